@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
+from patternner.cli.colour import show_in_colour
 from patternner.cli.console import count, say
 from patternner.cli.inputs import Reader, open_book, stated_language, type_map
-from patternner.cli.output import show_in_colour, write_documents
+from patternner.cli.output import write_documents
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
