@@ -24,6 +24,10 @@ class Entity(NamedTuple):
     """What it refers to: the id of the word list's entry that it is."""
 
 
+RELATED = "related"
+"""The type of a relation that has none of its own, such as one that only a descriptor states."""
+
+
 class Relation(NamedTuple):
     """`head` and `tail` index the document's entities."""
 
@@ -31,18 +35,22 @@ class Relation(NamedTuple):
     head: int
     tail: int
     descriptor: Span | None = None
+    """The words that state the relation."""
+    score: float | None = None
 
 
 class Argument(NamedTuple):
     role: str
     start: int
     end: int
+    score: float | None = None
 
 
 class Event(NamedTuple):
     type: str
     trigger: Span
     arguments: tuple[Argument, ...] = ()
+    score: float | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -122,10 +130,20 @@ class Document:
         return show_document(self)
 
     def above(self, min_score: float) -> "Document":
-        """The document without the entities that score less."""
-        return self.with_entities(
-            e for e in self.entities if e.score is None or e.score >= min_score
+        """The document without the entities, relations, events and arguments that score less."""
+
+        def is_kept(found: Entity | Relation | Event | Argument) -> bool:
+            return found.score is None or found.score >= min_score
+
+        document = self.with_entities(filter(is_kept, self.entities))
+        if not (self.relations or self.events):
+            return document
+        events = tuple(
+            event._replace(arguments=tuple(filter(is_kept, event.arguments)))
+            for event in filter(is_kept, self.events)
         )
+        relations = tuple(filter(is_kept, document.relations))
+        return replace(document, relations=relations, events=events)
 
 
 def overlap_test(spans: Iterable[Span | Entity]) -> Callable[[int, int], bool]:

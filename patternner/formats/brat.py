@@ -261,7 +261,7 @@ class _Lines:
         return self.bound + others
 
     def relations(self) -> Iterator[str]:
-        for number, (name, head, tail, descriptor) in enumerate(self.document.relations, 1):
+        for number, (name, head, tail, descriptor, _) in enumerate(self.document.relations, 1):
             self.schema.relations.add(name := self.name(name))
             yield f"R{number}\t{name} Arg1:T{head + 1} Arg2:T{tail + 1}\n"
             if descriptor:
@@ -271,11 +271,11 @@ class _Lines:
     def events(self) -> Iterator[str]:
         for number, event in enumerate(self.document.events, 1):
             self.targets.setdefault(event.trigger, f"E{number}")
-        for number, (name, trigger, arguments) in enumerate(self.document.events, 1):
+        for number, (name, trigger, arguments, _) in enumerate(self.document.events, 1):
             roles = self.schema.roles[name := self.name(name)]
             pairs = [f"{name}:{self.bind(name, *trigger)}"]
             used: list[str] = []
-            for role, start, end in arguments:
+            for role, start, end, _ in arguments:
                 if self.targets.get((start, end), f"E{number}") == f"E{number}":
                     self.schema.entities.add(_ARGUMENT_ONLY)
                     self.targets[start, end] = self.bind(_ARGUMENT_ONLY, start, end)

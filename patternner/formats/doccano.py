@@ -17,7 +17,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
         ]
         record["relations"] = [
             {"id": index, "from_id": head, "to_id": tail, "type": name}
-            for index, (name, head, tail, _) in enumerate(document.relations)
+            for index, (name, head, tail, *_) in enumerate(document.relations)
         ]
     else:
         record["label"] = [entity[:3] for entity in document.entities]

@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from patternner.document import Document, Entity
+from patternner.document import Argument, Document, Entity, Event, Relation, Span
 from patternner.errors import PatternnerError
 from patternner.formats.notes import Remark
 from patternner.formats.records import Record, read_records
@@ -26,6 +26,29 @@ def entity_record(entity: Entity, text: str) -> dict[str, Any]:
     return record
 
 
+def _quoted(span: Span | Argument, text: str) -> dict[str, Any]:
+    return {"start": span.start, "end": span.end, "text": text[span.start : span.end]}
+
+
+def scored(record: dict[str, Any], score: float | None) -> dict[str, Any]:
+    return record if score is None else record | {"score": score}
+
+
+def _relation_record(relation: Relation, text: str) -> dict[str, Any]:
+    record: dict[str, Any] = {"type": relation.type, "head": relation.head, "tail": relation.tail}
+    if relation.descriptor:
+        record["descriptor"] = _quoted(relation.descriptor, text)
+    return scored(record, relation.score)
+
+
+def _event_record(event: Event, text: str) -> dict[str, Any]:
+    arguments = [
+        scored({"role": one.role} | _quoted(one, text), one.score) for one in event.arguments
+    ]
+    record = {"type": event.type, "trigger": _quoted(event.trigger, text), "arguments": arguments}
+    return scored(record, event.score)
+
+
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     text = document.text
     record: dict[str, Any] = {
@@ -37,20 +60,9 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
         passages = (passage._asdict() for passage in document.unannotated_passages)
         record["unannotated"] = [*document.unannotated_types, *passages]
     if document.relations:
-        record["relations"] = [
-            {"type": name, "head": head, "tail": tail}
-            | ({"descriptor": descriptor._asdict()} if descriptor else {})
-            for name, head, tail, descriptor in document.relations
-        ]
+        record["relations"] = [_relation_record(one, text) for one in document.relations]
     if document.events:
-        record["events"] = [
-            {
-                "type": name,
-                "trigger": trigger._asdict(),
-                "arguments": [argument._asdict() for argument in arguments],
-            }
-            for name, trigger, arguments in document.events
-        ]
+        record["events"] = [_event_record(event, text) for event in document.events]
     return encoded(with_other_keys(record, document), document)
 
 

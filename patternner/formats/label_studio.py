@@ -132,7 +132,7 @@ def _task(document: Document) -> dict[str, Any]:
     results += [
         {"type": "relation", "from_id": f"e{head}", "to_id": f"e{tail}"}
         | {"direction": "right", "labels": [name]}
-        for name, head, tail, _ in document.relations
+        for name, head, tail, *_ in document.relations
     ]
     # What a book found is for the annotator to accept, and must not count as work done.
     is_predicted = any(entity.score is not None for entity in document.entities)

@@ -103,7 +103,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
                 "child_span": spans[tail],
                 "label": name,
             }
-            for name, head, tail, _ in document.relations
+            for name, head, tail, *_ in document.relations
             if head in spans and tail in spans
         ]
     return encoded(with_other_keys(record, document), document)

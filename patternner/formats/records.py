@@ -16,7 +16,7 @@ from patternner.formats.source import Source
 _START, _END, _TYPE = ("start", "start_offset"), ("end", "end_offset"), ("type", "label")
 _SPAN_KEYS = {*_START, *_END, "text"}
 _ENTITY_KEYS = {*_SPAN_KEYS, *_TYPE, "score", "ref", "id"}
-_RELATION_KEYS = {*_TYPE, "head", "tail", "from_id", "to_id", "id", "descriptor"}
+_RELATION_KEYS = {*_TYPE, "head", "tail", "from_id", "to_id", "id", "descriptor", "score"}
 _FOREIGN_KEYS = ("spans", "ents", "annotation", "annotations", "ner", "ner_tags", "Entities")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}(\.0)?")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -179,10 +179,14 @@ class Record:
         for key in sorted(item.keys() - known):
             self.source.note("loss", "key not read", f"{key!r} of the {role}", self.line)
 
-    def entity(self, item: dict[str, Any]) -> Entity | None:
-        score = item.get("score")
+    def score(self, item: dict[str, Any]) -> float | None:
+        score: float | None = item.get("score")
         if score is not None and type(score) not in (int, float):
             raise self.error(f'"score" is {_shown(score)}. Give a number, or leave it out.')
+        return score
+
+    def entity(self, item: dict[str, Any]) -> Entity | None:
+        score = self.score(item)
         span, ref = self.span(item, "entity", _ENTITY_KEYS), item.get("ref")
         ref = None if ref is None else str(ref)
         return Entity(*span, self.name(item, _TYPE), score, ref) if span else None
@@ -204,7 +208,7 @@ class Record:
             descriptor = relation.get("descriptor")
             span = None if descriptor is None else self.span(descriptor, "descriptor")
             if head in new_index and tail in new_index:
-                yield Relation(name, new_index[head], new_index[tail], span)
+                yield Relation(name, new_index[head], new_index[tail], span, self.score(relation))
             else:
                 self.source.note("loss", "relation dropped with its span", repr(name), self.line)
 
@@ -225,15 +229,15 @@ class Record:
     def event(self, item: dict[str, Any]) -> Event | None:
         name, trigger = self.name(item, _TYPE), self.span(item.get("trigger"), "trigger")
         arguments = tuple(
-            Argument(self.name(argument, ("role",)), *span)
+            Argument(self.name(argument, ("role",)), *span, self.score(argument))
             for argument in self.objects(item, "arguments")
-            if (span := self.span(argument, "argument", _SPAN_KEYS | {"role"}))
+            if (span := self.span(argument, "argument", _SPAN_KEYS | {"role", "score"}))
         )
-        self.report_unread(item, "event", {*_TYPE, "trigger"})
+        self.report_unread(item, "event", {*_TYPE, "trigger", "score"})
         if trigger is None:
             self.source.note("loss", "event dropped with its trigger", repr(name), self.line)
             return None
-        return Event(name, trigger, arguments)
+        return Event(name, trigger, arguments, self.score(item))
 
 
 def _shown(value: Any) -> str:

@@ -74,7 +74,7 @@ def _cells(tokens: Tokenised, addresses: list[str]) -> dict[tuple[int, int], lis
             cell = (_escape(value) if value else "*") + (f"[{number}]" if number else "")
             for token in own:
                 cells[token, column].append(cell)
-    for name, head, tail, _ in document.relations:
+    for name, head, tail, *_ in document.relations:
         if covered[head] and covered[tail]:
             ends = f"[{numbers[head]}_{numbers[tail]}]" if numbers[head] or numbers[tail] else ""
             cells[covered[tail][0], 2].append(_escape(name))

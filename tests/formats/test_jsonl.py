@@ -20,12 +20,23 @@ def test_a_record_passes_through(load, capsys):
             {"start": 0, "end": 9, "type": "pers", "text": "Ada Quill", "score": 0.5},
             {"start": 17, "end": 21, "type": "org", "text": "Acme"},
         ],
-        relations=[{"type": "at", "head": 0, "tail": 1, "descriptor": {"start": 10, "end": 16}}],
+        relations=[
+            {
+                "type": "at",
+                "head": 0,
+                "tail": 1,
+                "descriptor": {"start": 10, "end": 16, "text": "joined"},
+                "score": 0.5,
+            }
+        ],
         events=[
             {
                 "type": "Hire",
-                "trigger": {"start": 10, "end": 16},
-                "arguments": [{"role": "Person", "start": 0, "end": 9}],
+                "trigger": {"start": 10, "end": 16, "text": "joined"},
+                "score": 0.5,
+                "arguments": [
+                    {"role": "Person", "start": 0, "end": 9, "text": "Ada Quill", "score": 0.25}
+                ],
             }
         ],
         label=["news"],
