@@ -1,0 +1,86 @@
+"""The user's folder of things that are slow to make: compiled kernels and compiled books.
+
+An entry is named by a digest of all that went into it, so it is never out of date. Any of it may
+be deleted at any time. A compiled book quotes its names, so only the user can read the folder.
+"""
+
+import hashlib
+import os
+import warnings
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+VARIABLE = "PATTERNNER_CACHE"
+MOST_BYTES = 1_000_000_000
+_CHECKSUM_BYTES = 4
+
+
+def folder() -> Path:
+    named = os.environ.get(VARIABLE)
+    return (Path(named) if named else user_cache_path("patternner", appauthor=False)) / "compiled"
+
+
+def key(parts: Iterable[bytes | str]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
+        digest.update(b"%d:" % len(data))
+        digest.update(data)
+    return digest.hexdigest()[:32]
+
+
+def fetch(name: str) -> memoryview | None:
+    """An entry, unless it is missing or damaged."""
+    path = folder() / name
+    try:
+        stored = memoryview(bytearray(path.stat().st_size))
+        with path.open("rb") as file:
+            file.readinto(stored)
+    except OSError:
+        return None
+    with suppress(OSError):
+        os.utime(path)  # those that have not been used for longest are dropped first
+    data = stored[:-_CHECKSUM_BYTES]
+    return data if data and stored[-_CHECKSUM_BYTES:] == _checksum(data) else None
+
+
+def keep(name: str, data: bytes) -> None:
+    """Store an entry whole or not at all."""
+    home = folder()
+    draft = home / f"{name}.{os.urandom(4).hex()}"
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            file.writelines((data, _checksum(data)))
+        draft.replace(home / name)
+    except OSError as error:
+        _warn_once(home, error.strerror)
+    with suppress(OSError):  # another process may be trimming too
+        draft.unlink(missing_ok=True)
+        _trim(home)
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
+
+
+def _trim(home: Path) -> None:
+    total = 0
+    for entry in sorted(os.scandir(home), key=lambda entry: -entry.stat().st_mtime):
+        total += entry.stat().st_size
+        if total > MOST_BYTES:
+            Path(entry).unlink()
+
+
+@cache
+def _warn_once(home: Path, cause: str) -> None:
+    warnings.warn(
+        f"{home} cannot be written ({cause}), so every run will compile again. "
+        f"Set {VARIABLE} to a folder of your own.",
+        stacklevel=1,
+    )

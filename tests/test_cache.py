@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from patternner import cache
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
+    return cache.folder()
+
+
+def test_an_entry_comes_back_and_only_its_owner_can_reach_it(home):
+    cache.keep("one", b"contents")
+    assert cache.fetch("one") == b"contents"
+    assert cache.fetch("two") is None
+    assert home.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-1], bytes.upper, lambda data: b""])
+def test_a_damaged_entry_counts_as_missing(home, damage):
+    cache.keep("one", b"contents")
+    (home / "one").write_bytes(damage((home / "one").read_bytes()))
+    assert cache.fetch("one") is None
+
+
+def test_the_entries_unused_for_longest_go_first(home, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 250)
+    for age, name in enumerate(("used", "idle")):
+        cache.keep(name, bytes(100))
+        os.utime(home / name, (age, age))
+    cache.fetch("used")
+    cache.keep("new", bytes(100))
+    assert sorted(path.name for path in home.iterdir()) == ["new", "used"]
+
+
+def test_a_folder_that_cannot_be_written_gives_one_warning(home):
+    home.parent.write_text("a file is in the way")
+    with pytest.warns(UserWarning, match="Set PATTERNNER_CACHE") as caught:
+        cache.keep("one", b"contents")
+        cache.keep("two", b"contents")
+    assert len(caught) == 1
+    assert cache.fetch("one") is None
+
+
+CALLER = """
+from patternner.callee import inner
+from patternner.engine.kernel import kernel
+
+@kernel
+def outer():
+    return inner()
+"""
+CALLEE = """
+from patternner.engine.kernel import kernel
+
+@kernel
+def inner():
+    return {}
+"""
+RUN = """
+import sys, patternner
+patternner.__path__.append(sys.argv[1])
+from patternner.caller import outer
+print(outer(), len(outer.stats.cache_hits))
+"""
+
+
+def test_a_kernel_is_compiled_once_and_again_when_one_that_it_calls_changes(home, write, tmp_path):
+    def run(number):
+        write(CALLEE.format(number), "callee.py")
+        command = [sys.executable, "-B", "-c", RUN, tmp_path]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    write(CALLER, "caller.py")
+    assert [run(1), run(1), run(2)] == ["1 0", "1 1", "2 0"]
