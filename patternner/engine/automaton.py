@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.engine.items import ANY
 from patternner.engine.kernel import inlined, kernel
 from patternner.engine.ragged import Ragged, group, ints
 
@@ -60,16 +61,21 @@ def repeated(item: int | np.ndarray) -> int | np.ndarray:
     return -2 - item
 
 
+SKIP_STEP = -3
+"""Any tokens, or none. It has the number of `^+`, which cannot be. It stands between two steps."""
+
+
 def trie(steps: np.ndarray) -> Graph:
     """The graph of plain patterns, which share their prefixes.
 
-    `steps` is (patterns, longest): an item, a `repeated` item, or NO_STEP after the end.
+    `steps` is (patterns, longest): an item, a `repeated` item, SKIP_STEP, or NO_STEP at the end.
     """
     state = np.full(len(steps), ROOT, np.int64)
     moves = [np.empty((3, 0), np.int64)]
     loops = []
     step_of_state = [np.array([NO_STEP])]
     state_count = 1
+    skipped = np.array([-1])  # for each state that a skip leads into, the state before it
     for depth, column in enumerate(steps.T):
         going = np.flatnonzero(column != NO_STEP)
         keys, child = np.unique(
@@ -77,8 +83,12 @@ def trie(steps: np.ndarray) -> Graph:
         )
         step = keys.astype(np.int32)
         children = state_count + np.arange(len(keys))
-        moves.append(np.stack([keys >> 32, np.maximum(step, repeated(step)), children]))
+        parents, skips = keys >> 32, step == SKIP_STEP
+        items = np.where(skips, ANY, np.maximum(step, repeated(step)))
+        moves.append(np.stack([parents, items, children]))
         loops.append(moves[-1][[2, 1, 2]][:, step < 0])
+        moves.append(np.stack([skipped[parents], items, children])[:, skipped[parents] >= 0])
+        skipped = np.append(skipped, np.where(skips, parents, -1))
         step_of_state.append(np.full(len(keys), depth))
         state[going] = children[child]
         state_count += len(keys)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from patternner.errors import InputError
 from patternner.files import read_text
-from patternner.rules.parse import parse_rules
+from patternner.rules.parse import parse_rules, parse_section
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
@@ -82,7 +82,8 @@ def verdict_files(verdicts: Verdicts) -> dict[str, str]:
         for key, (kind, rule, note, private, over) in verdicts.items():
             if private == (name == NAME_VERDICTS):
                 text, note = guarded(spell_rule(rule)), guarded(note.replace("\r", ""))
-                writer.writerow((key, kind, rule.level, text, spell_weight(rule), note, over))
+                level = str(rule.section).removeprefix("level ")
+                writer.writerow((key, kind, level, text, spell_weight(rule), note, over))
     return {name: file.getvalue() for name, file in files.items()}
 
 
@@ -100,15 +101,15 @@ def unguarded(cell: str) -> str:
 
 def _verdict(cells: list[str], path: Path, line: int) -> Verdict:
     _, kind, level, text, weight, note, over = (cell.strip() for cell in cells[: len(_HEADER)])
-    if kind.lower() not in KINDS or not level.isdecimal() or not 0 < int(level) < 100:
+    if kind.lower() not in KINDS or not (section := parse_section(level)):
         cause = f"expected, between tabs: an id, one of {', '.join(KINDS)}, a level and a rule."
         raise InputError(cause, path, line)
     sign = "+" if weight[:1].isdigit() else ""  # a spreadsheet drops it
     try:
-        rule = next(parse_rules(f"{text} {sign}{weight}", str(path)), None)
+        rule = next(parse_rules(f"{text} {sign}{weight}", str(path), section), None)
     except InputError as error:
         raise InputError(error.cause, path, line) from None
     if rule is None or rule.weight is None:
         raise InputError("this verdict lacks its rule or its weight.", path, line)
-    rule = rule._replace(level=int(level), line=line)
+    rule = rule._replace(line=line)
     return Verdict(kind.lower(), rule, note, path.name == NAME_VERDICTS, over)

@@ -1,6 +1,7 @@
 """Number the tests of one token. One that combines items becomes an item of its own."""
 
-from itertools import product
+from collections import Counter
+from itertools import chain, product
 from math import prod
 
 import numpy as np
@@ -34,7 +35,12 @@ class Conditions:
 
     def clauses(self) -> Clauses:
         literals = [literals for literals, _ in self._clauses]
-        triggers = [next((item for item in one if item > ANY), ANY) for one in literals]
+        # A clause waits for its rarest item, since thousands may share one such as ARG1.
+        uses = Counter(chain.from_iterable(literals))
+        triggers = [
+            min((item for item in one if item > ANY), key=uses.__getitem__, default=ANY)
+            for one in literals
+        ]
         by_trigger = group(ints(triggers), np.arange(len(triggers)), len(self._vocabulary))
         return Clauses(by_trigger, from_rows(literals), ints([item for _, item in self._clauses]))
 

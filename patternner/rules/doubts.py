@@ -34,7 +34,7 @@ def doubts(
     grammar: Grammar, sources: Mapping[str, str], analyser: Analyser, classes: ClassTable | None
 ) -> Iterator[str]:
     rules, seen, found = list(grammar.rules), set[Item](), set[str]()
-    if not rules and not grammar.weighted:
+    if not rules and not grammar.weighted and not grammar.later:
         yield f"{', '.join(map(str, grammar.roots))}: this grammar has no rules."
     for numbers in grammar.schedule():
         own = [rules[number] for number in numbers]

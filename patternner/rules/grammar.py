@@ -38,13 +38,15 @@ class Grammar:
     passes: list[Pass] = field(default_factory=list)
     weighted: list[Rule] = field(default_factory=list)
     """Lines with a weight, such as those pasted from a book. They are scored, not matched."""
+    later: list[Rule] = field(default_factory=list)
+    """The rules with no weight for relations and events. They run in one pass."""
     lists: dict[str, str] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property
     def rules(self) -> Iterator[Rule]:
-        """Those with no weight, in order."""
+        """Those for entities that have no weight, in order."""
         return (rule for own in self.passes for rule in own.rules)
 
     @property

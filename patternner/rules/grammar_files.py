@@ -14,9 +14,9 @@ from patternner.rules.doubts import doubts, unmatchable_entries
 from patternner.rules.grammar import Example, Grammar, Pass
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.lint import contested_lists, unknown_names
-from patternner.rules.parse import RuleParser
+from patternner.rules.parse import RuleParser, heading
 from patternner.rules.patterns import LITERALS
-from patternner.rules.rule import Rule
+from patternner.rules.rule import ENTITIES, OUTERMOST, RELATIONS, Rule, Section
 from patternner.rules.scanner import QUOTED, did_you_mean
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
@@ -74,7 +74,7 @@ def read_grammar(
     reader = _Reader(grammar, lists or pack_lists(PACKS / language, language), library)
     for root in grammar.roots:
         reader.read_file(root, borrowed=True)
-    rules = [*grammar.rules, *grammar.weighted]
+    rules = [*grammar.rules, *grammar.weighted, *grammar.later]
     sources = {str(path): text for path, text in grammar.sources.items()}
     unknown = unknown_names(rules, sources, grammar.lists, classes, grammar.types)
     if faults := [*reader.faults, *unknown, *contested_lists(grammar, sources, lists or {})]:
@@ -99,10 +99,14 @@ class _Reader(RuleParser):
         self._included.add(path.resolve())
         text = self._source(path, borrowed=borrowed)
         self.grammar.passes.append(Pass(path.stem, []))
+        section = OUTERMOST
         for number, statement in _statements(text):
             self.start(statement, str(path), number)
             try:
-                self._statement(path)
+                if headed := heading(statement):
+                    section = headed
+                else:
+                    self._statement(path, section)
             except InputError as fault:
                 self.faults.append(fault)
 
@@ -114,12 +118,12 @@ class _Reader(RuleParser):
         self.grammar.sources[path] = read_text(path, None, self.grammar.language)
         return self.grammar.sources[path]
 
-    def _statement(self, path: Path) -> None:
+    def _statement(self, path: Path, section: Section) -> None:
         found = _DIRECTIVE.match(self.text)
         kind = found.lastgroup if found else None
         self.at = found.end() if found else 0
         if not found or kind == "force":
-            self._add_rule(found["force"] if found else "")
+            self._add_rule(found["force"] if found else "", section)
         elif kind == "language" and found[kind].split()[1] != self.grammar.language:
             self.fail(f"this grammar is not for the language in use, {self.grammar.language}.", 0)
         elif kind == "include":
@@ -194,8 +198,8 @@ class _Reader(RuleParser):
             self.fail("tag what must match, as in: match: Mr <pers>Quill</pers> left.")
         self.grammar.examples.append(Example(document, wanted, self.file, self.number))
 
-    def _add_rule(self, force: str) -> None:
-        rule = self.rule()
+    def _add_rule(self, force: str, section: Section) -> None:
+        rule = self.rule(section)
         if rule is None:
             if force:
                 self.fail(f"{force} needs a rule after it.")
@@ -209,10 +213,16 @@ class _Reader(RuleParser):
                 GraphBuilder(Conditions(Vocabulary()).number).add(rule.steps)
             except PatternnerError as error:
                 self.fail(str(error), 0)
-            self.grammar.passes[-1].rules.append(rule._replace(force=force))
+            rules = self.grammar.passes[-1].rules if rule.layer == ENTITIES else self.grammar.later
+            rules.append(rule._replace(force=force))
 
     def _require_balanced(self, rule: Rule) -> None:
-        if not rule.balanced:
+        if rule.level > 1:
+            self.fail("only rules with a weight have levels. To nest, use an earlier pass.", 0)
+        if rule.layer == RELATIONS:
+            if not rule.marks[0].marker.type:
+                self.fail("to forbid a relation, name it: never ARG1 and ARG2 => works_for", 0)
+        elif not rule.balanced:
             self.fail(
                 "a rule with no weight marks whole entities, side by side: <pers> ... </pers>. "
                 "To nest, find the inner one in an earlier pass and match it as [type].",

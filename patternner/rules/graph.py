@@ -1,12 +1,13 @@
 """Turn patterns into the states and moves of one automaton."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from patternner.engine.automaton import NO_STEP, ROOT, Graph, repeated, trie
+from patternner.engine.automaton import NO_STEP, ROOT, SKIP_STEP, Graph, repeated, trie
 from patternner.errors import PatternnerError
-from patternner.rules.rule import Choice, Pattern, Repeat, Whole, is_test
+from patternner.rules.rule import SKIP, Choice, Pattern, Repeat, Whole, is_test
 
 MOST_STATES = 5_000
 MOST_MOVES = 200_000
@@ -32,7 +33,11 @@ class GraphBuilder:
     def add(self, steps: Sequence[Pattern]) -> int:
         """Returns the pattern's number."""
         plain = [self._plain_step(step) for step in steps]
-        if NO_STEP not in plain and len(plain) <= _LONGEST_PLAIN:
+        # In the trie a skip needs a step on each side.
+        loose = SKIP_STEP in plain and (SKIP_STEP, SKIP_STEP) in pairwise(
+            [SKIP_STEP, *plain, SKIP_STEP]
+        )
+        if NO_STEP not in plain and not loose and len(plain) <= _LONGEST_PLAIN:
             self._plain[self._count] = plain
         else:
             self._add_general(steps)
@@ -63,6 +68,8 @@ class GraphBuilder:
     def _plain_step(self, step: Pattern) -> int:
         if is_test(step):
             return self._number(step)
+        if step == SKIP:
+            return SKIP_STEP
         if (
             isinstance(step, Repeat)
             and (step.least, step.most) == (1, None)

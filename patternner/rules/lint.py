@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from patternner.errors import InputError
 from patternner.formats.source import split_lines
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import Rule, items_in, lists_in
+from patternner.rules.rule import ENTITIES, Rule, items_in, lists_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import spell
 from patternner.text.classes import ClassTable
@@ -37,6 +37,8 @@ def unknown_names(
         for item in items_in(rule.steps):
             if item in seen or (item.kind not in known and item.kind != "class"):
                 continue
+            if item.kind == "entity" and rule.layer != ENTITIES:
+                continue  # these see the entities of any book, and those of the input
             seen.add(item)
             what, names = known.get(item.kind) or (
                 "word class",

@@ -10,7 +10,26 @@ from typing import Any, Literal
 
 from patternner.formats.source import split_lines
 from patternner.rules.patterns import PatternParser
-from patternner.rules.rule import OUTSIDE, GapClass, Mark, Marker, Pattern, Rule, WeightList
+from patternner.rules.rule import (
+    ARGUMENTS,
+    DESCRIPTORS,
+    ENTITIES,
+    HEAD,
+    LAYERS,
+    OUTERMOST,
+    OUTSIDE,
+    RELATIONS,
+    TAIL,
+    TRIGGER,
+    GapClass,
+    Mark,
+    Marker,
+    Pattern,
+    Rule,
+    Section,
+    WeightList,
+    kinds_in,
+)
 from patternner.rules.scanner import NAME, QUOTED
 from patternner.text.vocabulary import END, START
 
@@ -19,9 +38,12 @@ LARGEST_WEIGHT = 1e6
 _MARKER = re.compile(rf"<(?:no (entity|marker)|(/|in |)({NAME}))>")
 _WEIGHT = re.compile(r"[-+−](?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?(?<!,)")
 # The next term, if blanks show where it ends.
-_TERM = re.compile(rf'\s*(<(?:in|no) \S*|(?:[^\s"]|{QUOTED})*+(?!\s*&)|)')
+_LINK = re.compile(rf"=>\s*(?:no relation(?!\S)|({NAME}))")
+_TERM = re.compile(rf'\s*(<(?:in|no) \S*|=> (?:no relation|\S+)|(?:[^\s"]|{QUOTED})*+(?!\s*&)|)')
 _COUNTS = re.compile(r"#\s*support (\d{1,18}), confidence (\d(?:\.\d+)?)")
-_LEVEL = re.compile(r"\s*level ([1-9]\d?):\s*(#.*)?")
+_SECTION = re.compile(rf"({'|'.join(LAYERS)})?\s*(?:(?:level )?([1-9]\d?))?", re.IGNORECASE)
+_HEADING = re.compile(rf"\s*((?:{'|'.join(LAYERS)}|level)[^:]*):\s*(#.*)?")
+_ANCHOR = re.compile(f"{HEAD}|{TAIL}|{TRIGGER}|[$]\\w")
 _MARKER_KINDS: dict[str, Literal["open", "close", "inside"]] = {
     "": "open",
     "/": "close",
@@ -29,16 +51,30 @@ _MARKER_KINDS: dict[str, Literal["open", "close", "inside"]] = {
 }
 
 
-def parse_rules(text: str, file: str) -> Iterator[Rule]:
-    """The rules of a book's file."""
-    parser, level = RuleParser(), 1
+def parse_rules(text: str, file: str, section: Section = OUTERMOST) -> Iterator[Rule]:
+    """The rules of a book's file. Those before any heading are in `section`."""
+    parser = RuleParser()
     for number, line in enumerate(split_lines(text), 1):
-        if line.startswith(("level", " ")) and (heading := _LEVEL.fullmatch(line.rstrip())):
-            level = int(heading[1])
+        if headed := heading(line):
+            section = headed
             continue
         parser.start(line.rstrip(), file, number)
-        if rule := parser.rule(level):
+        if rule := parser.rule(section):
             yield rule
+
+
+def heading(line: str) -> Section | None:
+    """The section that a line such as `triggers:` or `level 2:` starts."""
+    found = _HEADING.fullmatch(line.rstrip())
+    return parse_section(found[1]) if found else None
+
+
+def parse_section(text: str) -> Section | None:
+    """A layer, a level or both: `relations`, `2`, `arguments level 2`."""
+    found = _SECTION.fullmatch(text.strip())
+    if not found or not found[0]:
+        return None
+    return Section((found[1] or ENTITIES).lower(), int(found[2] or 1))
 
 
 class RuleParser(PatternParser):
@@ -46,8 +82,9 @@ class RuleParser(PatternParser):
         super().__init__(phrases=phrases)
         self._seen: dict[str, Pattern | Marker | float] = {}
 
-    def rule(self, level: int = 1) -> Rule | None:
-        """The rest of the statement, or None if that is empty."""
+    def rule(self, section: Section) -> Rule | None:
+        """The rest of the statement, or None if that is empty. A rule whose form shows its
+        layer needs no heading."""
         text = self.text
         steps: list[Pattern] = []
         marks: list[Mark] = []
@@ -77,15 +114,35 @@ class RuleParser(PatternParser):
             return None
         counts = _COUNTS.match(text, self.at)
         support, confidence = (int(counts[1]), float(counts[2])) if counts else (None, None)
-        rule = Rule(
-            tuple(steps), tuple(marks), weight, support, confidence, level, self.file, self.number
-        )
+        layer = self._layer(steps, marks, section.layer)
+        if layer == RELATIONS and marks and steps[-1:] == [END]:
+            marks = [marks[0]._replace(step=len(steps) - 1)]  # a gap of this sentence
+        level = section.level if layer == section.layer else 1
+        place = level, self.file, self.number, "", layer
+        rule = Rule(tuple(steps), tuple(marks), weight, support, confidence, *place)
         self._check(rule)
         return rule
 
+    def _layer(self, steps: list[Pattern], marks: list[Mark], headed: str) -> str:
+        linked = any(mark.marker.kind == "link" for mark in marks)
+        kinds = kinds_in(steps) if _ANCHOR.search(self.text) else set()
+        paired = HEAD in kinds or TAIL in kinds
+        if linked and (len(marks) > 1 or marks[0].step < len(steps)):
+            self.fail("=> and its relation come last in a rule, which has no other marker.", 0)
+        if TRIGGER in kinds and (paired or linked):
+            self.fail(f"{TRIGGER} is for events, and {HEAD} and {TAIL} are for relations.", 0)
+        if linked or paired or TRIGGER in kinds:
+            return RELATIONS if linked else DESCRIPTORS if paired else ARGUMENTS
+        if headed == RELATIONS and marks:
+            self.fail("under relations:, a rule ends with its relation, as in => works_for.", 0)
+        return headed
+
     def _check(self, rule: Rule) -> None:
         if not rule.marks:
-            self.fail("this rule has no marker. Add one such as <pers> or </pers>.", 0)
+            example = "<pers> or </pers>" if rule.layer == ENTITIES else "<role> or => relation"
+            self.fail(f"this rule has no marker. Add one such as {example}.", 0)
+        if isinstance(rule.weight, tuple) and rule.layer == RELATIONS:
+            self.fail("a relation takes one weight, not a list.", 0)
         if START in rule.steps[1:] or (rule.steps[:1] == (START,) and rule.marks[0].step == 0):
             self.fail("^ is the start of the sentence, so it must come first.", 0)
         if END in rule.steps and (END in rule.steps[:-1] or rule.marks[-1].step == len(rule.steps)):
@@ -98,6 +155,9 @@ class RuleParser(PatternParser):
             if (marker := self._marker()) is None:
                 self.fail("<no marker> belongs in a list of weights. Did you mean <no entity>?")
             return marker
+        if self.peek() == "=":
+            name = self.expect(_LINK, "=> and a relation, such as => works_for")[1]
+            return Marker("link", self.unquoted(name) if name else "")
         if self.peek() == "|":
             self.fail("choices go between brackets, as in (street | road).")
         return self._weight() if self.peek() in "+-−" else self.step()

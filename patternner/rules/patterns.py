@@ -7,7 +7,19 @@ from typing import NamedTuple
 
 import regex
 
-from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Whole, is_test, one_word
+from patternner.rules.rule import (
+    ANCHORS,
+    FRAME_KINDS,
+    SKIP,
+    Both,
+    Choice,
+    Not,
+    Pattern,
+    Repeat,
+    Whole,
+    is_test,
+    one_word,
+)
 from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
 from patternner.text.context import RELATIONS
@@ -27,14 +39,17 @@ ANY_CASE = r"(?<!\w)'\S.*?'(?![\w'])"
 LITERALS = re.compile(rf"{QUOTED}|(?<!<){REGEX}|{ANY_CASE}|#.*")
 """Comments, and all in which a # or a bracket is only a character."""
 _ATOM = re.compile(
-    rf"(?P<kind>[a-z.]+):|(?P<form>{QUOTED})|\*(?P<suffix>{NAME})|@(?P<list>{NAME})"
+    rf"(?P<kind>[a-z.]+|{'|'.join(ANCHORS)}):|(?P<form>{QUOTED})"
+    rf"|\*(?P<suffix>{NAME})|@(?P<list>{NAME})"
     rf"|~(?P<class>{NAME})|\[(?P<entity>{NAME})\]|(?P<word>{WORD}|[,.;])|\$(?P<named>\w+)"
     rf"|(?P<sign>[$^])|(?P<regex>{REGEX})|(?P<lower>{ANY_CASE})"
 )
 _REPEAT = re.compile(r"[?+*]|\{(\d{1,9})(?:(,)(\d{0,9}))?\}")
 _A_NAME = re.compile(NAME)
 _COUNT = re.compile(r"(\)?)\{(?:\d*,)?(\d+),?\}")
-_SIGNED = {sign: Item(kind) for kind, sign in SIGNS.items()}
+_SIGNED = {sign: Item(kind) for kind, sign in SIGNS.items()} | {own: Item(own) for own in ANCHORS}
+_KINDS = (*ITEM_KINDS, *FRAME_KINDS, *ANCHORS)
+_DOTS = re.compile(r"\.\.\.|…")
 
 
 class Named(NamedTuple):
@@ -66,6 +81,9 @@ class PatternParser(Scanner):
 
     def _element(self, depth: int) -> Pattern:
         self.peek()
+        if dots := _DOTS.match(self.text, self.at):
+            self.at = dots.end()
+            return SKIP
         start, tests = self.at, [self._operand(depth)]
         while self.take("&"):
             tests.append(self._operand(depth))
@@ -141,8 +159,8 @@ class PatternParser(Scanner):
                     )
                 return Item(text, item)
             case "kind":
-                if text not in ITEM_KINDS:
-                    hint = did_you_mean(text, [*ITEM_KINDS, *RELATIONS], "{}:")
+                if text not in _KINDS:
+                    hint = did_you_mean(text, [*_KINDS, *RELATIONS], "{}:")
                     self.fail(f"there is no test named {text}:.{hint}", start)
                 return _item(text, self.unquoted(self.expect(_A_NAME, f"a value after {text}:")[0]))
             case "named":
@@ -171,7 +189,7 @@ class PatternParser(Scanner):
                 self.fail("for a prefix and a suffix of one word, write Mc*&*son.", start)
             return _item("prefix", text)
         if text != text.lower():
-            hint = did_you_mean(text, TAGS) if text.isupper() else ""
+            hint = did_you_mean(text, (*TAGS, *ANCHORS)) if text.isupper() else ""
             cause = f"there is no part of speech named {text}.{hint}"
             self.fail(f'{cause} For the word itself, write "{text}".', start)
         return _item("lemma" if has_letter(text) else "form", text)
@@ -196,6 +214,6 @@ def _has_large_counts(source: str) -> bool:
 
 
 def _item(kind: str, value: str) -> Item:
-    if kind in ("form", "lower", "lemma", "prefix", "suffix"):
+    if kind in ("form", "lower", "lemma", "prefix", "suffix", "trigger"):
         value = normal(value)
-    return Item(kind, fold(value) if kind in ("lower", "lemma") else value)
+    return Item(kind, fold(value) if kind in ("lower", "lemma", "trigger") else value)

@@ -4,7 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from patternner.text.vocabulary import PARTS, Item, without_part
+from patternner.text.vocabulary import ANY, PARTS, Item, without_part
+
+ENTITIES, RELATIONS, DESCRIPTORS, TRIGGERS, ARGUMENTS = LAYERS = (
+    *("entities", "relations", "descriptors", "triggers", "arguments"),
+)
+"""What rules can find, in the order in which they run."""
+HEAD, TAIL, TRIGGER = ANCHORS = ("ARG1", "ARG2", "TRIGGER")
+"""Tests for what a rule of a later layer is about. Each may name a type, as in `ARG1:pers`."""
+FRAME_KINDS = ("side", "distance", "commas", "between", "event", "trigger", "other")
+"""Tests of where a token stands from those anchors."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +54,9 @@ class Whole:
 
 
 Pattern = Item | Not | Both | Choice | Repeat | Whole
+
+SKIP = Repeat(ANY, 0)
+"""Any tokens, or none: `...`"""
 
 
 def is_test(pattern: Pattern) -> bool:
@@ -90,13 +102,13 @@ def lists_in(patterns: Iterable[Pattern]) -> list[str]:
 
 
 class Marker(NamedTuple):
-    """What happens at a gap."""
+    """What happens at a gap, or, for a `link`, which relation holds between a pair."""
 
-    kind: Literal["close", "open", "inside", "outside"]
+    kind: Literal["close", "open", "inside", "outside", "link"]
     type: str = ""
 
 
-OUTSIDE = Marker("outside")
+OUTSIDE, UNLINKED = Marker("outside"), Marker("link")
 
 GapClass = tuple[Marker, ...]
 """All that a gap holds: a closing, an opening, both, or neither."""
@@ -108,6 +120,22 @@ class Mark(NamedTuple):
     step: int
     """How many of the rule's steps come before the marker."""
     marker: Marker
+
+
+class Section(NamedTuple):
+    """The rules that are scored together."""
+
+    layer: str
+    level: int = 1
+
+    def __str__(self) -> str:
+        """As a heading spells it: `level 2`, `relations`, `arguments level 2`."""
+        if self.layer == ENTITIES:
+            return f"level {self.level}"
+        return self.layer + f" level {self.level}" * (self.level > 1)
+
+
+OUTERMOST = Section(ENTITIES)
 
 
 class Rule(NamedTuple):
@@ -124,6 +152,11 @@ class Rule(NamedTuple):
     line: int = 0
     force: str = ""
     """In a grammar, `must` or `never`."""
+    layer: str = ENTITIES
+
+    @property
+    def section(self) -> "Section":
+        return Section(self.layer, self.level)
 
     @property
     def marked_steps(self) -> list[int]:

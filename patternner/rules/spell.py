@@ -6,7 +6,21 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from patternner.rules.rule import Both, Choice, GapClass, Marker, Not, Pattern, Repeat, Rule, Whole
+from patternner.rules.rule import (
+    ANCHORS,
+    ENTITIES,
+    OUTERMOST,
+    SKIP,
+    Both,
+    Choice,
+    GapClass,
+    Marker,
+    Not,
+    Pattern,
+    Repeat,
+    Rule,
+    Whole,
+)
 from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Item
 
@@ -20,24 +34,26 @@ _RULE_WIDTH = 52
 
 def spell_rule(rule: Rule) -> str:
     """The pattern and its markers."""
-    parts = [spell(step) for step in rule.steps]
+    # An entity rule keeps `_*`, since its id hangs on its spelling and books quote those ids.
+    dots = SKIP if rule.layer != ENTITIES else None
+    parts = ["..." if step == dots else spell(step) for step in rule.steps]
     for step, marker in reversed(rule.marks):
-        parts.insert(step, spell_marker(marker))
+        parts.insert(len(parts) if marker.kind == "link" else step, spell_marker(marker))
     return " ".join([rule.force, *parts] if rule.force else parts)
 
 
 def rule_id(rule: Rule) -> str:
     """A name that depends on what the rule says, not on its weight, so mining again keeps it."""
-    text = f"entities {rule.level} {spell_rule(rule)}"
+    text = f"{rule.layer} {rule.level} {spell_rule(rule)}"
     return hashlib.blake2b(text.encode(), digest_size=5).hexdigest()
 
 
 def spell_lines(rules: Iterable[Rule]) -> Iterator[str]:
-    level = 1
+    section = OUTERMOST
     for rule in rules:
-        if rule.level != level:
-            level = rule.level
-            yield f"\nlevel {level}:"
+        if rule.section != section:
+            section = rule.section
+            yield f"\n{section}:"
         yield spell_line(rule)
 
 
@@ -63,6 +79,8 @@ def spell_gap(gap: GapClass) -> str:
 def spell_marker(marker: Marker) -> str:
     if marker.kind == "outside":
         return "<no entity>"
+    if marker.kind == "link":
+        return f"=> {_name(marker.type) if marker.type else 'no relation'}"
     lead = {"open": "", "close": "/", "inside": "in "}[marker.kind]
     return f"<{lead}{_name(marker.type)}>"
 
@@ -96,6 +114,8 @@ def _spell_item(item: Item) -> str:
     kind, value = item
     if isinstance(value, Item):
         return f"{kind}:{_spell_item(value)}"
+    if kind in ANCHORS and not value:
+        return kind
     bare = _is_word(value) and value not in KEYWORDS and value not in TAGS
     match kind:
         case "any" | "start" | "end":

@@ -20,7 +20,7 @@ from patternner.engine.spans import among, covered, decode, overlapping, same_ex
 from patternner.model.book import Book
 from patternner.rules.compile import Level, compile_rules
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import kinds_in, lists_in
+from patternner.rules.rule import ENTITIES, kinds_in, lists_in
 from patternner.tasks.cascade import Cascade, Matches
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.itemise import itemise
@@ -63,8 +63,10 @@ class EntityFinder:
         self._classes = book.classes
         grammars = [grammar for grammar in (book.grammar, unweighed) if grammar]
         self.rules = rules = [
-            *book.rules,
-            *(rule for grammar in grammars for rule in grammar.weighted),
+            rule
+            for own in (book.rules, *(grammar.weighted for grammar in grammars))
+            for rule in own
+            if rule.layer == ENTITIES
         ]
         self.compiled = compile_rules(rules) if rules else None
         lists = dict(book.lists)
