@@ -121,6 +121,21 @@ def test_harem(xml):
     assert file.losses == ["tag in a reading not taken", "only the first of vague categories read"]
 
 
+def test_harem_relations(xml):
+    file = xml(
+        '<colHAREM><DOC DOCID="d"><EM ID="a" CATEG="PESSOA" COREL="b c z" '
+        'TIPOREL="natural_de vinculo_inst ident">Rui</EM>, de <EM ID="b" CATEG="LOCAL">Faro</EM>, '
+        'na <EM ID="c" CATEG="ORGANIZACAO" COREL="b b" TIPOREL="ORGANIZACAO**ocorre_em**b**LOCAL '
+        'LOCAL**ocorre_em**b**LOCAL">Casa Azul</EM></DOC></colHAREM>'
+    )
+    assert [relation[:3] for relation in file.documents[0].relations] == [
+        ("natural_de", 0, 1),
+        ("vinculo_inst", 0, 2),
+        ("ocorre_em", 2, 1),
+    ]
+    assert file.losses == ["relation without two entities dropped"]
+
+
 def test_damaged_files_give_only_our_errors(xml, tei):
     whole = tei(
         '<p ana="#unannotated.org">&q; <choice><sic>a</sic><corr>é</corr></choice><note>b</note>'

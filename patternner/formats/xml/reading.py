@@ -53,12 +53,15 @@ def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
     for number, part in enumerate(parts):
         flow = Flow(part, file.dialect)
         _note_passed_over(flow, file.dialect, source)
-        entities, automatic = _entities(flow, file.dialect, source)
+        entities, automatic, indexes = _entities(flow, file.dialect, source)
+        is_harem = file.dialect.name == harem.HAREM.name
+        relations = harem.relations(part.descendants(), indexes, source) if is_harem else ()
         own = next(filter(None, map(part.attributes.get, file.dialect.ids)), "")
         if len(parts) == 1 and (file.dialect.name == tei.TEI.name or not own):
             own = source.name  # the n of a lone TEI element is seldom more than a number
         name = own or f"{source.name}-{number + 1}"
-        yield Document(flow.text, entities, name, automatic=automatic, origin=Origin(file, number))
+        origin = Origin(file, number)
+        yield Document(flow.text, entities, name, relations, automatic=automatic, origin=origin)
 
 
 def document_elements(root: Element, dialect: Dialect) -> list[Element]:
@@ -98,8 +101,11 @@ def _before(own: Tags, usual: Tags) -> Tags:
 
 def _entities(
     flow: Flow, dialect: Dialect, source: Source
-) -> tuple[tuple[Entity, ...], frozenset[Span]]:
-    entities: dict[tuple[Span, str], Entity] = {}
+) -> tuple[tuple[Entity, ...], frozenset[Span], dict[Element, int]]:
+    """The entities, the spans of the automatic ones, and which entity each element became."""
+    entities: list[Entity] = []
+    numbers: dict[tuple[Span, str], int] = {}
+    indexes: dict[Element, int] = {}
     automatic = set()
     for element in flow.ranges:
         if dialect.name_of(element) in dialect.barred:
@@ -109,16 +115,19 @@ def _entities(
                 span := trim(flow.text, span, source, element.line)
             ):
                 source.note("loss", "tag with no text dropped", element.name, element.line)
-            elif (span, name) in entities:
+            elif (span, name) in numbers:
+                indexes[element] = numbers[span, name]
                 source.note("read", "tags of one type on the same words", "read as one")
             else:
                 source.check_type(name, element.line)
                 ref = element.attributes.get("ref") or element.attributes.get("key")
-                entities[span, name] = Entity(*span, name, ref=ref or None)
+                indexes[element] = numbers[span, name] = len(entities)
+                entities.append(Entity(*span, name, ref=ref or None))
                 if dialect.is_automatic(element):
                     automatic.add(span)
                     source.note("read", "automatic tags", "read like any other")
-    return tuple(entities.values()), frozenset(automatic)
+    indexes = {one: index for one, index in indexes.items() if not is_mark(entities[index].type)}
+    return tuple(entities), frozenset(automatic), indexes
 
 
 def _types(element: Element, dialect: Dialect, source: Source) -> Iterator[str]:
