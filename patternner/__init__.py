@@ -4,8 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from patternner.document import Argument as Argument
     from patternner.document import Document as Document
     from patternner.document import Entity as Entity
+    from patternner.document import Event as Event
+    from patternner.document import Relation as Relation
+    from patternner.document import Span as Span
     from patternner.errors import InputError as InputError
     from patternner.errors import PatternnerError as PatternnerError
     from patternner.formats import read as read
@@ -22,7 +26,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `patternner --help` does not wait for NumPy and Numba.
 _MODULES = {
-    "document": ("Document", "Entity"),
+    "document": ("Argument", "Document", "Entity", "Event", "Relation", "Span"),
     "errors": ("InputError", "PatternnerError"),
     "formats": ("read", "write"),
     "learning": ("evaluate", "held_out_predictions", "mine"),
@@ -32,10 +36,15 @@ _MODULES = {
     "settings": ("Settings",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
-__all__ = list(_HOMES)
 
+# Type checkers go by the imports above. If they saw this, they would accept any name.
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'patternner' has no attribute {name!r}")
-    return getattr(import_module(f"patternner.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'patternner' has no attribute {name!r}")
+        return getattr(import_module(f"patternner.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_HOMES]

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import patternner
+import patternner.adapters.spacy  # a checkout that is not installed has no entry point
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -70,26 +70,36 @@ def _document(doc: Any, source: Source, number: int) -> Document:
         if (span := trim(text, offsets.locate(Claim(start, end, None, None)), source, None))
     ]
     check_entities(entities, [None] * len(entities), source)
-    words = [token for token in doc if not token.text.isspace()]
+    name = str(doc.user_data.get("id") or f"{source.name}-{number}")
+    # spaCy tells a token that is outside any entity from one that nobody looked at.
+    runs = groupby(() if group in doc.spans else _words(doc), key=lambda token: token.ent_iob == 0)
+    missing = [list(run) for is_missing, run in runs if is_missing]
+    passages = tuple(Span(run[0].idx, run[-1].idx + len(run[-1])) for run in missing)
+    return Document(
+        text, tuple(entities), name, tokens=tokens_of(doc), unannotated_passages=passages
+    )
+
+
+def _words(doc: Any) -> list[Any]:
+    return [token for token in doc if not token.text.isspace()]
+
+
+def tokens_of(doc: Any) -> Tokens:
+    """The tokens of a spaCy `Doc`, with the sentences, lemmas and tags that it has."""
+    words = _words(doc)
     starts = np.array([token.idx for token in words], np.int32)
     sentences = None
     if doc.has_annotation("SENT_START", require_complete=True) and len(words):
         openings = np.searchsorted(starts, [sentence.start_char for sentence in doc.sents])
         sentences = np.unique(openings[openings < len(words)]).astype(np.int32)
     tags = tuple(token.pos_ if token.pos_ in UNIVERSAL else "" for token in words)
-    tokens = Tokens(
+    return Tokens(
         starts,
         starts + np.array([len(token) for token in words], np.int32),
         sentences,
         tuple(token.lemma_ for token in words) if doc.has_annotation("LEMMA") else None,
         tags if any(tags) else None,
     )
-    name = str(doc.user_data.get("id") or f"{source.name}-{number}")
-    # spaCy tells a token that is outside any entity from one that nobody looked at.
-    runs = groupby(() if group in doc.spans else words, key=lambda token: token.ent_iob == 0)
-    missing = [list(run) for is_missing, run in runs if is_missing]
-    passages = tuple(Span(run[0].idx, run[-1].idx + len(run[-1])) for run in missing)
-    return Document(text, tuple(entities), name, tokens=tokens, unannotated_passages=passages)
 
 
 def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:

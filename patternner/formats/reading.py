@@ -27,7 +27,7 @@ _ABOUT_THE_CORPUS = re.compile(
 
 
 def read(
-    paths: Iterable[Path | str],
+    paths: Iterable[Path | str] | Path | str,
     *,
     format: str | None = None,
     encoding: str | None = None,
@@ -47,7 +47,7 @@ def read(
         decode(bytes(4), encoding)  # a misspelt name is one mistake, not one in every file
     options = Options(encoding, language, columns, report, on_error)
     copies: dict[str, int] = {}
-    for path, name in _files(paths, options):
+    for path, name in _files([paths] if isinstance(paths, Path | str) else paths, options):
         try:
             for document in _read_file(path, name, row, options):
                 if cause := excess(document):

@@ -24,11 +24,12 @@ _BRAT_HALVES = (".txt", ".ann")
 def write(
     documents: Iterable[Document],
     format: str | Format,
-    out: Path | None = None,
+    out: Path | str | None = None,
     *,
     report: Report | None = None,
 ) -> None:
     """Write documents as they come. `out` is replaced only once all of them are written."""
+    out = None if out is None else Path(out)
     row = named(format) if isinstance(format, str) else format
     clerk = _Clerk(row, out or "<stdout>", report)
     if row.name in ("brat", "inline"):
@@ -41,13 +42,13 @@ def write(
                 first = list(islice(rest, 2))
                 for number, document in enumerate(clerk.follow(chain(first, rest)), 1):
                     stream.write(row.dump(document, number if first[1:] else None, clerk.remark))
-        elif row.dump_all and not (row.write_folder and out and _names_a_folder(Path(out))):
+        elif row.dump_all and not (row.write_folder and out and _names_a_folder(out)):
             with _opened(out) as stream:
                 for piece in row.dump_all(clerk.follow(documents), clerk.remark):
                     stream.write(piece)
         elif row.write_folder and out:
             with writing(out):
-                row.write_folder(clerk.follow(documents), Path(out), clerk.remark)
+                row.write_folder(clerk.follow(documents), out, clerk.remark)
         else:
             raise PatternnerError(f"{format} is written to a folder. Name one with --out.")
     except UnicodeEncodeError:
@@ -97,7 +98,7 @@ def _overlap(target: Path, path: Path) -> bool:
 def _opened(out: Path | None) -> Iterator[BinaryIO]:
     if out is not None:
         with replacing(out) as file:
-            if is_compressed(Path(out)):
+            if is_compressed(out):
                 # Without a name or a time, the same documents give the same bytes.
                 with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
                     yield cast(BinaryIO, packed)
