@@ -129,6 +129,17 @@ class Document:
 
         return show_document(self)
 
+    def words(self, span: Span | Entity | Argument) -> str:
+        """The text of a span, on one line."""
+        return " ".join(self.text[span.start : span.end].split())
+
+    def triple(self, relation: Relation) -> tuple[str, str, str]:
+        """The head's words, the relation's type or else its descriptor's words, and the tail's."""
+        name, head, tail, descriptor, _ = relation
+        if name == RELATED and descriptor:
+            name = self.words(descriptor)
+        return self.words(self.entities[head]), name, self.words(self.entities[tail])
+
     def above(self, min_score: float) -> "Document":
         """The document without the entities, relations, events and arguments that score less."""
 

@@ -29,7 +29,9 @@ def annotate(
     renames: options.Renames = None,
     to: Annotated[
         str | None,
-        Option(metavar="FORMAT", help="Also html. [default: colour on a terminal, else jsonl]"),
+        Option(
+            metavar="FORMAT", help="Any of convert's. [default: colour on a terminal, else jsonl]"
+        ),
     ] = None,
     out: options.Out = None,
     in_place: Annotated[

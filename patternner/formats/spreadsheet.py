@@ -1,18 +1,18 @@
 """CSV and TSV: a document on each row, under a header that names the column of texts."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from patternner.document import Document
 from patternner.errors import InputError
 from patternner.formats import conll, limits
+from patternner.formats.cells import Row, all_rows, header_bytes, row_bytes, split_rows, unguarded
 from patternner.formats.jsonl import encoded, entity_record
 from patternner.formats.notes import Remark
 from patternner.formats.records import Record
@@ -21,8 +21,6 @@ from patternner.formats.source import Source
 _TEXT_HEADINGS = ("text", "texte", "texto", "文本", "content", "body", "sentence")
 _ROWS_ABOVE_HEADER = 20
 _ENTITIES = "entities"
-# What a spreadsheet would run, behind any quotes that an earlier pass put there. Not "-5".
-_FORMULA = re.compile(r"(?![-+][\d.,]+\Z)'*[=+\-@\t\r]")
 
 
 class _Cells(dict[str, Any]):
@@ -30,11 +28,6 @@ class _Cells(dict[str, Any]):
 
     headings: tuple[str, ...] = ()
     text_heading = "text"
-
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 def recognise(source: Source) -> bool:
@@ -49,7 +42,7 @@ def read(source: Source) -> Iterator[Document]:
         return
     csv.field_size_limit(max(csv.field_size_limit(), limits.LARGEST_FILE))
     separator, header, column = _find_header(text, source)
-    rows = [row for row in _rows(text, separator, header, source) if row.line != header.line]
+    rows = [row for row in all_rows(text, separator, header, source) if row.line != header.line]
     body = [row for row in rows if row.line > header.line]
     for row in rows[: len(rows) - len(body)]:
         source.note("repair", "row above the header skipped", line=row.line)
@@ -62,13 +55,13 @@ def read(source: Source) -> Iterator[Document]:
             source.options.fail(error)
 
 
-def _find_header(text: str, source: Source) -> tuple[str, _Row, int]:
+def _find_header(text: str, source: Source) -> tuple[str, Row, int]:
     """The separator, the first row that names a column of texts, and that column."""
     wanted = (source.column_name.strip().lower(),) if source.column_name else _TEXT_HEADINGS
     found = []
     for separator in "\t,;|" if source.suffix == ".tsv" else ",;\t|":
         with suppress(csv.Error):
-            for row in islice(_split(text[:1_000_000], separator), _ROWS_ABOVE_HEADER):
+            for row in islice(split_rows(text[:1_000_000], separator), _ROWS_ABOVE_HEADER):
                 headings = [cell.strip().lower() for cell in row.cells]
                 if name := next((name for name in wanted if name in headings), None):
                     found.append((separator, row, headings.index(name)))
@@ -82,33 +75,11 @@ def _find_header(text: str, source: Source) -> tuple[str, _Row, int]:
     return min(found, key=lambda one: (-len(one[1].cells), one[1].line))
 
 
-def _split(text: str, separator: str, **dialect: Any) -> Iterator[_Row]:
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, **dialect), 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                yield _Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(str(error), line) from None
-
-
-def _rows(text: str, separator: str, header: _Row, source: Source) -> list[_Row]:
-    is_spaced = len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:])
-    try:
-        return list(_split(text, separator, strict=True, skipinitialspace=is_spaced))
-    except csv.Error as error:
-        if separator == "\t":  # only spreadsheets quote between tabs
-            return list(_split(text, separator, quoting=csv.QUOTE_NONE))
-        cause = f'a quote is out of place ({error.args[0]}). Inside a quoted cell, write it as "".'
-        raise source.error(cause, error.args[1]) from None
-
-
-def _distinct(header: _Row, column: int, body: list[_Row], source: Source) -> tuple[str, ...]:
+def _distinct(header: Row, column: int, body: list[Row], source: Source) -> tuple[str, ...]:
     """The headings, with a number on any that is repeated or that means something else to us."""
     headings: dict[str, None] = {}
     for index, cell in enumerate(header.cells):
-        name = _unguarded(cell.strip())
+        name = unguarded(cell.strip())
         cells = (row.cells[index] for row in body if index < len(row.cells))
         is_reserved = index != column and (
             name in ("text", "relations", "events")
@@ -122,7 +93,7 @@ def _distinct(header: _Row, column: int, body: list[_Row], source: Source) -> tu
 
 
 def _document(
-    row: _Row, number: int, headings: tuple[str, ...], column: int, source: Source
+    row: Row, number: int, headings: tuple[str, ...], column: int, source: Source
 ) -> Document:
     if any(cell.strip() for cell in row.cells[len(headings) :]):
         raise source.error(
@@ -135,7 +106,7 @@ def _document(
     cells = _Cells(zip(headings, chain(row.cells, [""] * len(headings)), strict=False))
     cells.headings, cells.text_heading = headings, headings[column]
     if _ENTITIES in cells and cells.text_heading != _ENTITIES:  # so we wrote it
-        cells.update({heading: _unguarded(cell) for heading, cell in cells.items()})
+        cells.update({heading: unguarded(cell) for heading, cell in cells.items()})
         try:
             cells[_ENTITIES] = orjson.loads(cells[_ENTITIES] or "[]")
         except orjson.JSONDecodeError as error:
@@ -146,10 +117,6 @@ def _document(
     if given_id is not None:
         cells["id"] = given_id
     return document
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def dump_all(separator: str, documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
@@ -163,8 +130,7 @@ def dump_all(separator: str, documents: Iterable[Document], remark: Remark) -> I
             if isinstance(extra, _Cells):
                 given, text_heading = extra.headings, extra.text_heading
             headings = list(dict.fromkeys([*given, _ENTITIES]))
-            # Without the mark, Excel reads UTF-8 as the system's own encoding.
-            yield "\ufeff".encode() + _line(headings, separator, remark)
+            yield header_bytes(headings, separator, remark)
         for key in sorted(extra.keys() - {"id", *headings}):
             remark("loss", "key without a column not written", repr(key))
         entities = [entity_record(entity, document.text) for entity in document.entities]
@@ -173,13 +139,4 @@ def dump_all(separator: str, documents: Iterable[Document], remark: Remark) -> I
             value if isinstance(value, str) else encoded(value, document).decode().rstrip()
             for value in (values.get(heading, "") for heading in headings)
         ]
-        yield _line(cells, separator, remark)
-
-
-def _line(cells: list[str], separator: str, remark: Remark) -> bytes:
-    guarded = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
-    if guarded != cells:
-        remark("repair", "quote put before a cell that looks like a formula")
-    line = io.StringIO()
-    csv.writer(line, delimiter=separator).writerow(guarded)
-    return line.getvalue().encode()
+        yield row_bytes(cells, separator, remark)

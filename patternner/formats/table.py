@@ -14,6 +14,8 @@ from patternner.formats import (
     conllu,
     docbin,
     doccano,
+    fact_tables,
+    graphml,
     inline,
     jsonl,
     label_studio,
@@ -155,6 +157,22 @@ _TABLE = (
 )
 FORMATS = tuple(row.name for row in _TABLE)
 
+
+def _not_read(source: Source) -> Iterator[Document]:
+    raise source.error("this format holds no text, and is only written. Give --from another.")
+
+
+_FACTS = ("entities", "scores", "ids of entities")
+_EXPORTS = tuple(
+    Format(name, _not_read, lambda source: False, (), (*_FACTS, *layers), dump_all=dump_all)
+    for name, layers, dump_all in (
+        ("facts", ("relations", "descriptors"), fact_tables.dump_relations),
+        ("events", ("events",), fact_tables.dump_events),
+        ("graphml", ("relations", "descriptors"), graphml.dump_all),
+    )
+)
+_BY_NAME = {row.name: row for row in (*_TABLE, *_EXPORTS)}
+
 # Read as one of the above, these would give nonsense without an error.
 _NOT_READ = {
     "HTML": re.compile(r"\A\s*<(?:!doctype\s+)?html\b", re.IGNORECASE),
@@ -165,9 +183,9 @@ _NOT_READ = {
 
 
 def named(name: str) -> Format:
-    if name not in FORMATS:
-        raise PatternnerError(f"there is no format named {name!r}. Use {', '.join(FORMATS)}.")
-    return _TABLE[FORMATS.index(name)]
+    if name not in _BY_NAME:
+        raise PatternnerError(f"there is no format named {name!r}. Use {', '.join(_BY_NAME)}.")
+    return _BY_NAME[name]
 
 
 def recognised(source: Source) -> Format:
