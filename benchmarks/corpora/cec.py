@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from patternner.document import Argument, Document, Event, Span
 
+_ROLES = ("Participant", "Object", "Location", "Time", "Means")
 _PARTS = ("train", "train", "train", "dev", "test")
 
 
@@ -37,7 +38,7 @@ def _document(sentence: ElementTree.Element, name: str) -> Document:
         arguments = tuple(
             Argument(child.tag.capitalize(), *spans[child])
             for child in event
-            if child.tag not in ("Denoter", "Event") and spans[child].start < spans[child].end
+            if child.tag.capitalize() in _ROLES and spans[child].start < spans[child].end
         )
         events.append(Event(trigger.attrib["type"], spans[trigger], arguments))
     return Document(text, id=name, events=tuple(events))

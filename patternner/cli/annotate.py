@@ -65,6 +65,8 @@ def annotate(
         raise PatternnerError("--explain goes to the terminal, or into JSON Lines: --to jsonl.")
     if explain and jobs > 1:
         raise PatternnerError("--explain runs in one process. Leave out --jobs.")
+    if to in ("course", "course-result"):  # the input's labels stay, in a column of their own
+        to, replace = "course-result", True
     paths = files or [Path("-")]
     refuse_overwriting(
         out, [*paths, *map(grammar_path, grammars or ()), *([model] if model else [])]

@@ -21,6 +21,10 @@ def output_format(name: str) -> "Format":
         from patternner.render.html import PAGE
 
         return PAGE
+    if name == "course-result":
+        from patternner.formats.course import dump_result
+
+        return named("course")._replace(dump=dump_result)
     return named(name)
 
 

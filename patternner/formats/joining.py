@@ -19,7 +19,24 @@ def join(words: Sequence[str]) -> tuple[str, list[int]]:
     gaps = [
         0 if _CJK.match(one[-1:]) and _CJK.match(other) else 1 for one, other in pairwise(words)
     ] + [1]
-    return "".join(word + " " * gap for word, gap in zip(words, gaps, strict=True))[:-1], gaps
+    return _with_gaps(words, gaps), gaps
+
+
+def is_unspaced(words: Sequence[str]) -> bool:
+    """Whether most of the words that have letters are Chinese or Japanese."""
+    lettered = [word for word in words if word[0].isalpha()]
+    return 2 * sum(1 for word in lettered if _CJK.match(word)) > len(lettered)
+
+
+def join_unspaced(words: Sequence[str]) -> tuple[str, list[int]]:
+    """As `join`, with a blank only where two Latin words or numbers would run together."""
+    touching = (one[-1] + other[0] for one, other in pairwise(words))
+    gaps = [int(pair.isalnum() and not _CJK.search(pair)) for pair in touching] + [1]
+    return _with_gaps(words, gaps), gaps
+
+
+def _with_gaps(words: Sequence[str], gaps: Sequence[int]) -> str:
+    return "".join(word + " " * gap for word, gap in zip(words, gaps, strict=True))[:-1]
 
 
 def align(words: Sequence[str], text: str) -> list[int] | None:

@@ -12,6 +12,7 @@ from patternner.formats import (
     brat,
     conll,
     conllu,
+    course,
     docbin,
     doccano,
     fact_tables,
@@ -101,6 +102,15 @@ _TABLE = (
         _JSON,
         (*_LAYERS, "scores", "ids of entities", "other keys", UNANNOTATED_PARTS),
         jsonl.dump,
+    ),
+    Format(
+        "course",
+        course.read,
+        course.recognise,
+        (),
+        ("entities", "events", "tokens"),
+        course.dump,
+        tokens="kept",
     ),
     Format(
         "conllu",
