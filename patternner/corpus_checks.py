@@ -1,23 +1,25 @@
 """What may be wrong with a corpus as a whole: slips in type names, and text that comes twice."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from hashlib import blake2b
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from patternner.document import Document, Span, outermost
 from patternner.formats import Note
 from patternner.formats.notes import Report
+from patternner.link_checks import event_faults, relation_faults
 
 # A rough splitter will do, since it only has to cut the same text in the same way.
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 _SHORTEST_SENTENCE = 30
 """In bytes without blanks. Shorter ones, such as "Thank you.", repeat in any corpus."""
 _MOST_TYPES_COMPARED = 300
+_MUCH_RARER = 10
 
 
 class _Place(NamedTuple):
@@ -64,7 +66,14 @@ class CorpusCheck:
     def __init__(self, report: Report) -> None:
         self._report = report
         self.totals, self.entities, self.outermost = Counter[str](), Counter[str](), Counter[str]()
-        self._first_of_type: dict[str, _Place] = {}
+        self.relations, self.descriptors = Counter[str](), Counter[str]()
+        self.events, self.roles = Counter[str](), Counter[str]()
+        self.arguments = Counter[str]()
+        """By event type."""
+        self._firsts = defaultdict[str, dict[str, _Place]](dict)
+        """Where each name first comes, by the kind of name."""
+        self._signatures = defaultdict[tuple[str, str, str], list[_Place]](list)
+        """The relations of each type, head's type and tail's type."""
         self._documents, self._sentences = _Repeats(), _Repeats()
 
     def add(self, document: Document, path: Path | str, part: str) -> None:
@@ -76,9 +85,10 @@ class CorpusCheck:
         )
         for entity in document.entities:
             self.entities[entity.type] += 1
-            self._first_of_type.setdefault(entity.type, _Place(path, document.id, entity.start))
+            self._firsts["type"].setdefault(entity.type, _Place(path, document.id, entity.start))
         self.outermost.update(entity.type for entity in outermost(document.entities))
         place, ink = _Place(path, document.id), _ink(document.text)
+        self._add_links(document, place)
         first = self._documents.add(ink, part, place, 0) if ink else None
         if first:
             self._doubt("duplicate document", place, first[0])
@@ -91,19 +101,51 @@ class CorpusCheck:
                 elif seen and not first:
                     self._doubt("duplicate sentence", here, seen[0])
 
+    def _add_links(self, document: Document, place: _Place) -> None:
+        for relation in document.relations:
+            head, tail = document.entities[relation.head], document.entities[relation.tail]
+            here = place._replace(offset=head.start)
+            self.relations[relation.type] += 1
+            self.descriptors[relation.type] += relation.descriptor is not None
+            self._firsts["relation type"].setdefault(relation.type, here)
+            self._signatures[relation.type, head.type, tail.type].append(here)
+        for event in document.events:
+            here = place._replace(offset=event.trigger.start)
+            self.events[event.type] += 1
+            self.arguments[event.type] += len(event.arguments)
+            self._firsts["event type"].setdefault(event.type, here)
+            for argument in event.arguments:
+                self.roles[argument.role] += 1
+                self._firsts["role"].setdefault(argument.role, here)
+        for what, name, offset in chain(relation_faults(document), event_faults(document)):
+            detail = f"{name!r} in {place._replace(offset=offset)}"
+            self._report(Note(place.path, None, "doubt", what, detail))
+
     def _doubt(self, what: str, place: _Place, first: _Place) -> None:
         where = "" if first.path == place.path else f" of {first.path}"
         self._report(Note(place.path, None, "doubt", what, f"{place} repeats {first}{where}"))
 
     def report_slips(self) -> None:
-        """Point out each type that is spelt nearly like a more common one."""
-        types = self.entities.most_common(_MOST_TYPES_COMPARED)
-        for (usual, many), (rare, few) in combinations(types, 2):
-            if _is_slip(rare, usual, is_much_rarer=10 * few <= many):
-                place = self._first_of_type[rare]
+        """Point out each name that is spelt nearly like a more common one, and each relation
+        whose entity types nearly always come the other way round."""
+        self._report_names("type", self.entities)
+        self._report_names("relation type", self.relations)
+        self._report_names("event type", self.events)
+        self._report_names("role", self.roles)
+        for (name, head, tail), places in self._signatures.items():
+            usual = len(self._signatures.get((name, tail, head), ()))
+            for place in places if _MUCH_RARER * len(places) <= usual else ():
+                detail = f"{name!r} from {head} to {tail} in {place}; {usual:,} go the other way"
+                self._report(Note(place.path, None, "doubt", "relation likely reversed", detail))
+
+    def _report_names(self, kind: str, counts: Counter[str]) -> None:
+        for (usual, many), (rare, few) in combinations(counts.most_common(_MOST_TYPES_COMPARED), 2):
+            if _is_slip(rare, usual, is_much_rarer=_MUCH_RARER * few <= many):
+                place = self._firsts[kind][rare]
                 detail = f"{rare!r} ({few:,}) beside {usual!r} ({many:,}), first in {place}"
-                detail += f"; --map {rare}={usual} joins them"
-                self._report(Note(place.path, None, "doubt", "likely slip in a type", detail))
+                detail += f"; --map {rare}={usual} joins them" if kind == "type" else ""
+                what = f"likely slip in {'an' if kind[0] == 'e' else 'a'} {kind}"
+                self._report(Note(place.path, None, "doubt", what, detail))
 
     def duplicates(self) -> tuple[int, int]:
         """How many documents, and how many sentences, repeat one of their own part."""
@@ -125,13 +167,14 @@ def _ink(text: str) -> bytes:
 
 
 def _sentences(document: Document) -> Iterator[tuple[Span, int]]:
-    """Each sentence, with a hash of the entities that open in it."""
+    """Each sentence, with a hash of the entities and triggers that open in it."""
     text, tokens = document.text, document.tokens
     if tokens and tokens.sentences is not None:
         starts = tokens.starts[tokens.sentences].tolist()
     else:
         starts = [sentence.start() for sentence in _SENTENCE.finditer(text)]
-    waiting = sorted((entity[:3] for entity in document.entities), reverse=True)
+    triggers = {(*event.trigger, event.type) for event in document.events}
+    waiting = sorted([*(entity[:3] for entity in document.entities), *triggers], reverse=True)
     for start, end in pairwise([*starts, len(text)]):
         marks = []
         while waiting and waiting[-1][0] < end:

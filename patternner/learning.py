@@ -73,17 +73,26 @@ def mine(
     )
 
 
-def evaluate(gold: Corpus, book: RuleBook, *, costs: str = "etape", nested: bool = False) -> Report:
+def evaluate(
+    gold: Corpus,
+    book: RuleBook,
+    *,
+    costs: str = "etape",
+    nested: bool = False,
+    given_entities: bool = False,
+) -> Report:
     """Score what a book finds in the texts of `gold` against their annotation."""
     documents = _documents(gold, book.language)
-    return compare(documents, book.predict(documents), costs=costs, nested=nested)
+    found = book.predict(documents, given_entities=given_entities)
+    return compare(documents, found, costs=costs, nested=nested)
 
 
 def held_out_predictions(
     corpus: Corpus, folds: int, **options: Any
 ) -> tuple[list[Document], list[Document]]:
     """Cross-validation: the gold documents, and each as annotated by a book that was mined from
-    the other folds. `options` go to `mine`. Pass the result to `compare`.
+    the other folds. `options` go to `mine`, but for `given_entities`, as in `RuleBook.predict`.
+    Pass the result to `compare`.
 
     A document is never shared between folds, unless there are fewer documents than folds; each
     is then cut into runs of sentences.
@@ -92,7 +101,12 @@ def held_out_predictions(
 
 
 def cross_validate(
-    corpus: Corpus, folds: int, *, progress: Progress = lambda stage: None, **options: Any
+    corpus: Corpus,
+    folds: int,
+    *,
+    given_entities: bool = False,
+    progress: Progress = lambda stage: None,
+    **options: Any,
 ) -> tuple[list[Document], list[Document], list[Book]]:
     """As `held_out_predictions`, with the book of each fold."""
     from sklearn.model_selection import KFold
@@ -101,6 +115,11 @@ def cross_validate(
     language = options["language"] = language_code(
         options.get("language") or detect_language(documents)
     )
+    if len(documents) < folds and any(d.relations or d.events for d in documents):
+        raise PatternnerError(
+            f"relations and events are cross-validated by whole documents, and there are only "
+            f"{len(documents)}. Give fewer --folds, or split the documents."
+        )
     if len(documents) < folds:
         progress(f"Fewer documents than folds: cutting each into {folds} runs of sentences")
         split = Analyser(language).splitter.with_tokens(documents)
@@ -118,7 +137,9 @@ def cross_validate(
         progress(f"Fold {fold} of {folds}")
         book = mine([documents[i] for i in train], **options)
         books.append(book.contents)
-        for i, document in zip(test, book.predict(documents[i] for i in test), strict=True):
+        held = [documents[i].renamed(book.contents.settings.renames) for i in test]
+        found = book.predict(held, given_entities=given_entities)
+        for i, document in zip(test, found, strict=True):
             predicted[i] = document
     return (
         [document.renamed(book.contents.settings.renames) for document in documents],

@@ -93,9 +93,16 @@ class RuleBook:
     def _annotate(self, batch: Sequence[Document], min_score: float) -> list[Document]:
         return self.finder.annotate(batch, min_score)
 
-    def predict(self, gold: Iterable[Document], *, min_score: float = 0.0) -> list[Document]:
-        """Annotate documents as if they had no annotation."""
-        return list(self.pipe(map(unannotated, gold), min_score=min_score))
+    def predict(
+        self, gold: Iterable[Document], *, min_score: float = 0.0, given_entities: bool = False
+    ) -> list[Document]:
+        """Annotate documents as if they had no annotation. With `given_entities`, they keep
+        their entities and get no others."""
+        if not given_entities:
+            return list(self.pipe(map(unannotated, gold), min_score=min_score))
+        given = [replace(document, relations=(), events=()) for document in gold]
+        found = self.pipe(given, min_score=min_score)
+        return [own.with_entities(d.entities) for own, d in zip(found, given, strict=True)]
 
     def with_grammar(self, *paths: Path | str) -> "RuleBook":
         """The book behind an unweighed grammar, which keeps its entities; the book fills in."""

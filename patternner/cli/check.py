@@ -116,9 +116,15 @@ def _check_corpus(paths: list[Path], reader: _Listing) -> None:
         notes = [(f"{kind}: {what}", number) for (kind, what), number in reader.tally.items()]
         print_table("Listed above", ("note", "times"), sorted(notes))
     totals = [count(n, noun) for noun, n in found.totals.items() if n or noun == "document"]
-    rows = [(name, number, found.outermost[name]) for name, number in found.entities.most_common()]
-    rows.append(("all", found.entities.total(), found.outermost.total()))
-    print_table(", ".join(totals), ("type", "entities", "outermost"), rows)
+    print(", ".join(totals))
+    if found.entities or not found.events:
+        _print_counts("type", entities=found.entities, outermost=found.outermost)
+    if found.relations:
+        _print_counts("type", relations=found.relations, descriptors=found.descriptors)
+    if found.events:
+        _print_counts("type", events=found.events, arguments=found.arguments)
+    if found.roles:
+        _print_counts("role", arguments=found.roles)
     documents, sentences = found.duplicates()
     print(f"Duplicates: {count(documents, 'document')}, {count(sentences, 'sentence')}")
     overlaps = found.overlaps()
@@ -128,3 +134,10 @@ def _check_corpus(paths: list[Path], reader: _Listing) -> None:
     if len(parts) > 1 and not overlaps:
         print("Overlap: none between the paths")
     reader.finish()
+
+
+def _print_counts(kind: str, **columns: Counter[str]) -> None:
+    """A row for each name in the first column, the most common first."""
+    counts = list(columns.values())
+    rows = [(name, *(own[name] for own in counts)) for name, _ in counts[0].most_common()]
+    print_table("", (kind, *columns), [*rows, ("all", *(own.total() for own in counts))])

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +15,7 @@ from patternner.errors import PatternnerError
 from patternner.settings import Settings
 
 if TYPE_CHECKING:
+    from patternner.document import Document
     from patternner.scoring import Report
 
 
@@ -33,6 +34,14 @@ def evaluate(
     errors: Annotated[
         bool, Option("--errors", help="List mistakes by rule, and doubtful annotation.")
     ] = False,
+    given_entities: Annotated[
+        bool,
+        Option("--given-entities", help="Keep the gold entities, and score what links them."),
+    ] = False,
+    baseline: Annotated[
+        Path | None,
+        Option(metavar="TRAIN", help="Also score a hidden Markov model learned from this corpus."),
+    ] = None,
     costs: Annotated[
         str, Option(metavar="NAME", help="Of slot errors: etape or ester2.")
     ] = "etape",
@@ -56,7 +65,8 @@ def evaluate(
     either --model or --folds, it sets the grammar, the mined rules and their hybrid side by side.
     """
     from patternner import coupling
-    from patternner.cli.scores import print_coupling, print_report
+    from patternner.cli.scores import print_baseline, print_coupling, print_report
+    from patternner.formats import course
     from patternner.learning import held_out_predictions
     from patternner.scoring import compare, pair_documents
 
@@ -66,6 +76,13 @@ def evaluate(
         raise PatternnerError("--predicted scores a finished annotation. Leave out --grammar.")
     if errors and (predicted or folds is not None or (model and grammars)):
         raise PatternnerError("--errors blames the rules of one book or grammar. Name only that.")
+    if given_entities and (predicted or errors or baseline or (grammars and (model or folds))):
+        raise PatternnerError(
+            "--given-entities runs one book or grammar, or --folds. Leave out --predicted, "
+            "--errors, --baseline and a second system."
+        )
+    if baseline and errors:
+        raise PatternnerError("give only one of --baseline and --errors.")
     settings = Settings(
         support=support,  # type: ignore[arg-type]  # Settings explains why 0.05 will not do
         confidence=confidence,
@@ -83,13 +100,12 @@ def evaluate(
     book = open_book(model, language, grammars) if model else None
     reader = Reader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
-    if not any(document.entities for document in documents):
-        raise PatternnerError(
-            "the gold text has no entities. `patternner check` shows how it is read."
-        )
+    _require_annotation(documents, given_entities=given_entities, errors=errors)
+    training = list(reader.documents([baseline])) if baseline else None
     coupled = None
     if predicted:
         found = list(Reader(None, encoding, None, language).documents([predicted]))
+        found = list(map(course.predictions, found))
         documents, found = (
             [document.renamed(types) for document in side]
             for side in pair_documents(documents, found)
@@ -105,7 +121,7 @@ def evaluate(
                 )
             else:
                 documents, found = held_out_predictions(
-                    documents, folds, progress=progress, **mining
+                    documents, folds, given_entities=given_entities, progress=progress, **mining
                 )
     elif book and grammars:
         coupled = coupling.couple(documents, book.renamed(types))
@@ -113,7 +129,7 @@ def evaluate(
         book = book or open_book(None, reader.settle_language(documents)[0], grammars)
         documents = [document.renamed(types) for document in documents]
         book = book.renamed(types)
-        found = book.predict(documents)
+        found = book.predict(documents, given_entities=given_entities)
     reader.summarise()
     documents, systems = (coupled.gold, coupled.found) if coupled else (documents, {"": found})
     reports = {
@@ -122,9 +138,20 @@ def evaluate(
     }
     _warn_of_foreign_types(reports.values())
     which = "All" if nested else "Outermost"
+    hmm = None
+    if training is not None:
+        from patternner.baseline import HiddenMarkovBaseline
+
+        announce_compiling()
+        language = book.language if book else reader.settle_language(documents)[0]
+        tagger = HiddenMarkovBaseline([own.renamed(types) for own in training], language)
+        hmm = compare(documents, tagger.predict(documents), costs=costs, nested=nested)
+    beside = {"baseline": hmm.as_dict()} if hmm else {}
     if coupled and as_json:
-        print(json.dumps(coupling.as_dict(reports, coupled.fillers(costs))))
+        print(json.dumps(coupling.as_dict(reports, coupled.fillers(costs)) | beside))
     elif coupled:
+        if hmm:
+            print_baseline(hmm, reports["hybrid"])  # first, for the rules to paste come last
         print_coupling(reports, coupled.fillers(costs), which)
     elif errors and book:
         from patternner.cli.mistakes import print_errors
@@ -132,14 +159,31 @@ def evaluate(
         found = [one.above(min_score) for one in found]
         print_errors(book, documents, found, reports[""], min_score, nested=nested, as_json=as_json)
     elif as_json:
-        print(json.dumps(reports[""].as_dict()))
+        print(json.dumps(reports[""].as_dict() | beside))
     else:
-        print_report(reports[""], which)
+        print_report(reports[""], which, given_entities=given_entities)
+        if hmm:
+            print_baseline(hmm, reports[""])
+
+
+def _require_annotation(gold: Sequence["Document"], *, given_entities: bool, errors: bool) -> None:
+    has_entities = any(document.entities for document in gold)
+    if not has_entities and not any(document.events for document in gold):
+        cause = "the gold text has no entities or events"
+    elif not has_entities and (given_entities or errors):
+        cause = f"the gold text has no entities for {'--errors' if errors else '--given-entities'}"
+    elif given_entities and not any(document.relations or document.events for document in gold):
+        cause = (
+            "the gold text has no relations or events, so --given-entities leaves nothing to score"
+        )
+    else:
+        return
+    raise PatternnerError(f"{cause}. `patternner check` shows how it is read.")
 
 
 def _warn_of_foreign_types(reports: Iterable["Report"]) -> None:
     foreign, shared = dict[str, int](), False
-    for report in reports:
+    for report in (own for own in reports if own.overall.gold):
         foreign |= report.foreign_types
         shared |= any(own.gold and own.predicted for own in report.by_type.values())
     if not foreign:

@@ -1,12 +1,14 @@
 """The tables of `patternner evaluate`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from patternner.cli.console import print_table, safe
-from patternner.scoring import Report
+from patternner.scoring import Matches, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
+from patternner.scoring.matches import TypedMatches
 from patternner.tasks.fill_gaps import Filler
 
+_MATCHES = ("gold", "found", "right", "precision", "recall", "F1")
 _FAULTS = ("insertions", "deletions", "type", "extent", "both")
 
 
@@ -14,15 +16,74 @@ def _percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}"
 
 
-def print_report(report: Report, which: str) -> None:
+def _shares(own: Matches) -> list[str]:
+    return list(map(_percent, (own.precision, own.recall, own.f1)))
+
+
+def _cells(own: Matches) -> list[object]:
+    return [own.gold, own.predicted, own.correct, *_shares(own)]
+
+
+def _print_matches(title: str, kind: str, rows: Iterable[tuple[str, Matches]]) -> None:
+    print_table(title, (kind, *_MATCHES), ((name, *_cells(own)) for name, own in rows))
+
+
+def _rows(scores: Report | TypedMatches) -> list[tuple[str, Matches]]:
+    return [*scores.by_type.items(), ("all", scores.overall)]
+
+
+def print_report(report: Report, which: str, *, given_entities: bool = False) -> None:
+    if report.overall.gold and not given_entities:
+        _print_entities(report, which)
+    print_links(report)
+
+
+def print_links(report: Report) -> None:
+    """The tables of the relations and events, if the gold has any."""
+    if relations := report.relations:
+        macro = _percent(relations.macro_f1)
+        title = f"Relations, exact type, direction and entities (macro F1 {macro})"
+        _print_matches(title, "type", _rows(relations))
+    if descriptors := report.descriptors:
+        rows = [("complete", descriptors.complete), ("partial", descriptors.partial)]
+        _print_matches("Descriptors", "match", rows)
+    if events := report.events:
+        rows = [*_rows(events.triggers), ("all, span alone", events.trigger_spans)]
+        _print_matches("Triggers, exact span and type", "type", rows)
+    if events and events.arguments.overall.gold:
+        title = "Arguments, exact event type, role and span"
+        _print_matches(title, "type", _rows(events.arguments))
+        _print_matches("The same arguments by role", "role", _rows(events.roles))
+    if report.tokens:
+        print_table(
+            "Tokens that have a label, whatever its type",
+            ("", *_MATCHES, "type_correct", "accuracy"),
+            (
+                (name, *_cells(own.hits), _percent(own.type_correct), _percent(own.accuracy))
+                for name, own in report.tokens.items()
+            ),
+        )
+
+
+def print_baseline(baseline: Report, report: Report) -> None:
+    def measures(own: Report) -> dict[str, list[str]]:
+        rows = {name: _shares(matches) for name, matches in own.headlines.items()}
+        for name, tokens in own.tokens.items():
+            rows[f"tokens of {name}"] = _shares(tokens.hits)
+            rows["  type_correct of " + name] = ["", "", _percent(tokens.type_correct)]
+        return rows
+
+    ours, theirs = measures(report), measures(baseline)
+    names = [name for name in ours if not name.startswith(("relations", "descriptors"))]
     print_table(
-        f"{which} entities, exact span and type",
-        ("type", "gold", "found", "right", "precision", "recall", "F1"),
-        (
-            (name, m.gold, m.predicted, m.correct, *map(_percent, (m.precision, m.recall, m.f1)))
-            for name, m in (*report.by_type.items(), ("all", report.overall))
-        ),
+        "Beside a hidden Markov model (HMM)",
+        ("", "HMM\nprecision", "HMM\nrecall", "HMM\nF1", "\nprecision", "\nrecall", "\nF1"),
+        ((name, *theirs[name], *ours[name]) for name in names),
     )
+
+
+def _print_entities(report: Report, which: str) -> None:
+    _print_matches(f"{which} entities, exact span and type", "type", _rows(report))
     costs = report.slot_errors.costs
     print_table(
         f"Slot errors ({costs.name} costs: insertion {costs.insertion:g}, "
@@ -63,6 +124,7 @@ def print_coupling(reports: Mapping[str, Report], fillers: Sequence[Filler], whi
         ("type", *(f"{measure}\n{name}" for measure in ("F1", "SER") for name in reports)),
         [(name, *_measures(reports, name)) for name in types] + [("all", *_measures(reports))],
     )
+    print_links(hybrid)
     for half, called in (("grammar", "the grammar"), ("mined", "the mined rules")):
         rows = [
             *changes_by_type(reports[half], hybrid).items(),

@@ -1,4 +1,4 @@
-"""Compare predicted entities with gold ones: F1, slot error rate and marker confusion."""
+"""Compare predicted entities, relations and events with gold ones."""
 
 from patternner.scoring.confusion import NO_MARKER
 from patternner.scoring.matches import Matches

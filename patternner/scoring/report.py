@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from patternner.document import Document, Entity, outermost, overlap_test
 from patternner.errors import PatternnerError
 from patternner.scoring.confusion import NO_MARKER, marker_pairs
-from patternner.scoring.matches import Matches
+from patternner.scoring.events import EventScores, score_events
+from patternner.scoring.matches import Matches, TypedMatches
 from patternner.scoring.pairing import require_same_count, text_mismatch
+from patternner.scoring.relations import DescriptorScores, score_descriptors, score_relations
 from patternner.scoring.slots import COSTS, Fault, SlotErrors, find_faults
+from patternner.scoring.tokens import TokenScores, score_tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +26,27 @@ class Report:
     slot_errors_by_type: Mapping[str, SlotErrors]
     confusion: Mapping[str, Mapping[str, int]]
     """`confusion[gold marker][predicted marker]`, with every cell but none/none."""
+    relations: TypedMatches | None = None
+    descriptors: DescriptorScores | None = None
+    events: EventScores | None = None
+    """Each of these three is None if the gold has no such layer."""
+    tokens: Mapping[str, TokenScores] = field(default_factory=dict)
+    """Under `triggers` and `arguments`, if the gold has any."""
+
+    @property
+    def headlines(self) -> dict[str, Matches]:
+        """The main measures of each layer that the gold has."""
+        lines = {"entities": self.overall} if self.overall.gold else {}
+        if self.relations:
+            lines["relations"] = self.relations.overall
+        if self.descriptors:
+            lines["descriptors, complete"] = self.descriptors.complete
+            lines["descriptors, partial"] = self.descriptors.partial
+        if self.events:
+            lines["trigger spans"] = self.events.trigger_spans
+            lines["typed triggers"] = self.events.triggers.overall
+            lines["arguments"] = self.events.arguments.overall
+        return lines
 
     @property
     def foreign_types(self) -> dict[str, int]:
@@ -31,6 +55,12 @@ class Report:
 
     def as_dict(self) -> dict[str, Any]:
         """The report as plain values, ready for JSON."""
+        layers = {
+            "relations": self.relations,
+            "descriptors": self.descriptors,
+            "events": self.events,
+        }
+        tokens = {name: each.as_dict() for name, each in self.tokens.items()}
         return {
             "overall": self.overall.as_dict(),
             "by_type": {name: each.as_dict() for name, each in self.by_type.items()},
@@ -39,6 +69,8 @@ class Report:
                 name: each.as_dict() for name, each in self.slot_errors_by_type.items()
             },
             "confusion": {marker: dict(row) for marker, row in self.confusion.items()},
+            **{name: layer.as_dict() for name, layer in layers.items() if layer},
+            **({"tokens": tokens} if tokens else {}),
         }
 
 
@@ -52,6 +84,7 @@ def compare(
     """Score two annotations of the same texts, given in the same order.
 
     Only the outermost entities count, unless `nested` is set. `costs` is a key of `COSTS`.
+    Relations, descriptors and events are scored if the gold has any.
     """
     if costs not in COSTS:
         raise PatternnerError(f"there are no costs named {costs!r}. Use {' or '.join(COSTS)}.")
@@ -76,6 +109,7 @@ def compare(
 
     types = sorted(wanted | found)
     all_faults = sum(faults.values(), Counter[Fault]())
+    sides = [list(map(_judged_layers, side, gold)) for side in (gold, predicted)]
     return Report(
         overall=Matches(wanted.total(), found.total(), correct.total()),
         by_type={name: Matches(wanted[name], found[name], correct[name]) for name in types},
@@ -84,6 +118,10 @@ def compare(
             name: SlotErrors.from_faults(faults[name], wanted[name], charges) for name in types
         },
         confusion=_matrix(markers, types),
+        relations=score_relations(*sides),
+        descriptors=score_descriptors(*sides),
+        events=score_events(*sides),
+        tokens=score_tokens(*sides),
     )
 
 
@@ -96,6 +134,21 @@ def judged(document: Document, gold: Document) -> list[Entity]:
         if entity.type not in gold.unannotated_types
         and not is_unannotated(entity.start, entity.end)
     ]
+
+
+def _judged_layers(document: Document, gold: Document) -> Document:
+    """The document without the relations and events that `gold` did not look for."""
+    if not (gold.unannotated_passages or gold.unannotated_types):
+        return document
+    is_unannotated = overlap_test(gold.unannotated_passages)
+    events = tuple(
+        event._replace(
+            arguments=tuple(a for a in event.arguments if not is_unannotated(a.start, a.end))
+        )
+        for event in document.events
+        if not is_unannotated(*event.trigger)
+    )
+    return replace(document.with_entities(judged(document, gold)), events=events)
 
 
 def _scored(entities: list[Entity], nested: bool) -> set[Entity]:

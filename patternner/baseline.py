@@ -1,0 +1,117 @@
+"""A hidden Markov model, NLTK's, to set beside a rule book."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from patternner.document import Document, Entity, overlap_test
+from patternner.errors import PatternnerError
+from patternner.formats.tags import parse_tag, spans
+from patternner.formats.tokenised import Tokenised
+from patternner.formats.word_labels import attached
+from patternner.resources import PACKS
+from patternner.rulebook import unannotated
+from patternner.text.batch import Splitter
+from patternner.text.language import language_code
+from patternner.text.pack import read_conventions
+from patternner.text.spelling import collapse, long_shape
+
+if TYPE_CHECKING:
+    from nltk.tag.hmm import HiddenMarkovModelTagger
+
+SMOOTHING = 0.01
+
+
+Layer = Callable[[Document], Sequence[Entity]]
+
+
+def _entities(document: Document) -> Sequence[Entity]:
+    return document.entities
+
+
+def _triggers(document: Document) -> list[Entity]:
+    return [Entity(*event.trigger, event.type) for event in document.events]
+
+
+def _arguments(document: Document) -> list[Entity]:
+    return [Entity(a.start, a.end, a.role) for event in document.events for a in event.arguments]
+
+
+class HiddenMarkovBaseline:
+    """One first-order model over words for entities, one for triggers and one for arguments.
+
+    A word that the corpus has once or never stands for its shape, and counts are smoothed by
+    Lidstone's rule. An argument goes to a neighbouring trigger. It finds no relations.
+    """
+
+    def __init__(self, corpus: Sequence[Document], language: str) -> None:
+        if not any(document.entities or document.events for document in corpus):
+            raise PatternnerError(
+                "the baseline's corpus has no entities or events to learn from. "
+                "`patternner check` shows how it is read."
+            )
+        # Unlike a rule book's splitter, this keeps the given words of Chinese too.
+        self._splitter = Splitter(read_conventions(PACKS / language_code(language)))
+        texts = self._split(corpus)
+        counts = Counter(word for text in texts for word in text.words)
+        self._known = {word for word, count in counts.items() if count > 1}
+        self._symbols = {self._symbol(word) for word in counts} | {""}
+        self._taggers = {
+            layer: self._train(texts, layer)
+            for layer in (_entities, _triggers, _arguments)
+            if any(map(layer, corpus))
+        }
+
+    def predict(self, gold: Sequence[Document]) -> list[Document]:
+        """Annotate documents as if they had no annotation."""
+        bare = list(map(unannotated, gold))
+        predicted = []
+        for document, text in zip(bare, self._split(bare), strict=True):
+            entities, triggers, arguments = list[Entity](), list[Entity](), list[Entity]()
+            for first, stop in text.sentences():
+                entities += self._find(_entities, text, first, stop)
+                if own := self._find(_triggers, text, first, stop):
+                    triggers += own
+                    arguments += self._find(_arguments, text, first, stop)
+            events = attached(document.text, triggers, arguments)
+            predicted.append(replace(document, entities=tuple(entities), events=events))
+        return predicted
+
+    def _split(self, documents: Sequence[Document]) -> list[Tokenised]:
+        return [Tokenised(own, lambda *_: None) for own in self._splitter.with_tokens(documents)]
+
+    def _symbol(self, word: str) -> str:
+        return word if word in self._known else f"shape {collapse(long_shape(word))}"
+
+    def _observed(self, words: Sequence[str]) -> list[str]:
+        """The empty symbol is a shape that the corpus lacks."""
+        return [symbol if symbol in self._symbols else "" for symbol in map(self._symbol, words)]
+
+    def _train(self, texts: Sequence[Tokenised], layer: Layer) -> "HiddenMarkovModelTagger":
+        from nltk.probability import LidstoneProbDist
+        from nltk.tag.hmm import HiddenMarkovModelTrainer
+
+        sentences = []
+        for text in texts:
+            marked = replace(text.document, entities=tuple(layer(text.document)))
+            tags = Tokenised(marked, text.remark).iob2()
+            pairs = list(zip(self._observed(text.words), tags, strict=True))
+            is_unannotated = overlap_test(text.document.unannotated_passages)
+            sentences += [
+                pairs[first:stop]
+                for first, stop in text.sentences()
+                if not is_unannotated(text.starts[first], text.ends[stop - 1])
+            ]
+        states = sorted({tag for sentence in sentences for _, tag in sentence})
+        trainer = HiddenMarkovModelTrainer(states, sorted(self._symbols))
+        return trainer.train_supervised(
+            sentences, lambda counts, bins: LidstoneProbDist(counts, SMOOTHING, bins)
+        )
+
+    def _find(self, layer: Layer, text: Tokenised, first: int, stop: int) -> list[Entity]:
+        if layer not in self._taggers:
+            return []
+        tags = self._taggers[layer].best_path(self._observed(text.words[first:stop]))
+        marked = ((token, parse_tag(tag)) for token, tag in enumerate(tags, first) if tag != "O")
+        return [Entity(text.starts[i], text.ends[j], name) for i, j, name in spans(marked, set())]
