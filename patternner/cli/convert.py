@@ -21,7 +21,8 @@ def convert(
         Option(
             metavar="FORMAT",
             help="text, jsonl, conll, brat, inline, xml, tei, conllu, treetagger, webanno, "
-            "label-studio, doccano, prodigy, docbin, course, csv, tsv, html, facts, events or graphml.",
+            "label-studio, doccano, prodigy, docbin, course, csv, tsv, html, "
+            "facts, events or graphml.",
         ),
     ],
     out: options.Out = None,
