@@ -72,7 +72,8 @@ class _Standoff:
                 self.parse(line.lstrip(), number)
         claims = {key: self.claim(key) for key in self.keys("T")}
         self.offsets = Offsets(text, list(claims.values()), source)
-        self.spans = {key: self.span(key, claim) for key, claim in claims.items()}
+        self.pieces = {key: self.locate(key, claim) for key, claim in claims.items()}
+        """Of each text-bound annotation: several if it is discontinuous, none if it is blank."""
 
     def keys(self, letter: str) -> list[str]:
         return [key for key in self.fields if key[0] == letter]
@@ -118,16 +119,32 @@ class _Standoff:
         start, *_, end = self.numbers(key)
         return Claim(start, end, self.fields[key][2].strip() or None, self.lines[key])
 
-    def span(self, key: str, claim: Claim) -> Span | None:
+    def locate(self, key: str, claim: Claim) -> list[Span]:
+        """Fragments with only white space between them are one piece."""
+        edges: list[int] = []
         if ";" in self.fields[key][1]:
-            gaps = list(pairwise(self.numbers(key)))[1::2]
-            for start, end in gaps:
+            for start, end in list(pairwise(self.numbers(key)))[1::2]:
                 gap = self.offsets.locate(Claim(start, end, None, claim.line))
-                if self.text[gap.start : gap.end].strip():
-                    self.source.note("loss", "discontinuous span dropped", key, claim.line)
-                    return None
-            self.source.note("repair", "fragments joined", key, claim.line)
-        return trim(self.text, self.offsets.locate(claim), self.source, claim.line)
+                edges += gap if self.text[gap.start : gap.end].strip() else ()
+            if edges:
+                claim = claim._replace(quote=None)  # it leaves out what lies between
+            else:
+                self.source.note("repair", "fragments joined", key, claim.line)
+        start, end = self.offsets.locate(claim)
+        spans = map(Span, [start, *edges[1::2]], [*edges[::2], end])
+        pieces = [
+            piece for one in spans if (piece := trim(self.text, one, self.source, claim.line))
+        ]
+        quote = "".join(self.fields[key][2].split())
+        if edges and quote and not self.spell(pieces, quote):
+            self.source.note("loss", "discontinuous span dropped", key, claim.line)
+            return []
+        return pieces
+
+    def spell(self, pieces: list[Span], quote: str) -> bool:
+        """Whether the quote is made of the pieces, which a file may list in any order."""
+        words = ["".join(self.text[start:end].split()) for start, end in pieces]
+        return sum(map(len, words)) == len(quote) and all(one in quote for one in words)
 
     def check_reference(self, key: str, target: str, letters: str) -> None:
         if target not in self.fields or target[0] not in letters:
@@ -136,17 +153,30 @@ class _Standoff:
                 self.lines[key],
             )
 
-    def document(self) -> Document:
-        triggers = {self.fields[key][1] for key in self.keys("E")}
+    def entity_keys(self) -> list[str]:
+        """The text-bound annotations that are more than a trigger or an argument."""
+        types = {key: self.fields[key][0] for key in self.pieces}
+        events: defaultdict[str, set[str]] = defaultdict(set)
         for key in self.keys("E"):
-            self.check_reference(key, self.fields[key][1], "T")
+            name, trigger, _ = self.fields[key]
+            self.check_reference(key, trigger, "T")
+            events[trigger].add(name)
         related = {target for key in self.keys("R") for target in self.fields[key][2::2]}
-        entities = {
-            key: Entity(*span, self.fields[key][0])
-            for key, span in self.spans.items()
-            if span
-            and (key in related or (key not in triggers and self.fields[key][0] != _ARGUMENT_ONLY))
-        }
+        of_entities = {name for key, name in types.items() if key not in events} - {_ARGUMENT_ONLY}
+        # Some files let an entity serve as the trigger of an event of another type.
+        return [
+            key
+            for key, name in types.items()
+            if key in related or (name in of_entities and name not in events.get(key, ()))
+        ]
+
+    def document(self) -> Document:
+        entities = {}
+        for key in self.entity_keys():
+            if len(pieces := self.pieces[key]) == 1:
+                entities[key] = Entity(*pieces[0], self.fields[key][0])
+            elif pieces:
+                self.source.note("loss", "discontinuous span dropped", key, self.lines[key])
         check_entities(list(entities.values()), [self.lines[key] for key in entities], self.source)
         indexes = {key: index for index, key in enumerate(entities)}
         return Document(
@@ -179,19 +209,28 @@ class _Standoff:
             self.check_reference(key, target, "TE")
             if target[0] == "E":
                 self.source.note("repair", "event as an argument read as its trigger", key, line)
-                target = self.fields[target][1]
+                pieces = _longest(self.pieces[self.fields[target][1]])
+            else:
+                pieces = self.pieces[target]
             # brat numbers a role that repeats: Theme, Theme2.
             for other, _, _ in named:
                 if role.startswith(other) and _REPEAT.fullmatch(role, len(other)):
                     role = other
-            if span := self.spans[target]:
-                arguments.append(Argument(role, *span))
-            else:
+            arguments += (Argument(role, *piece) for piece in pieces)
+            if not pieces:
                 self.source.note("loss", "argument dropped with its span", key, line)
-        if span := self.spans[trigger]:
-            return Event(name, span, tuple(arguments))
+            elif len(pieces) > 1:
+                self.source.note("repair", "discontinuous argument read as several", key, line)
+        if len(self.pieces[trigger]) > 1:
+            self.source.note("loss", "discontinuous trigger cut to its longest piece", key, line)
+        if longest := _longest(self.pieces[trigger]):
+            return Event(name, longest[0], tuple(arguments))
         self.source.note("loss", "event dropped with its trigger", key, line)
         return None
+
+
+def _longest(pieces: list[Span]) -> list[Span]:
+    return sorted(pieces, key=lambda piece: piece.start - piece.end)[:1]
 
 
 def write_folder(documents: Iterable[Document], out: Path, remark: Remark) -> None:
@@ -271,9 +310,12 @@ class _Lines:
     def events(self) -> Iterator[str]:
         for number, event in enumerate(self.document.events, 1):
             self.targets.setdefault(event.trigger, f"E{number}")
+        triggers: dict[tuple[str, Span], str] = {}
         for number, (name, trigger, arguments, _) in enumerate(self.document.events, 1):
             roles = self.schema.roles[name := self.name(name)]
-            pairs = [f"{name}:{self.bind(name, *trigger)}"]
+            if (name, trigger) not in triggers:
+                triggers[name, trigger] = self.bind(name, *trigger)
+            pairs = [f"{name}:{triggers[name, trigger]}"]
             used: list[str] = []
             for role, start, end, _ in arguments:
                 if self.targets.get((start, end), f"E{number}") == f"E{number}":

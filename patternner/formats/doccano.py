@@ -1,5 +1,7 @@
 """What doccano imports. Its exports are read as `jsonl`."""
 
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
 from typing import Any
 
 from patternner.document import Document
@@ -7,18 +9,36 @@ from patternner.formats.jsonl import encoded, with_other_keys
 from patternner.formats.notes import Remark
 
 
-def dump(document: Document, number: int | None, remark: Remark) -> bytes:
-    record: dict[str, Any] = {"id": document.id, "text": document.text}
-    # Projects with relations have a shape of their own, and a class may have taken "label".
-    if document.relations or "label" in document.extra:
-        record["entities"] = [
-            {"id": index, "start_offset": start, "end_offset": end, "label": name}
-            for index, (start, end, name, *_) in enumerate(document.entities)
-        ]
-        record["relations"] = [
-            {"id": index, "from_id": head, "to_id": tail, "type": name}
-            for index, (name, head, tail, *_) in enumerate(document.relations)
-        ]
-    else:
-        record["label"] = [entity[:3] for entity in document.entities]
+def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
+    """A project with relations reads another shape, and any one record may call for it."""
+    with TemporaryFile() as plain, TemporaryFile() as linked:
+        needs_linked, entities, relations = False, 0, 0
+        for document in documents:
+            # A class may have taken "label".
+            needs_linked |= bool(document.relations) or "label" in document.extra
+            linked.write(_line(_linked(document, entities, relations), document))
+            if not needs_linked:
+                plain.write(_line({"label": [one[:3] for one in document.entities]}, document))
+            entities += len(document.entities)
+            relations += len(document.relations)
+        chosen = linked if needs_linked else plain
+        chosen.seek(0)
+        yield from chosen
+
+
+def _line(annotation: dict[str, Any], document: Document) -> bytes:
+    record = {"id": document.id, "text": document.text} | annotation
     return encoded(with_other_keys(record, document), document)
+
+
+def _linked(document: Document, first_entity: int, first_relation: int) -> dict[str, Any]:
+    """Ids run through the whole file, as in doccano's own exports."""
+    entities = [
+        {"id": index, "start_offset": start, "end_offset": end, "label": name}
+        for index, (start, end, name, *_) in enumerate(document.entities, first_entity)
+    ]
+    relations = [
+        {"id": index, "from_id": first_entity + head, "to_id": first_entity + tail, "type": name}
+        for index, (name, head, tail, *_) in enumerate(document.relations, first_relation)
+    ]
+    return {"entities": entities, "relations": relations}

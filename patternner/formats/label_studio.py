@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from patternner.document import Document
-from patternner.formats.jsonl import encoded, with_other_keys
+from patternner.document import RELATED, Document
+from patternner.formats.jsonl import encoded, scored, with_other_keys
 from patternner.formats.notes import Remark
 from patternner.formats.records import Record, looks_like_json, read_records
 from patternner.formats.source import Source
@@ -103,10 +103,11 @@ def _relations(
         if not all(isinstance(end, str) and end in ids for end in (head, tail)):
             record.source.note("loss", "relation without two entities dropped", line=record.line)
             continue
-        if link.get("direction") == "left":
-            head, tail = tail, head
-        for name in record.take_list(link, "labels") or ["related"]:
-            yield {"type": name, "from_id": head, "to_id": tail}
+        direction = link.get("direction")
+        ends = [(tail, head)] if direction == "left" else [(head, tail)]
+        ends += [(tail, head)] if direction == "bi" else []
+        for name in record.take_list(link, "labels") or [RELATED]:
+            yield from ({"type": name, "from_id": one, "to_id": other} for one, other in ends)
 
 
 def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
@@ -126,16 +127,16 @@ def _task(document: Document) -> dict[str, Any]:
             "to_name": names.to_name,
             "value": {"start": a, "end": b, "text": document.text[a:b], "labels": [name]},
         }
-        | ({} if score is None else {"score": score})
+        | scored({}, score)
         for index, (a, b, name, score, *_) in enumerate(document.entities)
     ]
     results += [
         {"type": "relation", "from_id": f"e{head}", "to_id": f"e{tail}"}
-        | {"direction": "right", "labels": [name]}
-        for name, head, tail, *_ in document.relations
+        | scored({"direction": "right", "labels": [] if name == RELATED else [name]}, score)
+        for name, head, tail, _, score in document.relations
     ]
     # What a book found is for the annotator to accept, and must not count as work done.
-    is_predicted = any(entity.score is not None for entity in document.entities)
+    is_predicted = any("score" in result for result in results)
     task = {"data": with_other_keys({names.text_key: document.text, "id": document.id}, document)}
     key = "predictions" if is_predicted else "annotations"
     return task | ({key: [{"result": results}]} if results else {})

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from patternner.document import Document, Tokens
-from patternner.formats.jsonl import encoded, with_other_keys
+from patternner.document import RELATED, Document, Tokens
+from patternner.formats.jsonl import encoded, scored, with_other_keys
 from patternner.formats.notes import Remark
 from patternner.formats.records import Record, looks_like_json, read_records
 from patternner.formats.source import Source
@@ -38,23 +38,29 @@ def _document(record: Record) -> Document:
         keys.pop("spans", None)
         keys.pop("relations", None)
         return wholly_unannotated(record.document())
-    if "spans" not in keys:
+    if "spans" not in keys and not _has_arcs(keys):
         return record.document()
     spans = []
+    tokens: dict[str, int] = {}
     for span in record.objects(keys, "spans"):
         if _is_accepted(span):
+            tokens |= dict.fromkeys(_token_numbers(span, keys), len(spans))
             spans.append({key: span[key] for key in _SPAN_KEYS if key in span})
         else:
             note("loss", "rejected or ignored span not read", line=record.line)
     indexes = {place: index for index, span in enumerate(spans) for place in _places(record, span)}
+
+    def entities_at(relation: dict[str, Any], end: str) -> list[int]:
+        if span := relation.get(f"{end}_span"):
+            return [indexes[place] for place in _places(record, span) if place in indexes]
+        return [tokens[number]] if (number := str(relation.get(end))) in tokens else []
+
     relations = []
     for relation in record.objects(keys, "relations"):
-        head, tail = (
-            [indexes[place] for place in _places(record, relation.get(key)) if place in indexes]
-            for key in ("head_span", "child_span")
-        )
+        head, tail = entities_at(relation, "head"), entities_at(relation, "child")
         if head and tail:
-            relations.append({"type": relation.get("label"), "head": head[0], "tail": tail[0]})
+            own = {"type": relation.get("label") or RELATED, "head": head[0], "tail": tail[0]}
+            relations.append(scored(own, relation.get("score")))
         else:
             note("loss", "relation without two entities dropped", line=record.line)
     keys["entities"], keys["relations"] = spans + record.take_entities(), relations
@@ -62,6 +68,18 @@ def _document(record: Record) -> Document:
         note("loss", "yes-or-no task not learned from", line=record.line)
         return wholly_unannotated(record.document())
     return record.document()
+
+
+def _has_arcs(keys: dict[str, Any]) -> bool:
+    arcs = keys.get("relations")
+    return isinstance(arcs, list) and any(isinstance(arc, dict) and "child" in arc for arc in arcs)
+
+
+def _token_numbers(span: dict[str, Any], keys: dict[str, Any]) -> Iterator[str]:
+    """An arc that has no copies of its spans names a token of each."""
+    first, last, text = span.get("token_start"), span.get("token_end"), keys.get("text")
+    if type(first) is int and type(last) is int and isinstance(text, str):
+        yield from map(str, range(max(first, 0), min(last + 1, len(text))))
 
 
 def _places(record: Record, span: Any) -> list[tuple[int, int, str | None]]:
@@ -84,7 +102,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
             "token_end": own[-1],
             "label": entity.type,
         }
-        | ({} if entity.score is None else {"score": entity.score})
+        | scored({}, entity.score)
         for index, entity in enumerate(document.entities)
         if (own := tokens.covering(entity))
     }
@@ -103,7 +121,8 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
                 "child_span": spans[tail],
                 "label": name,
             }
-            for name, head, tail, *_ in document.relations
+            | scored({}, score)
+            for name, head, tail, _, score in document.relations
             if head in spans and tail in spans
         ]
     return encoded(with_other_keys(record, document), document)

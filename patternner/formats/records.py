@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from patternner.document import Argument, Document, Entity, Event, Relation, Span
+from patternner.document import RELATED, Argument, Document, Entity, Event, Relation, Span
 from patternner.errors import InputError
 from patternner.formats.offsets import Claim, Offsets, check_entities, trim
 from patternner.formats.source import Source
@@ -80,7 +80,8 @@ class Record:
             )
         self.text: str = self.keys.pop(text_key)
         items = [self.entity_keys(item) for item in self.take_entities()]
-        self.offsets = Offsets(self.text, [self.claim(item) for item in items], self.source)
+        claims = [self.claim(item) for item in (*items, *self.other_spans())]
+        self.offsets = Offsets(self.text, claims, self.source)
         found = [self.entity(item) for item in items]
         entities = tuple(filter(None, found))
         if entities:
@@ -93,6 +94,16 @@ class Record:
                 self.source.note("doubt", "annotation under an unknown key", detail, self.line)
         document = Document(self.text, entities, self.take_id(), relations, events, extra=self.keys)
         return self.with_unannotated(document) if "unannotated" in self.keys else document
+
+    def other_spans(self) -> list[dict[str, Any]]:
+        """Descriptors, triggers and arguments, whose quotes also show what the offsets count."""
+        if "relations" not in self.keys and "events" not in self.keys:
+            return []
+        events = _objects_in(self.keys.get("events"))
+        spans = [one.get("descriptor") for one in _objects_in(self.keys.get("relations"))]
+        spans += [event.get("trigger") for event in events]
+        spans += [one for event in events for one in _objects_in(event.get("arguments"))]
+        return _objects_in(spans)
 
     def with_unannotated(self, document: Document) -> Document:
         items = self.take_list(self.keys, "unannotated")
@@ -203,9 +214,10 @@ class Record:
         for relation in relations:
             head = self.entity_index(relation, "head", "from_id", ids, len(items))
             tail = self.entity_index(relation, "tail", "to_id", ids, len(items))
-            name = self.name(relation, _TYPE)
-            self.report_unread(relation, "relation", _RELATION_KEYS)
             descriptor = relation.get("descriptor")
+            is_untyped = descriptor and not any(map(relation.get, _TYPE))
+            name = RELATED if is_untyped else self.name(relation, _TYPE)
+            self.report_unread(relation, "relation", _RELATION_KEYS)
             span = None if descriptor is None else self.span(descriptor, "descriptor")
             if head in new_index and tail in new_index:
                 yield Relation(name, new_index[head], new_index[tail], span, self.score(relation))
@@ -238,6 +250,10 @@ class Record:
             self.source.note("loss", "event dropped with its trigger", repr(name), self.line)
             return None
         return Event(name, trigger, arguments, self.score(item))
+
+
+def _objects_in(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _shown(value: Any) -> str:

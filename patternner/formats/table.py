@@ -94,7 +94,7 @@ _TABLE = (
         (*_LINKED, "scores"),
         dump_all=label_studio.dump_all,
     ),
-    Format("doccano", jsonl.read, lambda source: False, (), _LINKED, doccano.dump),
+    Format("doccano", jsonl.read, lambda source: False, (), _LINKED, dump_all=doccano.dump_all),
     Format(
         "jsonl",
         jsonl.read,
