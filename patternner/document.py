@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from patternner.display import Displayed
+
 
 class Span(NamedTuple):
     start: int
@@ -74,7 +76,7 @@ class Tokens:
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class Document(Displayed):
     text: str
     entities: tuple[Entity, ...] = ()
     id: str = ""
@@ -123,11 +125,6 @@ class Document:
             is_taken = overlap_test(e for e in self.entities if e[:2] in self.automatic)
             found = (entity for entity in found if not is_taken(entity.start, entity.end))
         return self.with_entities(sorted([*self.entities, *found], key=lambda e: (e.start, -e.end)))
-
-    def _repr_html_(self) -> str:
-        from patternner.render.notebook import show_document
-
-        return show_document(self)
 
     def words(self, span: Span | Entity | Argument) -> str:
         """The text of a span, on one line."""

@@ -1,8 +1,7 @@
 """Annotated text in colour, for a terminal."""
 
-from collections.abc import Iterable
-from itertools import cycle
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeAlias
 
 from patternner.cli.console import safe
 
@@ -11,27 +10,68 @@ if TYPE_CHECKING:
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
 
+_Line: TypeAlias = list[tuple[str, str]]
+"""Pieces of text, each with its style."""
+
+
+class _Colours(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return self.setdefault(name, _COLOURS[len(self) % len(_COLOURS)])
+
 
 def show_in_colour(documents: Iterable["Document"]) -> None:
     from rich.console import Console
+    from rich.padding import Padding
     from rich.text import Text
 
+    def styled(line: _Line) -> Text:
+        return Text.assemble(*((safe(words), style) for words, style in line))
+
+    console, colours = Console(), _Colours()
+    for document in documents:
+        console.print(styled(_bracketed(document, colours)))
+        for depth, line in (*_relations(document, colours), *_events(document, colours)):
+            console.print(Padding.indent(styled(line), 2 * depth))
+
+
+def _bracketed(document: "Document", colours: _Colours) -> _Line:
     from patternner.document import nesting_levels
 
-    console, colours, unused = Console(), dict[str, str](), cycle(_COLOURS)
-    for document in documents:
-        brackets = []
-        for depth, level in enumerate(nesting_levels(document.entities)):
-            for start, end, name, *_ in level:
-                brackets += [(start, 1, depth, name), (end, 0, -depth, name)]
-        text, done, styles = Text(), 0, [""]
-        for offset, opens, _, name in sorted(brackets):
-            text.append(safe(document.text[done:offset]), styles[-1])
-            done = offset
-            if opens:
-                colours[name] = colours.get(name) or next(unused)
-                styles.append(f"bold {colours[name]}")
-            else:
-                styles.pop()
-            text.append("[" if opens else f" {safe(name)}]", f"dim {colours[name]}")
-        console.print(text.append(safe(document.text[done:].rstrip())))
+    brackets = []
+    for depth, level in enumerate(nesting_levels(document.entities)):
+        for start, end, name, *_ in level:
+            brackets += [(start, 1, depth, name), (end, 0, -depth, name)]
+    line, done, styles = [], 0, [""]
+    for offset, opens, _, name in sorted(brackets):
+        line.append((document.text[done:offset], styles[-1]))
+        done = offset
+        if opens:
+            styles.append(f"bold {colours[name]}")
+        else:
+            styles.pop()
+        line.append(("[" if opens else f" {name}]", f"dim {colours[name]}"))
+    return [*line, (document.text[done:].rstrip(), "")]
+
+
+def _relations(document: "Document", colours: _Colours) -> Iterator[tuple[int, _Line]]:
+    for relation in document.relations:
+        head, name, tail = document.triple(relation)
+        line = [("(", "dim"), (head, colours[document.entities[relation.head].type])]
+        line += [(", ", "dim"), (name, "bold"), (", ", "dim")]
+        line += [(tail, colours[document.entities[relation.tail].type]), (")", "dim")]
+        if relation.descriptor and name == relation.type:
+            line.append((f" “{document.words(relation.descriptor)}”", "italic"))
+        yield 1, line + _score(relation.score)
+
+
+def _events(document: "Document", colours: _Colours) -> Iterator[tuple[int, _Line]]:
+    for name, trigger, arguments, score in document.events:
+        words = (f" “{document.words(trigger)}”", "italic")
+        yield 1, [(name, f"bold {colours[name]}"), words, *_score(score)]
+        for argument in arguments:
+            role = (f"{argument.role}: ", colours[name])
+            yield 2, [role, (document.words(argument), ""), *_score(argument.score)]
+
+
+def _score(score: float | None) -> _Line:
+    return [] if score is None else [(f"  {score:.2f}", "dim")]

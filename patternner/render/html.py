@@ -6,7 +6,8 @@ from pathlib import Path
 from patternner.document import Document, Entity, nesting_levels
 from patternner.formats.notes import Remark
 from patternner.formats.table import named
-from patternner.render.markup import Html, Palette, element, joined
+from patternner.render.linked_text import linked_html
+from patternner.render.markup import Html, Palette, element, entity_html, joined
 from patternner.rules.rule import Marker, Rule
 from patternner.rules.spell import spell, spell_marker
 
@@ -15,7 +16,7 @@ _HEAD = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Entities</title>
+<title>Annotated text</title>
 """
 
 
@@ -24,14 +25,18 @@ def page(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
     palette = Palette()
     yield f'{_HEAD}{style()}\n<body class="patternner page">\n'.encode()
     for document in documents:
-        if sum(map(len, nesting_levels(document.entities))) < len(document.entities):
+        nested = sum(map(len, nesting_levels(document.entities)))
+        if nested < len(document.entities) and not _has_links(document):
             remark("loss", "entities that cross another not shown", "")
         title = element("h2", document.id) if document.id else ""
         yield f"{element('article', title, document_html(document, palette))}\n".encode()
 
 
 PAGE = named("text")._replace(
-    name="html", carries=("entities", "scores", "ids of entities"), dump=None, dump_all=page
+    name="html",
+    carries=("entities", "relations", "descriptors", "events", "scores", "ids of entities"),
+    dump=None,
+    dump_all=page,
 )
 """For `formats.write`. It is not in the table of formats, since it cannot be read back."""
 
@@ -40,9 +45,18 @@ def style() -> Html:
     return element("style", Html(STYLE.read_text(encoding="utf-8")))
 
 
-def document_html(document: Document, palette: Palette) -> Html:
-    text = passage_html(document.text, 0, len(document.text), document.entities, palette)
-    return element("div.text", text, dir="auto")
+def document_html(document: Document, palette: Palette, end: int | None = None) -> Html:
+    """The text as far as `end`, with all that is marked in it."""
+    text = document.text[:end]
+    if _has_links(document):
+        return linked_html(document, len(text), palette)
+    return element(
+        "div.text", passage_html(text, 0, len(text), document.entities, palette), dir="auto"
+    )
+
+
+def _has_links(document: Document) -> bool:
+    return bool(document.relations or document.events)
 
 
 def passage_html(
@@ -76,21 +90,8 @@ def passage_html(
             parts.append([])
         else:
             inside = parts.pop()
-            parts[-1].append(_entity_html(around.pop(), inside, palette))
+            parts[-1].append(entity_html(around.pop(), inside, palette))
     return joined([*parts[0], text[done:end]])
-
-
-def _entity_html(entity: Entity, inside: list[str], palette: Palette) -> Html:
-    # The style sheet shows the type, so that selecting and copying give the text alone.
-    facts = [entity.type, None if entity.score is None else f"{entity.score:.2f}", entity.ref]
-    return element(
-        f"mark.{palette[entity.type]}",
-        *inside,
-        title=" · ".join(filter(None, facts)),
-        data_type=entity.type,
-        data_start=str(entity.start),
-        data_end=str(entity.end),
-    )
 
 
 def marker_html(marker: Marker, palette: Palette) -> Html:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from html import escape
 
+from patternner.document import Entity
+
 _COLOURS = 10
 
 
@@ -31,8 +33,27 @@ class Palette(dict[str, str]):
 
     def __init__(self, types: Iterable[str] = ()) -> None:
         super().__init__({"": "plain"})
+        self.meet(types)
+
+    def meet(self, types: Iterable[str]) -> None:
         for name in types:
             self.__missing__(name)
 
     def __missing__(self, name: str) -> str:
         return self.setdefault(name, f"colour{(len(self) - 1) % _COLOURS}")
+
+
+def tooltip(what: str, score: float | None, ref: str | None = None) -> str:
+    return " · ".join(filter(None, [what, None if score is None else f"{score:.2f}", ref]))
+
+
+def entity_html(entity: Entity, inside: Iterable[str], palette: Palette, *classes: str) -> Html:
+    # The style sheet shows the type, so that selecting and copying give the text alone.
+    return element(
+        ".".join(["mark", palette[entity.type], *classes]),
+        *inside,
+        title=tooltip(entity.type, entity.score, entity.ref),
+        data_type=entity.type,
+        data_start=str(entity.start),
+        data_end=str(entity.end),
+    )

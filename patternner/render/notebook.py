@@ -18,11 +18,11 @@ MOST_CHARACTERS, MOST_EXPLANATIONS, MOST_RULES = 20_000, 30, 20
 _PALETTE = Palette()
 
 
-def show_document(document: Document) -> Html:
-    return _cell(*_text(document))
+def show(value: "Document | Account") -> Html:
+    return _cell(*_text(value)) if isinstance(value, Document) else _account(value)
 
 
-def show_account(account: "Account") -> Html:
+def _account(account: "Account") -> Html:
     """The text, then each entity, which unfolds into its explanation."""
     from patternner.render.html_explanation import explanation_html
 
@@ -56,9 +56,8 @@ def show_rules(title: str, rules: Sequence[Rule]) -> Html:
 
 
 def _text(document: Document) -> list[str]:
-    shown = Document(document.text[:MOST_CHARACTERS], document.entities)
     rest = _rest(len(document.text) - MOST_CHARACTERS, "characters")
-    return [document_html(shown, _PALETTE), rest]
+    return [document_html(document, _PALETTE, MOST_CHARACTERS), rest]
 
 
 def _rest(count: int, what: str) -> str:

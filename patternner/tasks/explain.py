@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.display import Displayed
 from patternner.document import Document, Entity, Span
 from patternner.engine.decode import Lattice, Spans
 from patternner.engine.ragged import Ragged, group, ints
@@ -88,7 +89,7 @@ class Explainer:
         return Account(annotated, document.entities, trace, self)
 
 
-class Account:
+class Account(Displayed):
     """One annotated document, ready to be asked why."""
 
     def __init__(
@@ -101,11 +102,6 @@ class Account:
 
     def explanations(self) -> list[Explanation]:
         return [self.why(entity) for entity in self.document.entities]
-
-    def _repr_html_(self) -> str:
-        from patternner.render.notebook import show_account
-
-        return show_account(self)
 
     def why(self, entity: Entity) -> Explanation:
         if entity in self._given:
