@@ -15,13 +15,13 @@ import numpy as np
 from patternner import Document, read
 from patternner.mining.search import Ladder, Thresholds, frequent_rules
 from patternner.model.paper import hierarchy
-from patternner.tasks.gold import gold_levels
+from patternner.tasks.gold import lesson
 from patternner.text.analysis import Analyser
 
 
 def paper_ladder(documents: Sequence[Document], language: str) -> Ladder:
     analysis = Analyser(language).analyse(documents, around_entities=True)
-    (outermost,) = gold_levels(documents, analysis.batch, inf)
+    (outermost,) = lesson("entities", documents, analysis.batch, inf).levels
     return hierarchy(analysis, *outermost, np.zeros(len(analysis.words), np.bool_)).ladder
 
 

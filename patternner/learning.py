@@ -16,7 +16,7 @@ from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
 from patternner.scoring import Report, compare
 from patternner.settings import Progress, Settings
-from patternner.tasks.mine_entities import mine_entities
+from patternner.tasks.mine_book import mine_book
 from patternner.tasks.partial import completed
 from patternner.text.analysis import Analyser
 from patternner.text.language import detect_language, language_code
@@ -57,11 +57,11 @@ def mine(
     documents = completed(
         documents,
         analyser.splitter,
-        lambda own: mine_entities(own, analyser, chosen, lists, grammar, lambda stage: None, None),
+        lambda own: mine_book(own, analyser, chosen, lists, grammar, lambda stage: None, None),
         progress,
     )
     return RuleBook(
-        mine_entities(
+        mine_book(
             documents,
             analyser,
             chosen,

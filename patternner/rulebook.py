@@ -16,18 +16,19 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.rule import Rule
 from patternner.settings import Settings
-from patternner.tasks.find_entities import EntityFinder
+from patternner.tasks.find_entities import EntityFinder, Trace
 from patternner.text.language import language_code
 
 if TYPE_CHECKING:
     from patternner.tasks.explain import Account, Explainer
+    from patternner.tasks.find_layers import LayerFinder
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
 BATCH_CHARACTERS = 1_000_000
 
 
 class RuleBook:
-    """Finds entities. Get one from `mine` or `load`."""
+    """Finds entities, relations and events. Get one from `mine` or `load`."""
 
     def __init__(
         self, book: Book, grammar: Grammar | None = None, renames: Mapping[str, str] | None = None
@@ -49,6 +50,17 @@ class RuleBook:
     @cached_property
     def finder(self) -> EntityFinder:
         return EntityFinder(self.contents, self.grammar, self.renames)
+
+    @cached_property
+    def layers(self) -> "LayerFinder | None":
+        """What finds relations and events, if the book or a grammar has rules for them."""
+        book = self.contents
+        if not (book.summary.layers or book.verdicts or book.grammar or self.grammar):
+            return None
+        from patternner.tasks.find_layers import LayerFinder
+
+        finder = LayerFinder(book, self.grammar, self.renames, self.finder.analyser)
+        return finder if finder.layers else None
 
     @cached_property
     def explainer(self) -> "Explainer":
@@ -91,7 +103,12 @@ class RuleBook:
                 yield from self._annotate(batch, min_score)
 
     def _annotate(self, batch: Sequence[Document], min_score: float) -> list[Document]:
-        return self.finder.annotate(batch, min_score)
+        if not self.layers:
+            return self.finder.annotate(batch, min_score)
+        trace = Trace()
+        documents = self.finder.annotate(batch, min_score, trace)
+        assert trace.analysis
+        return self.layers.annotate(documents, trace.analysis, min_score)
 
     def predict(
         self, gold: Iterable[Document], *, min_score: float = 0.0, given_entities: bool = False
@@ -128,7 +145,7 @@ class RuleBook:
         return show_rules(repr(self).strip("<>"), self.rules)
 
     def __repr__(self) -> str:
-        types = ", ".join(self.summary.entities)
+        types = ", ".join(sorted(self.summary.types))
         return f"<RuleBook {self.language}: {len(self.rules):,} lines for {types}>"
 
 

@@ -38,7 +38,7 @@ def test_settings_that_cannot_be_meant_are_refused(settings, cause):
         ([Document("")], "no entities"),
         ([tagged("only a<x> </x>blank")], "no entities"),
         ([Document("Ada", (Entity(0, 9, "pers"),))], "from 0 to 9"),
-        ([tagged(" ".join(f"<t{n}>a</t{n}>" for n in range(201)))], "201 entity types"),
+        ([tagged(" ".join(f"<t{n}>a</t{n}>" for n in range(201)))], "201 types"),
     ],
 )
 def test_a_corpus_that_cannot_be_mined_is_refused(corpus, cause):

@@ -55,7 +55,7 @@ def mine(
     from patternner.formats import refuse_overwriting
     from patternner.model.store import replaceable_book
     from patternner.rulebook import RuleBook
-    from patternner.tasks.gold import NO_ENTITIES
+    from patternner.tasks.gold import NO_ANNOTATION
 
     if not corpus:
         say("No corpus was named, so this mines the sample: short English fiction, model-labelled.")
@@ -68,8 +68,10 @@ def mine(
         progress("Reading the corpus")
         documents = list(reader.documents(corpus))
         reader.summarise()
-        if not (types := {entity.type for document in documents for entity in document.entities}):
-            raise PatternnerError(NO_ENTITIES)
+        types = {entity.type for document in documents for entity in document.entities}
+        types |= {event.type for document in documents for event in document.events}
+        if not types:
+            raise PatternnerError(NO_ANNOTATION)
         language, _ = reader.settle_language(documents)
         types = {settings.renames.get(name, name) for name in types}
         earlier = replaceable_book(out, language, types)

@@ -41,7 +41,7 @@ def weights(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, count: in
 def gap_scores(scorer: Scorer, items: Items) -> np.ndarray:
     """The score of each column at each gap: (positions + 1, columns)."""
     scores = near_scores(scorer.intercepts, scorer.near, items)
-    _add_firings(scores, match(scorer.automaton, items), scorer.by_slot)
+    add_firings(scores, match(scorer.automaton, items), scorer.by_slot)
     return scores
 
 
@@ -80,7 +80,7 @@ def near_scores(intercepts: np.ndarray, near: Weights, items: Items) -> np.ndarr
 
 
 @kernel
-def _add_firings(scores: np.ndarray, firings: Firings, by_slot: Weights) -> None:
+def add_firings(scores: np.ndarray, firings: Firings, by_slot: Weights) -> None:
     (offsets, columns), values = by_slot
     for i, slot in enumerate(firings.slot):
         for j in range(offsets[slot], offsets[slot + 1]):

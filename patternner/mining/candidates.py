@@ -1,5 +1,7 @@
 """Mine rules over the whole hierarchy, and keep those that add something to a shorter one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from patternner.engine.automaton import NO_STEP, repeated
@@ -32,16 +34,21 @@ def candidate_rules(corpus: TrainingSet, thresholds: Thresholds) -> tuple[Found,
         _ladder(corpus, names), thresholds, informative=False, most_markers=2
     )
     found = found.take(np.flatnonzero(_well_formed(found, len(corpus.columns.types))))
+    found = plainest(found, corpus, LAYERS)
+    return found.take(np.flatnonzero(~_says_less(found))), count
+
+
+def plainest(found: Found, corpus: TrainingSet, layers: Sequence[str]) -> Found:
+    """The rules that add to their parts. Of those with the same occurrences, the shortest stays,
+    and then the one from the first `layers`."""
     found = found.take(np.flatnonzero(_better_than_parts(found)))
-    # Of rules with the same occurrences, the shortest and plainest stays.
-    cost = np.full(len(corpus.vocabulary) + 1, len(LAYERS))
-    for rank, name in enumerate(names):
-        cost[corpus.layers[name]] = len(LAYERS) + rank
+    cost = np.full(len(corpus.vocabulary) + 1, len(layers))
+    for rank, name in enumerate(own for own in layers if own in corpus.layers):
+        cost[corpus.layers[name]] = len(layers) + rank
     cost[NO_STEP] = 0
     costs = cost[np.maximum(found.steps, repeated(found.steps))] + (found.steps < NO_STEP)
     order = np.argsort(costs.sum(axis=1), kind="stable")
-    found = found.take(order[np.unique(found.fingerprint[order], return_index=True)[1]])
-    return found.take(np.flatnonzero(~_says_less(found))), count
+    return found.take(order[np.unique(found.fingerprint[order], return_index=True)[1]])
 
 
 def _says_less(found: Found) -> np.ndarray:
@@ -60,6 +67,10 @@ def _ladder(corpus: TrainingSet, names: list[str]) -> Ladder:
     is_token = corpus.items.words > 0
     layers = [corpus.layers[name] for name in names]
     layers[0] = np.where(is_token, layers[0], START)
+    for name in ("anchor", "typed anchor"):
+        if name in corpus.layers:
+            anchor = corpus.layers[name]
+            layers.append(repeat_layer(anchor, np.unique(anchor[anchor >= 0])))
     for kind, values in REPEATABLE.items():
         if kind in corpus.layers:
             allowed = corpus.vocabulary.numbers(kind, values)

@@ -31,29 +31,36 @@ class Column(NamedTuple):
     """For each word of the pack, an index into `names`, or -1."""
 
 
+class Tally(NamedTuple):
+    counts: np.ndarray
+    """(words, 1 + types): how often each word is in no span, and in one of each type."""
+    types: Sequence[str]
+
+
 class InducedClasses:
     def __init__(
         self,
         vectors: Vectors,
         forms: Sequence[str],
-        counts: np.ndarray,
-        types: Sequence[str],
+        tallies: Sequence[Tally],
         secret: Container[str],
         earlier: ClassTable | None = None,
     ) -> None:
-        """`counts` is (forms, 1 + types): how often each is outside an entity, and in each type.
+        """Each of the `tallies` gives guesses of its own.
         `secret` holds, in lower case, the words that must not be given away.
         The classes of an `earlier` table keep their names and members, for verdicts that use them.
         """
         self._vectors, self._earlier = vectors, earlier
         rows = np.array([vectors.rows.get(spelling_in(vectors.rows, form), -1) for form in forms])
         self._seen, inverse = np.unique(rows[rows >= 0], return_inverse=True)
-        totals = np.zeros((len(self._seen), counts.shape[1]), np.float32)
-        np.add.at(totals, inverse, counts[rows >= 0])
-        self._counts = totals.sum(axis=1)
+        totals = []
+        for counts, types in tallies:
+            totals.append(Tally(np.zeros((len(self._seen), counts.shape[1]), np.float32), types))
+            np.add.at(totals[-1].counts, inverse, counts[rows >= 0])
+        self._counts = totals[0].counts.sum(axis=1)
         self._columns = [_frequencies(len(vectors.words))]
         if len(self._seen):
-            self._columns += self._classify(totals, types, secret)
+            self._columns += self._classify(totals, secret)
 
     def items(self) -> set[Item]:
         return {Item(kind, name) for kind, names, _ in self._columns for name in names}
@@ -72,20 +79,19 @@ class InducedClasses:
             kinds, dict(zip(words, map("\t".join, zip(*cells, strict=True)), strict=False))
         )
 
-    def _classify(
-        self, counts: np.ndarray, types: Sequence[str], secret: Container[str]
-    ) -> list[Column]:
+    def _classify(self, tallies: Sequence[Tally], secret: Container[str]) -> list[Column]:
         seen, random = self._vectors.unit(self._seen), np.random.default_rng(0)
         centres = [
             _cluster(seen, size, random)
             for size in SIZES
             if size == SIZES[0] or 2 * size <= len(seen)
         ]
-        regression, left_out = _regress(seen, counts)
+        fits = zip(*(_regress(seen, tally.counts) for tally in tallies), strict=True)
+        regression, left_out = map(np.hstack, fits)
         count = len(self._vectors.words)
         nearest = np.empty((len(centres), count), np.int32)
         closeness = np.empty((len(centres), count), np.float32)
-        shares = np.empty((count, len(types)), np.float32)
+        shares = np.empty((count, left_out.shape[1]), np.float32)
         for first in range(0, count, _CHUNK):
             rows = slice(first, first + _CHUNK)
             chunk = self._vectors.unit(rows)
@@ -103,7 +109,10 @@ class InducedClasses:
         if self._earlier:
             kept = self._earlier.class_columns(self._vectors.words)
             classes = [_overlaid(*pair) for pair in zip_longest(classes, kept)]
-        return classes + _guesses(shares, list(types))
+        parts = np.split(shares, np.cumsum([len(tally.types) for tally in tallies]), axis=1)
+        for tally, own in zip(tallies, parts, strict=False):
+            classes += _guesses(own, list(tally.types))
+        return classes
 
     def _names(
         self, classes: np.ndarray, closeness: np.ndarray, taken: set[str], secret: Container[str]

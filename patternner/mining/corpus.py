@@ -24,8 +24,20 @@ class TrainingSet:
     columns: Columns
 
     @cached_property
+    def edges(self) -> np.ndarray:
+        """Those of the sentences that are decoded."""
+        return self.items.edges
+
+    @cached_property
     def gold(self) -> np.ndarray:
-        return self.columns.gold(self.spans, len(self.items.words) + 1)
+        return self.columns.gold(self.spans, self.edges[-1] + 2)
+
+    def at_gaps(self, firings: Firings, slot_count: int) -> Firings:
+        """The matcher's firings, at the gaps that are decoded."""
+        return firings
+
+    def fire(self, steps: np.ndarray, slots: Slots) -> Firings:
+        return self.at_gaps(fire(steps, slots, self.items, len(self.vocabulary)), len(slots.step))
 
 
 def fire(steps: np.ndarray, slots: Slots, items: Items, item_count: int) -> Firings:

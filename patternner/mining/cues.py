@@ -9,7 +9,7 @@ from patternner.engine.items import ANY, END, START, Items
 from patternner.engine.kernel import kernel
 from patternner.engine.ragged import Ragged, group, ints, ranges
 from patternner.engine.windows import possible, window_patterns
-from patternner.mining.corpus import TrainingSet, fire, scrambled
+from patternner.mining.corpus import TrainingSet, scrambled
 from patternner.mining.search import NO_MARK, Found
 from patternner.mining.triggers import marker_factors
 
@@ -33,13 +33,19 @@ ELSEWHERE = 5
 
 class Cues(NamedTuple):
     steps: np.ndarray
-    """(cues, 2), padded with NO_STEP."""
+    """(cues, longest), padded with NO_STEP."""
     slot: np.ndarray
     """How many steps come before the gap."""
     by_gap: Ragged
     support: np.ndarray
     """(cues, columns): how often the gap has each marker."""
     occurrences: np.ndarray
+
+    @classmethod
+    def counted(cls, steps: np.ndarray, slot: np.ndarray, corpus: TrainingSet) -> "Cues":
+        by_gap = group(*corpus.fire(steps, Slots(np.arange(len(slot)), slot)), len(corpus.gold))
+        counts = _tally(by_gap, corpus.gold, corpus.edges, len(slot), len(corpus.columns))
+        return cls(steps, ints(slot), by_gap, *counts)
 
     def fingerprints(self) -> np.ndarray:
         """(cues, columns), as in `Triggers.fingerprints`."""
@@ -50,14 +56,21 @@ class Cues(NamedTuple):
 
     def as_rules(self, cue: np.ndarray, column: np.ndarray, length: int) -> Found:
         """Some cues, each with one marker, as rules padded to `length` steps."""
-        steps = np.full((len(cue), max(length, 2)), NO_STEP, np.int32)
-        steps[:, :2] = self.steps[cue]
-        marks = np.full((len(cue), steps.shape[1] + 1, 2), NO_MARK, np.int32)
-        marks[np.arange(len(cue)), self.slot[cue], 0] = column
-        counts = self.support[cue, column], self.occurrences[cue]
-        return Found(
-            steps[:, :length], marks[:, : length + 1], *counts, np.zeros(len(cue), np.int64)
-        )
+        rules = with_one_marker(self.steps[cue], self.slot[cue], column, length)
+        return rules._replace(support=self.support[cue, column], occurrences=self.occurrences[cue])
+
+
+def with_one_marker(steps: np.ndarray, slot: np.ndarray, column: np.ndarray, length: int) -> Found:
+    """Rules that are not counted yet, cut or padded to `length` steps."""
+    marks = np.full((len(steps), length + 1, 2), NO_MARK, np.int32)
+    marks[np.arange(len(steps)), slot, 0] = column
+    none = np.zeros(len(steps), np.int32)
+    return Found(padded(steps, length), marks, none, none, none.astype(np.int64))
+
+
+def padded(steps: np.ndarray, length: int) -> np.ndarray:
+    more = (0, 0), (0, max(length - steps.shape[1], 0))
+    return ints(np.pad(steps[:, :length], more, constant_values=NO_STEP))
 
 
 def candidate_cues(corpus: TrainingSet) -> Cues:
@@ -67,14 +80,7 @@ def candidate_cues(corpus: TrainingSet) -> Cues:
     parts = [_single_tests(corpus, near_entity)]
     parts += [_pairs(corpus, name, near_entity) for name in PAIRED_LAYERS if name in corpus.layers]
     steps, slot = (ints(np.concatenate(column)) for column in zip(*parts, strict=True))
-    firings = fire(steps, Slots(np.arange(len(slot)), slot), corpus.items, len(corpus.vocabulary))
-    by_gap = group(*firings, len(corpus.gold))
-    return Cues(
-        steps,
-        slot,
-        by_gap,
-        *_tally(by_gap, corpus.gold, corpus.items.edges, len(slot), len(corpus.columns)),
-    )
+    return Cues.counted(steps, slot, corpus)
 
 
 def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,7 +94,7 @@ def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> tuple[np.ndar
     item, place = np.nonzero(np.stack([far, beside, beside, far], axis=1))
     sound = possible(item, place - 2)
     steps, slot = window_patterns(item[sound], place[sound] - 2)
-    return np.pad(steps, ((0, 0), (0, 2 - steps.shape[1])), constant_values=NO_STEP), slot
+    return padded(steps, 2), slot
 
 
 def _counts(items: Items, weights: np.ndarray, size: int) -> np.ndarray:

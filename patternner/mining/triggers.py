@@ -1,14 +1,14 @@
 """Where rules fire in a corpus, as the matcher itself finds them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.engine.automaton import Slots
-from patternner.engine.items import Items
 from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
-from patternner.mining.corpus import TrainingSet, fire, scrambled
+from patternner.mining.corpus import TrainingSet, scrambled
 from patternner.mining.search import NO_MARK, Found
 
 # Two rules are near-duplicates if they share this much of all the places where either fires.
@@ -23,12 +23,12 @@ class Triggers(NamedTuple):
 
     @classmethod
     def of(cls, rules: Found, corpus: TrainingSet) -> "Triggers":
-        return cls.among(rules, corpus.items, len(corpus.vocabulary))
+        return cls.fired(rules, corpus.fire)
 
     @classmethod
-    def among(cls, rules: Found, items: Items, item_count: int) -> "Triggers":
+    def fired(cls, rules: Found, fire: Callable[[np.ndarray, Slots], Firings]) -> "Triggers":
         rule, step, side = np.nonzero(rules.marks != NO_MARK)
-        firings = fire(rules.steps, Slots(rule, step), items, item_count)
+        firings = fire(rules.steps, Slots(rule, step))
         return cls(firings, ints(rule), ints(rules.marks[rule, step, side]))
 
     def counts(self, gold: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -39,6 +39,17 @@ class Summary:
     """Rules that met the support and the confidence."""
     rules_informative: int
     """Those of them that passed the filter, and were weighed."""
+    layers: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """For each layer after the entities, what was learned from, by type."""
+    signatures: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    """For each relation, the types of head and tail that it had. It is tried on no others."""
+    mutual: Sequence[str] = ()
+    """The relations that may hold of a pair which is also related the other way."""
+
+    @property
+    def types(self) -> set[str]:
+        """Those of every layer."""
+        return set(self.entities).union(*self.layers.values())
 
 
 @dataclass(frozen=True)

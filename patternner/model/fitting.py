@@ -35,9 +35,7 @@ class Fit:
         """Which cue each remaining row is."""
         by_gap = group(*rules.firings, len(corpus.gold))
         rows = cues.renumbered(_numbers(used))
-        self._examples = Examples(
-            corpus.items.edges, corpus.gold, rows, by_gap, rules.rule, rules.column
-        )
+        self._examples = Examples(corpus.edges, corpus.gold, rows, by_gap, rules.rule, rules.column)
         self._parameters = untrained(len(self.cues), self._width, rule_count, DAMPING)
         self._parameters.rows[:, 1, : self._width][~allowed[used]] = np.inf
 

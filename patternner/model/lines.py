@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from patternner.engine.automaton import NO_STEP, repeated
+from patternner.engine.automaton import NO_STEP, SKIP_STEP, repeated
 from patternner.mining.corpus import TrainingSet
 from patternner.mining.cues import Cues
 from patternner.mining.search import NO_MARK, Found
@@ -10,7 +10,7 @@ from patternner.mining.triggers import Triggers
 from patternner.model.fitting import Fit
 from patternner.model.reviewed import Reviewed
 from patternner.rules.columns import Columns
-from patternner.rules.rule import Mark, Pattern, Repeat, Rule
+from patternner.rules.rule import SKIP, Mark, Pattern, Repeat, Rule
 
 # Margins and dropout inflate the weights. Dividing them by this changes no decision, and makes
 # the scores of entities true probabilities. It was chosen on dev splits.
@@ -79,8 +79,19 @@ def _cues(corpus: TrainingSet, cues: Cues, fit: Fit) -> list[Rule]:
 
 
 def _pattern(corpus: TrainingSet, steps: list[int]) -> tuple[Pattern, ...]:
-    items = corpus.vocabulary.items
-    return tuple(items[s] if s >= 0 else Repeat(items[repeated(s)]) for s in steps if s != NO_STEP)
+    def test(number: int) -> Pattern:
+        item = corpus.vocabulary.items[number]
+        return item.value if item.kind == "condition" else item
+
+    return tuple(
+        test(step)
+        if step >= 0
+        else SKIP
+        if step == SKIP_STEP
+        else Repeat(test(int(repeated(step))))
+        for step in steps
+        if step != NO_STEP
+    )
 
 
 def _rounded(weights: np.ndarray) -> list[float]:

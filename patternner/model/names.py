@@ -4,6 +4,7 @@ A word is *private* if it belongs to a name, or if no dictionary has it. An item
 spelling (a form, a lemma, an affix) is private unless some word that is not private has it.
 """
 
+import re
 from collections.abc import Container, Mapping
 
 import numpy as np
@@ -14,7 +15,7 @@ from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.words import dictionary
 
-QUOTING_KINDS = ("form", "lower", "lemma", "prefix", "suffix", "word")
+QUOTING_KINDS = ("form", "lower", "lemma", "prefix", "suffix", "word", "trigger")
 # Word lists whose words are in entities without being anyone's name.
 PUBLIC_LISTS = ("month", "weekday")
 NAME_CAPITALS = 0.4
@@ -57,6 +58,10 @@ class Privacy:
             ]
         )
         self.secrets = {keys[word] for word in np.flatnonzero(self.private_words)}
+
+    def is_secret(self, words: str) -> bool:
+        """Whether some words in lower case, such as a trigger's, hold a private one."""
+        return words in self.secrets or not self.secrets.isdisjoint(re.findall(r"\w+", words))
 
     def private_items(
         self, vocabulary: Vocabulary, by_word: Mapping[str, np.ndarray]

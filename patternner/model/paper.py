@@ -3,6 +3,7 @@ speech, the informative filter, and a MaxEnt model of each gap."""
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -171,9 +172,9 @@ def learn(
     found, count = frequent_rules(corpus.ladder, Thresholds.of(settings), informative=True)
     kept = reviewed.kept()
     if reviewed.verdicts:  # an accepted rule that is found again is weighed again
-        prints = Triggers.among(found, corpus.items, len(corpus.tests)).fingerprints(
-            len(found.support)
-        )
+        prints = Triggers.fired(
+            found, partial(fire, items=corpus.items, item_count=len(corpus.tests))
+        ).fingerprints(len(found.support))
         barred = reviewed.only([verdict.kind != ACCEPT for verdict in reviewed.verdicts])
         found = found.take(np.flatnonzero(~barred.bars(prints)))
     progress(f"Weighing {len(found.support):,} informative rules")

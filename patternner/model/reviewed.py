@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.items import Items
 from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
@@ -16,12 +15,12 @@ from patternner.model.verdicts import ACCEPT, NOTE, PIN, REJECT, Verdict, Verdic
 from patternner.rules.columns import Columns
 from patternner.rules.lint import unknown_names
 from patternner.rules.locate import Locator
-from patternner.rules.rule import Rule
+from patternner.rules.rule import Rule, Section
 from patternner.rules.spell import rule_id, spell_rule
 
 
 class Reviewed(NamedTuple):
-    """The verdicts on one level, rule by rule."""
+    """The verdicts on one section, rule by rule."""
 
     verdicts: Sequence[Verdict]
     triggers: Triggers
@@ -32,16 +31,15 @@ class Reviewed(NamedTuple):
         cls,
         verdicts: Sequence[Verdict],
         locator: Locator,
-        items: Items,
+        firings: Firings,
         columns: Columns,
-        level: int,
+        section: Section,
     ) -> "Reviewed":
-        """The locator has the verdicts' rules, of every level."""
-        own = [verdict.rule.level == level and verdict.kind != NOTE for verdict in verdicts]
+        """The locator has the verdicts' rules, of every section, and gave the `firings`."""
+        own = [verdict.rule.section == section and verdict.kind != NOTE for verdict in verdicts]
         numbers = {marker: number for number, marker in enumerate(columns.markers)}
         column = ints([numbers.get(mark.marker, -1) for mark in locator.marks])
-        gap, slot = locator.fire(items)
-        known = Triggers(Firings(gap, slot), ints(np.arange(len(column))), column).only(column >= 0)
+        known = Triggers(firings, ints(np.arange(len(column))), column).only(column >= 0)
         triggers = known._replace(rule=locator.rule[column >= 0])
         return cls(verdicts, triggers).only(own)
 

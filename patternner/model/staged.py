@@ -1,13 +1,16 @@
 """The default method. Rules compete among themselves first, so that they get the first claim on
 each decision; the winners are then weighed together with cues, which learn more slowly."""
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from patternner.engine.automaton import NO_STEP
 from patternner.engine.train import Regime
 from patternner.mining.candidates import candidate_rules
-from patternner.mining.corpus import TrainingSet
-from patternner.mining.cues import Cues, candidate_cues
+from patternner.mining.corpus import TrainingSet, scrambled
+from patternner.mining.cues import Cues, candidate_cues, padded
 from patternner.mining.search import NO_MARK, Found, Thresholds
 from patternner.mining.triggers import Triggers
 from patternner.model.book import Learned
@@ -24,8 +27,27 @@ RULES_ALONE = Regime(
 MOST_RULES, RULES_PER_ENTITY = 2000, 0.3
 
 
+class Recipe(NamedTuple):
+    """What differs between the layers."""
+
+    cues: Callable[[Any], Cues] = candidate_cues
+    rules: Callable[[Any, Thresholds], tuple[Found, int]] = candidate_rules
+    miss_margin: float = RULES_ALONE.miss_margin
+    """The higher, the more the book finds, rightly or wrongly."""
+    pace: float = 1.0
+    """A factor on the learning rates among cues."""
+    passes: int = 6
+    margin: float = RULES_ALONE.margin
+    dropout: float = 0.45
+
+
 def learn(
-    corpus: TrainingSet, reviewed: Reviewed, settings: Settings, budget: int, progress: Progress
+    corpus: TrainingSet,
+    recipe: Recipe,
+    reviewed: Reviewed,
+    settings: Settings,
+    budget: int,
+    progress: Progress,
 ) -> Learned:
     """`budget` counts the weights of rules and cues, but not the intercepts."""
     progress("Mining rules")
@@ -33,8 +55,8 @@ def learn(
     thresholds = Thresholds.of(settings)
     if "multi-token rules" in settings.without:
         thresholds = thresholds._replace(length=1)
-    cues = candidate_cues(corpus)
-    mined, found = candidate_rules(corpus, thresholds)
+    cues = recipe.cues(corpus)
+    mined, found = recipe.rules(corpus, thresholds)
     free = np.ones(cues.support.shape, np.bool_)
     if reviewed.verdicts:
         free = ~reviewed.bars(cues.fingerprints())
@@ -42,7 +64,7 @@ def learn(
         mined = mined.take(np.flatnonzero(~reviewed.bars(prints)))
     # A cue that meets the thresholds can be a rule, whatever kind of item it tests.
     sound = free & thresholds.met(cues.support, cues.occurrences[:, None])
-    sound &= ((cues.steps != NO_STEP).sum(axis=1) <= thresholds.length)[:, None]
+    sound &= ((cues.steps != NO_STEP).sum(axis=1) <= mined.steps.shape[1])[:, None]
     sound[:, 0] &= not with_cues  # where there are cues, they can speak against an entity
     informative = len(mined.support) + int(sound.sum())
 
@@ -57,14 +79,14 @@ def learn(
     progress(f"Weighing {len(rules.support):,} rules" + " with the cues" * with_cues)
     count = len(rules.support) + len(kept.verdicts)
     triggers = Triggers.of(rules, corpus).followed_by(kept.triggers, len(rules.support))
-    regime = _among_cues(budget) if with_cues else RULES_ALONE
+    regime = _among_cues(budget, recipe) if with_cues else RULES_ALONE
     fit = Fit(
         corpus, regime, cues.by_gap, free & _not_among(rules, cues) & with_cues, triggers, count
     )
     given = TEMPERATURE * np.array([rule.own_weight for rule in kept.rules], float)
     fit.protect(np.arange(len(rules.support), count), given, kept.refitted())
     fit.freeze_intercepts(reviewed.intercepts(corpus.columns))
-    fit.train(6, averaged=3)
+    fit.train(recipe.passes, averaged=recipe.passes // 2)
     if with_cues:
         power, factor = _by_budget(budget, 0.5, 0.25), _by_budget(budget, 1.4, 1.8)
         fit.shrink(budget, power, start=150_000, factor=factor)
@@ -77,12 +99,14 @@ def _by_budget(budget: int, small: float, large: float) -> float:
     return float(np.interp(np.log(budget), np.log([2_000, 30_000]), (small, large)))
 
 
-def _among_cues(budget: int) -> Regime:
+def _among_cues(budget: int, recipe: Recipe) -> Regime:
     """Dropout spreads evidence over many weights, which a small book cannot afford."""
-    dropout = _by_budget(budget, 0.2, 0.45)
+    dropout = _by_budget(budget, 0.2, recipe.dropout)
     return RULES_ALONE._replace(
-        row_rate=_by_budget(budget, 0.2, 0.09),
-        single_rate=_by_budget(budget, 0.25, 0.12),
+        row_rate=recipe.pace * _by_budget(budget, 0.2, 0.09),
+        single_rate=recipe.pace * _by_budget(budget, 0.25, 0.12),
+        miss_margin=recipe.miss_margin,
+        margin=recipe.margin,
         row_dropout=dropout,
         single_dropout=dropout,
     )
@@ -104,7 +128,7 @@ def _choose_rules(
     fit.train(1)
     of_cues, of_mined = fit.usefulness(0.35)
     row, column = np.nonzero(of_cues)
-    short = cues.as_rules(fit.cues[row], column, thresholds.length)
+    short = cues.as_rules(fit.cues[row], column, mined.steps.shape[1])
     both = Found(
         *map(np.concatenate, zip(mined.take(np.flatnonzero(of_mined)), short, strict=True))
     )
@@ -122,12 +146,13 @@ def _choose_rules(
 def _not_among(rules: Found, cues: Cues) -> np.ndarray:
     """(cues, columns): whether a cue's weight would be a line of its own, not a rule's twin."""
 
+    longest = cues.steps.shape[1]
+
     def keys(steps: np.ndarray, slot: np.ndarray) -> np.ndarray:
-        second = steps[:, 1] if steps.shape[1] > 1 else NO_STEP
-        return (steps[:, 0].astype(np.int64) << 32) + 4 * np.int64(second) + slot
+        return padded(steps, longest) @ scrambled(np.arange(longest)) + slot
 
     marked = rules.marks != NO_MARK
-    short = (marked.sum(axis=(1, 2)) == 1) & (rules.steps[:, 2:] == NO_STEP).all(axis=1)
+    short = (marked.sum(axis=(1, 2)) == 1) & (rules.steps[:, longest:] == NO_STEP).all(axis=1)
     rule, slot, side = np.nonzero(marked & short[:, None, None])
     _, which = np.unique(
         np.append(keys(cues.steps, cues.slot), keys(rules.steps[rule], slot)), return_inverse=True

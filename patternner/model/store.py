@@ -43,6 +43,7 @@ from patternner.text.wordlists import pack_lists, read_lists
 FORMAT = 1
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
 SHIPPED_COPY, AS_MINED = "pack/grammars", "pack/as-mined"
+_OPTIONAL = ("layers", "signatures", "mutual")
 _HEADINGS = {
     MINED: "Rules that meet the support and confidence, the most useful first.",
     NAMES: "These lines quote the corpus: names, numbers and words that no dictionary has.\n"
@@ -54,7 +55,7 @@ _HEADINGS = {
 def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
     """Write a book whole, or leave the folder as it was. A `shipped` book has no copy of the
     pack, the lists and the grammar: it uses those that ship with it."""
-    earlier = replaceable_book(folder, book.language, book.summary.entities)
+    earlier = replaceable_book(folder, book.language, book.summary.types)
     for key, verdict in earlier.verdicts.items() if earlier else ():
         if key not in book.verdicts or _decision(verdict) != _decision(book.verdicts[key]):
             raise PatternnerError(
@@ -90,7 +91,7 @@ def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
             "shipped": shipped,
             "grammars": roots,
             "settings": {k: v for k, v in asdict(book.settings).items() if v is not None},
-            "corpus": asdict(book.summary),
+            "corpus": {k: v for k, v in asdict(book.summary).items() if v or k not in _OPTIONAL},
             "libraries": _libraries(book.language),
             "files": _digests(draft),
         }
@@ -134,7 +135,7 @@ def load(folder: Path) -> Book:
             for fault in unknown_names(own, {str(folder / name): text}, lists, classes, types):
                 raise fault
         if name in edited:
-            warnings += likely_slips(own, summary.entities)
+            warnings += likely_slips(own, summary.types)
             if (mined := _as_mined(folder, name, text)) is not None:
                 by_file.append(hand_edits(mined, text, own, name))
         rules += own
@@ -150,7 +151,7 @@ def load(folder: Path) -> Book:
         if (mined := manifest["libraries"].get(name, now)) != now
     ]
     edits = merged(by_file)
-    if written := [edit.rule._replace(level=1) for edit in edits.values() if edit.kind == PIN]:
+    if written := [edit.rule for edit in edits.values() if edit.kind == PIN]:
         compile_rules(written)  # a line that cannot run must not become a verdict
     verdicts = standing(read_verdicts(folder, language), edits)
     parts = (pack, lists, classes, grammar, warnings, verdicts, edits)
@@ -208,14 +209,14 @@ def replaceable_book(folder: Path, language: str, types: Iterable[str]) -> Book 
         if not (folder / MANIFEST).is_file():
             raise PatternnerError("this exists and is not a rule book. Give --out a new folder.")
         manifest = read_manifest(folder)
-        earlier = manifest["corpus"].entities
+        earlier = manifest["corpus"].types
         changed = {name for name, _ in _digests(folder).items() ^ manifest["files"].items()}
         edited = {name for name in changed if name in RULE_FILES and (folder / name).exists()}
         edited = {n for n in edited if _can_be_kept(folder, n, language)}
         if manifest["language"] != language:
             cause = f"is for the language {manifest['language']}, not {language}"
-        elif earlier.keys().isdisjoint(types):
-            cause = f"has none of this corpus's types, but {', '.join(earlier)}"
+        elif earlier.isdisjoint(types):
+            cause = f"has none of this corpus's types, but {', '.join(sorted(earlier))}"
         elif changed - edited:
             cause = f"has changes that mining would lose, in {', '.join(sorted(changed - edited))}"
         else:

@@ -75,3 +75,21 @@ class Columns:
         gold[spans.end, 0] = 2 * count + spans.state
         gold[spans.start, (gold[spans.start, 0] > 0).astype(int)] = count + spans.state
         return ints(gold)
+
+
+class Links(Columns):
+    """The columns of relations. A pair is a sentence of one gap, with an arc for each answer."""
+
+    def __init__(self, types: Sequence[str]) -> None:
+        self.types, self.markers = list(types), [Marker("link", name) for name in ("", *types)]
+        self._numbers = {(marker,): number for number, marker in enumerate(self.markers)}
+        self._of_marker = {marker: [number] for number, marker in enumerate(self.markers)}
+
+    def lattice(self) -> Lattice:
+        arcs = ints(np.arange(len(self)))
+        return Lattice(1, 2, np.zeros_like(arcs), np.ones_like(arcs), arcs)
+
+    def gold(self, spans: Spans, gap_count: int) -> np.ndarray:
+        gold = np.tile(ints([0, -1]), (gap_count, 1))
+        gold[spans.start, 0] = spans.state
+        return gold

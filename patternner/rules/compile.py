@@ -1,5 +1,6 @@
 """Turn weighted rules into the arrays that score gaps."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,15 +12,24 @@ from patternner.engine.items import Clauses
 from patternner.engine.ragged import ints
 from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
 from patternner.errors import InputError, PatternnerError
-from patternner.rules.columns import Columns
+from patternner.rules.columns import Columns, Links
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
-from patternner.rules.rule import Pattern, Repeat, Rule, is_test
+from patternner.rules.rule import (
+    LAYERS,
+    OUTERMOST,
+    RELATIONS,
+    Pattern,
+    Repeat,
+    Rule,
+    Section,
+    is_test,
+)
 from patternner.text.vocabulary import ANY, Vocabulary
 
 
 class Level(NamedTuple):
-    """The rules for one depth of nesting."""
+    """The rules for one layer, at one depth of nesting."""
 
     scorer: Scorer
     columns: Columns
@@ -30,21 +40,33 @@ class CompiledRules(NamedTuple):
     vocabulary: Vocabulary
     clauses: Clauses
     levels: list[Level]
+    sections: list[Section]
+    """That of each level."""
+
+    def of_layer(self, layer: str) -> list[Level]:
+        return [
+            own for own, at in zip(self.levels, self.sections, strict=True) if at.layer == layer
+        ]
 
 
 def compile_rules(rules: Sequence[Rule]) -> CompiledRules:
     vocabulary = Vocabulary()
     conditions = Conditions(vocabulary)
-    depths = range(1, max((rule.level for rule in rules), default=1) + 1)
-    levels = [_LevelBuilder([r for r in rules if r.level == depth], conditions) for depth in depths]
+    by_section = defaultdict[tuple[str, int], list[Rule]](list)
+    for rule in rules:
+        by_section[rule.layer, rule.level].append(rule)
+    deepest = dict(sorted(by_section)) or dict([OUTERMOST])
+    sections = [Section(own, i + 1) for own in LAYERS for i in range(deepest.get(own, 0))]
+    levels = [_LevelBuilder(by_section[own], conditions, own.layer) for own in sections]
     vocabulary.close()
     finished = [level.finish(len(vocabulary)) for level in levels]
-    return CompiledRules(vocabulary, conditions.clauses(), finished)
+    return CompiledRules(vocabulary, conditions.clauses(), finished, sections)
 
 
 class _LevelBuilder:
-    def __init__(self, rules: Sequence[Rule], conditions: Conditions) -> None:
-        self._columns, self._number = _columns(rules), conditions.number
+    def __init__(self, rules: Sequence[Rule], conditions: Conditions, layer: str) -> None:
+        self._linked, self._number = layer == RELATIONS, conditions.number
+        self._columns = _columns(rules, linked=self._linked)
         self._graph = GraphBuilder(conditions.number)
         self._patterns: dict[tuple[Pattern, ...], int] = {}
         self._slots: dict[tuple[int, int], int] = {}
@@ -62,7 +84,7 @@ class _LevelBuilder:
         for step, column, weight in weights_of(rule, self._columns):
             if not steps:
                 self._intercepts[column] += weight
-            elif (lone := _lone_test(steps, step)) is not None:
+            elif not self._linked and (lone := _lone_test(steps, step)) is not None:
                 place = (lone - step + BEFORE) * width + column
                 self._near.append((self._number(steps[lone]), place, weight))
             else:
@@ -82,11 +104,13 @@ class _LevelBuilder:
         return Level(scorer, self._columns, self._columns.lattice())
 
 
-def _columns(rules: Sequence[Rule]) -> Columns:
+def _columns(rules: Sequence[Rule], *, linked: bool) -> Columns:
     lists = [rule.weight for rule in rules if isinstance(rule.weight, tuple)]
     gaps = {gap for own in lists for listed in own for gap, _ in listed}
     markers = {mark.marker for rule in rules for mark in rule.marks}.union(*gaps)
     types = sorted({marker.type for marker in markers} - {""})
+    if linked:
+        return Links(types)
     return Columns(types, [gap for gap in gaps if len(gap) == 2] if lists else None)
 
 

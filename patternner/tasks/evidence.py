@@ -10,10 +10,13 @@ from patternner.engine.items import Items
 from patternner.engine.nesting import Interior
 from patternner.engine.ragged import ints
 from patternner.mining.corpus import TrainingSet, distinct_sentences
+from patternner.mining.links import PairSet
 from patternner.model.names import Privacy
+from patternner.rules.rule import ENTITIES, RELATIONS
 from patternner.settings import Settings
 from patternner.tasks.cascade import Cascade
-from patternner.tasks.gold import GoldLevel
+from patternner.tasks.frames import Frames
+from patternner.tasks.gold import GoldLevel, Lesson
 from patternner.text import chinese
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
@@ -27,6 +30,7 @@ PREFIXES, SUFFIXES = (2, 3, 4), (1, 2, 3, 4)
 # What a token may learn of the tokens that it is related to.
 LENT = ("lemma", "class 0", "class 2", "likely 0", "maybe 0")
 CHINESE_LENT = ("form", "word", "word.class 0", "word.class 2", "word.likely 0")
+_GRAMMAR_KINDS = ("entity", "inner", "by")
 _INGREDIENT_KINDS = {
     "tags": ("tag",),
     "affixes": ("prefix", "suffix"),
@@ -43,11 +47,35 @@ class Evidence:
     private: np.ndarray
     """For each item, whether it quotes the corpus."""
 
-    def training_sets(self, levels: Sequence[GoldLevel]) -> Iterator[TrainingSet]:
+    def training_sets(self, lesson: Lesson) -> Iterator[TrainingSet]:
+        layer, frames, levels = lesson
+        own = self if layer == ENTITIES else self._framed(frames)
+        if layer == RELATIONS:
+            yield PairSet(own.items, own.layers, own.vocabulary, *levels[0])
+        else:
+            yield from own._levels(levels, frames)
+
+    def _framed(self, frames: Frames) -> "Evidence":
+        """In a frame, `[pers]` is an entity of the document, and the grammar has had its say."""
+        vocabulary = self.vocabulary
+        kept = np.arange(len(vocabulary))
+        kept[[item for kind in _GRAMMAR_KINDS for item in vocabulary.of_kind(kind).values()]] = -1
+        whole = self.items._replace(of_position=self.items.of_position.renumbered(kept))
+        layers = {name: own[frames.source] for name, own in self.layers.items() if name != "entity"}
+        if frames.unit is not None:
+            layers |= {f"first {name}": self.layers[name][frames.first] for name in layers}
+        layers |= {name: label.numbers(vocabulary) for name, label in frames.labels.items()}
+        return replace(self, items=frames.items(whole, vocabulary), layers=layers)
+
+    def _levels(self, levels: Sequence[GoldLevel], frames: Frames) -> Iterator[TrainingSet]:
         """A repeated sentence is left out, so that boilerplate does not pass for support."""
         edges, words = self.items.edges, self.items.words
         gold = levels[0].columns.gold(levels[0].spans, len(words) + 1)[:-1, 0]
-        sentences = distinct_sentences(edges, words.astype(np.int64) << 10 | gold)
+        if anchors := frames.labels.get("typed anchor"):
+            gold = gold + (anchors.column.astype(np.int64) + 1 << 10) * len(
+                self.items.of_word.offsets
+            )
+        sentences = distinct_sentences(edges, (words.astype(np.int64) << 10) + gold)
         counted = np.zeros(len(edges) - 1, np.bool_)
         counted[sentences] = True
         outer, labels = Spans(edges[sentences] + 1, edges[sentences + 1], sentences), None

@@ -1,71 +1,156 @@
-"""A corpus's entities as spans of a batch, level by level."""
+"""What a corpus teaches each layer: frames, and what is marked in them, level by level."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from patternner.document import Document, Entity, nesting_levels
+from patternner.document import Document, Entity, Event, nesting_levels
 from patternner.engine.decode import Spans
-from patternner.engine.ragged import ints, ranges
+from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.rules.columns import Columns
+from patternner.rules.columns import Columns, Links
+from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.tasks.frames import Frames, Mentions, painted
+from patternner.tasks.pairs import Line
+from patternner.tasks.triggers import trigger_frames
 from patternner.text.batch import Batch
 
 DEEPEST_LEVEL = 4
 MOST_TYPES = 200
-NO_ENTITIES = (
-    "this corpus has no entities to learn from. Mine annotated text, such as "
+NO_ANNOTATION = (
+    "this corpus has no entities or events to learn from. Mine annotated text, such as "
     "<pers>Ada Quill</pers>; `patternner check` shows how a file is read."
 )
 
 
 class GoldLevel(NamedTuple):
     spans: Spans
+    """A relation is a span of one position: its pair's number, counted from 1."""
     columns: Columns
 
     def states(self, position_count: int) -> np.ndarray:
-        """The state of each position: 0 outside an entity."""
-        start, end, state = self.spans
-        states = np.zeros(position_count, np.int64)
-        states[ranges(start, end - start)] = np.repeat(state, end - start)
-        return states
+        """The state of each position: 0 outside a span."""
+        return np.maximum(painted(self.spans, position_count), 0).astype(np.int64)
 
     def counts(self) -> Counter[str]:
         return Counter(self.columns.types[state - 1] for state in self.spans.state.tolist())
 
 
-def gold_levels(
-    documents: Sequence[Document], batch: Batch, fewest_nested: float
-) -> list[GoldLevel]:
-    """The outermost level, and each next one that has at least `fewest_nested` entities."""
-    by_document = [nesting_levels(document.entities) for document in documents]
+class Lesson(NamedTuple):
+    layer: str
+    frames: Frames
+    levels: list[GoldLevel]
+    """None, if the corpus lacks the layer."""
+
+    def counts(self) -> dict[str, int]:
+        return dict(sorted(sum((level.counts() for level in self.levels), Counter()).items()))
+
+
+def lesson(layer: str, documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:
+    """A nested level must have at least `fewest_nested` spans."""
+    if layer == RELATIONS:
+        return _relations(documents, batch)
+    if layer == ARGUMENTS:
+        return _arguments(documents, batch, fewest_nested)
+    marked = [own.entities if layer == ENTITIES else triggers_of(own.events) for own in documents]
+    spans, types, *_ = Mentions.of(batch, marked)
+    frames = Frames.sentences(batch)
+    if layer == TRIGGERS:
+        frames = frames.with_entities(batch, documents)
+    return Lesson(layer, frames, _levels(spans, types, fewest_nested))
+
+
+def layers_of(documents: Sequence[Document]) -> list[str]:
+    """Those that a corpus has."""
+    present = {
+        ENTITIES: any(document.entities for document in documents),
+        RELATIONS: any(document.relations for document in documents),
+        TRIGGERS: any(document.events for document in documents),
+        ARGUMENTS: any(event.arguments for document in documents for event in document.events),
+    }
+    return [layer for layer, has in present.items() if has]
+
+
+def triggers_of(events: Iterable[Event]) -> list[Entity]:
+    """Events of one type that share a trigger are one event."""
+    return list(dict.fromkeys(Entity(*event.trigger, event.type) for event in events))
+
+
+def arguments_of(events: Iterable[Event]) -> list[Entity]:
+    return [Entity(own.start, own.end, own.role) for event in events for own in event.arguments]
+
+
+def with_all_spans(document: Document) -> Document:
+    """The document with every annotated span as an entity, for cutting tokens around them."""
+    spans = (*triggers_of(document.events), *arguments_of(document.events))
+    return document.with_entities((*document.entities, *spans)) if spans else document
+
+
+def _relations(documents: Sequence[Document], batch: Batch) -> Lesson:
+    """Only the pairs whose types are ever related have a frame."""
+    line = Line(batch, documents)
+    pairs = line.candidates()
+    wanted = {
+        (number, relation.head, relation.tail): relation.type
+        for number, document in enumerate(documents)
+        for relation in reversed(document.relations)
+    }
+    names = [wanted.get(key, "") for key in pairs.keys()]  # noqa: SIM118
+    types = _limited(sorted(set(names) - {""}))
+    states = {name: state for state, name in enumerate(["", *types])}
+    state, signatures = ints([states[name] for name in names]), pairs.signatures()
+    possible = np.isin(signatures, signatures[state > 0])
+    linked = ints(np.flatnonzero(state[possible]))
+    level = GoldLevel(Spans(linked + 1, linked + 2, state[possible][linked]), Links(types))
+    return Lesson(RELATIONS, line.frames(pairs.take(possible)), [level] if types else [])
+
+
+def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:
+    marked = [triggers_of(document.events) for document in documents]
+    triggers = Mentions.of(batch, marked)
+    frames = trigger_frames(batch, triggers).with_entities(batch, documents)
+    numbers = {(own, marked[own][i]): frame for frame, (own, i) in enumerate(triggers.keys())}
+    owners = [
+        [
+            numbers.get((number, triggers_of([event])[0]), -1)
+            for event in document.events
+            for _ in event.arguments
+        ]
+        for number, document in enumerate(documents)
+    ]
+    found = Mentions.of(batch, [arguments_of(document.events) for document in documents])
+    frame = ints([owners[number][i] for number, i in found.keys()])  # noqa: SIM118
+    spans, frame = found.spans.take(frame >= 0), frame[frame >= 0]
+    first, past = frames.edges[frame] + 1, frames.edges[frame + 1]
+    shift = first - frames.source[first]
+    spans = Spans(spans.start + shift, spans.end + shift, spans.state)
+    spans = spans.take((first <= spans.start) & (spans.end <= past))
+    return Lesson(ARGUMENTS, frames, _levels(spans, found.types, fewest_nested))
+
+
+def _levels(spans: Spans, types: Sequence[str], fewest_nested: float) -> list[GoldLevel]:
+    names = [types[state] for state in spans.state.tolist()]
     levels: list[GoldLevel] = []
-    for depth in range(DEEPEST_LEVEL):
-        level = _level([own[depth] if depth < len(own) else [] for own in by_document], batch)
-        if len(level.spans.start) < (fewest_nested if depth else 1):
+    for own in nesting_levels(map(Entity, spans.start.tolist(), spans.end.tolist(), names)):
+        if len(levels) == DEEPEST_LEVEL or (levels and len(own) < fewest_nested):
             break
-        levels.append(level)
-    if not levels:
-        raise PatternnerError(NO_ENTITIES)
+        start, end, names, *_ = map(list, zip(*own, strict=True))
+        states = {name: state for state, name in enumerate(_limited(sorted(set(names))), 1)}
+        state = [states[name] for name in names]
+        levels.append(GoldLevel(Spans(ints(start), ints(end), ints(state)), Columns(list(states))))
     return levels
 
 
-def _level(entities: list[list[Entity]], batch: Batch) -> GoldLevel:
-    names = [entity.type for own in entities for entity in own]
-    start, end = batch.locate(entities)
-    has_tokens = np.flatnonzero(start < end)
-    types = sorted({names[i] for i in has_tokens})
+def _limited(types: list[str]) -> list[str]:
     if len(types) > MOST_TYPES:
         raise PatternnerError(
-            f"this corpus has {len(types):,} entity types, and the limit is {MOST_TYPES}. "
+            f"this corpus has {len(types):,} types in one layer, and the limit is {MOST_TYPES}. "
             "`patternner check` lists them; was the wrong column read as the tags?"
         )
-    states = {name: state for state, name in enumerate(types, 1)}
-    state = ints([states[names[i]] for i in has_tokens])
-    return GoldLevel(Spans(ints(start[has_tokens]), ints(end[has_tokens]), state), Columns(types))
+    return types
 
 
 def fingerprint(documents: Sequence[Document]) -> str:

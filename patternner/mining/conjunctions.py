@@ -1,0 +1,51 @@
+"""Tests that join the items of two layers, such as `side:before&~drug`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from patternner.engine.items import Clauses, derive
+from patternner.engine.ragged import from_rows, group, ints
+from patternner.mining.corpus import TrainingSet
+from patternner.rules.rule import Both
+
+T = TypeVar("T", bound=TrainingSet)
+
+FEWEST = 2
+
+
+def conjoined(corpus: T, names: Iterable[str]) -> T:
+    """The corpus with a layer for each name such as `side&tag`, if it has both parts. A part may
+    be an earlier conjunction."""
+    vocabulary, layers = corpus.vocabulary, dict(corpus.layers)
+    parts: dict[int, tuple[int, ...]] = {}
+    for name in names:
+        left, _, right = name.rpartition("&")
+        if left not in layers or right not in layers:
+            continue
+        both = np.flatnonzero((layers[left] >= 0) & (layers[right] >= 0))
+        keys, which, counts = np.unique(
+            layers[left][both].astype(np.int64) << 32 | layers[right][both],
+            return_inverse=True,
+            return_counts=True,
+        )
+        kept = counts >= FEWEST
+        joined = [
+            (*parts.get(key >> 32, (key >> 32,)), key & 0xFFFFFFFF) for key in keys[kept].tolist()
+        ]
+        tests = [Both(tuple(map(vocabulary.items.__getitem__, own))) for own in joined]
+        numbers = np.full(len(keys), -1, np.int32)
+        numbers[kept] = vocabulary.numbers("condition", tests)
+        parts |= zip(numbers[kept].tolist(), joined, strict=True)
+        layers[name] = np.full(len(layers[left]), -1, np.int32)
+        layers[name][both] = numbers[which]
+    if not parts:
+        return corpus
+    # As when annotating, since a token may have items that no layer shows.
+    literals = from_rows(list(parts.values()))
+    rarest = literals.values[literals.offsets[1:] - 1]
+    by_trigger = group(rarest, np.arange(len(rarest)), len(vocabulary))
+    items = derive(corpus.items, Clauses(by_trigger, literals, ints(list(parts))))
+    return replace(corpus, items=items, layers=layers)

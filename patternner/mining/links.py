@@ -1,0 +1,187 @@
+"""Candidate rules and cues for relations. Each speaks of a pair's whole frame, so each says where
+its words stand from the two entities, and skips what lies between."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from patternner.engine.automaton import NO_STEP, SKIP_STEP
+from patternner.engine.links import by_sentence
+from patternner.engine.match import Firings
+from patternner.engine.ragged import ints, ranges
+from patternner.mining.candidates import plainest
+from patternner.mining.corpus import TrainingSet
+from patternner.mining.cues import Cues, padded, with_one_marker
+from patternner.mining.search import NO_MARK, Found, Ladder, Thresholds, frequent_rules
+
+# What cues may test of an entity, of a word anywhere in the frame, and of a word by the pair.
+OF_ENTITY = (
+    *("spelling", "first spelling", "word", "shape", "tag", "suffix 2", "suffix 3", "prefix 4"),
+    *(f"{prefix}class {size}" for prefix in ("", "word.", "first ") for size in range(4)),
+    *(f"{guess} {place}" for guess in ("hint", "maybe", "likely") for place in range(4)),
+)
+OF_WORD = ("spelling", "word", "tag", "other", "class 0", "class 2", "class 3", "word.class 2")
+OF_NEIGHBOUR = ("spelling", "word", "tag", "other", "class 2")
+CONJUNCTIONS = (
+    *(f"anchor&{name}" for name in OF_ENTITY),
+    *("typed anchor&distance", "typed anchor&between"),
+)
+# The layers that mined rules climb.
+LAYERS = ("spelling", "other", "tag", "word", "class 2")
+LONGEST_CUE = 7
+FEWEST = 2
+_LONGEST_BETWEEN = 5
+_MISSING = np.iinfo(np.int32).min
+
+
+@dataclass(frozen=True)
+class PairSet(TrainingSet):
+    """Its items are those of the pairs' frames, and its gaps the pairs."""
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        return ints(np.arange(len(self.items.edges)))
+
+    def at_gaps(self, firings: Firings, slot_count: int) -> Firings:
+        return by_sentence(firings, self.items.edges, slot_count)
+
+    @cached_property
+    def anchors(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each pair, the position of the entity that comes first, and of the second."""
+        first, second = np.flatnonzero(self.layers["anchor"] >= 0).reshape(-1, 2).T
+        return first, second
+
+    @cached_property
+    def anchor_layers(self) -> tuple[str, ...]:
+        """Rules name the entities' types only if the corpus relates more than one pair of them."""
+        typed = np.unique(self.layers["typed anchor"][np.append(*self.anchors)])
+        return ("anchor", "typed anchor")[: 1 + (len(typed) > 2)]
+
+    def at(self, layer: str, positions: np.ndarray) -> np.ndarray:
+        """Steps that test a layer; _MISSING where it has no item."""
+        items = self.layers[layer].take(positions, mode="clip")
+        return np.where(items >= 0, items, _MISSING)
+
+
+def link_cues(corpus: PairSet) -> Cues:
+    rows = [_frequent(columns) for columns in _templates(corpus)]
+    steps = np.unique(np.concatenate(rows), axis=0)
+    return Cues.counted(steps, (steps != NO_STEP).sum(axis=1), corpus)
+
+
+def link_rules(corpus: PairSet, thresholds: Thresholds) -> tuple[Found, int]:
+    """Runs of words from the first entity on are mined among the pairs of the same order and
+    types, and again whatever the types. A run that lacks an entity then skips to it."""
+    first, second = corpus.anchors
+    thresholds = thresholds._replace(length=thresholds.length + 2)  # the entities are free
+    parts, count = [], 0
+    for name in corpus.anchor_layers:
+        ends = np.stack([corpus.layers[name][first], corpus.layers[name][second]], axis=1)
+        kinds, kind = np.unique(ends, axis=0, return_inverse=True)
+        for number, (left, right) in enumerate(kinds.tolist()):
+            own = np.flatnonzero(kind == number)
+            if np.count_nonzero(corpus.gold[own + 1, 0]) < thresholds.support:
+                continue
+            ladder = _ladder(corpus, name, own)
+            found, _ = frequent_rules(ladder, thresholds, informative=False, most_markers=1)
+            found = found.take(np.flatnonzero(found.marks[:, 0, 0] != NO_MARK))
+            count += len(found.support)
+            parts.append(_completed(plainest(found, corpus, LAYERS), left, right))
+    empty = _as_rules(np.empty((0, 1), np.int32), ints([]), _full_length(thresholds.length))
+    return Found(*map(np.concatenate, zip(empty, *parts, strict=True))), count
+
+
+def _full_length(run: int) -> int:
+    """With the two entities and the skips that lead to them."""
+    return max(run + 4, LONGEST_CUE)
+
+
+def _ladder(corpus: PairSet, anchor: str, pairs: np.ndarray) -> Ladder:
+    """Only the given pairs' frames. Every gap of a frame has the pair's relation."""
+    edges, (first, second) = corpus.items.edges, corpus.anchors
+    lengths = edges[pairs + 1] - first[pairs] + 1
+    source = ranges(first[pairs], lengths)
+    is_anchor, is_token = corpus.layers["anchor"][source] >= 0, corpus.items.words[source] > 0
+    is_plain = ~is_anchor & (corpus.layers["other"][source] < 0)
+    layers = [np.where(is_anchor, corpus.layers[anchor][source], NO_STEP)]
+    layers += [
+        np.where(is_plain | (name == "other"), corpus.layers[name][source], NO_STEP)
+        for name in LAYERS
+        if name in corpus.layers
+    ]
+    marks = np.full((len(source) + 1, 2), NO_MARK, np.int32)
+    state = np.repeat(corpus.gold[pairs + 1, 0], lengths)
+    starts = np.flatnonzero(source <= np.repeat(second[pairs], lengths))
+    marks[starts, 0] = np.where(state[starts] > 0, state[starts], NO_MARK)
+    return Ladder(ints(np.stack(layers, axis=1)), marks, is_token, ints(starts))
+
+
+def _completed(found: Found, left: int, right: int) -> Found:
+    length = _full_length(found.steps.shape[1])
+    rows = np.full((len(found.steps), length), NO_STEP, np.int32)
+    for row, steps in zip(rows, found.steps.tolist(), strict=True):
+        run = [step for step in steps if step != NO_STEP]
+        run = [left, SKIP_STEP] * (run[0] != left) + run + [SKIP_STEP, right] * (right not in run)
+        row[: len(run)] = run
+    rules = _as_rules(rows, found.marks[:, 0, 0], length)
+    return rules._replace(support=found.support, occurrences=found.occurrences)
+
+
+def _as_rules(steps: np.ndarray, column: np.ndarray, length: int) -> Found:
+    return with_one_marker(steps, (steps != NO_STEP).sum(axis=1), column, length)
+
+
+def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
+    """Each is a column for each step, with a row for each place where it occurs."""
+    at, (first, second), skip = corpus.at, corpus.anchors, SKIP_STEP
+    edges, has = corpus.items.edges, corpus.layers.keys().__contains__
+
+    def zone(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The positions from each start to its end, with the two entities of their pair."""
+        lengths = np.maximum(end - start, 0)
+        return ranges(start, lengths), np.repeat(first, lengths), np.repeat(second, lengths)
+
+    for name in filter(has, (f"anchor&{own}" for own in OF_ENTITY)):
+        yield [at(name, np.append(first, second))]
+        yield at(name, first), skip, at("anchor", second)
+        yield at("anchor", first), skip, at(name, second)
+    for name in filter(has, ("anchor&class 0", "anchor&class 1", "anchor&word.class 0")):
+        yield at(name, first), skip, at(name, second)
+    for name in ("typed anchor&distance", "typed anchor&between"):
+        yield at("typed anchor", first), skip, at(name, second)
+    for anchor in corpus.anchor_layers:
+        left, right = at(anchor, first), at(anchor, second)
+        yield left, skip, right
+        for name in filter(has, OF_WORD):
+            place, one, two = zone(first + 1, second)
+            yield at(anchor, one), skip, at(name, place), skip, at(anchor, two)
+        for name in filter(has, ("spelling", "class 2", "word")):
+            place, one, two = zone(edges[:-1] + 1, first)
+            yield at(name, place), skip, at(anchor, one), skip, at(anchor, two)
+            place, one, two = zone(second + 1, edges[1:])
+            yield at(anchor, one), skip, at(anchor, two), skip, at(name, place)
+        for name in filter(has, OF_NEIGHBOUR):
+            yield at(name, first - 1), left, skip, right
+            yield left, at(name, first + 1), skip, right
+            yield left, skip, at(name, second - 1), right
+            yield left, skip, right, at(name, second + 1)
+        for name in filter(has, ("spelling", "tag")):
+            place, one, two = zone(first + 1, second - 1)
+            yield at(anchor, one), skip, at(name, place), at(name, place + 1), skip, at(anchor, two)
+            yield at(name, first - 2), at(name, first - 1), left, skip, right
+            yield left, at(name, first + 1), at(name, first + 2), skip, right
+            yield left, skip, at(name, second - 2), at(name, second - 1), right
+            for count in range(_LONGEST_BETWEEN + 1):
+                own = first[second - first == count + 1]
+                words = (at(name, own + 1 + i) for i in range(count))
+                yield at(anchor, own), *words, at(anchor, own + count + 1)
+
+
+def _frequent(columns: Sequence[np.ndarray | int]) -> np.ndarray:
+    rows = np.stack(np.broadcast_arrays(*columns), axis=1)
+    rows = rows[(rows != _MISSING).all(axis=1)]
+    factors = np.random.default_rng(0).integers(1 << 62, size=rows.shape[1]) | 1
+    _, firsts, counts = np.unique(rows @ factors, return_index=True, return_counts=True)
+    return padded(rows[firsts[counts >= FEWEST]], LONGEST_CUE)

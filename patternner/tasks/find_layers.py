@@ -1,0 +1,74 @@
+"""Add relations and events to documents whose entities have been found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from patternner.document import Document
+from patternner.model.book import Book
+from patternner.model.verdicts import ACCEPT, PIN
+from patternner.rules.grammar import Grammar
+from patternner.rules.rule import ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.tasks.find_events import find_events
+from patternner.tasks.find_relations import Constraints, Signature, find_relations, signature
+from patternner.tasks.scene import LaterRules, Scene
+from patternner.text.analysis import Analyser, Analysis
+
+
+class LayerFinder:
+    def __init__(
+        self, book: Book, unweighed: Grammar | None, renames: Mapping[str, str], analyser: Analyser
+    ) -> None:
+        grammars = [grammar for grammar in (unweighed, book.grammar) if grammar]
+        written = [rule for own in grammars for rule in own.weighted if rule.layer != ENTITIES]
+        weighted = [*(rule for rule in book.rules if rule.layer != ENTITIES), *written]
+        plain = [rule for grammar in grammars for rule in grammar.later]
+        self.layers = {rule.layer for rule in (*weighted, *plain)}
+        lists = {name: text for own in reversed(grammars) for name, text in own.lists.items()}
+        both = lists | dict(book.lists), lists
+        self.rules = LaterRules(weighted, plain, both, book.classes, analyser.splitter.tokeniser)
+        written += [own.rule for own in book.verdicts.values() if own.kind in (ACCEPT, PIN)]
+        self._constraints = Constraints(
+            _signatures(book, weighted, written),
+            {signature(rule) for rule in plain if rule.layer == RELATIONS},
+            book.summary.mutual,
+        )
+        # The rules know the entities by the names that they had before `renames`.
+        self._as_mined = {
+            new: old for old, new in renames.items() if new not in book.summary.entities
+        }
+
+    def annotate(
+        self, documents: Sequence[Document], analysis: Analysis, min_score: float = 0.0
+    ) -> list[Document]:
+        return self.annotate_scene(documents, Scene(self.rules, analysis), min_score)
+
+    def annotate_scene(
+        self, documents: Sequence[Document], scene: Scene, min_score: float
+    ) -> list[Document]:
+        """Relations and events that the documents already have stay."""
+        seen = [own.renamed(self._as_mined) for own in documents] if self._as_mined else documents
+        annotated = list(documents)
+        if RELATIONS in self.layers:
+            for i, relations in enumerate(find_relations(seen, scene, self._constraints)):
+                if new := [own for own in relations if own.score is None or own.score >= min_score]:
+                    annotated[i] = replace(annotated[i], relations=(*annotated[i].relations, *new))
+        if TRIGGERS in self.layers:
+            for i, events in enumerate(find_events(seen, scene)):
+                if events:
+                    sure = Document("", events=tuple(events)).above(min_score).events
+                    annotated[i] = replace(annotated[i], events=(*annotated[i].events, *sure))
+        return annotated
+
+
+def _signatures(
+    book: Book, weighted: Sequence[Rule], written: Sequence[Rule]
+) -> dict[str, set[Signature]]:
+    """Those of the corpus, and those that a person's own rules name. A relation that has neither
+    is tried on every pair."""
+    known = {name: set(map(tuple, own)) for name, own in book.summary.signatures.items()}
+    for rule in written:
+        name, named = rule.marks[0].marker.type, signature(rule)
+        if rule.layer == RELATIONS and (all(named) or name not in book.summary.signatures):
+            known.setdefault(name, set()).add(named)
+    names = {rule.marks[0].marker.type for rule in weighted if rule.layer == RELATIONS}
+    return {name: known.get(name) or {("", "")} for name in names}  # type: ignore[misc]

@@ -1,0 +1,124 @@
+"""The pairs of entities that may be related, and a frame for each.
+
+In a pair's frame every entity is one token. The head is ARG1 and the tail ARG2, whichever comes
+first, so two entities that may be related either way have two frames.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.document import Document
+from patternner.engine.ragged import ints
+from patternner.engine.spans import covered, leftmost_longest
+from patternner.rules.rule import HEAD, TAIL
+from patternner.tasks.frames import (
+    COUNTS,
+    DISTANCES,
+    Frames,
+    Label,
+    Mentions,
+    distance_band,
+    end_to_end,
+    entity_labels,
+)
+from patternner.text.batch import Batch
+from patternner.text.vocabulary import PARTS, Item
+
+# These bounds keep time linear in a sentence that lists hundreds of entities.
+MOST_BETWEEN, FURTHEST = 12, 80
+"""The entities, and the tokens, that may lie between a pair."""
+CONTEXT = 8
+"""The tokens that a frame has before the pair, and after it."""
+
+
+class Candidates(NamedTuple):
+    mentions: Mentions
+    head: np.ndarray
+    tail: np.ndarray
+    """For each pair, indices into `mentions`."""
+
+    def take(self, which: np.ndarray) -> "Candidates":
+        return Candidates(self.mentions, self.head[which], self.tail[which])
+
+    def signatures(self) -> np.ndarray:
+        """For each pair, one number for the types of its head and its tail."""
+        state = self.mentions.spans.state
+        return state[self.head] * len(self.mentions.types) + state[self.tail]
+
+    def keys(self) -> list[tuple[int, int, int]]:
+        """For each pair, its document, and the numbers of its head and its tail there."""
+        _, _, document, number = self.mentions
+        columns = document[self.head], number[self.head], number[self.tail]
+        return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+class Line:
+    """A batch as it reads when each outermost entity is one token."""
+
+    def __init__(self, batch: Batch, documents: Sequence[Document]) -> None:
+        self.mentions = Mentions.of(batch, [document.entities for document in documents])
+        spans, size = self.mentions.spans, len(batch.words)
+        outer = leftmost_longest(spans.start, spans.end, np.arange(len(spans.start)))
+        shown = ~covered(spans.start[outer], spans.end[outer] - 1, size)
+        self._source = np.flatnonzero(shown)
+        self._unit = np.full(len(self._source), -1)
+        self._place = np.searchsorted(self._source, spans.start)
+        self._unit[self._place[outer]] = outer
+        self._edges = np.flatnonzero(batch.words[self._source] == 0)
+        self._sentence = np.searchsorted(self._edges, self._place)
+
+    def candidates(self) -> Candidates:
+        """Every two entities of a sentence that are close enough, both ways round."""
+        firsts, seconds = [ints([])], [ints([])]
+        for shift in range(1, MOST_BETWEEN + 2):
+            near = self._sentence[shift:] == self._sentence[:-shift]
+            near &= self._place[shift:] - self._place[:-shift] <= FURTHEST + 1
+            if not len(first := np.flatnonzero(near)):
+                break
+            firsts.append(first)
+            seconds.append(first + shift)
+        head, tail = np.concatenate(firsts + seconds), np.concatenate(seconds + firsts)
+        order = np.lexsort((head, np.maximum(head, tail), np.minimum(head, tail)))
+        return Candidates(self.mentions, head[order], tail[order])
+
+    def frames(self, pairs: Candidates) -> Frames:
+        spans, types = self.mentions.spans, self.mentions.types
+        first, second = np.minimum(pairs.head, pairs.tail), np.maximum(pairs.head, pairs.tail)
+        left, right, sentence = self._place[first], self._place[second], self._sentence[first]
+        before = np.minimum(left - self._edges[sentence - 1] - 1, CONTEXT)
+        after = np.minimum(self._edges[sentence] - right - 1, CONTEXT)
+        between, one, size = np.maximum(right - left - 1, 0), np.ones_like(left), len(self._source)
+        edges, places = end_to_end(
+            [
+                (left - before, before),
+                (size + first, one),  # the entity itself, though it may lie inside another
+                (left + 1, between),
+                (size + second, one),
+                (right + 1, after),
+            ]
+        )
+        source = np.concatenate((self._source, spans.end - 1, [0]))[places]
+        unit = np.concatenate((self._unit, np.arange(len(spans.end)), [-1]))[places]
+        frames = Frames(edges, source, {}, spans, unit)
+        state, is_anchor = np.append(spans.state, -1)[unit], places >= size
+        is_tail = is_anchor & (unit == frames.spread(pairs.tail))
+        anchors = [Item(kind, name) for kind in (HEAD, TAIL) for name in types]
+        other = np.where(is_anchor, -1, state)
+        entities = np.cumsum(self._unit >= 0)
+        crowd = np.clip(entities[right] - entities[left] - 1, 0, len(COUNTS) - 1)
+
+        def on_anchors(values: np.ndarray) -> np.ndarray:
+            return np.where(is_anchor, values, -1)
+
+        labels = {
+            "anchor": Label([Item(HEAD), Item(TAIL)], on_anchors(is_tail)),
+            "typed anchor": Label(anchors, on_anchors(is_tail * len(types) + state)),
+            "other": Label.of("other", types, other),
+            "distance": Label.of(
+                "distance", DISTANCES, on_anchors(frames.spread(distance_band(between)))
+            ),
+            "between": Label.of("between", COUNTS, on_anchors(frames.spread(crowd))),
+        }
+        return frames._replace(labels=labels | entity_labels(types, [other] * len(PARTS)))
