@@ -40,5 +40,6 @@ def _document(sentence: ElementTree.Element, name: str) -> Document:
             for child in event
             if child.tag.capitalize() in _ROLES and spans[child].start < spans[child].end
         )
-        events.append(Event(trigger.attrib["type"], spans[trigger], arguments))
+        if spans[trigger].start < spans[trigger].end:  # one Denoter is empty
+            events.append(Event(trigger.attrib["type"], spans[trigger], arguments))
     return Document(text, id=name, events=tuple(events))
