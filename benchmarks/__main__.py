@@ -22,6 +22,7 @@ SECTIONS = (
     "hybrid",
     "matcher",
     "review",
+    "events",
 )
 OPTIONAL_SECTIONS = ("paper_command",)
 THREAD_VARIABLES = (
@@ -35,7 +36,9 @@ THREAD_VARIABLES = (
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds entities/ and treebanks/")
+    parser.add_argument(
+        "data", type=Path, help="the folder that holds entities/, events/ and the rest"
+    )
     parser.add_argument(
         "sections",
         nargs="*",

@@ -20,7 +20,7 @@ def train(
     documents: Sequence[Document], analyser: Analyser, classes: ClassTable | None, model: Path
 ) -> None:
     analysis = analyser.analyse(documents, around_entities=True)
-    words, tags = _words(analysis, classes), iob2_tags(documents, analysis.batch)
+    words, tags = described_words(analysis, classes), iob2_tags(documents, analysis.batch)
     crf.train(((words[own], tags[own]) for own in sentences(analysis.batch)), model)
 
 
@@ -28,7 +28,7 @@ def predict(
     documents: Sequence[Document], analyser: Analyser, classes: ClassTable | None, model: Path
 ) -> list[Document]:
     analysis = analyser.analyse(documents)
-    batch, words, tagger = analysis.batch, _words(analysis, classes), crf.open_model(model)
+    batch, words, tagger = analysis.batch, described_words(analysis, classes), crf.open_model(model)
     entities: list[list[Entity]] = [[] for _ in documents]
     for own in sentences(batch):
         number = batch.document_numbers(own.start)
@@ -59,7 +59,7 @@ def iob2_tags(documents: Sequence[Document], batch: Batch) -> list[str]:
     return tags
 
 
-def _words(analysis: Analysis, classes: ClassTable | None) -> list[crf.Word]:
+def described_words(analysis: Analysis, classes: ClassTable | None) -> list[crf.Word]:
     """The word at each position."""
     words, vocabulary = analysis.words, Vocabulary()
     columns = words.columns(vocabulary, chinese.KINDS)
