@@ -50,13 +50,21 @@ def _event_rows(document: Document) -> _Rows:
 
 
 def _table(
-    headings: str, rows: Callable[[Document], _Rows], documents: Iterable[Document], remark: Remark
+    layer: str,
+    headings: str,
+    rows: Callable[[Document], _Rows],
+    documents: Iterable[Document],
+    remark: Remark,
 ) -> Iterator[bytes]:
     yield header_bytes(headings.split(), ",", remark)
+    is_empty = True
     for document in documents:
         for row in rows(document):
             yield row_bytes(["" if cell is None else str(cell) for cell in row], ",", remark)
+            is_empty = False
+    if is_empty:
+        remark("doubt", "the table is empty", f"no document has {layer}")
 
 
-dump_relations = partial(_table, _RELATION_HEADINGS, _relation_rows)
-dump_events = partial(_table, _EVENT_HEADINGS, _event_rows)
+dump_relations = partial(_table, "relations", _RELATION_HEADINGS, _relation_rows)
+dump_events = partial(_table, "events", _EVENT_HEADINGS, _event_rows)

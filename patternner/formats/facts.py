@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,12 +47,22 @@ def read_facts(
     separator, widest = _separator(text, source)
     rows = all_rows(text, separator, widest, source)
     for index, row in enumerate(rows[:_FIRST_ROWS]):
-        if columns := _named_columns(row):
+        is_first = all(len(_filled(above)) < 3 for above in rows[:index])
+        if columns := _named_columns(row, is_first):
             for above in rows[:index]:
                 source.note("repair", "row above the header skipped", line=above.line)
             return _facts(rows[index + 1 :], columns, len(row.cells), source, header=row)
+    rows = list(dropwhile(lambda row: _is_title(row, source), rows))
     first = next((column for column in range(len(widest.cells)) if _has(rows, column)), 0)
     return _facts(rows, [first, first + 1, first + 2], first + 3, source)
+
+
+def _is_title(row: Row, source: Source) -> bool:
+    # A fact written with another separator is no title.
+    is_title = len(_filled(row)) == 1 and not re.search(r"[\t;|,].*[\t;|,]", "".join(row.cells))
+    if is_title:
+        source.note("repair", "title row skipped", line=row.line)
+    return is_title
 
 
 def _has(rows: list[Row], column: int) -> bool:
@@ -80,7 +90,7 @@ def _separator(text: str, source: Source) -> tuple[str, Row]:
     return separator, found[separator][0]
 
 
-def _named_columns(row: Row) -> list[int] | None:
+def _named_columns(row: Row, is_first: bool) -> list[int] | None:
     """The columns of the head, the relation and the tail, if the row is a header."""
     names = [_clean(cell).casefold() for cell in row.cells]
     heads, relations, tails = (
@@ -90,9 +100,11 @@ def _named_columns(row: Row) -> list[int] | None:
     if heads and relations and tails:
         return [heads[0], relations[0], tails[0]]
     filled = _filled(row)
-    if len(filled) == 3 and heads and tails:
+    if len(filled) != 3 or not is_first:  # further down, such words are a fact's own
+        return None
+    if heads and tails:
         return [heads[0], *(set(filled) - {heads[0], tails[0]}), tails[0]]
-    if len(filled) == 3 and relations:  # as in Person, Relation, Company
+    if relations:  # as in Person, Relation, Company
         head, tail = (column for column in filled if column != relations[0])
         return [head, relations[0], tail]
     return None
@@ -105,7 +117,7 @@ def _facts(
     for row in rows:
         cells = [*map(_clean, row.cells), *[""] * (width - len(row.cells))]
         fact = Fact(*(cells[column] for column in columns))
-        is_repeated_header = header and _named_columns(row) == columns
+        is_repeated_header = header and cells == list(map(_clean, header.cells))
         if is_repeated_header or (not all(fact) and _NOT_A_ROW.match(cells[0])):
             continue
         if any(cells[width:]):

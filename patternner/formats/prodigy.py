@@ -16,11 +16,15 @@ from patternner.formats.tokenised import Tokenised
 from patternner.formats.unannotated import wholly_unannotated
 
 _SIGNS = re.compile(rb'"(?:_input_hash|_view_id)"\s*:|"spans"\s*:\s*\[\s*\{\s*"')
+# A task that went on to Label Studio keeps Prodigy's keys among its data.
+_LABEL_STUDIO = re.compile(rb'\A\s*\[\s*\{\s*"data"\s*:\s*\{|"from_name"\s*:')
 _SPAN_KEYS = ("start", "end", "label", "text", "score")
 
 
 def recognise(source: Source) -> bool:
-    return looks_like_json(source) and _SIGNS.search(source.head) is not None
+    if not looks_like_json(source):
+        return False
+    return bool(_SIGNS.search(source.head)) and not _LABEL_STUDIO.search(source.head)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -40,7 +44,7 @@ def _document(record: Record) -> Document:
         return wholly_unannotated(record.document())
     if "spans" not in keys and not _has_arcs(keys):
         return record.document()
-    spans = []
+    spans: list[dict[str, Any]] = []
     tokens: dict[str, int] = {}
     for span in record.objects(keys, "spans"):
         if _is_accepted(span):

@@ -116,11 +116,11 @@ class _Clerk:
 
     def __init__(self, row: Format, path: Path | str, report: Report | None) -> None:
         self._row, self._path, self._report = row, path, report
-        self.current = ""
+        self.current, self._is_amid = "", True
 
     def remark(self, kind: Kind, what: str, detail: str = "") -> None:
         if self._report:
-            detail = f"{detail} in document {self.current!r}".lstrip()
+            detail = f"{detail} in document {self.current!r}".lstrip() if self._is_amid else detail
             self._report(Note(self._path, None, kind, what, detail))
 
     def follow(self, documents: Iterable[Document]) -> Iterator[Document]:
@@ -132,6 +132,7 @@ class _Clerk:
                     if count and part not in self._row.carries:
                         self.remark(kind, f"{part} not written", str(count))
             yield document
+        self._is_amid = False  # what is said from now on is about the whole output
 
 
 def _contents(document: Document) -> list[tuple[Kind, str, int]]:

@@ -55,6 +55,16 @@ def test_no_cell_is_a_formula_and_the_table_is_read_back(tmp_path):
     ]
 
 
+def test_an_empty_table_says_so(tmp_path):
+    notes = []
+    write([HOSTILE], "events", tmp_path / "out.csv", report=notes.append)
+    assert str(notes[-1]).endswith("the table is empty: no document has events")
+
+
+def test_a_fact_is_not_taken_for_a_header(save):
+    assert len(read_facts(save("known.csv", "Bo,son,Zoé\nBo,relationship,Ada\n"))) == 2
+
+
 def test_the_mentions_of_an_entity_are_one_node(tmp_path):
     again = replace(
         NEWS,
@@ -86,6 +96,7 @@ def test_the_mentions_of_an_entity_are_one_node(tmp_path):
         "Our facts;;;\nid;Target;Source;Relation\n1;Sol, SA;Zoé;works for\n2;Zoé;Bo;son\n",
         "Person|Other|Relation\nZoé|Sol, SA|works for\n\ufeffPerson|Other|Relation\nBo|Zoé|son\n",
         "Source;Target;Type\nZoé;Sol, SA;works for\nBo;Zoé;son\n",
+        "Known facts;;\nZoé;works for;Sol, SA\nBo;son;Zoé\n",
         ";Zoé;works for;Sol, SA\n;Bo;son;Zoé\n",
     ],
 )

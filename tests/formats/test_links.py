@@ -123,3 +123,9 @@ def test_prodigy_arcs_may_name_only_tokens(load):
     loaded = load("a.jsonl", "\n".join(map(json.dumps, tasks)))
     assert [one.relations for one in loaded.documents] == [(Relation("at", 0, 1),), ()]
     assert [line for line, _ in loaded.remarks] == [1, 2, 2]
+
+
+def test_prodigy_tasks_that_went_to_label_studio_are_recognised_as_its(load, tmp_path):
+    document = Document(TEXT, ENTITIES, "a", (Relation("at", 0, 1),), extra={"_input_hash": 1})
+    write([document], "label-studio", tmp_path / "out.json")
+    assert load(tmp_path / "out.json").documents == [document]
