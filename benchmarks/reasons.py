@@ -38,7 +38,7 @@ def shares_of_mined_rules(book: Book, predicted: Sequence[Document]) -> Shares:
 def _reasons(book: Book, predicted: Sequence[Document]) -> list[list[Rule]]:
     """For each outermost entity, the lines that speak for its opening, then for its closing."""
     rules = [rule for rule in book.rules if rule.level == 1 and (rule.own_weight or 0) > 0]
-    locator, analyser = Locator(rules), Analyser(book.language, book.pack)
+    locator, analyser = Locator(rules), Analyser(book.language, book.pack, book.settings)
     analysis = analyser.analyse(predicted)
     lists = WordLists(book.lists, analyser.splitter.tokeniser)
     gaps, slots = locator.fire(itemise(analysis, locator.vocabulary, lists, book.classes).items)

@@ -1,6 +1,7 @@
 """Mining a rule book, and measuring how good it is."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
 from patternner.scoring import Report, compare
 from patternner.settings import Progress, Settings
+from patternner.tasks.corpus import cuts_at_hyphens
 from patternner.tasks.mine_book import mine_book
 from patternner.tasks.partial import completed
 from patternner.text.analysis import Analyser
@@ -45,7 +47,9 @@ def mine(
     language = language_code(language) if language else detect_language(documents)
     if chosen.preset == "paper" and grammars:
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")
-    analyser = Analyser(language, given_tags=chosen.given_tags)
+    if chosen.split_hyphens is None and chosen.preset != "paper" and cuts_at_hyphens(documents):
+        chosen = replace(chosen, split_hyphens=True)
+    analyser = Analyser(language, settings=chosen)
     lists = pack_lists(analyser.pack, language) | _read_lexicons(lexicons, language, chosen)
     grammar = read_grammar(grammars, language, lists) if grammars else None
     warn_of(grammar.warnings if grammar else ())

@@ -14,7 +14,7 @@ from patternner.model.book import Book, Summary
 from patternner.resources import BOOKS, PACKS
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
-from patternner.rules.rule import Rule
+from patternner.rules.rule import ENTITIES, Rule
 from patternner.settings import Settings
 from patternner.tasks.find_entities import EntityFinder, Trace
 from patternner.text.language import language_code
@@ -117,9 +117,17 @@ class RuleBook:
         their entities and get no others."""
         if not given_entities:
             return list(self.pipe(map(unannotated, gold), min_score=min_score))
-        given = [replace(document, relations=(), events=()) for document in gold]
-        found = self.pipe(given, min_score=min_score)
-        return [own.with_entities(d.entities) for own, d in zip(found, given, strict=True)]
+        given = (replace(document, relations=(), events=()) for document in gold)
+        return list(self.for_given_entities().pipe(given, min_score=min_score))
+
+    def for_given_entities(self) -> "RuleBook":
+        """The book without its rules for entities, to relate only those that the input has."""
+        book = self.contents
+        rules = [rule for rule in book.rules if rule.layer != ENTITIES]
+        own, other = (
+            grammar and grammar.for_given_entities() for grammar in (book.grammar, self.grammar)
+        )
+        return RuleBook(replace(book, rules=rules, grammar=own), other, self.renames)
 
     def with_grammar(self, *paths: Path | str) -> "RuleBook":
         """The book behind an unweighed grammar, which keeps its entities; the book fills in."""

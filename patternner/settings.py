@@ -35,6 +35,10 @@ class Settings:
     """Whether to learn entities inside entities. `paper` never does."""
     given_tags: bool = False
     """Whether lemmas and parts of speech are those that come with the input, now and later."""
+    given_entities: bool = False
+    """Whether entities come with the input, so that only relations and events are learned."""
+    split_hyphens: bool | None = None
+    """Whether `drug-induced` is three tokens. By default it is if the corpus often marks a part."""
     without: tuple[str, ...] = ()
     """INGREDIENTS to leave out, to measure what they add."""
     renames: Mapping[str, str] = field(default_factory=dict, hash=False)

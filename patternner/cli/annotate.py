@@ -101,7 +101,7 @@ def annotate(
             to or "jsonl",
             out,
             reader,
-            Analyser(book.language, book.contents.pack).splitter,
+            Analyser(book.language, book.contents.pack, book.contents.settings).splitter,
         )
     reader.finish()
 

@@ -35,6 +35,9 @@ def mine(
     no_names: options.NoNames = False,
     flat: options.Flat = False,
     given_tags: options.GivenTags = False,
+    given_entities: Annotated[
+        bool, Option("--given-entities", help="Learn only relations and events, not entities.")
+    ] = False,
     from_: options.From = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
@@ -49,6 +52,7 @@ def mine(
         names=not no_names,
         nested=not flat,
         given_tags=given_tags,
+        given_entities=given_entities,
         renames=type_map(renames),
     )
     from patternner import learning
@@ -70,6 +74,7 @@ def mine(
         reader.summarise()
         types = {entity.type for document in documents for entity in document.entities}
         types |= {event.type for document in documents for event in document.events}
+        types |= {relation.type for document in documents for relation in document.relations}
         if not types:
             raise PatternnerError(NO_ANNOTATION)
         language, _ = reader.settle_language(documents)
@@ -101,14 +106,15 @@ def _report(book: "RuleBook", out: Path) -> None:
     from patternner.model.book import NAMES, RULE_FILES
 
     summary, settings = book.summary, book.contents.settings
-    types = ", ".join(
-        f"{name} {number:,}" for name, number in Counter(summary.entities).most_common()
-    )
     say(
-        f"\nRead {count(summary.documents, 'document')}, {count(summary.sentences, 'sentence')}, "
-        f"{count(summary.tokens, 'token')} and "
-        f"{count(sum(summary.entities.values()), 'entity', 'entities')}:\n  {types}"
+        f"\nRead {count(summary.documents, 'document')}, {count(summary.sentences, 'sentence')} "
+        f"and {count(summary.tokens, 'token')}, and learned from"
     )
+    for layer, types in {"entities": summary.entities, **summary.layers}.items():
+        noun = "entity" if layer == "entities" else layer.removesuffix("s")
+        listed = ", ".join(f"{name} {number:,}" for name, number in Counter(types).most_common())
+        if types:
+            say(f"  {count(sum(types.values()), noun, layer)}: {listed}")
     if summary.entities_left_out:
         left_out = count(summary.entities_left_out, "more entity", "more entities")
         say(f"Did not learn from {left_out}: nested ones, or ones that cross another.")

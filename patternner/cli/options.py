@@ -52,7 +52,8 @@ MaxLength = Annotated[
     Option("--max-length", metavar="N", help="Tests in a mined rule. [default: 3; paper: 4]"),
 ]
 MaxRules = Annotated[
-    int | None, Option("--max-rules", metavar="N", help="Weights in the book. [default: 50000]")
+    int | None,
+    Option("--max-rules", metavar="N", help="Weights in the book. [default: 50000 for each layer]"),
 ]
 Lexicons = Annotated[
     list[Path] | None,

@@ -1,13 +1,13 @@
 """A hand-written grammar: passes of rules, with their word lists and examples."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from patternner.document import Document
-from patternner.rules.rule import Rule, kinds_in
+from patternner.rules.rule import ENTITIES, Rule, kinds_in
 
 HIDDEN = "_"
 """A type that starts with this is a step of the cascade, and is never output."""
@@ -52,6 +52,11 @@ class Grammar:
     @property
     def types(self) -> list[str]:
         return sorted({mark.marker.type for rule in self.rules for mark in rule.marks})
+
+    def for_given_entities(self) -> "Grammar":
+        """Without the rules that find entities."""
+        weighted = [rule for rule in self.weighted if rule.layer != ENTITIES]
+        return replace(self, passes=[], weighted=weighted)
 
     def schedule(self) -> list[list[int]]:
         """The numbers of the rules, in the rounds in which they run. `must` and `never` come

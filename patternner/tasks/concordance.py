@@ -70,7 +70,7 @@ class Concordance:
 
     def __init__(self, book: Book, documents: Sequence[Document]) -> None:
         self.documents = documents
-        analyser = Analyser(book.language, book.pack, book.settings.given_tags)
+        analyser = Analyser(book.language, book.pack, book.settings)
         tokeniser = analyser.splitter.tokeniser
         self._analysis = analysis = analyser.analyse(documents, around_entities=True)
         self._by_level = [nesting_levels(document.entities) for document in documents]

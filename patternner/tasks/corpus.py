@@ -1,6 +1,7 @@
 """A corpus as mining sees it: analysed once, with a lesson for each layer that it has."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import inf
 
@@ -27,6 +28,21 @@ from patternner.text.pack import VECTORS
 from patternner.text.vectors import Vectors
 from patternner.text.wordlists import WordLists, entries
 
+_NOTHING_MORE = "--given-entities leaves nothing to learn: this corpus has no relations or events."
+# The share of spans with an end at a hyphen inside a word, above which such words are split.
+_HYPHENATED = 0.02
+_HYPHEN = re.compile(r"\w[-‐‑]\w")
+
+
+def cuts_at_hyphens(documents: Iterable[Document]) -> bool:
+    """Whether a corpus often marks a part of a word such as `drug-induced`."""
+    cut = [
+        bool(_HYPHEN.fullmatch(own.text, start - 2, start + 1) or _HYPHEN.match(own.text, end - 1))
+        for own in map(with_all_spans, documents)
+        for start, end, *_ in own.entities
+    ]
+    return sum(cut) > _HYPHENATED * len(cut)
+
 
 class Corpus:
     def __init__(
@@ -46,10 +62,14 @@ class Corpus:
         self.cascade = Cascade(grammar, tokeniser, None, {}) if grammar else None
         nested = 2 * settings.support if settings.nested and settings.preset != "paper" else inf
         layers = [ENTITIES] if settings.preset == "paper" else layers_of(documents)
+        layers = [layer for layer in layers if layer != ENTITIES or not settings.given_entities]
         lessons = {layer: lesson(layer, documents, self.analysis.batch, nested) for layer in layers}
+        self._entities = lessons.get(ENTITIES) or lesson(
+            ENTITIES, documents, self.analysis.batch, inf
+        )
         self.lessons = {layer: own for layer, own in lessons.items() if own.levels}
         if not self.lessons:
-            raise PatternnerError(NO_ANNOTATION)
+            raise PatternnerError(_NOTHING_MORE if settings.given_entities else NO_ANNOTATION)
 
     def shared(self, lesson: Lesson) -> Lesson:
         """The lesson without the tests that quote a private trigger."""
@@ -81,8 +101,8 @@ class Corpus:
         states = np.zeros(len(self.analysis.words.at), np.int64)
         for layer in self.lessons.keys() & {ARGUMENTS}:
             states = np.maximum(painted(self._outermost(layer), len(states)), 0)
-        if ENTITIES in self.lessons:
-            own = self.lessons[ENTITIES].levels[0].states(len(states))
+        for level in self._entities.levels[:1]:
+            own = level.states(len(states))
             states = np.where(own > 0, own, (states + own.max()) * (states > 0))
         public = {w.lower() for name in PUBLIC_LISTS for w in entries(self.lists.get(name, ""))}
         return Privacy(self.analysis, states, self._vectors.rows if self._vectors else (), public)

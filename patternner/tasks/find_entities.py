@@ -59,7 +59,7 @@ class Trace:
 
 class EntityFinder:
     def __init__(self, book: Book, unweighed: Grammar | None, renames: Mapping[str, str]) -> None:
-        self.analyser = Analyser(book.language, book.pack, book.settings.given_tags)
+        self.analyser = Analyser(book.language, book.pack, book.settings)
         self._classes = book.classes
         grammars = [grammar for grammar in (book.grammar, unweighed) if grammar]
         self.rules = rules = [

@@ -163,6 +163,7 @@ def _budgets(lessons: Mapping[str, Lesson], total: int | None) -> dict[Section, 
 def _summary(documents: Sequence[Document], corpus: Corpus, outcome: _Outcome) -> Summary:
     counts = {layer: lesson.counts() for layer, lesson in corpus.lessons.items()}
     entities, sentences = counts.pop(ENTITIES, {}), len(corpus.analysis.batch.edges) - 1
+    left_out = sum(len(own.entities) for own in documents) - sum(entities.values())
     signatures = {
         (relation.type, own.entities[relation.head].type, own.entities[relation.tail].type)
         for own in documents
@@ -174,7 +175,7 @@ def _summary(documents: Sequence[Document], corpus: Corpus, outcome: _Outcome) -
         sentences=sentences,
         tokens=len(corpus.analysis.words.at) - sentences - 1,
         entities=entities,
-        entities_left_out=sum(len(own.entities) for own in documents) - sum(entities.values()),
+        entities_left_out=left_out if entities else 0,
         rules_found=sum(own.found for own in outcome.sections.values()),
         rules_informative=sum(own.informative for own in outcome.sections.values()),
         layers=counts,

@@ -1,7 +1,7 @@
 """Sentences, tokens, lemmas and parts of speech for one language."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.resources import PACKS
+from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
 from patternner.text.pack import TAGGER, read_conventions
 from patternner.text.tagger import TAGS, Tagger
@@ -40,12 +41,17 @@ class Analysis:
 
 
 class Analyser:
-    def __init__(self, language: str, pack: Path | None = None, given_tags: bool = False) -> None:
-        """`pack` defaults to the one that ships for the language, which need not exist. With
-        `given_tags`, lemmas and parts of speech are the input's own."""
-        self.given_tags = given_tags
+    def __init__(
+        self, language: str, pack: Path | None = None, settings: Settings | None = None
+    ) -> None:
+        """`pack` defaults to the one that ships for the language, which need not exist."""
+        settings = settings or Settings()
+        self.given_tags = settings.given_tags
         self.language, self.pack = language, pack or PACKS / language
-        self.splitter = Splitter(read_conventions(self.pack), keep_tokens=language != "zh")
+        conventions = replace(
+            read_conventions(self.pack), split_hyphens=bool(settings.split_hyphens)
+        )
+        self.splitter = Splitter(conventions, keep_tokens=language != "zh")
 
     @cached_property
     def tagger(self) -> Tagger | None:

@@ -24,6 +24,8 @@ class Conventions:
     """Never split, though they start like an elision or end like a clitic."""
     starters: frozenset[str] = frozenset()
     """Words that start a sentence even after an abbreviation."""
+    split_hyphens: bool = False
+    """Whether a hyphen in a word is a token. This is a book's choice, not a pack's."""
 
 
 def read_conventions(pack: Path) -> Conventions:

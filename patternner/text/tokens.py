@@ -30,9 +30,10 @@ def _any_of(words: Iterable[str]) -> str:
 
 class Tokeniser:
     def __init__(self, conventions: Conventions) -> None:
+        hyphen = rf"(?<=\d){_HYPHEN}(?=\d)" if conventions.split_hyphens else _HYPHEN
         clitic = rf"(?i:{_any_of(conventions.clitics)})"
         clitics_to_end = rf"{clitic}{{1,3}}(?!{_LETTER}|{_HYPHEN}{_LETTER})"
-        joiner = rf"(?:(?:{_HYPHEN}|{_APOSTROPHE}|(?<=\p{{Lu}})&(?=\p{{Lu}})|(?<=\d)[.,:/](?=\d)))"
+        joiner = rf"(?:(?:{hyphen}|{_APOSTROPHE}|(?<=\p{{Lu}})&(?=\p{{Lu}})|(?<=\d)[.,:/](?=\d)))"
         capital = r"\p{Lu}\p{M}*+"
         # Bounded, because a run that fails at its end is tried again from each of its letters.
         initials = rf"{capital}\.(?:{_HYPHEN}?{capital}\.){{0,9}}|(?:\p{{Ll}}\.){{2,10}}"

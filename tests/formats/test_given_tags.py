@@ -2,6 +2,7 @@ import pytest
 
 import patternner
 from patternner.errors import PatternnerError
+from patternner.settings import Settings
 from patternner.text.analysis import Analyser
 from patternner.text.tagger import TAGS
 
@@ -13,7 +14,7 @@ def tagged(lemma, entity):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_form_keeps_each_of_its_given_lemmas(load, language):
     documents = load("a.tt", tagged("see", "O") + tagged("saw", "O")).documents
-    analysis = Analyser(language, given_tags=True).analyse(documents)
+    analysis = Analyser(language, settings=Settings(given_tags=True)).analyse(documents)
     pairs = zip(analysis.words.at, analysis.tags, strict=True)
     found = [f"{analysis.words.lemmas[word]}/{TAGS[tag]}" for word, tag in pairs if word]
     assert " ".join(found) == "we/PRON see/VERB oak/PROPN /PUNCT we/PRON saw/VERB oak/PROPN /PUNCT"
