@@ -138,7 +138,7 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
             with Path(path).open("ab") as stream:
                 yield stream
             return
-        target = _target(path)
+        target = target_of(path)
         if target.is_dir():
             raise PatternnerError(f"{path} is a folder. Name a file to write.")
         draft = _hidden_sibling(target)
@@ -161,7 +161,7 @@ def replacing_folder(path: Path | str) -> Iterator[Path]:
     All that `path` held is deleted, so the caller must first make sure that it may be.
     """
     with writing(path):
-        target = _target(path)
+        target = target_of(path)
         if target.exists() and not target.is_dir():
             raise PatternnerError(f"{path} is a file. Name a folder to write.")
         if Path.cwd().is_relative_to(target):
@@ -177,7 +177,7 @@ def replacing_folder(path: Path | str) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def _target(path: Path | str) -> Path:
+def target_of(path: Path | str) -> Path:
     """What a link points at, so that the link itself survives."""
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -86,18 +86,16 @@ class RuleBook:
     ) -> Iterator[Document]:
         """Annotate many texts, in order. This is much faster than a call for each.
 
-        With several `jobs`, each a process, `on_error` is told of a document that kills its
-        process, and the rest go on.
+        Each of several `jobs` is a process. With `on_error`, a document that cannot be annotated,
+        or that kills its process, is reported to it and left out.
         """
         if isinstance(texts, str):
             raise TypeError("pipe takes many texts. For one, call the book: book(text)")
         documents = (Document(text) if isinstance(text, str) else text for text in texts)
-        if jobs > 1:
-            from patternner.workers import in_parallel
+        if jobs > 1 or on_error:
+            from patternner.runs.pipe import piped
 
-            fresh = RuleBook(self.contents, self.grammar, self.renames)  # each compiles its own
-            job = partial(fresh._annotate, min_score=min_score)
-            yield from in_parallel(job, batches(documents), jobs, on_error)
+            yield from piped(self, batches(documents), min_score, jobs, on_error)
         else:
             for batch in batches(documents):
                 yield from self._annotate(batch, min_score)

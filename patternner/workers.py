@@ -1,104 +1,204 @@
-"""Run batches in several processes, in order, so that a worker that dies costs one document."""
+"""Work in several processes, in order, so that a worker that dies costs one document.
+
+A worker is a plain child process that is spoken to through its standard streams. Unlike one from
+multiprocessing, it does not import the caller's script, and a Dask worker may start it.
+"""
 
 import os
+import pickle
+import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from itertools import cycle
-from multiprocessing import get_context, parent_process
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, Generic, Self, TypeVar
 
-from patternner.document import Document
 from patternner.errors import PatternnerError
 
-Job = Callable[[Sequence[Document]], list[Document]]
-"""It is pickled and sent to each worker once."""
+Job = TypeVar("Job")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
-_job: Job
+# Ctrl-C reaches the whole process group, and it is for the parent to answer.
+_SERVE = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from patternner.workers import serve; serve()"
+)
 
 
-def in_parallel(
-    job: Job,
-    batches: Iterable[Sequence[Document]],
-    count: int,
-    on_error: Callable[[PatternnerError], None] | None,
-) -> Iterator[Document]:
-    """With `on_error`, a document that kills its worker is reported and left out."""
-    workers = [_Worker(job, on_error) for _ in range(count)]
-    busy = deque[_Worker]()
+class WorkerDied(Exception):
+    def __str__(self) -> str:
+        return (
+            "the process that worked on it died. "
+            "If it is very long, split it, or use fewer --jobs to leave it more memory."
+        )
+
+
+class Pool(Generic[Job]):
+    """Processes that each `make` a job once, and start on that at once. With a `count` of 0, the
+    job is made and used in this process."""
+
+    def __init__(self, make: Callable[[], Job], count: int) -> None:
+        self._own = None if count else make()
+        order = pickle.dumps(make, pickle.HIGHEST_PROTOCOL) if count else b""
+        self._workers = [_Worker(order) for _ in range(count)]
+        self._idle = SimpleQueue[_Worker]()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(count or 1)
+
+    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """`function(job, *arguments)` in the next free worker. Any thread may call this."""
+        if not self._workers:
+            return function(self._own, *arguments)
+        worker = self._idle.get()
+        try:
+            return worker.call(function, arguments)
+        finally:
+            self._idle.put(worker)
+
+    def in_order(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """`map`, for work that uses `call`. It reads only as far ahead as keeps all busy."""
+        if not self._workers:
+            yield from map(work, items)
+            return
+        waiting = deque[Future[Result]]()
+        for item in items:
+            waiting.append(self._threads.submit(work, item))
+            while len(waiting) > 2 * len(self._workers) or (waiting and waiting[0].done()):
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.dismiss()
+        self._threads.shutdown(cancel_futures=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def salvaged(
+    work: Callable[[Sequence[Item]], Iterable[Result]],
+    items: Sequence[Item],
+    fault: type[Exception],
+    give_up: Callable[[Item, Exception], Result],
+) -> list[Result]:
+    """The results of `work`. After a `fault`, the halves are tried apart, down to single items."""
     try:
-        for batch, worker in zip(batches, cycle(workers), strict=False):
-            done = busy.popleft().collect() if len(busy) == count else []
-            worker.submit(batch)  # first, so that it works while its last results are written
-            busy.append(worker)
-            yield from done
-        while busy:
-            yield from busy.popleft().collect()
-    finally:
-        for worker in workers:
-            worker.stop()
+        return list(work(items))
+    except fault as error:
+        if len(items) == 1:
+            return [give_up(items[0], error)]
+    halves = filter(None, (items[: len(items) // 2], items[len(items) // 2 :]))
+    return [result for half in halves for result in salvaged(work, half, fault, give_up)]
+
+
+def left_out(name: str, error: Exception) -> str:
+    is_plain = isinstance(error, PatternnerError | WorkerDied)
+    return f"document {name!r} was left out: {error if is_plain else repr(error)}"
 
 
 class _Worker:
-    """A pool of one: in a larger pool, one death fails every task and names no culprit."""
+    """One process, which is started again when it is needed after its death."""
 
-    def __init__(self, job: Job, on_error: Callable[[PatternnerError], None] | None) -> None:
-        self._job, self._on_error = job, on_error
-        self._pool: ProcessPoolExecutor | None = None
-        self._batch: Sequence[Document] = ()
-        self._result = Future[list[Document]]()
+    _process: subprocess.Popen
+    _is_ready: bool
 
-    def submit(self, batch: Sequence[Document]) -> None:
-        self._batch, self._result = batch, Future()
+    def __init__(self, order: bytes) -> None:
+        self._order, self._is_dismissed, self._lock = order, False, threading.Lock()
+        self._start()
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        # One death may be bad luck. Only a second is put down to the work.
+        with suppress(WorkerDied):
+            return self._attempt(function, arguments)
         try:
-            if self._pool is None:
-                self._pool = ProcessPoolExecutor(1, get_context("spawn"))
-                self._pool.submit(_receive, self._job)
-            self._result = self._pool.submit(_run, batch)
-        except BrokenProcessPool as error:
-            self._result.set_exception(error)
+            return self._attempt(function, arguments)
+        except WorkerDied:
+            if self._is_ready:
+                raise
+            raise PatternnerError(
+                "a worker process died as it started. Use fewer --jobs if memory is short."
+            ) from None
 
-    def collect(self, *, retried: bool = False) -> list[Document]:
-        """After a death, the halves of the batch are tried apart, down to single documents."""
-        batch = self._batch
+    def _attempt(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        with self._lock:
+            if self._is_dismissed:
+                raise PatternnerError("the workers were stopped.")
+            if self._process.returncode is not None:
+                self._start()
+        if not self._is_ready:
+            self._receive()
+            self._is_ready = True
+        self._send((function, arguments))
+        return self._receive()
+
+    def _start(self) -> None:
+        self._is_ready = False
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVE],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            # Each worker is meant for one core, and idle BLAS threads spin on the others.
+            env={"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        self._send(self._order)
+
+    def _send(self, message: object) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # a death shows when the answer is read
+            self._process.stdin.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+            self._process.stdin.flush()
+
+    def _receive(self) -> Any:
+        assert self._process.stdout
         try:
-            return self._result.result()
-        except (BrokenProcessPool, MemoryError):
-            self.stop()
-        if retried and len(batch) == 1:
-            error = PatternnerError(
-                f"document {batch[0].id!r} was left out: the process that worked on it died. "
-                "If it is very long, split it, or use fewer --jobs to leave it more memory."
-            )
-            if self._on_error is None:
-                raise error
-            self._on_error(error)
-            return []
-        done = []
-        for half in filter(None, (batch[: len(batch) // 2], batch[len(batch) // 2 :])):
-            self.submit(half)
-            done += self.collect(retried=True)
-        return done
+            result, error = pickle.load(self._process.stdout)
+        except (EOFError, pickle.UnpicklingError):
+            self._stop()
+            raise WorkerDied from None
+        if error:
+            if not self._is_ready:
+                self._stop()
+            raise error
+        return result
 
-    def stop(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-        self._pool = None
+    def _stop(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:
+            pass  # which closes its pipes and waits for it
+
+    def dismiss(self) -> None:
+        with self._lock:
+            self._is_dismissed = True
+        self._stop()
 
 
-def _receive(job: Job) -> None:
-    global _job
-    _job = job
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+def serve() -> None:
+    """A worker's life. It ends when its parent does, since that closes the pipes."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that a stray print is not taken for an answer
+    jobs = []
 
+    def answer(work: Callable[..., object], *arguments: object) -> None:
+        try:
+            data = pickle.dumps((work(*arguments), None), pickle.HIGHEST_PROTOCOL)
+        except Exception as error:
+            data = pickle.dumps((None, error))
+        answers.write(data)
+        answers.flush()
 
-def _die_with_parent() -> None:
-    """A worker whose command was killed would otherwise wait for work for ever."""
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(batch: Sequence[Document]) -> list[Document]:
-    return _job(batch)
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        answer(lambda order: jobs.append(pickle.loads(order)()), pickle.load(sys.stdin.buffer))
+        while jobs:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            answer(function, jobs[0], *arguments)
+    os._exit(0)

@@ -1,10 +1,26 @@
 """Work for worker processes, which must be able to import it."""
 
 import os
+import signal
 from dataclasses import replace
 
 
-def shout(batch):
-    if any(document.text == "fatal" for document in batch):
-        os._exit(9)
-    return [replace(document, text=document.text.upper()) for document in batch]
+class Fragile:
+    """Stands in for a book: it shouts, but fails on one text and dies of another."""
+
+    language, grammar, finder, layers = "en", None, None, None
+
+    def __init__(self, *_):
+        pass
+
+    def pipe(self, documents, min_score=0.0):
+        for document in documents:
+            if document.text == "fatal":
+                os.kill(os.getpid(), signal.SIGKILL)
+            if document.text == "faulty":
+                raise MemoryError
+            yield replace(document, text=document.text.upper())
+
+
+def die(*_):
+    os._exit(9)

@@ -9,13 +9,14 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.colour import show_in_colour
-from patternner.cli.console import count, say
+from patternner.cli.console import count, progress_bar, say
 from patternner.cli.inputs import Reader, open_book, stated_language, type_map
-from patternner.cli.output import write_documents
+from patternner.cli.output import output_format
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
     from patternner.document import Document
+    from patternner.runs.job import Explain
 
 
 def annotate(
@@ -48,68 +49,89 @@ def annotate(
     jobs: Annotated[
         int, Option(min=1, max=256, metavar="N", help="How many processes to use.")
     ] = 1,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on from where a run with the same --out was stopped.")
+    ] = False,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Run on this Dask cluster, into the folder --out."),
+    ] = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
 ) -> None:
     """Find the entities in text."""
     from patternner.formats import refuse_overwriting
+    from patternner.formats.pieces import Reading
     from patternner.formats.writing import write_in_place
-    from patternner.rulebook import unannotated
-    from patternner.rules.grammar_files import grammar_path
-    from patternner.text.analysis import Analyser
+    from patternner.runs.job import Recipe
+    from patternner.runs.stream import Listener, started
 
     if in_place and (out or replace or to not in (None, "tei", "xml")):
         raise PatternnerError("--in-place only adds XML tags. Leave out --out, --replace and --to.")
     if explain and (in_place or to not in (None, "jsonl")):
         raise PatternnerError("--explain goes to the terminal, or into JSON Lines: --to jsonl.")
-    if explain and jobs > 1:
-        raise PatternnerError("--explain runs in one process. Leave out --jobs.")
     if to in ("course", "course-result"):  # the input's labels stay, in a column of their own
         to, replace = "course-result", True
-    paths = files or [Path("-")]
-    refuse_overwriting(
-        out, [*paths, *map(grammar_path, grammars or ()), *([model] if model else [])]
+    if scheduler and (jobs > 1 or in_place):
+        raise PatternnerError("--scheduler goes with neither --jobs nor --in-place.")
+    if resume and not out:
+        raise PatternnerError("--resume needs the --out of the run that was stopped.")
+    paths, row = files or [Path("-")], output_format(to or "jsonl")
+    refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *([model] if model else [])])
+    on_terminal = to is None and out is None and not in_place and sys.stdout.isatty()
+    recipe = Recipe(
+        open_book,
+        model,
+        stated_language(language, model, grammars) if grammars else language,
+        grammars or (),
+        type_map(renames),
+        replace,
+        min_score,
+        _explainer(on_terminal=on_terminal) if explain else None,
     )
-    types = type_map(renames)
-    language = stated_language(language, model, grammars)
-    book = open_book(model, language, grammars) if model or language else None
-    reader = Reader(from_, encoding, columns, book.language if book else None)
-    if not files and sys.stdin.isatty():
+    reader = Reader(from_, encoding, columns)
+    reading = Reading(from_, encoding, None, reader.chosen_columns())
+    if is_typed := not files and sys.stdin.isatty():
         say("Type a text, then Ctrl-D.")
-    documents = reader.documents(paths, go_on=True)
-    if not book:
-        language, documents = reader.settle_language(documents)
-        book = open_book(None, language, grammars)
-    if types:
-        book, documents = book.renamed(types), (document.renamed(types) for document in documents)
-    documents = map(unannotated, documents) if replace else _kept(documents)
-    on_terminal = to is None and out is None and sys.stdout.isatty()
-    if explain:
-        from patternner.cli.reasons import explained
+    shares_terminal = is_typed or (not out and not in_place and sys.stdout.isatty())
+    with (
+        progress_bar(wanted=not shares_terminal) as advance,
+        started(paths, reading, recipe, jobs, Listener(reader.fail, say, advance)) as run,
+    ):
+        if scheduler:
+            from patternner.runs.cluster import annotate_shards
 
-        annotated = explained(book, documents, min_score, on_terminal=on_terminal)
-    else:
-        annotated = book.pipe(documents, min_score=min_score, jobs=jobs, on_error=reader.fail)
-    if in_place:
-        write_in_place(annotated, report=reader.note)
-    elif on_terminal:
-        show_in_colour(annotated)
-    else:
-        write_documents(
-            annotated,
-            to or "jsonl",
-            out,
-            reader,
-            Analyser(book.language, book.contents.pack, book.contents.settings).splitter,
-        )
+            annotate_shards(run, scheduler, row.name, out, resume=resume)
+        elif in_place:
+            write_in_place(run.documents(), report=run.tally.note, on_error=run.fail)
+        elif on_terminal:
+            show_in_colour(_then_explained(run.documents()) if explain else run.documents())
+        else:
+            run.write(row, out, resume=resume)
+    if kept := run.tally.kept:
+        say(f"Kept {count(kept, 'entity', 'entities')} that the input had; --replace drops them.")
+    for note, times in run.tally.notes.values():
+        reader.count(note, times)
     reader.finish()
 
 
-def _kept(documents: Iterable["Document"]) -> Iterator["Document"]:
-    kept = 0
+def _grammar_paths(grammars: list[Path] | None) -> list[Path]:
+    if not grammars:
+        return []  # without importing the engine, which only the workers may need
+    from patternner.rules.grammar_files import grammar_path
+
+    return list(map(grammar_path, grammars))
+
+
+def _explainer(*, on_terminal: bool) -> "Explain":
+    from patternner.cli.reasons import with_explanations_as_text
+    from patternner.render.reasons import with_explanations
+
+    return with_explanations_as_text if on_terminal else with_explanations
+
+
+def _then_explained(documents: Iterable["Document"]) -> Iterator["Document"]:
     for document in documents:
-        kept += len(document.entities)
         yield document
-    if kept:
-        say(f"Kept {count(kept, 'entity', 'entities')} that the input had; --replace drops them.")
+        print(f"\n{document.extra['explanations']}", end="")

@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -36,6 +37,41 @@ def stages() -> Iterator[Progress]:
 
     with Console(stderr=True).status("") as status:
         yield lambda stage: status.update(Text(stage))
+
+
+@contextmanager
+def progress_bar(*, wanted: bool) -> Iterator[Callable[[int, float | None], None]]:
+    """On a terminal, the documents so far, their rate and, where it is known, their share."""
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda documents, share: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeRemainingColumn(compact=True),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    task, first = bar.add_task("starting", total=None), list[tuple[float, int]]()
+
+    def advance(documents: int, share: float | None) -> None:
+        # From the first report on, so that neither start-up nor a resumed run's past counts.
+        first[:] = first or [(time.monotonic(), documents)]
+        text, [(then, before)] = count(documents, "document"), first
+        if documents > before:
+            rate = (documents - before) / max(time.monotonic() - then, 0.001)
+            text += f", {rate:,.{0 if rate >= 10 else 1}f} a second"
+        total = None if share is None else 1
+        bar.update(task, description=text, completed=share or 0, total=total)
+
+    with bar:
+        yield advance
 
 
 @cache

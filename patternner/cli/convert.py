@@ -21,7 +21,7 @@ def convert(
         Option(
             metavar="FORMAT",
             help="text, jsonl, conll, brat, inline, xml, tei, conllu, treetagger, webanno, "
-            "label-studio, doccano, prodigy, docbin, course, csv, tsv, html, "
+            "label-studio, doccano, prodigy, docbin, parquet, course, csv, tsv, html, "
             "facts, events or graphml.",
         ),
     ],

@@ -41,7 +41,7 @@ class Reader:
             format=self.format,
             encoding=self.encoding,
             language=self.language,
-            columns=self._chosen_columns(),
+            columns=self.chosen_columns(),
             report=self.note,
             on_error=self.fail if go_on else None,
         ):
@@ -63,7 +63,10 @@ class Reader:
         return language, chain(first, rest)
 
     def note(self, note: "Note") -> None:
-        self._counts[note.kind, note.what] += 1
+        self.count(note, 1)
+
+    def count(self, note: "Note", times: int) -> None:
+        self._counts[note.kind, note.what] += times
         self._firsts.setdefault((note.kind, note.what), note)
 
     def summarise(self, kinds: Sequence[str] = ("repair", "doubt", "loss")) -> None:
@@ -81,7 +84,7 @@ class Reader:
         self.failures += 1
         say(f"error: {error}")
 
-    def _chosen_columns(self) -> tuple[int, int] | str | None:
+    def chosen_columns(self) -> tuple[int, int] | str | None:
         if self.columns is None or not re.match(r"\s*-?\d+\s*(,|\s\d|$)", self.columns):
             return self.columns
         if not (numbers := re.fullmatch(r"\s*([1-9]\d*)[,\s]+([1-9]\d*)\s*", self.columns)):

@@ -44,4 +44,4 @@ def write_documents(
 
         split = partial(splitter.with_tokens, cut=tokens == "cut")
         documents = chain.from_iterable(map(split, batches(documents)))
-    write(documents, row, out, report=reader.note)
+    write(documents, row, out, report=reader.note, on_error=reader.fail)

@@ -2,36 +2,33 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from patternner.cli.console import count, safe
 from patternner.document import Document, Entity
 from patternner.model.listing import Entry
 from patternner.model.verdicts import Verdicts
-from patternner.render.reasons import with_explanations
-from patternner.rulebook import RuleBook
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
-from patternner.tasks.explain import Explanation, Gap, Reading
+from patternner.tasks.explain import Account, Explanation, Gap, Reading
 
 
 def print_explanations(
     explanations: Iterable[Explanation], text: str, verdicts: Verdicts, top: int = 3
 ) -> None:
     for explanation in explanations:
-        print(safe("\n".join(_lines(explanation, text, verdicts, top))), end="\n\n")
+        print(_spelt(explanation, text, verdicts, top), end="")
 
 
-def explained(
-    book: RuleBook, documents: Iterable[Document], min_score: float, *, on_terminal: bool
-) -> Iterator[Document]:
-    """For `annotate --explain`. On a terminal, each text is followed by its explanations."""
-    verdicts = book.contents.verdicts
-    for document in documents:
-        account = book.explain(document, min_score=min_score)
-        yield account.document if on_terminal else with_explanations(account, verdicts)
-        if on_terminal:
-            print()
-            print_explanations(account.explanations(), document.text, verdicts)
+def with_explanations_as_text(account: Account, verdicts: Verdicts) -> Document:
+    """For `annotate --explain` on a terminal, where a worker may be the one who spells them."""
+    document = account.document
+    spelt = (_spelt(one, document.text, verdicts, 3) for one in account.explanations())
+    return replace(document, extra={"explanations": "".join(spelt)})
+
+
+def _spelt(explanation: Explanation, text: str, verdicts: Verdicts, top: int) -> str:
+    return safe("\n".join(_lines(explanation, text, verdicts, top))) + "\n\n"
 
 
 def named(entities: Iterable[Entity], text: str) -> str:

@@ -50,6 +50,15 @@ def _event_record(event: Event, text: str) -> dict[str, Any]:
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
+    return encoded(with_other_keys(record_of(document), document), document)
+
+
+def with_id(line: bytes, name: str) -> bytes:
+    """What `dump` would have given, had the document had this id."""
+    return orjson.dumps(orjson.loads(line) | {"id": name}, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def record_of(document: Document) -> dict[str, Any]:
     text = document.text
     record: dict[str, Any] = {
         "id": document.id,
@@ -63,7 +72,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
         record["relations"] = [_relation_record(one, text) for one in document.relations]
     if document.events:
         record["events"] = [_event_record(event, text) for event in document.events]
-    return encoded(with_other_keys(record, document), document)
+    return record
 
 
 def with_other_keys(record: dict[str, Any], document: Document) -> dict[str, Any]:

@@ -4,14 +4,16 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import InputError
 from patternner.files import decode, open_bytes, plain_name, reading
 from patternner.formats.brat import half
+from patternner.formats.ids import Ids, temporary_database
 from patternner.formats.limits import excess
 from patternner.formats.notes import Note, Report
 from patternner.formats.source import Columns, Options, Source
@@ -24,6 +26,16 @@ _ABOUT_THE_CORPUS = re.compile(
     r"|thumbs\.db|desktop\.ini|__MACOSX|.*~",
     re.IGNORECASE,
 )
+
+
+class File(NamedTuple):
+    path: Path
+    name: str
+    """What its documents' ids are made from."""
+
+    @property
+    def is_standard_input(self) -> bool:
+        return self.path is _STANDARD_INPUT
 
 
 def read(
@@ -42,55 +54,60 @@ def read(
     table's text column or of the layer to read. With `on_error`, a bad file or record is handed to
     it and the rest are read; without, the error is raised.
     """
-    row = named(format) if format else None
-    if encoding:
-        decode(bytes(4), encoding)  # a misspelt name is one mistake, not one in every file
+    check_options(format, encoding)
     options = Options(encoding, language, columns, report, on_error)
-    copies: dict[str, int] = {}
-    for path, name in _files([paths] if isinstance(paths, Path | str) else paths, options):
-        try:
-            for document in _read_file(path, name, row, options):
-                if cause := excess(document):
-                    options.fail(InputError(cause, path))
-                else:
-                    yield _with_distinct_id(document, copies, path, report)
-        except InputError as error:
-            options.fail(error)
+    with closing(temporary_database()) as database:
+        ids = Ids(database, report)
+        for file in list_files([paths] if isinstance(paths, Path | str) else paths, options):
+            try:
+                for document in accepted(read_file(file, format, options), file.path, options):
+                    name = ids.distinct(document.id, file.path)
+                    yield document if name == document.id else replace(document, id=name)
+            except InputError as error:
+                options.fail(error)
 
 
-def _read_file(path: Path, name: str, row: Format | None, options: Options) -> Iterator[Document]:
-    is_standard = path is _STANDARD_INPUT
+def check_options(format: str | None, encoding: str | None) -> None:
+    """A misspelt name is one mistake, not one in every file."""
+    if format:
+        named(format)
+    if encoding:
+        decode(bytes(4), encoding)
+
+
+def read_file(file: File, format: str | None, options: Options) -> Iterator[Document]:
+    with opened(file, format, options) as (source, row):
+        yield from row.read(source)
+
+
+@contextmanager
+def opened(file: File, format: str | None, options: Options) -> Iterator[tuple[Source, Format]]:
     with (
-        reading(path),
-        nullcontext(sys.stdin.buffer) if is_standard else open_bytes(path) as stream,
+        reading(file.path),
+        nullcontext(sys.stdin.buffer)
+        if file.is_standard_input
+        else open_bytes(file.path) as stream,
     ):
-        source = Source(path, name, stream, options)
-        row = row or recognised(source)
+        source = Source(*file, stream, options)
+        row = named(format) if format else recognised(source)
         source.note("read", "format", row.name)
-        yield from map(marks_as_fields, row.read(source))
+        yield source, row
 
 
-def _with_distinct_id(
-    document: Document, copies: dict[str, int], path: Path, report: Report | None
-) -> Document:
-    distinct = document.id
-    while distinct in copies:
-        copies[document.id] += 1
-        distinct = f"{document.id}~{copies[document.id]}"
-    copies[distinct] = 1
-    if distinct == document.id:
-        return document
-    if report:
-        report(Note(path, None, "repair", "repeated id numbered", repr(distinct)))
-    return replace(document, id=distinct)
+def accepted(documents: Iterable[Document], path: Path, options: Options) -> Iterator[Document]:
+    """Those of a reader's documents that are within the limits."""
+    for document in map(marks_as_fields, documents):
+        if cause := excess(document):
+            options.fail(InputError(cause, path))
+        else:
+            yield document
 
 
-def _files(paths: Iterable[Path | str], options: Options) -> Iterator[tuple[Path, str]]:
-    """Each file to read, and the name that its documents take."""
+def list_files(paths: Iterable[Path | str], options: Options) -> Iterator[File]:
     seen: set[Path] = set()
     for given in paths:
         if str(given) == "-":
-            yield _STANDARD_INPUT, "stdin"
+            yield File(_STANDARD_INPUT, "stdin")
             continue
         root = Path(given)
         try:
@@ -112,7 +129,7 @@ def _files(paths: Iterable[Path | str], options: Options) -> Iterator[tuple[Path
                 seen.add(path)
                 relative = path.relative_to(root) if is_folder else Path(path.name)
                 name = plain_name(relative).with_suffix("").as_posix()
-                yield path, name.encode(errors="replace").decode()
+                yield File(path, name.encode(errors="replace").decode())
 
 
 def _walk(root: Path, options: Options) -> list[Path]:

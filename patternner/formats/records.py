@@ -43,12 +43,22 @@ def _records(source: Source) -> Iterator[Callable[[], "Record"]]:
         return Record(_parse(line, number, source), source, number, number)
 
     for index, (number, line) in enumerate(source.records()):
-        if not index and (line.strip() == "{" or line.lstrip().startswith("[")):
+        if not index and source.first_line == 1 and _opens_one_value(line):
             whole = _parse(source.text(), 1, source)
             for place, keys in enumerate(whole if isinstance(whole, list) else [whole], 1):
                 yield partial(Record, keys, source.within(f"record {place}"), None, place)
             return
         yield partial(on_line, line, number)
+
+
+def _opens_one_value(line: str) -> bool:
+    return line.strip() == "{" or line.lstrip().startswith("[")
+
+
+def is_one_a_line(source: Source) -> bool:
+    """Whether the records can be read a block of lines at a time."""
+    first = source.head.lstrip().partition(b"\n")[0][:100].decode("latin-1")
+    return bool(first) and not _opens_one_value(first)
 
 
 def _parse(text: str, first_line: int, source: Source) -> Any:

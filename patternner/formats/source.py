@@ -55,6 +55,8 @@ class Source:
     """The encoding guessed so far, which also serves for its records and its companion files."""
     record: str = ""
     """Which record is being read, where a line number would not tell."""
+    first_line: int = 1
+    """More than 1 if the stream is a later block of the file."""
 
     @cached_property
     def suffix(self) -> str:
@@ -114,12 +116,17 @@ class Source:
 
     def records(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers, without holding the whole file."""
-        block, number = self._first_block, 1
-        while block:
-            for line in self._lines(block, number):
+        for first, block in self.blocks():
+            for number, line in enumerate(self._lines(block, first), first):
                 if line.strip():
                     yield number, line
-                number += 1
+
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines, each with the number of its first."""
+        block, number = self._first_block, self.first_line
+        while block:
+            yield number, block
+            number += block.count(b"\n")
             block = self._next_block()
 
     def _lines(self, block: bytes, first: int) -> Iterator[str]:

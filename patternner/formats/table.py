@@ -20,6 +20,7 @@ from patternner.formats import (
     inline,
     jsonl,
     label_studio,
+    parquet,
     prodigy,
     spreadsheet,
     text,
@@ -67,6 +68,14 @@ _TABLE = (
         _TAGGED,
         dump_all=docbin.dump_all,
         tokens="cut",
+    ),
+    Format(
+        "parquet",
+        parquet.read,
+        parquet.recognise,
+        (".parquet",),
+        (*_LAYERS, "scores", "ids of entities", "other keys"),
+        dump_all=parquet.dump_all,
     ),
     Format(
         "webanno",
@@ -203,6 +212,8 @@ def recognised(source: Source) -> Format:
         return next(row for row in rows if row is rows[-1] or row.recognise(source))
     if brat.recognise(source):
         return named("brat")
+    if parquet.recognise(source):
+        return named("parquet")
     for name, sign in _NOT_READ.items():
         if sign.search(source.sample[:5000]):
             raise source.error(

@@ -3,22 +3,25 @@
 import gzip
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TypeAlias, cast
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files import is_compressed, is_stream, plain_name, replacing, writing
-from patternner.formats import xml
+from patternner.formats import jsonl, xml
 from patternner.formats.brat import half
 from patternner.formats.notes import Kind, Note, Report
 from patternner.formats.table import Format, named
 from patternner.formats.unannotated import UNANNOTATED_PARTS, marks_as_entities
 
 _BRAT_HALVES = (".txt", ".ann")
+
+OnError: TypeAlias = Callable[[PatternnerError], None]
 
 
 def write(
@@ -27,40 +30,41 @@ def write(
     out: Path | str | None = None,
     *,
     report: Report | None = None,
+    on_error: OnError | None = None,
 ) -> None:
-    """Write documents as they come. `out` is replaced only once all of them are written."""
+    """Write documents as they come. `out` is replaced only once all of them are written.
+
+    With `on_error`, a document that cannot be written is handed to it and the rest are written.
+    """
     out = None if out is None else Path(out)
     row = named(format) if isinstance(format, str) else format
-    clerk = _Clerk(row, out or "<stdout>", report)
-    if row.name in ("brat", "inline"):
-        documents = map(marks_as_entities, documents)
-    try:
-        if row.dump:
-            with _opened(out) as stream:
-                # Some formats mark the breaks between documents only if there are any.
-                rest = iter(documents)
-                first = list(islice(rest, 2))
-                for number, document in enumerate(clerk.follow(chain(first, rest)), 1):
-                    stream.write(row.dump(document, number if first[1:] else None, clerk.remark))
-        elif row.dump_all and not (row.write_folder and out and _names_a_folder(out)):
-            with _opened(out) as stream:
-                for piece in row.dump_all(clerk.follow(documents), clerk.remark):
-                    stream.write(piece)
-        elif row.write_folder and out:
-            with writing(out):
-                row.write_folder(clerk.follow(documents), out, clerk.remark)
-        else:
-            raise PatternnerError(f"{format} is written to a folder. Name one with --out.")
-    except UnicodeEncodeError:
-        raise PatternnerError(
-            f"{clerk.current!r} holds a lone surrogate, which UTF-8 cannot store. Remove it."
-        ) from None
+    clerk = Clerk(row, out or "<stdout>", report, on_error)
+    if row.dump:
+        with _opened(out) as stream:
+            # Some formats mark the breaks between documents only if there are any.
+            rest = iter(documents)
+            first = list(islice(rest, 2))
+            for number, document in enumerate(chain(first, rest), 1):
+                stream.write(clerk.dumped(document, number if first[1:] else None))
+    elif row.dump_all and not (row.write_folder and out and _names_a_folder(out)):
+        with _opened(out) as stream:
+            for piece in row.dump_all(clerk.follow(documents), clerk.remark):
+                stream.write(piece)
+    elif row.write_folder and out:
+        is_by_file = row.name in ("xml", "tei")  # the others replace the folder whole
+        write_folder = partial(row.write_folder, **({"fail": clerk.fail} if is_by_file else {}))
+        with writing(out):
+            write_folder(clerk.follow(documents), out, clerk.remark)
+    else:
+        raise PatternnerError(f"{row.name} is written to a folder. Name one with --out.")
 
 
-def write_in_place(documents: Iterable[Document], *, report: Report | None = None) -> None:
+def write_in_place(
+    documents: Iterable[Document], *, report: Report | None = None, on_error: OnError | None = None
+) -> None:
     """Add the documents' new entities to the XML files that they were read from."""
-    clerk = _Clerk(named("xml"), "<in place>", report)
-    xml.write_in_place(clerk.follow(documents), clerk.remark)
+    clerk = Clerk(named("xml"), "<in place>", report, on_error)
+    xml.write_in_place(clerk.follow(documents), clerk.remark, fail=clerk.fail)
 
 
 def _names_a_folder(out: Path) -> bool:
@@ -96,14 +100,20 @@ def _overlap(target: Path, path: Path) -> bool:
 
 @contextmanager
 def _opened(out: Path | None) -> Iterator[BinaryIO]:
+    with output_stream(out) as stream:
+        if out is not None and is_compressed(out):
+            # Without a name or a time, the same documents give the same bytes.
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield stream
+
+
+@contextmanager
+def output_stream(out: Path | None) -> Iterator[BinaryIO]:
     if out is not None:
         with replacing(out) as file:
-            if is_compressed(out):
-                # Without a name or a time, the same documents give the same bytes.
-                with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
-                    yield cast(BinaryIO, packed)
-            else:
-                yield file
+            yield file
         return
     with writing("standard output"):
         sys.stdout.flush()
@@ -111,28 +121,63 @@ def _opened(out: Path | None) -> Iterator[BinaryIO]:
         sys.stdout.buffer.flush()
 
 
-class _Clerk:
-    """Makes the notes of one output, each naming the document that it is about."""
+class Clerk:
+    """Makes the notes and errors of one output, each naming the document that it is about."""
 
-    def __init__(self, row: Format, path: Path | str, report: Report | None) -> None:
-        self._row, self._path, self._report = row, path, report
+    def __init__(
+        self, row: Format, path: Path | str, report: Report | None, on_error: OnError | None
+    ) -> None:
+        self._row, self._path, self._report, self._on_error = row, path, report, on_error
         self.current, self._is_amid = "", True
+
+    def fail(self, error: PatternnerError) -> None:
+        if self._on_error is None:
+            raise error from None
+        self._on_error(error)
 
     def remark(self, kind: Kind, what: str, detail: str = "") -> None:
         if self._report:
             detail = f"{detail} in document {self.current!r}".lstrip() if self._is_amid else detail
             self._report(Note(self._path, None, kind, what, detail))
 
+    def dumped(self, document: Document, number: int | None) -> bytes:
+        """No bytes, if the document cannot be written."""
+        assert self._row.dump
+        try:
+            return self._row.dump(self._noted(document), number, self.remark)
+        except (PatternnerError, UnicodeEncodeError) as error:
+            self._refuse(document, error)
+            return b""
+
     def follow(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """Pass the documents on, noting what the format has no place for."""
+        """Pass on the documents that can be written, to a writer that cannot skip one."""
         for document in documents:
-            self.current = document.id
-            if self._report:
-                for kind, part, count in _contents(document):
-                    if count and part not in self._row.carries:
-                        self.remark(kind, f"{part} not written", str(count))
-            yield document
+            try:
+                names = (one.type for one in document.entities)
+                "".join([document.id, document.text, *names]).encode()
+                if "other keys" in self._row.carries and isinstance(document.extra, dict):
+                    jsonl.encoded([document.extra], document)
+            except (PatternnerError, UnicodeEncodeError) as error:
+                self._refuse(document, error)
+            else:
+                yield self._noted(document)
         self._is_amid = False  # what is said from now on is about the whole output
+
+    def _refuse(self, document: Document, error: PatternnerError | UnicodeEncodeError) -> None:
+        cause = f"{document.id!r} holds a lone surrogate, which UTF-8 cannot store. Remove it."
+        self.fail(error if isinstance(error, PatternnerError) else PatternnerError(cause))
+
+    def _noted(self, document: Document) -> Document:
+        """The document as the format takes it, with notes of what it has no place for."""
+        self.current = document.id
+        if self._row.name in ("brat", "inline", "parquet"):
+            document = marks_as_entities(document)
+        # JSON Lines holds all but tokens, and is written often enough for the counting to show.
+        if self._report and (self._row.name != "jsonl" or document.tokens):
+            for kind, part, count in _contents(document):
+                if count and part not in self._row.carries:
+                    self.remark(kind, f"{part} not written", str(count))
+        return document
 
 
 def _contents(document: Document) -> list[tuple[Kind, str, int]]:

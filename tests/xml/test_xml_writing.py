@@ -182,7 +182,10 @@ def test_files_go_to_a_folder_under_their_own_names(annotate, tei, tmp_path):
     for name in ("a.xml", "1850/b.tei"):
         assert (tmp_path / "tagged" / name).read_text() == tei(marked("<p>To {Ada}</p>"))
     (tmp_path / "tagged/a.xml").write_text("corrected")
-    assert "a.xml exists" in str(annotate("letters --to tei --out tagged").exception)
+    (tmp_path / "letters/z.xml").write_bytes((tmp_path / "letters/a.xml").read_bytes())
+    again = annotate("letters --to tei --out tagged")
+    assert again.exit_code == 1 and "a.xml exists" in again.output
+    assert (tmp_path / "tagged/z.xml").exists()
     assert (tmp_path / "tagged/a.xml").read_text() == "corrected"
     assert "several XML files" in str(annotate("letters --to tei").exception)
 

@@ -3,7 +3,8 @@
 With `as_tei`, a document from XML of another kind gets a new TEI file.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from patternner.formats.notes import Remark
 from patternner.formats.xml.reading import File, Origin
 from patternner.formats.xml.tei import TEI
 from patternner.formats.xml.writing import new_file, tagged_file
+
+Fail = Callable[[PatternnerError], None]
+"""Is told of a file that cannot be written, so that the rest can be."""
 
 
 def dump_all(
@@ -33,35 +37,56 @@ def dump_all(
 
 
 def write_folder(
-    documents: Iterable[Document], out: Path, remark: Remark, *, as_tei: bool = False
+    documents: Iterable[Document],
+    out: Path,
+    remark: Remark,
+    *,
+    as_tei: bool = False,
+    fail: Fail | None = None,
 ) -> None:
     """A file of the folder is never replaced, since it may have been corrected by hand."""
     taken: set[str] = set()
     for file, own in _by_file(documents, as_tei):
         if file:
-            name = file.name + (plain_name(file.path).suffix or ".xml")
-            _add(out / name, tagged_file(file, own, remark))
+            name, held = file.name + (plain_name(file.path).suffix or ".xml"), list(own)
+            with _one_file(fail):
+                _add(out / name, tagged_file(file, held, remark))
             continue
         for document in own:
-            _add(out / f"{file_name(document.id, taken, remark)}.xml", new_file([document], remark))
+            name = f"{file_name(document.id, taken, remark)}.xml"
+            with _one_file(fail):
+                _add(out / name, new_file([document], remark))
 
 
-def write_in_place(documents: Iterable[Document], remark: Remark) -> None:
+def write_in_place(
+    documents: Iterable[Document], remark: Remark, *, fail: Fail | None = None
+) -> None:
     for file, own in _by_file(documents, as_tei=False):
         if not file or not file.path.is_file() or plain_name(file.path) != file.path:
             raise PatternnerError(
                 f"--in-place adds tags to plain XML files, and {next(own).id!r} is not from one. "
                 "Leave it out, or use --out."
             )
-        original, data = (
-            file.markup.text.encode(file.markup.encoding),
-            tagged_file(file, own, remark),
-        )
-        if _contents(file.path) != original:
-            raise PatternnerError(f"{file.path} was changed while it was being tagged. Run again.")
-        if data != original:
-            with replacing(file.path) as stream:
-                stream.write(data)
+        original, held = file.markup.text.encode(file.markup.encoding), list(own)
+        with _one_file(fail):
+            data = tagged_file(file, held, remark)
+            if _contents(file.path) != original:
+                raise PatternnerError(
+                    f"{file.path} was changed while it was being tagged. Run again."
+                )
+            if data != original:
+                with replacing(file.path) as stream:
+                    stream.write(data)
+
+
+@contextmanager
+def _one_file(fail: Fail | None) -> Iterator[None]:
+    try:
+        yield
+    except PatternnerError as error:
+        if fail is None:
+            raise
+        fail(error)
 
 
 def _by_file(

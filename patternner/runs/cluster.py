@@ -1,0 +1,221 @@
+"""Shards on a Dask cluster. A task is one shard, which its worker reads and writes itself."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from patternner.errors import InputError, PatternnerError
+from patternner.files import is_compressed, replacing, writing
+from patternner.formats.pieces import Reading, batches, size_on_disk
+from patternner.formats.reading import File
+from patternner.formats.table import named
+from patternner.rules.grammar_files import grammar_path
+from patternner.runs.job import Job, Recipe
+from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
+from patternner.runs.stream import Listener, NothingDone, Run
+from patternner.runs.tally import Tally
+from patternner.workers import Pool
+
+try:
+    from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+except ImportError:
+    raise PatternnerError("--scheduler needs Dask. Run: pip install 'patternner[dask]'") from None
+
+_RECORDS, _MANIFEST = ".patternner", "run.json"
+
+
+class Shard(NamedTuple):
+    file: File
+    size: int
+    out: Path
+    receipt: Path
+    """Written once `out` is whole, with what there is to report."""
+
+
+def annotate_shards(run: Run, address: str, to: str, out: Path | None, *, resume: bool) -> None:
+    """Write a file into the folder `out` for each file of the run."""
+    if out is None or to not in ("jsonl", "parquet"):
+        raise PatternnerError("--scheduler writes jsonl or parquet, to a folder that --out names.")
+    shards = _shards(run.files, to, out.absolute())
+    if not shards:
+        raise NothingDone
+    now = fingerprint(run.files, run.pool.call(Job.fingerprint), run.recipe, run.reading, to)
+    _check_folder(out, now, resume=resume)
+    waiting = [shard for shard in shards if not (shard.receipt.exists() and shard.out.exists())]
+    finished = sorted(set(shards) - set(waiting))
+    if finished:
+        run.listener.say(f"Resuming after {len(finished):,} of {len(shards):,} shards.")
+    total, behind = sum(shard.size for shard in shards) or 1, 0
+
+    def take(shard: Shard, receipt: dict[str, Any]) -> None:
+        nonlocal behind
+        behind += shard.size
+        run.tally.add(Tally.from_dict(receipt["tally"]))
+        for message in receipt["failures"]:
+            run.fail(PatternnerError(message))
+
+    for shard in finished:
+        take(shard, json.loads(shard.receipt.read_bytes()))
+    if waiting:
+        with _connected(address) as client:
+            with replacing(out / _RECORDS / _MANIFEST) as file:
+                file.write(json.dumps(now).encode())
+            run.listener.advance(run.tally.documents, behind / total)
+            for shard, receipt in _receipts(client, run, waiting, to, out):
+                take(shard, receipt)
+                run.listener.advance(run.tally.documents, behind / total)
+    for draft in out.rglob(".*.tmp"):  # of workers that died
+        draft.unlink(missing_ok=True)
+    if run.failures and not run.tally.documents:
+        raise NothingDone
+
+
+def _shards(files: Sequence[File], to: str, out: Path) -> list[Shard]:
+    shards: dict[str, Shard] = {}
+    for number, (path, name) in enumerate(files):
+        if (size := size_on_disk(path)) is None:
+            raise InputError("this is not a file, and workers read only files. Check it.", path)
+        own = f"{name}.{to}" + ".gz" * (to == "jsonl" and is_compressed(path))
+        if other := shards.get(own.casefold()):
+            raise PatternnerError(
+                f"{other.file.path} and {path} would both be written to {own}. Rename one, or "
+                "name a folder that holds both."
+            )
+        receipt = out / _RECORDS / f"{number}.json"
+        shards[own.casefold()] = Shard(File(path.absolute(), name), size, out / own, receipt)
+    return list(shards.values())
+
+
+def _check_folder(out: Path, now: Fingerprint, *, resume: bool) -> None:
+    manifest = out / _RECORDS / _MANIFEST
+    with writing(out):
+        if not manifest.exists():
+            if out.exists() and (out.is_file() or any(out.iterdir())):
+                raise PatternnerError(f"{out} is not a new or empty folder. Name one that is.")
+        elif resume:
+            refuse_changes(json.loads(manifest.read_bytes()), now, "name a new folder")
+        else:
+            raise PatternnerError(
+                f"{out} holds an earlier run. Add --resume, or name a new folder."
+            )
+
+
+def _connected(address: str) -> Any:
+    try:
+        return Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise PatternnerError(
+            f"no Dask scheduler answers at {address} ({error}). "
+            "Give the address that `dask scheduler` printed."
+        ) from None
+
+
+def _receipts(
+    client: Any, run: Run, shards: Sequence[Shard], to: str, out: Path
+) -> Iterator[tuple[Shard, dict[str, Any]]]:
+    # Named after the output, so that resuming replaces the plugin that a killed client left.
+    name = f"patternner-{hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]}"
+    client.register_plugin(run.pool.call(_Book.of), name=name)
+    if not client.nthreads():
+        run.listener.say("Waiting for a worker to join the scheduler.")
+    task = partial(_annotate_shard, name, run.reading, to)
+    futures = {
+        # The largest go first, so that none is left to run alone at the end.
+        client.submit(task, _Sealed(shard), pure=False, priority=shard.size): shard
+        for shard in shards
+    }
+    try:
+        for future in as_completed(futures, loop=client.loop):
+            try:
+                yield futures[future], future.result()
+            except KilledWorker:
+                cause = "this shard was left out: its workers kept dying. --resume tries it again."
+                run.fail(InputError(cause, futures[future].file.path))
+    except CancelledError:
+        raise PatternnerError(
+            "the scheduler went away or cancelled the run. Go on with --resume."
+        ) from None
+    finally:
+        if client.status == "running":
+            client.cancel(list(futures))
+            client.unregister_worker_plugin(name)
+
+
+class _Sealed:
+    """Keeps Dask from searching a tuple for tasks and keys."""
+
+    def __init__(self, shard: Shard) -> None:
+        self.shard = shard
+
+
+class _Book(WorkerPlugin):
+    """The book's files. The scheduler gives a plugin once to each worker, whenever it joins.
+
+    Each of the worker's threads gets a process, so they do not contend for the interpreter, and a
+    document that kills its process does not take the worker with it.
+    """
+
+    def __init__(self, recipe: Recipe, files: Mapping[Path, bytes]) -> None:
+        self.recipe, self._files = recipe, files
+
+    @classmethod
+    def of(cls, job: Job) -> "_Book":
+        folder, grammar = job.describe().folder, job.book.grammar
+        borrowed = grammar.borrowed if grammar else {}
+        roots = [grammar_path(path) for path in job.recipe.grammars]
+        recipe = replace(
+            job.recipe,
+            model=folder and _mirrored(folder),
+            language=job.book.language,
+            grammars=[borrowed.get(root) or _mirrored(root) for root in roots],
+        )
+        return cls(recipe, {_mirrored(path): path.read_bytes() for path in job.book_files()})
+
+    def setup(self, worker: Any) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="book-", dir=worker.local_directory)
+        root, recipe = Path(self._folder.name), self.recipe
+        for path, data in self._files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(data)
+        grammars = [root / path if path in self._files else path for path in recipe.grammars]
+        own = replace(recipe, model=recipe.model and root / recipe.model, grammars=grammars)
+        self.pool = Pool(partial(Job, own), worker.state.nthreads)
+
+    def teardown(self, worker: Any) -> None:
+        self.pool.close()
+        self._folder.cleanup()
+
+
+def _mirrored(path: Path) -> Path:
+    """Its whole path, made relative, so that a grammar's includes still lead to their files."""
+    return Path(*Path(os.path.normpath(path.absolute())).parts[1:])
+
+
+def _annotate_shard(plugin: str, reading: Reading, to: str, sealed: _Sealed) -> dict[str, Any]:
+    worker, shard = get_worker(), sealed.shard
+    for path in (shard.file.path, shard.receipt.with_name(_MANIFEST)):
+        if not path.exists():
+            raise PatternnerError(
+                f"the worker at {worker.address} cannot see {path}. The input and the output "
+                "must have the same paths on every machine."
+            )
+    book, failures = worker.plugins[plugin], list[str]()
+    listener = Listener(lambda error: failures.append(str(error)))
+    cut = batches([shard.file], reading)
+    run = Run([shard.file], reading, book.recipe, book.pool, listener, cut, Tally())
+    try:
+        # No journal: a worker that was given up for dead may still hold its lock.
+        run.write(named(to), shard.out, resume=None)
+    except NothingDone:
+        return {"tally": run.tally.as_dict(), "failures": failures}
+    receipt = {"tally": run.tally.as_dict(), "failures": failures}
+    with replacing(shard.receipt) as file:
+        file.write(json.dumps(receipt).encode())
+    return receipt

@@ -1,0 +1,148 @@
+"""What is done to each batch, in whichever process takes it: parse, annotate, serialise."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from patternner import cache
+from patternner.document import Document
+from patternner.errors import InputError, PatternnerError
+from patternner.formats.notes import Note
+from patternner.formats.pieces import Parsed, Part, Reading, parsed
+from patternner.formats.table import named
+from patternner.formats.writing import Clerk
+from patternner.resources import BOOKS
+from patternner.runs.tally import Tally
+from patternner.workers import left_out, salvaged
+
+if TYPE_CHECKING:
+    from patternner.model.verdicts import Verdicts
+    from patternner.rulebook import RuleBook
+    from patternner.tasks.explain import Account
+
+Explain: TypeAlias = Callable[["Account", "Verdicts"], Document]
+"""Gives the annotated document with its explanations."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to annotate. It names the book, so that each process opens its own."""
+
+    open_book: Callable[[Path | None, str | None, Sequence[Path]], "RuleBook"]
+    model: Path | None = None
+    language: str | None = None
+    grammars: Sequence[Path] = ()
+    renames: Mapping[str, str] = field(default_factory=dict)
+    replace: bool = False
+    min_score: float = 0.0
+    explain: Explain | None = None
+
+
+class Target(NamedTuple):
+    """What a worker needs to know of the output."""
+
+    name: str
+    tokens: str = ""
+    as_lines: bool = False
+    """Whether to serialise to JSON Lines. Other formats depend on the documents before."""
+
+
+class Described(NamedTuple):
+    language: str
+    warnings: list[str]
+    folder: Path | None
+    """The book's. A grammar that runs alone has none."""
+
+
+Output: TypeAlias = tuple[Path, str, Document | bytes]
+"""Where a document came from, its id, and it or its line."""
+
+
+class Done(NamedTuple):
+    outputs: list[Output]
+    errors: list[PatternnerError]
+    tally: Tally
+
+
+class Job:
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            book = recipe.open_book(recipe.model, recipe.language, recipe.grammars)
+        self.book = book.renamed(recipe.renames) if recipe.renames else book
+        # Now, because a book that cannot be compiled is no document's fault.
+        _ = self.book.finder, self.book.layers
+        folder = recipe.model or (None if recipe.grammars else BOOKS / book.language)
+        self._described = Described(book.language, [str(one.message) for one in caught], folder)
+
+    def describe(self) -> Described:
+        return self._described
+
+    def book_files(self) -> list[Path]:
+        """All but those of the grammars that ship."""
+        folder, grammar = self._described.folder, self.book.grammar
+        own = [path for path in grammar.sources if path not in grammar.borrowed] if grammar else []
+        return [*(_visible_files(folder) if folder else ()), *own]
+
+    def fingerprint(self) -> str:
+        """Of the book and the grammars, by content, so that a copy counts as the same."""
+        grammar = self.book.grammar
+        paths = [*self.book_files(), *(grammar.borrowed if grammar else ())]
+        return cache.key(part for path in paths for part in (path.name, path.read_bytes()))
+
+    def work(self, parts: Sequence[Part], reading: Reading, target: Target) -> Done:
+        done, documents = Done([], [], Tally()), []
+        for part in parsed(parts, reading):
+            if isinstance(part, Parsed):
+                documents.append(part)
+            elif isinstance(part, Note):
+                done.tally.note(part)
+            else:
+                done.errors.append(part)
+
+        def finished(own: Sequence[Parsed]) -> Iterator[Parsed | InputError]:
+            results = self._annotated([part.document for part in own], target.tokens)
+            return map(Parsed, [part.path for part in own], results)
+
+        clerk = Clerk(named("jsonl"), target.name, done.tally.note, done.errors.append)
+        for result in salvaged(finished, documents, Exception, lost) if documents else ():
+            if isinstance(result, InputError):
+                done.errors.append(result)
+                continue
+            path, document = result
+            if output := clerk.dumped(document, None) if target.as_lines else document:
+                done.outputs.append((path, document.id, output))
+        if not self.recipe.replace:
+            renamed = (self._renamed(part.document) for part in documents if part.document.entities)
+            done.tally.kept = sum(len(document.entities) for document in renamed)
+        return done
+
+    def _renamed(self, document: Document) -> Document:
+        return document.renamed(self.recipe.renames) if self.recipe.renames else document
+
+    def _annotated(self, documents: Sequence[Document], tokens: str) -> list[Document]:
+        from patternner.rulebook import unannotated
+        from patternner.text.analysis import Analyser
+
+        book, recipe = self.book, self.recipe
+        given = map(self._renamed, map(unannotated, documents) if recipe.replace else documents)
+        if recipe.explain:
+            accounts = (book.explain(one, min_score=recipe.min_score) for one in given)
+            return [recipe.explain(account, book.contents.verdicts) for account in accounts]
+        found = list(book.pipe(given, min_score=recipe.min_score))
+        if not tokens:
+            return found
+        splitter = Analyser(book.language, book.contents.pack, book.contents.settings).splitter
+        return splitter.with_tokens(found, cut=tokens == "cut")
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.glob("[!.]*")):
+        yield from _visible_files(path) if path.is_dir() else [path]
+
+
+def lost(part: Parsed, error: Exception) -> InputError:
+    return InputError(left_out(part.document.id, error), part.path)

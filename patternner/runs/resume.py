@@ -1,0 +1,183 @@
+"""A draft of the output, and a journal of how much of it is sound.
+
+The journal is an SQLite database, for its atomic commits and its lock, which a kill releases.
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from patternner import cache
+from patternner.errors import PatternnerError
+from patternner.files import plain_name, target_of, writing
+from patternner.formats.brat import half
+from patternner.formats.pieces import Reading
+from patternner.formats.reading import File
+from patternner.runs.job import Recipe
+from patternner.runs.tally import Tally
+
+CHECKPOINT_SECONDS = 1.0
+
+Fingerprint = Mapping[str, str]
+"""All that the output depends on, under the names by which a change is reported."""
+
+
+def fingerprint(
+    files: Iterable[File], book: str, recipe: Recipe, reading: Reading, to: str
+) -> Fingerprint:
+    inputs = hashlib.sha256()
+    for path, name in files:
+        is_text = plain_name(path).suffix == ".txt"
+        stamps = map(_stamp, [path, half(path, ".ann")] if is_text else [path])
+        inputs.update(ascii((name, path.name, *stamps)).encode())
+    options = {
+        "--to": to,
+        "--from": reading.format,
+        "--encoding": reading.encoding,
+        "--columns": reading.columns,
+        "--lang": reading.language,
+        "--map": sorted(recipe.renames.items()),
+        "--replace": recipe.replace,
+        "--min-score": recipe.min_score,
+        "--explain": recipe.explain is not None,
+    }
+    sources = sorted(Path(cache.__file__).parent.rglob("*.py"))
+    return {
+        "the input": inputs.hexdigest(),
+        "the book or a grammar": book,
+        "patternner itself": cache.key(map(Path.read_bytes, sources)),
+        **{name: repr(value) for name, value in options.items()},
+    }
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
+def refuse_changes(then: Fingerprint, now: Fingerprint, advice: str) -> None:
+    if changed := [name for name in now if now[name] != then.get(name)]:
+        raise PatternnerError(
+            f"the run cannot be resumed, because {' and '.join(changed)} changed since it began. "
+            f"Undo that, or {advice}."
+        )
+
+
+class Journal:
+    """What is written after the last checkpoint, to the draft or the database, does not count."""
+
+    def __init__(self, database: sqlite3.Connection, draft: BinaryIO, now: Fingerprint) -> None:
+        self.database, self.draft, self._fingerprint = database, draft, now
+        self.batches, self.tally = 0, Tally()
+        self._saved_at = time.monotonic()
+        database.execute("CREATE TABLE IF NOT EXISTS checkpoint (state TEXT)")
+        database.execute("CREATE TABLE IF NOT EXISTS failures (message TEXT)")
+
+    def state(self) -> dict | None:
+        row = self.database.execute("SELECT state FROM checkpoint").fetchone()
+        return json.loads(row[0]) if row else None
+
+    def restore(self, state: dict) -> None:
+        advice = "leave out --resume to start again"
+        refuse_changes(state["fingerprint"], self._fingerprint, advice)
+        if self.draft.seek(0, os.SEEK_END) < state["bytes"]:
+            raise PatternnerError(f"the draft has been cut short, so {advice}.")
+        self.draft.truncate(state["bytes"])
+        self.draft.seek(state["bytes"])
+        self.batches, self.tally = state["batches"], Tally.from_dict(state["tally"])
+
+    def clear(self) -> None:
+        self.database.execute("DROP TABLE IF EXISTS ids")
+        self.database.execute("DELETE FROM failures")
+        if self.database.execute("DELETE FROM checkpoint").rowcount:
+            self.database.commit()  # before the draft that it describes is gone
+        self.draft.truncate(0)
+
+    def fail(self, error: PatternnerError) -> None:
+        self.database.execute("INSERT INTO failures VALUES (?)", (json.dumps(str(error)),))
+
+    def failures(self) -> Iterator[PatternnerError]:
+        for (message,) in self.database.execute("SELECT message FROM failures ORDER BY rowid"):
+            yield PatternnerError(json.loads(message))
+
+    def end_batch(self) -> None:
+        self.batches += 1
+        if time.monotonic() - self._saved_at < CHECKPOINT_SECONDS:
+            return
+        self.flush()
+        state = {
+            "fingerprint": self._fingerprint,
+            "batches": self.batches,
+            "bytes": self.draft.tell(),
+            "tally": self.tally.as_dict(),
+        }
+        self.database.execute("DELETE FROM checkpoint")
+        self.database.execute("INSERT INTO checkpoint VALUES (?)", (json.dumps(state),))
+        self.database.commit()
+        self._saved_at = time.monotonic()
+
+    def flush(self) -> None:
+        self.draft.flush()
+        os.fsync(self.draft.fileno())
+
+
+@contextmanager
+def journalled(out: Path, now: Fingerprint, *, resume: bool) -> Iterator[Journal]:
+    """The draft takes the place of `out` once the block has ended without an error. After an
+    error, as after a kill, it stays if there is a checkpoint to go on from."""
+    with writing(out):
+        target = target_of(out)
+        tag = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]  # names are cut short
+        folder = target.with_name(f".{target.name[:40]}.{tag}.resume")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        draft, is_spent = folder / "draft", False
+        try:
+            with closing(_locked(folder / "journal")) as database:
+                with draft.open("ab") as file:
+                    journal = Journal(database, file, now)
+                    if resume and (state := journal.state()):
+                        journal.restore(state)
+                    else:
+                        journal.clear()
+                    try:
+                        yield journal
+                        journal.flush()
+                    except BaseException:
+                        is_spent = not journal.state()
+                        raise
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+                is_spent = True
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise PatternnerError(
+                    f"another run is writing {out}. Wait for it, or name another file."
+                ) from None
+            raise PatternnerError(
+                f"the journal in {folder} failed: {error}. Check the free space, or delete it."
+            ) from None
+        finally:
+            if is_spent:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _locked(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=0)
+    try:
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
+        database.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database

@@ -1,0 +1,218 @@
+"""Files through the workers and out again, in order and in flat memory."""
+
+import gzip
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from patternner.document import Document
+from patternner.errors import InputError, PatternnerError
+from patternner.files import is_compressed, is_stream
+from patternner.formats import jsonl
+from patternner.formats.ids import Ids, temporary_database
+from patternner.formats.pieces import Batch, Parsed, Reading, batches, parsed, size_on_disk
+from patternner.formats.reading import File, check_options, list_files
+from patternner.formats.table import Format
+from patternner.formats.writing import Clerk, output_stream, write
+from patternner.runs.job import Done, Job, Output, Recipe, Target, lost
+from patternner.runs.resume import Journal, fingerprint, journalled
+from patternner.runs.tally import Tally
+from patternner.workers import Pool, WorkerDied, salvaged
+
+
+class Listener(NamedTuple):
+    """Who is told of what, as the run goes."""
+
+    fail: Callable[[PatternnerError], None]
+    say: Callable[[str], None] = lambda message: None
+    advance: Callable[[int, float | None], None] = lambda documents, share: None
+    """The documents so far and, if the size of the input is known, the share of it."""
+
+
+class NothingDone(PatternnerError):
+    def __str__(self) -> str:
+        return "no document could be annotated, so nothing was written."
+
+
+@dataclass
+class Run:
+    files: Sequence[File]
+    reading: Reading
+    recipe: Recipe
+    pool: Pool[Job]
+    listener: Listener
+    batches: Iterator[Batch]
+    tally: Tally
+    failures: int = 0
+    _journal: Journal | None = None
+
+    def fail(self, error: PatternnerError) -> None:
+        self.failures += 1
+        self.listener.fail(error)
+        if self._journal:
+            self._journal.fail(error)
+
+    def documents(self, tokens: str = "") -> Iterator[Document]:
+        with closing(temporary_database()) as database:
+            ids = Ids(database, self.tally.note)
+            for batch in self._results(Target("", tokens)):
+                yield from (one for one in self._taken(*batch, ids) if isinstance(one, Document))
+        self._refuse_nothing()
+
+    def write(self, row: Format, out: Path | None, *, resume: bool | None = False) -> None:
+        """With `resume` None, no journal is kept."""
+        is_file = out is not None and not is_stream(out)
+        can_resume = row.dump and is_file and all(map(_can_be_read_again, self.files))
+        if resume and not can_resume:
+            raise PatternnerError(
+                "--resume reads files, not pipes, and needs an --out file in a format that can be "
+                "added to, such as jsonl or conll. `patternner convert` makes the others from it."
+            )
+        if not row.dump:
+            documents = self.documents(row.tokens)
+            write(documents, row, out, report=self.tally.note, on_error=self.fail)
+        elif out and can_resume and resume is not None:
+            book = self.pool.call(Job.fingerprint)
+            now = fingerprint(self.files, book, self.recipe, self.reading, row.name)
+            with journalled(out, now, resume=resume) as journal:
+                self._take_up(journal)
+                self._append(row, out, journal.draft, Ids(journal.database, self.tally.note))
+        else:
+            with output_stream(out) as stream, closing(temporary_database()) as database:
+                self._append(row, out, stream, Ids(database, self.tally.note))
+
+    def _take_up(self, journal: Journal) -> None:
+        if journal.batches:
+            self.listener.say(f"Resuming after {journal.tally.documents:,} documents.")
+        for error in journal.failures():
+            self.fail(error)
+        self.batches = islice(self.batches, journal.batches, None)
+        self._journal, self.tally = journal, journal.tally
+
+    def _append(self, row: Format, out: Path | None, stream: BinaryIO, ids: Ids) -> None:
+        target = Target(str(out or "<stdout>"), row.tokens, row.name == "jsonl")
+        clerk = Clerk(row, target.name, self.tally.note, self.fail)
+        is_packed = out is not None and is_compressed(out)
+        # Some formats mark the breaks between documents only if there are any.
+        results, first, count = self._results(target), [], self.tally.documents
+        while count < 2 and (result := next(results, None)):
+            first.append(result)
+            count += len(result[0].outputs)
+        for done, reach in chain(first, results):
+            start = self.tally.documents + 1
+            data = b"".join(
+                one if isinstance(one, bytes) else clerk.dumped(one, number if count > 1 else None)
+                for number, one in enumerate(self._taken(done, reach, ids), start)
+            )
+            # A gzip member for each batch, so that the file is whole at every checkpoint.
+            stream.write(gzip.compress(data, 6, mtime=0) if is_packed else data)
+            if self._journal:
+                self._journal.end_batch()
+        self._refuse_nothing()
+
+    def _results(self, target: Target) -> Iterator[tuple[Done, float | None]]:
+        sizes = [size_on_disk(file.path) for file in self.files]
+        total = sum(filter(None, sizes)) if all(map(_can_be_read_again, self.files)) else 0
+
+        def work(batch: Batch) -> tuple[Done, float | None]:
+            return self._work(batch, target), batch.reach / total if total else None
+
+        return self.pool.in_order(work, self.batches)
+
+    def _work(self, batch: Batch, target: Target) -> Done:
+        try:
+            return self.pool.call(Job.work, batch.parts, self.reading, target)
+        except WorkerDied:
+            parts = parsed(batch.parts, self.reading)
+
+        def attempt(own: Sequence[object]) -> list[Done]:
+            return [self.pool.call(Job.work, own, self.reading, target)]
+
+        whole = Done([], [], Tally())
+        for done in attempt([part for part in parts if not isinstance(part, Parsed)]) + salvaged(
+            attempt,
+            [part for part in parts if isinstance(part, Parsed)],
+            WorkerDied,
+            lambda part, error: Done([], [lost(part, error)], Tally()),
+        ):
+            whole.outputs.extend(done.outputs)
+            whole.errors.extend(done.errors)
+            whole.tally.add(done.tally)
+        return whole
+
+    def _taken(self, done: Done, share: float | None, ids: Ids) -> list[Document | bytes]:
+        for error in done.errors:
+            self.fail(error)
+        self.tally.add(done.tally)
+        self.tally.documents += len(done.outputs)
+        self.listener.advance(self.tally.documents, share)
+        return [_with_distinct_id(output, ids) for output in done.outputs]
+
+    def _refuse_nothing(self) -> None:
+        if self.failures and not self.tally.documents:
+            raise NothingDone
+
+
+def _with_distinct_id(output: Output, ids: Ids) -> Document | bytes:
+    path, name, own = output
+    if (distinct := ids.distinct(name, path)) == name:
+        return own
+    return jsonl.with_id(own, distinct) if isinstance(own, bytes) else replace(own, id=distinct)
+
+
+def _can_be_read_again(file: File) -> bool:
+    return not file.is_standard_input and not is_stream(file.path)
+
+
+@contextmanager
+def started(
+    paths: Iterable[Path | str], reading: Reading, recipe: Recipe, jobs: int, listener: Listener
+) -> Iterator[Run]:
+    """A run whose book is open. Its language is detected if nothing gives it."""
+    check_options(reading.format, reading.encoding)
+    said: list = []
+    files = list(list_files(paths, reading.options(said.append)))
+    cut = None
+    if not recipe.model and not recipe.language:
+        cut = batches(files, reading)
+        language, cut = _detected(cut, reading, said, listener)
+        recipe = replace(recipe, language=language)
+    with Pool(partial(Job, recipe), jobs if jobs > 1 else 0) as pool:
+        described = pool.call(Job.describe)
+        for message in described.warnings:
+            warnings.warn(message, stacklevel=1)
+        if cut is None:
+            reading = reading._replace(language=described.language)
+            cut = batches(files, reading)
+        run = Run(files, reading, recipe, pool, listener, cut, Tally())
+        for error in said:
+            if isinstance(error, InputError):
+                run.fail(error)
+        yield run
+
+
+def _detected(
+    cut: Iterator[Batch], reading: Reading, said: list, listener: Listener
+) -> tuple[str, Iterator[Batch]]:
+    """The language of the first documents, and the same batches."""
+    from patternner.text.language import detect_language
+
+    first, parts = list[Batch](), list(said)
+    for batch in cut:
+        first.append(batch)
+        parts += parsed(batch.parts, reading)
+        if any(isinstance(part, Parsed) for part in parts):
+            break
+    documents = [part.document for part in parts if isinstance(part, Parsed)]
+    if not documents and (errors := [part for part in parts if isinstance(part, InputError)]):
+        for error in errors:
+            listener.fail(error)
+        raise NothingDone
+    language = detect_language(documents)
+    listener.say(f"Language: {language} (detected; --lang overrides)")
+    return language, chain(first, cut)

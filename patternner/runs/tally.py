@@ -1,0 +1,36 @@
+"""What a run has to report at its end, in a form that outlives it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from patternner.formats.notes import Note
+
+
+@dataclass
+class Tally:
+    documents: int = 0
+    kept: int = 0
+    """Entities that the input had."""
+    notes: dict[tuple[str, str], tuple[Note, int]] = field(default_factory=dict)
+    """The first of each kind, and how many there were."""
+
+    def note(self, note: Note, times: int = 1) -> None:
+        first, earlier = self.notes.get((note.kind, note.what), (note, 0))
+        self.notes[note.kind, note.what] = first, earlier + times
+
+    def add(self, other: "Tally") -> None:
+        self.documents += other.documents
+        self.kept += other.kept
+        for note, times in other.notes.values():
+            self.note(note, times)
+
+    def as_dict(self) -> dict[str, Any]:
+        notes = [[times, str(note.path), *note[1:]] for note, times in self.notes.values()]
+        return {"documents": self.documents, "kept": self.kept, "notes": notes}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Tally":
+        tally = cls(stored["documents"], stored["kept"])
+        for times, *note in stored["notes"]:
+            tally.note(Note(*note), times)
+        return tally

@@ -1,0 +1,126 @@
+"""A real scheduler and real workers, on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import patternner
+from tests.examples import contents
+
+distributed = pytest.importorskip("distributed")
+pytest.importorskip("pyarrow")
+
+LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
+SHARDS = "annotate shards --model book --grammar rules/main.rules --map loc=place"
+# A worker that loads this stops for good in the middle of its first shard.
+STALL = """
+import pathlib, time
+from patternner.runs.stream import Run
+
+def stall(*_):
+    pathlib.Path("stalled").touch()
+    time.sleep(600)
+
+Run._refuse_nothing = stall
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Start a dask command in a folder of its own, which has no book."""
+    (tmp_path / "machine").mkdir()
+    root = Path(patternner.__file__).parent.parent
+    environment = os.environ | {"PYTHONPATH": str(root), "DASK_TEMPORARY_DIRECTORY": "."}
+    with ExitStack() as stack:
+
+        def start(command):
+            arguments = [sys.executable, "-m", "dask", *f"{command} {LOOPBACK}".split()]
+            process = subprocess.Popen(arguments, cwd=tmp_path / "machine", env=environment)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def shards(run, write):
+    write('include "../more/times.rules"', "rules/main.rules")
+    write('<time> "Soon" </time>', "more/times.rules")
+    for shard in "abc":
+        records = [{"text": f"Soon, Mia Dunn flew to Bern. {shard}", "n": n} for n in range(5)]
+        write("\n".join(map(json.dumps, records)) + "\n{" * (shard == "b"), f"shards/{shard}.jsonl")
+    run("convert shards/a.jsonl --to parquet --out shards/deep/d.parquet")
+    return {"a": "a.jsonl", "b": "b.jsonl", "c": "c.jsonl", "deep/d": "deep/d.parquet"}
+
+
+def test_a_cluster_survives_a_killed_worker_and_resumes(run, shards, dask):
+    expected = {
+        name: run(SHARDS.replace("shards", f"shards/{file}")).out for name, file in shards.items()
+    }
+    dask("scheduler --port 0 --scheduler-file scheduler.json")
+    Path("machine/stall.py").write_text(STALL)
+    file = Path("machine/scheduler.json")
+    wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    address = json.loads(file.read_text())["address"]
+    worker = f"worker {address} --nthreads 1 --no-nanny"
+    doomed = dask(f"{worker} --preload stall.py")
+
+    def kill_and_replace():
+        wait_for(Path("machine/stalled").exists)
+        for folder in ("book", "more"):  # so a late worker has them only from the scheduler
+            shutil.move(folder, f"{folder}-away")
+        dask(worker)
+        doomed.kill()
+
+    killer = threading.Thread(target=kill_and_replace)
+    killer.start()
+    command = f"{SHARDS} --scheduler {address} --out out"
+    ran = run(command)
+    killer.join()
+    for folder in ("book", "more"):
+        shutil.move(f"{folder}-away", folder)
+    assert (ran.status, ran.err.count("b.jsonl:6")) == (1, 1)
+    assert {name: Path(f"out/{name}.jsonl").read_text() for name in shards} == expected
+    assert all(kind in expected["a"] for kind in ('"time"', '"place"', '"pers"'))
+    assert not list(Path("out").rglob("*.tmp"))
+
+    assert "Add --resume" in run(command).err
+    assert "because --to changed" in run(f"{command} --resume --to parquet").err
+    whole, untouched = contents(Path("out")), Path("out/b.jsonl").stat().st_ino
+    Path("out/c.jsonl").unlink()
+    resumed = run(f"{command} --resume")
+    assert "after 3 of 4 shards" in resumed.err and "b.jsonl:6" in resumed.err
+    assert (contents(Path("out")), Path("out/b.jsonl").stat().st_ino) == (whole, untouched)
+
+    run(f"{SHARDS} --scheduler {address} --out tables --to parquet")
+    assert list(patternner.read("tables")) == list(patternner.read("out"))
+    assert not list(Path("machine").rglob("book.toml"))
+
+
+def test_a_scheduler_that_does_not_answer_is_named(run):
+    import dask
+
+    with socket.socket() as own, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        own.bind(("127.0.0.1", 0))  # and does not listen
+        address = f"127.0.0.1:{own.getsockname()[1]}"
+        ran = run(f"annotate new.txt --model book --scheduler {address} --out out")
+    assert ran.status == 2 and f"no Dask scheduler answers at {address}" in ran.err
+    assert not Path("out").exists()
