@@ -18,6 +18,7 @@ SECTIONS = (
     "calibration",
     "curve",
     "speed",
+    "interfaces",
     "shipped",
     "hybrid",
     "matcher",
@@ -47,6 +48,9 @@ def arguments() -> argparse.Namespace:
     )
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--figures", type=Path, default=Path("docs"), help="default: docs")
+    parser.add_argument(
+        "--scale", type=float, default=1.0, help="multiplies the size of synthetic inputs"
+    )
     options = parser.parse_intermixed_args()
     if not (options.data / "entities").is_dir():
         parser.error(f"{options.data} has no folder named entities.")
@@ -61,7 +65,7 @@ def main() -> None:
     from benchmarks.run import Run  # NumPy reads those variables when it is first imported
 
     with TemporaryDirectory() as scratch:
-        run = Run(options.data, options.split, Path(scratch), options.figures)
+        run = Run(options.data, options.split, Path(scratch), options.figures, options.scale)
         print(run.description(), end="\n\n")
         for name in options.sections or SECTIONS:
             start = time.perf_counter()

@@ -48,8 +48,11 @@ class Fitted(NamedTuple):
 
 
 class Run:
-    def __init__(self, data: Path, split: str, scratch: Path, figures: Path) -> None:
+    def __init__(
+        self, data: Path, split: str, scratch: Path, figures: Path, scale: float = 1.0
+    ) -> None:
         self.data, self.split, self.scratch, self.figures = data, split, scratch, figures
+        self.scale = scale
         self._splits: dict[str, Split] = {}
         self._mined: dict[tuple[str, str], Mined] = {}
         self._fitted: dict[str, Fitted] = {}

@@ -1,115 +1,198 @@
-"""Learning and annotating, timed against CRFsuite's fastest form."""
+"""Annotating, starting and learning, against CRFsuite's fastest form and spaCy's small model."""
 
 import json
-import time
 from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
+from typing import NamedTuple
 
-from benchmarks import crf, crf_analysed, crf_fast, synthetic
-from benchmarks.corpora.catalogue import CONLL, CORPORA
-from benchmarks.output import mebibytes, progress, table
+from benchmarks import crf, crf_fast, workload
+from benchmarks.output import mebibytes, table
 from benchmarks.run import Run
-from benchmarks.timing import REPEATS, Usage, time_call, time_module
+from benchmarks.timing import LONG, REPEATS, Usage, time_module
 from patternner import load
-from patternner.text.analysis import Analyser
 
 TOKENS = 1_000_000
-CALLS = 1_000
+GROWING_TEXT, GROWING_CORPUS = 500_000, 200_000
+"""The tokens of the inputs that are then made ten times as large."""
+CALLS, WARM_UP_CALLS = 2_000, 100
+LAYOUTS = {"one text file": workload.text_file, "JSON Lines": workload.jsonl_file}
+
+
+class Figures(NamedTuple):
+    """Of one system on one language."""
+
+    start: Usage
+    whole: Usage
+    entities: int
+    per_call: float | None
+
+
+class Ours(NamedTuple):
+    figures: Figures
+    crf: Figures
+    """The peer on the same text."""
+    growth: dict[str, list[Usage]]
+    """For each layout, on a text and on ten times as much."""
 
 
 def report(run: Run) -> Iterator[str]:
-    book, model = run.scratch / "book", run.scratch / "fast.crfsuite"
-    corpus = _tagged_sentences(run)
     yield "## Speed"
-    yield from _learning(run, corpus, book, model)
-    yield from _annotating(run, list(synthetic.recombined(corpus, TOKENS)), book, model)
-
-
-def _tagged_sentences(run: Run) -> list[synthetic.Tagged]:
-    train, _ = run.documents(CONLL)
-    batch = Analyser(CORPORA[CONLL].language).splitter.split(train, around_entities=True)
-    forms = [batch.forms[word] for word in batch.words.tolist()]
-    tags = crf_analysed.iob2_tags(train, batch)
-    return [(forms[own], tags[own]) for own in crf_analysed.sentences(batch)]
-
-
-def _learning(run: Run, corpus: list[synthetic.Tagged], book: Path, model: Path) -> Iterator[str]:
-    run.mined(CONLL)  # so that the kernels are compiled before the clock starts
-    path, language = CORPORA[CONLL].train_path(run.data), CORPORA[CONLL].language
-    ours = time_module("patternner", "mine", path, "--lang", language, "--out", book)
-    progress("Timing CRFsuite's training")
-    peers = {
-        "CRFsuite, no lemmas or tags": time_call(lambda: crf_fast.train(corpus, model)),
-        "CRFsuite, with lemmas and tags (one run)": run.crf(CONLL).seconds,
+    if not find_spec("en_core_web_sm"):
+        raise SystemExit("Install spaCy's en_core_web_sm, or leave out the section `speed`.")
+    learners = workload.learners(run)
+    crfs = {language: _crf(run, language, learners.model) for language in workload.SOURCES}
+    spacy = _figures(run, "en", lambda text, out: ("benchmarks.spacy_small", text, out), None)
+    books = {
+        "CoNLL-2003 book": _ours(run, learners.book, "en", crfs["en"]),
+        "Shipped en": _ours(run, None, "en", crfs["en"]),
+        "Shipped fr": _ours(run, None, "fr", crfs["fr"]),
     }
+    tokens, growing = (round(run.scale * size) for size in (TOKENS, GROWING_TEXT))
     yield (
-        f"Learning from {CONLL}; medians of {REPEATS} runs. `mine` is the whole command, from "
-        f"start-up to the written book, and peaks at {mebibytes(ours.peak_bytes)}. CRFsuite starts "
-        "from a corpus that is already in memory."
+        f"Whole commands, file to file, on {tokens:,} synthetic tokens that do not repeat. Times "
+        f"are medians of {REPEATS} runs, or one run where that takes over {LONG} s. CRFsuite "
+        f"learned from {learners.corpus}. It has a regular-expression tokeniser, no lemmas or "
+        "tags, and builds each word's features once; the same model reads the French text. spaCy "
+        "is en_core_web_sm with only `ner`, on the English text. The shipped books run their "
+        f"grammars too. Ten times the text is {10 * growing:,} tokens against {growing:,}. A "
+        "figure in bold misses its target."
     )
-    rows = [[name, f"{own:.1f}", f"{own / ours.seconds:.2f}"] for name, own in peers.items()]
+    usage_of_help = time_module("patternner", "--help")
+    yield table(["Job", "Target", *books], _targets(list(books.values()), spacy, usage_of_help))
+    systems = {name: own.figures for name, own in books.items()}
+    systems |= {f"CRFsuite, {language}": own for language, own in crfs.items()} | {"spaCy": spacy}
     yield table(
-        ["Learner", "Seconds", "Times as long as `mine`"],
-        [["`patternner mine`", f"{ours.seconds:.1f}", ""], *rows],
+        ["System", "Whole command", "Peak memory", "Entities", "Start-up", "One call"],
+        [[name, *_spelt(own)] for name, own in systems.items()],
+    )
+    yield from _learning(run, learners)
+
+
+def _figures(
+    run: Run,
+    language: str,
+    command: Callable[[Path, Path], Sequence[object]],
+    annotate: Callable[[str], object] | None,
+) -> Figures:
+    """`command` gives the arguments that annotate one file into another."""
+    tokens, out = round(run.scale * TOKENS), run.scratch / "found.jsonl"
+    one_sentence = run.scratch / "sentence.txt"
+    sentences = workload.sentences(run, language, tokens)
+    one_sentence.write_text(max(sentences[:10], key=len), "utf-8")
+    time_module(*command(one_sentence, out), repeats=1)  # fills the caches that a user's runs have
+    start = time_module(*command(one_sentence, out))
+    whole = time_module(*command(workload.text_file(run, language, tokens), out), unless_long=True)
+    per_call = None
+    if annotate:
+        workload.seconds_for_each(annotate, sentences[:WARM_UP_CALLS])
+        per_call = workload.seconds_for_each(annotate, sentences[WARM_UP_CALLS:][:CALLS])
+    return Figures(start, whole, len(json.loads(out.read_bytes())["entities"]), per_call)
+
+
+def _crf(run: Run, language: str, model: Path) -> Figures:
+    tagger = crf.open_model(model)
+    return _figures(
+        run,
+        language,
+        lambda text, out: ("benchmarks.crf_fast", model, text, out),
+        lambda text: list(crf_fast.entities(tagger, text)),
     )
 
 
-def _annotating(run: Run, words: list[list[str]], book: Path, model: Path) -> Iterator[str]:
-    sentences, tokens = list(map(synthetic.as_written, words)), sum(map(len, words))
-    (start_up, _), (whole, found) = (
-        _commands(run, text, book, model)
-        for text in (sentences[0], synthetic.paragraphs(sentences))
+def _ours(run: Run, folder: Path | None, language: str, peer: Figures) -> Ours:
+    def command(text: Path, out: Path) -> Sequence[object]:
+        book = ("--model", folder) if folder else ("--lang", language)
+        return "patternner", "annotate", text, *book, "--out", out
+
+    figures = _figures(run, language, command, load(folder or language))
+    tokens, out = round(run.scale * GROWING_TEXT), run.scratch / "grown.jsonl"
+    growth = {
+        name: [
+            time_module(*command(layout(run, language, size), out), repeats=1)
+            for size in (tokens, 10 * tokens)
+        ]
+        for name, layout in LAYOUTS.items()
+    }
+    return Ours(figures, peer, growth)
+
+
+def _targets(books: Sequence[Ours], spacy: Figures, usage_of_help: Usage) -> Iterator[list[str]]:
+    yield _at_least(
+        "Text to JSON Lines, times as fast as CRFsuite",
+        4,
+        [own.crf.whole.seconds / own.figures.whole.seconds for own in books],
     )
-    rule_book, tagger = load(book), crf.open_model(model)
-    calls = [
-        _per_call(annotate, sentences[:CALLS])
-        for annotate in (rule_book, lambda text: list(crf_fast.entities(tagger, text)))
-    ]
-    net = [own.seconds - start.seconds for own, start in zip(whole, start_up, strict=True)]
+    yield _at_least(
+        "The same, times as fast as spaCy",
+        25,
+        [spacy.whole.seconds / own.figures.whole.seconds for own in books],
+    )
+    yield _at_least(
+        "One sentence per Python call, times as fast as CRFsuite",
+        1.5,
+        [own.crf.per_call / own.figures.per_call for own in books],
+    )
+    yield _at_most(
+        "Start and tag one sentence, share of spaCy's time",
+        0.7,
+        [own.figures.start.seconds / spacy.start.seconds for own in books],
+    )
+    share = usage_of_help.seconds / spacy.start.seconds
+    yield _at_most("`--help`, share of spaCy's time", 0.2, [share] * len(books))
+    for layout in LAYOUTS:
+        job, pairs = f"Ten times the text, {layout}", [own.growth[layout] for own in books]
+        yield _at_most(f"{job}: times the time", 11, [b.seconds / a.seconds for a, b in pairs])
+        yield _at_most(
+            f"{job}: times the memory", 1.2, [b.peak_bytes / a.peak_bytes for a, b in pairs]
+        )
+        yield _at_most(f"{job}: MB", 500, [large.peak_bytes / 1e6 for _, large in pairs], ",.0f")
+
+
+def _learning(run: Run, learners: workload.Learners) -> Iterator[str]:
+    tokens = round(run.scale * GROWING_CORPUS)
+    small, large = (
+        time_module(
+            *("patternner", "mine", workload.corpus_file(run, times * tokens), "--lang", "en"),
+            *("--support", 5 * times, "--out", run.scratch / f"synthetic-{times}"),
+            repeats=1,
+        )
+        for times in (1, 10)
+    )
+    ours, theirs = learners.mining, learners.training_seconds
     yield (
-        f"Annotating {tokens:,} synthetic tokens of {len(set().union(*words)):,} distinct words, "
-        f"from one raw text file to JSON Lines; medians of {REPEATS} runs. CRFsuite has a "
-        "regular-expression tokeniser, no lemmas or tags, and builds each word's features once. "
-        "A ratio above 1 means that patternner is faster."
+        f"`mine` on {learners.corpus} takes {ours.seconds:.1f} s from start-up to the written "
+        f"book (median of {REPEATS}), and peaks at {mebibytes(ours.peak_bytes)}. CRFsuite takes "
+        f"{theirs:.1f} s (one run), from a corpus that is already in memory. Mining {tokens:,} "
+        f"synthetic tokens at support 5 takes {small.seconds:.1f} s, and {10 * tokens:,} at "
+        f"support 50 take {large.seconds:.1f} s (one run each)."
     )
-    yield table(
-        ["Job", "patternner", "CRFsuite", "Ratio"],
-        [
-            _row("Whole command", [own.seconds for own in whole], "{:.2f} s".format),
-            _row("Start-up and one sentence", [own.seconds for own in start_up], "{:.2f} s".format),
-            _row("Tokens a second, after start-up", net, lambda own: f"{tokens / own:,.0f}"),
-            _row(f"One sentence per Python call (median of {CALLS:,})", calls, _milliseconds),
-            ["Peak memory", *(mebibytes(own.peak_bytes) for own in whole), ""],
-            ["Entities found", *(f"{count:,}" for count in found), ""],
-        ],
-    )
-
-
-def _commands(run: Run, text: str, book: Path, model: Path) -> tuple[list[Usage], list[int]]:
-    """What patternner and CRFsuite take to annotate a file, and how many entities they find."""
-    source, ours, theirs = (run.scratch / name for name in ("in.txt", "ours.jsonl", "crf.jsonl"))
-    source.write_text(text, "utf-8")
-    usage = [
-        time_module("patternner", "annotate", source, "--model", book, "--out", ours),
-        time_module("benchmarks.crf_fast", model, source, theirs),
+    rows = [
+        _at_least("`mine`, times as fast as CRFsuite's training", 3, [theirs / ours.seconds]),
+        _at_most("Ten times the corpus: times the time", 13, [large.seconds / small.seconds]),
+        _at_most("Ten times the corpus: GB", 6, [large.peak_bytes / 1e9]),
     ]
-    return usage, [len(json.loads(out.read_bytes())["entities"]) for out in (ours, theirs)]
+    yield table(["Job", "Target", "Measured"], rows)
 
 
-def _per_call(annotate: Callable[[str], object], sentences: Sequence[str]) -> float:
-    times = []
-    for sentence in sentences:
-        start = time.perf_counter()
-        annotate(sentence)
-        times.append(time.perf_counter() - start)
-    return median(times)
+def _at_least(job: str, bound: float, values: Sequence[float]) -> list[str]:
+    return [job, f"≥ {bound}", *(_marked(f"{own:.2f}", own >= bound) for own in values)]
 
 
-def _row(job: str, seconds: Sequence[float], spell: Callable[[float], str]) -> list[str]:
-    ours, theirs = seconds
-    return [job, spell(ours), spell(theirs), f"{theirs / ours:.2f}"]
+def _at_most(job: str, bound: float, values: Sequence[float], style: str = ".2f") -> list[str]:
+    return [job, f"≤ {bound}", *(_marked(format(own, style), own <= bound) for own in values)]
 
 
-def _milliseconds(seconds: float) -> str:
-    return f"{1000 * seconds:.2f} ms"
+def _marked(figure: str, is_met: bool) -> str:
+    return figure if is_met else f"**{figure}**"
+
+
+def _spelt(figures: Figures) -> list[str]:
+    start, whole, entities, per_call = figures
+    return [
+        f"{whole.seconds:.2f} s",
+        mebibytes(whole.peak_bytes),
+        f"{entities:,}",
+        f"{start.seconds:.2f} s",
+        f"{1000 * per_call:.2f} ms" if per_call else "",
+    ]
