@@ -4,19 +4,41 @@ Training adds millions of short rows. LLVM's own vectoriser spends longer on ent
 such a row than on the row, so these steps name the vector instructions themselves.
 """
 
+from math import prod
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
 LANES = 8
+_CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _Lanes(types.Type):
+    """Eight numbers in a register. A sum that is kept in an array waits for memory at each step."""
+
+
+_LANES = _Lanes("lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Any) -> None:
+        super().__init__(manager, lanes, _VECTOR)
 
 
 def padded(width: int) -> int:
     return -(-width // LANES) * LANES
+
+
+def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """float32 that start on a cache line. NumPy's start within one, so every row would span two."""
+    room = np.zeros(prod(shape) + _CACHE_LINE // 4, np.float32)
+    return room[-room.ctypes.data % _CACHE_LINE // 4 :][: prod(shape)].reshape(shape)
 
 
 def _addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
@@ -30,15 +52,30 @@ def _addresses(context: Any, builder: Any, signature: Any, values: Any) -> list[
 
 
 @intrinsic
-def add_lanes(_: Any, total: Any, i: Any, part: Any, j: Any) -> Any:
-    """`total.flat[i:i + 8] += part.flat[j:j + 8]`"""
+def zero_lanes(_: Any) -> Any:
+    return _LANES(), lambda *_: ir.Constant(_VECTOR, None)
+
+
+@intrinsic
+def plus_lanes(_: Any, part: Any, i: Any, total: Any) -> Any:
+    """`part.flat[i:i + 8] + total`"""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (address,) = _addresses(context, builder, signature, values[:2])
+        return builder.fadd(builder.load(address, align=4), values[2])
+
+    return _LANES(part, i, total), generate
+
+
+@intrinsic
+def store_lanes(_: Any, array: Any, i: Any, lanes: Any) -> Any:
+    """`array.flat[i:i + 8] = lanes`"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        addresses = _addresses(context, builder, signature, values)
-        left, right = (builder.load(address, align=4) for address in addresses)
-        builder.store(builder.fadd(left, right), addresses[0], align=4)
+        (address,) = _addresses(context, builder, signature, values[:2])
+        builder.store(values[2], address, align=4)
 
-    return types.void(total, i, part, j), generate
+    return types.void(array, i, lanes), generate
 
 
 @intrinsic

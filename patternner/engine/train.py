@@ -6,7 +6,15 @@ import numpy as np
 
 from patternner.engine.decode import Lattice
 from patternner.engine.kernel import inlined, kernel
-from patternner.engine.lanes import LANES, adagrad_lanes, add_lanes, padded
+from patternner.engine.lanes import (
+    LANES,
+    adagrad_lanes,
+    aligned_zeros,
+    padded,
+    plus_lanes,
+    store_lanes,
+    zero_lanes,
+)
 from patternner.engine.marginals import forward_backward, room_for
 from patternner.engine.ragged import Ragged
 
@@ -55,9 +63,15 @@ class Regime(NamedTuple):
 def untrained(rows: int, columns: int, singles: int, damping: float) -> Parameters:
     """`damping` keeps the first steps of a rare feature small."""
     shapes = (rows, 2, padded(columns)), (singles, 2), (2, padded(columns))
-    parameters = Parameters(*(np.zeros(shape, np.float32) for shape in shapes))
+    parameters = Parameters(*map(aligned_zeros, shapes))
     parameters.rows[:, 1] = parameters.singles[:, 1] = parameters.intercepts[1] = damping
     return parameters
+
+
+@inlined
+def _unsigned(indexes: np.ndarray) -> np.ndarray:
+    """Numba tests each signed index for counting from the end, which shows in these short loops."""
+    return indexes.astype(np.uint32)
 
 
 @inlined
@@ -68,7 +82,7 @@ def _sample(
     bound = int(dropout * 65536)
     for i in range(features.offsets[gap], features.offsets[gap + 1]):
         noise = (i + seed) * 0x1E3779B97F4A7C15
-        kept[top] = features.values[i]
+        kept[np.uint64(top)] = features.values[np.uint64(i)]
         top += ((noise ^ noise >> 29) * 0x3F58476D1CE4E5B9 >> 40) & 65535 >= bound
     return top
 
@@ -91,17 +105,21 @@ def train_pass(
     seed: int,
 ) -> None:
     """Update the parameters after each sentence of `order`."""
-    edges, gold, row_features, single_features, single_weight, single_column = examples
+    edges, gold, row_features, single_features, _, _ = examples
+    single_weight, single_column = (
+        _unsigned(examples.single_weight),
+        _unsigned(examples.single_column),
+    )
     rows, singles, intercepts = parameters
-    _, _, source, target, column = lattice
-    width, columns = rows.shape[2], column.max() + 1
+    source, target = _unsigned(lattice.source), _unsigned(lattice.target)
+    column, columns, width = _unsigned(lattice.column), lattice.column.max() + 1, rows.shape[2]
     sums = room_for(lattice, columns, edges)
     odds, before, after, _ = sums
     scores = np.empty(odds.shape, np.float32)
     slope = np.empty(width, np.float32)
-    kept_rows = np.empty(_most_in_a_sentence(row_features, edges) + 1, np.int32)
-    kept_singles = np.empty(_most_in_a_sentence(single_features, edges) + 1, np.int32)
-    bounds = np.zeros((len(scores) + 1, 2), np.int64)
+    kept_rows = np.empty(_most_in_a_sentence(row_features, edges) + 1, np.uint32)
+    kept_singles = np.empty(_most_in_a_sentence(single_features, edges) + 1, np.uint32)
+    bounds = np.zeros((len(scores) + 1, 2), np.uint32)
     row_gain = np.float32(regime.row_rate / (1 - regime.row_dropout))
     single_gain = np.float32(regime.single_rate / (1 - regime.single_dropout))
     for sentence in order:
@@ -119,11 +137,11 @@ def train_pass(
                 bounds[gap, 1],
             )
         for gap in range(gaps):
-            for k in range(width):
-                slope[k] = 0.0  # borrowed to hold the sum
             for lane in range(0, width, LANES):
+                total = zero_lanes()
                 for i in range(bounds[gap, 0], bounds[gap + 1, 0]):
-                    add_lanes(slope, lane, rows, 2 * width * kept_rows[i] + lane)
+                    total = plus_lanes(rows, 2 * width * kept_rows[i] + lane, total)
+                store_lanes(slope, lane, total)  # borrowed to hold the sum
             for k in range(columns):
                 scores[gap, k] = row_gain * slope[k] + regime.single_rate * intercepts[0, k]
             for i in range(bounds[gap, 1], bounds[gap + 1, 1]):
@@ -137,20 +155,21 @@ def train_pass(
                     scores[gap, gold[first + gap, side]] -= regime.margin
         forward_backward(lattice, scores[:gaps], sums)
         for gap in range(gaps):
-            for k in range(width):
-                slope[k] = 0.0
+            for lane in range(0, width, LANES):
+                store_lanes(slope, lane, zero_lanes())
             for arc in range(len(source)):
-                k = column[arc]
-                slope[k] += before[gap, source[arc]] * odds[gap, k] * after[gap, target[arc]]
+                own = column[arc]
+                slope[own] += before[gap, source[arc]] * odds[gap, own] * after[gap, target[arc]]
             for side in range(2):
                 if gold[first + gap, side] >= 0:
                     slope[gold[first + gap, side]] -= 1.0
-            steepest = 0.0
+            settled = True
             for k in range(columns):
-                steepest = max(steepest, abs(slope[k]))
-                slope[k] *= abs(slope[k]) > 1e-9  # squares that underflow are very slow
-            if steepest < SETTLED:
+                settled &= abs(slope[k]) < SETTLED
+            if settled:
                 continue
+            for k in range(columns):
+                slope[k] *= abs(slope[k]) > 1e-9  # squares that underflow are very slow
             for lane in range(0, width, LANES):
                 adagrad_lanes(intercepts, lane, intercepts, width + lane, slope, lane)
             for i in range(bounds[gap, 0], bounds[gap + 1, 0]):

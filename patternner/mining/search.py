@@ -64,6 +64,17 @@ class Found(NamedTuple):
         return Found(*(column[rows] for column in self))
 
 
+class _Reach(NamedTuple):
+    """How far patterns can get, which bounds the markers that they can have."""
+
+    ends: np.ndarray
+    """(layers, positions): the gap at which each step ends."""
+    furthest: np.ndarray
+    """(length, gaps): the furthest gap that so many more steps lead to."""
+    next_marker: np.ndarray
+    """For each gap, the first from there on that has a marker."""
+
+
 def frequent_rules(
     ladder: Ladder, thresholds: Thresholds, *, informative: bool, most_markers: int = 1 << 20
 ) -> tuple[Found, int]:
@@ -73,7 +84,7 @@ def frequent_rules(
     confidence = confidence.limit_denominator(1 << 30)
     support = min(support, len(ladder.starts) + 1)  # any more might not fit a machine integer
     bounds = (support, confidence.numerator, confidence.denominator, length, most_markers)
-    cells, prints, found = _search(ladder, *_runs(ladder, length), bounds, informative, MOST_CELLS)
+    cells, prints, found = _search(ladder, _reach(ladder, length), bounds, informative, MOST_CELLS)
     if len(cells) > MOST_CELLS or found > MOST_FOUND:
         raise PatternnerError(
             f"mining stopped at {found:,} rules with more to come, which would fill memory. "
@@ -84,19 +95,18 @@ def frequent_rules(
     return Found(rows[:, :length], marks, rows[:, -2], rows[:, -1], prints), found
 
 
-def _runs(ladder: Ladder, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Where each step ends (layers, positions), and whether a pattern that starts at each
-    position could reach a marker."""
+def _reach(ladder: Ladder, length: int) -> _Reach:
     count = len(ladder.steps)
     ends = np.tile(np.arange(1, count + 1, dtype=np.int32), (ladder.steps.shape[1], 1))
     for layer, column in enumerate(ladder.steps.T):
         ends[layer, :-1][(column[:-1] < NO_STEP) & (column[:-1] == column[1:])] = count
         ends[layer] = np.minimum.accumulate(ends[layer, ::-1])[::-1]
-    furthest, reach = np.append(ends.max(axis=0), count), np.arange(count)
-    for _ in range(length):
-        reach = furthest[reach]
-    marked = np.append(0, np.cumsum((ladder.marks != NO_MARK).any(axis=1)))
-    return ends, marked[reach + 1] > marked[:count]
+    one_step, furthest = np.append(ends.max(axis=0), count), [np.arange(count + 1)]
+    for _ in range(length - 1):
+        furthest.append(one_step[furthest[-1]])
+    marked = np.flatnonzero((ladder.marks != NO_MARK).any(axis=1))
+    next_marker = np.append(marked, count + 1)[np.searchsorted(marked, furthest[0])]
+    return _Reach(ends, ints(furthest), ints(next_marker))
 
 
 @inlined
@@ -107,13 +117,13 @@ def _symbol(step: int) -> int:
 @kernel
 def _search(
     ladder: Ladder,
-    ends: np.ndarray,
-    hopeful: np.ndarray,
+    reach: _Reach,
     bounds: tuple[int, int, int, int, int],
     informative: bool,
     most_cells: int,
 ) -> tuple[np.ndarray, np.ndarray, int]:
     steps, marks, is_token, starts = ladder
+    ends, furthest, next_marker = reach
     support, numerator, denominator, length, _ = bounds
     layers, size = steps.shape[1], len(starts)
     symbols = 2 * max(steps.max(), -steps.min()) + 2
@@ -131,15 +141,16 @@ def _search(
     cells, prints, found = int_list(), [i + 0 for i in range(0)], 0
     while stack and len(cells) <= most_cells and found <= MOST_FOUND:
         depth, step, layer, low, high = stack.pop()
-        count = high - low
+        count, marked = high - low, 0
         if depth:
             pattern[depth - 1], layer_of[depth - 1] = step, layer
         for i in range(count):
             gaps[i, 0] = gap = pool[low + i]
             for k in range(depth):
                 gaps[i, k + 1] = gap = ends[layer_of[k], gap] if pattern[k] < 0 else gap + 1
-        if depth > (pattern[0] == START):
-            need = max(support, -(-count * numerator // denominator))
+            marked += next_marker[gaps[i, 0]] <= gap
+        need = max(support, -(-count * numerator // denominator))
+        if depth > (pattern[0] == START) and marked >= need:
             found += _add_rules(
                 ladder,
                 pattern[:depth],
@@ -153,10 +164,10 @@ def _search(
             )
         if depth == length or step == END:
             continue
-        kinds = 0
+        kinds, left, waiting = 0, length - depth - 1, len(stack)
         for filling in (False, True):
-            for i in range(count):
-                at = gaps[i, depth]
+            for i in range(0 if filling and len(stack) == waiting else count):
+                at, marker = gaps[i, depth], next_marker[gaps[i, 0]]
                 for k in range(layers):
                     next_step = steps[at, k]
                     if next_step == NO_STEP or (
@@ -170,7 +181,8 @@ def _search(
                         touched[kinds, 0], touched[kinds, 1] = next_step, k
                         kinds += total[symbol] == 0
                         total[symbol] += 1
-                        promising[symbol] += hopeful[gaps[i, 0]]
+                        end = ends[k, at] if next_step < 0 else at + 1
+                        promising[symbol] += marker <= furthest[left, end]
                     elif cursor[symbol] >= 0:
                         pool[cursor[symbol]] = gaps[i, 0]
                         cursor[symbol] += 1
@@ -178,7 +190,9 @@ def _search(
             for k in range(0 if filling else kinds):
                 symbol = _symbol(touched[k, 0])
                 cursor[symbol] = -1
-                if promising[symbol] >= support:
+                # A pattern that cannot grow must also meet the confidence.
+                hopeless = not left and promising[symbol] * denominator < total[symbol] * numerator
+                if promising[symbol] >= support and not hopeless:
                     cursor[symbol] = top
                     stack.append(
                         (depth + 1, touched[k, 0], touched[k, 1], top, top + total[symbol])

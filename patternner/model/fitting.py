@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from patternner.engine.lanes import aligned_zeros
 from patternner.engine.ragged import Ragged, group, ints
 from patternner.engine.train import Examples, Regime, train_pass, untrained
 from patternner.mining.corpus import TrainingSet
@@ -106,7 +107,9 @@ class Fit:
         bound = min(bound, np.finfo(np.float32).max)
         alive = of_cues > bound
         kept = alive.any(axis=1)
-        rows, dead = self._parameters.rows[kept], ~alive[kept]
+        dead = ~alive[kept]
+        rows = aligned_zeros((len(dead), *self._parameters.rows.shape[1:]))
+        rows[:] = self._parameters.rows[kept]
         rows[:, 0, : self._width][dead], rows[:, 1, : self._width][dead] = 0, np.inf
         self._parameters.singles[of_rules <= bound] = 0, np.inf
         self._parameters, self.cues = self._parameters._replace(rows=rows), self.cues[kept]
