@@ -23,6 +23,8 @@ class Lattice(NamedTuple):
     source: np.ndarray
     target: np.ndarray
     column: np.ndarray
+    done: int = 0
+    """Another state that is outside any span, and in which a sentence may end."""
 
 
 class Spans(NamedTuple):
@@ -47,7 +49,7 @@ class Spans(NamedTuple):
 @kernel
 def best_path(lattice: Lattice, scores: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """The last arc that the best sequence takes at each gap; -1 at gap 0."""
-    states, nodes, source, target, column = lattice
+    states, nodes, source, target, column, done = lattice
     path = np.full(edges[-1] + 1, -1, np.int32)
     came_by = np.zeros((longest_sentence(edges), nodes), np.int32)
     best = np.empty(nodes)
@@ -63,7 +65,7 @@ def best_path(lattice: Lattice, scores: np.ndarray, edges: np.ndarray) -> np.nda
                     came_by[gap - first, target[arc]] = arc
             for node in range(nodes):
                 best[node] = best[node + nodes - states] if node < states else -np.inf
-        node = 0
+        node = done if best[done] > best[0] else 0
         for gap in range(last, first - 1, -1):
             path[gap] = came_by[gap - first, node + nodes - states]
             node = source[path[gap]]
@@ -85,5 +87,5 @@ def spans(lattice: Lattice, path: np.ndarray) -> Spans:
     """The spans that a path marks."""
     changes = np.flatnonzero(path >= lattice.states).astype(np.int32)
     state = lattice.target[path[changes]] - np.int32(lattice.nodes - lattice.states)
-    opening = np.flatnonzero(state)
+    opening = np.flatnonzero((state != 0) & (state != lattice.done))
     return Spans(changes[opening], changes[opening + 1], state[opening])

@@ -34,21 +34,22 @@ def room_for(lattice: Lattice, columns: int, edges: np.ndarray) -> Sums:
 @kernel
 def forward_backward(lattice: Lattice, scores: np.ndarray, sums: Sums) -> None:
     """Fill `sums` for the sentence whose gaps are the rows of `scores`."""
-    states, nodes, source, target, column = lattice
+    states, nodes, source, target, column, done = lattice
     odds, before, after, scale = sums
     out, gaps = nodes - states, len(scores)
     for gap in range(gaps + 1):
         for node in range(nodes):
             before[gap, node] = after[gap, node] = 0.0
-    before[0, 0] = after[gaps, 0] = 1.0
+    before[0, 0] = after[gaps, 0] = after[gaps, done] = 1.0
     for gap in range(gaps):
         for k in range(scores.shape[1]):
             odds[gap, k] = np.exp(min(max(np.float64(scores[gap, k]), -LARGEST), LARGEST))
         for arc in range(len(source)):
             before[gap, target[arc]] += before[gap, source[arc]] * odds[gap, column[arc]]
         total = 0.0
-        for state in range(states if gap < gaps - 1 else 1):
-            total += before[gap, out + state]
+        for state in range(states):
+            if gap < gaps - 1 or state in (0, done):
+                total += before[gap, out + state]
         scale[gap] = 1.0 / total
         for state in range(states):
             before[gap + 1, state] = before[gap, out + state] * scale[gap]
@@ -64,7 +65,7 @@ def span_probabilities(
     lattice: Lattice, scores: np.ndarray, edges: np.ndarray, spans: Spans
 ) -> np.ndarray:
     """For each span, the probability of all the sequences that hold exactly it."""
-    states, nodes, source, target, column = lattice
+    states, nodes, source, target, column, _ = lattice
     sums = room_for(lattice, scores.shape[1], edges)
     odds, before, after, scale = sums
     probabilities = np.empty(len(spans.start))

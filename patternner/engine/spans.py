@@ -106,7 +106,8 @@ def _shadow(
     allowed = may_close[:, source] & (opened_as[:, state_of[entered]] == entered)
     allowed[:, : len(state_of)] = True
     arc_scores = np.where(allowed, scores[:, lattice.column[original]], -np.inf)
-    shadowed = Lattice(states + extra, len(copied), source, target, ints(np.arange(len(source))))
+    columns = ints(np.arange(len(source)))
+    shadowed = Lattice(states + extra, len(copied), source, target, columns, lattice.done)
     return shadowed, np.ascontiguousarray(arc_scores, np.float32), state_of
 
 

@@ -77,6 +77,20 @@ class Columns:
         return ints(gold)
 
 
+class OneSpan(Columns):
+    """The columns of descriptors. A span closes into a last state, from which none opens."""
+
+    def lattice(self) -> Lattice:
+        count = len(self.types)
+        done, out = count + 1, count + 2
+        inside = range(1, done)
+        arcs = [(state, out + state, state % done) for state in range(out)]
+        arcs += [(state, out + done, 2 * count + state) for state in inside]
+        arcs += [(0, out + state, count + state) for state in inside]
+        source, target, column = map(ints, zip(*arcs, strict=True))
+        return Lattice(out, 2 * out, source, target, column, done)
+
+
 class Links(Columns):
     """The columns of relations. A pair is a sentence of one gap, with an arc for each answer."""
 

@@ -12,10 +12,11 @@ from patternner.engine.items import Clauses
 from patternner.engine.ragged import ints
 from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
 from patternner.errors import InputError, PatternnerError
-from patternner.rules.columns import Columns, Links
+from patternner.rules.columns import Columns, Links, OneSpan
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import (
+    DESCRIPTORS,
     LAYERS,
     OUTERMOST,
     RELATIONS,
@@ -66,7 +67,7 @@ def compile_rules(rules: Sequence[Rule]) -> CompiledRules:
 class _LevelBuilder:
     def __init__(self, rules: Sequence[Rule], conditions: Conditions, layer: str) -> None:
         self._linked, self._number = layer == RELATIONS, conditions.number
-        self._columns = _columns(rules, linked=self._linked)
+        self._columns = _columns(rules, layer)
         self._graph = GraphBuilder(conditions.number)
         self._patterns: dict[tuple[Pattern, ...], int] = {}
         self._slots: dict[tuple[int, int], int] = {}
@@ -104,13 +105,13 @@ class _LevelBuilder:
         return Level(scorer, self._columns, self._columns.lattice())
 
 
-def _columns(rules: Sequence[Rule], *, linked: bool) -> Columns:
+def _columns(rules: Sequence[Rule], layer: str) -> Columns:
     lists = [rule.weight for rule in rules if isinstance(rule.weight, tuple)]
     gaps = {gap for own in lists for listed in own for gap, _ in listed}
     markers = {mark.marker for rule in rules for mark in rule.marks}.union(*gaps)
     types = sorted({marker.type for marker in markers} - {""})
-    if linked:
-        return Links(types)
+    if layer in (RELATIONS, DESCRIPTORS):
+        return Links(types) if layer == RELATIONS else OneSpan(types)
     return Columns(types, [gap for gap in gaps if len(gap) == 2] if lists else None)
 
 

@@ -11,7 +11,7 @@ from patternner.engine.marginals import span_probabilities
 from patternner.engine.ragged import from_rows, ints, offsets_of
 from patternner.engine.spans import MOST_SHADOWS, decode
 from patternner.engine.train import SETTLED, Examples, Regime, train_pass, untrained
-from patternner.rules.columns import Columns
+from patternner.rules.columns import Columns, OneSpan
 from patternner.rules.rule import OUTSIDE, Marker
 
 TYPES = ["loc", "pers"]
@@ -51,7 +51,8 @@ def cells(annotation, length, columns, pairs):
 
 def scored_annotations(scores, columns, pairs):
     length = len(scores) - 1
-    taken = {one: cells(one, length, columns, pairs) for one in annotations(length)}
+    possible = (one for one in annotations(length) if len(one) < 2 or type(columns) is Columns)
+    taken = {one: cells(one, length, columns, pairs) for one in possible}
     return {one: scores[own].sum(dtype=float) for one, own in taken.items() if own}
 
 
@@ -62,10 +63,16 @@ def decoded(columns, scores, edges):
     return dict(zip(zip(*(c.tolist() for c in found), strict=True), probabilities, strict=True))
 
 
-@pytest.mark.parametrize("pairs", [None, PAIRS], ids=["summed pairs", "listed pairs"])
+each_lattice = pytest.mark.parametrize(
+    ("columns", "pairs"),
+    [(Columns(TYPES), None), (Columns(TYPES, PAIRS), PAIRS), (OneSpan(TYPES), None)],
+    ids=["summed pairs", "listed pairs", "one span"],
+)
+
+
+@each_lattice
 @pytest.mark.parametrize("spread", [1, 30])
-def test_the_best_spans_and_their_probabilities(pairs, spread):
-    columns = Columns(TYPES, pairs)
+def test_the_best_spans_and_their_probabilities(columns, pairs, spread):
     for seed in range(15):
         random = np.random.default_rng(seed)
         edges = ints(offsets_of(random.integers(2, 6, size=3)))
@@ -87,10 +94,9 @@ def decoded_without(barred, columns, scores, edges):
     return dict(zip(zip(*(c.tolist() for c in found), strict=True), shares, strict=True))
 
 
-@pytest.mark.parametrize("pairs", [None, PAIRS], ids=["summed pairs", "listed pairs"])
+@each_lattice
 @pytest.mark.parametrize("spread", [1, 10])
-def test_barred_spans_are_neither_found_nor_given_a_share(pairs, spread):
-    columns = Columns(TYPES, pairs)
+def test_barred_spans_are_neither_found_nor_given_a_share(columns, pairs, spread):
     for seed in range(25):
         random = np.random.default_rng(seed)
         edges = ints(offsets_of(random.integers(2, 6, size=4)))
@@ -141,12 +147,13 @@ def test_the_probability_of_a_very_long_span_does_not_underflow():
     assert decoded(columns, scores, ints([0, 20_000])) == {(1, 20_000, 1): pytest.approx(1)}
 
 
+@pytest.mark.parametrize("kind", [Columns, OneSpan])
 @pytest.mark.parametrize("seed", range(8))
-def test_one_step_of_training_follows_the_gradient(seed):
+def test_one_step_of_training_follows_the_gradient(seed, kind):
     """Each gap has one feature of each kind to itself, so each weight takes a single step."""
-    random, columns, length = np.random.default_rng(seed), Columns(TYPES), 4
+    random, columns, length = np.random.default_rng(seed), kind(TYPES), 4
     gaps, width = length + 1, len(columns)
-    choices = list(annotations(length))
+    choices = [one for one in annotations(length) if len(one) < 2 or kind is Columns]
     gold = choices[random.integers(1, len(choices))]
     start, end, state = map(ints, zip(*gold, strict=True))
     features = from_rows([[], *([gap] for gap in range(gaps)), []])
