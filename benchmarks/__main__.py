@@ -19,6 +19,7 @@ SECTIONS = (
     "curve",
     "speed",
     "interfaces",
+    "cluster",
     "shipped",
     "hybrid",
     "matcher",

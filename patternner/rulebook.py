@@ -93,7 +93,7 @@ class RuleBook:
             raise TypeError("pipe takes many texts. For one, call the book: book(text)")
         documents = (Document(text) if isinstance(text, str) else text for text in texts)
         if jobs > 1 or on_error:
-            from patternner.runs.pipe import piped
+            from patternner.piping import piped
 
             yield from piped(self, batches(documents), min_score, jobs, on_error)
         else:

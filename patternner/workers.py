@@ -4,6 +4,7 @@ A worker is a plain child process that is spoken to through its standard streams
 multiprocessing, it does not import the caller's script, and a Dask worker may start it.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -186,6 +187,7 @@ def serve() -> None:
     """A worker's life. It ends when its parent does, since that closes the pipes."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a stray print is not taken for an answer
+    gc.set_threshold(200_000)  # books and batches are many small objects with no cycles
     jobs = []
 
     def answer(work: Callable[..., object], *arguments: object) -> None:
