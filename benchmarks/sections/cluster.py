@@ -12,13 +12,11 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import synthetic
+from benchmarks import synthetic, workload
 from benchmarks.corpora.catalogue import CONLL
 from benchmarks.output import mebibytes, progress, table
 from benchmarks.run import Run
-from benchmarks.sections.speed import tagged_sentences
 from benchmarks.timing import REPEATS, time_module
-from patternner.rulebook import RuleBook
 
 TOKENS = 10_000_000
 SHARDS, WORKERS = 10, 2
@@ -35,23 +33,22 @@ class Corpus(NamedTuple):
 
 
 def report(run: Run) -> Iterator[str]:
-    book = run.scratch / "cluster-book"
-    RuleBook(run.mined(CONLL).book).save(book)
+    sentences, tokens = workload.tagged_sentences(run, CONLL), round(run.scale * TOKENS)
+    corpus = write_shards(sentences, tokens, run.scratch / "shards")
     yield "## Several cores and machines"
-    yield from measure(
-        run.scratch, book, write_shards(tagged_sentences(run), run.scratch / "shards")
-    )
+    yield from measure(run.scratch, workload.learners(run).book, corpus)
 
 
-def write_shards(corpus: Sequence[synthetic.Tagged], folder: Path) -> Corpus:
-    progress(f"Writing {TOKENS:,} tokens")
+def write_shards(corpus: Sequence[synthetic.Tagged], wanted: int, folder: Path) -> Corpus:
+    progress(f"Writing {wanted:,} tokens")
     folder.mkdir()
     shards = [folder / f"part-{number}.jsonl" for number in range(SHARDS)]
-    sentences, tokens, documents = synthetic.recombined(corpus, TOKENS), 0, 0
+    sentences, tokens, documents = synthetic.recombined(corpus, wanted), 0, 0
     with ExitStack() as stack:
         files = [stack.enter_context(shard.open("w", encoding="utf-8")) for shard in shards]
-        while own := list(islice(sentences, synthetic.SENTENCES_PER_PARAGRAPH)):
-            record = {"id": f"d{documents}", "text": " ".join(map(synthetic.as_written, own))}
+        while own := list(islice(sentences, workload.SENTENCES_PER_DOCUMENT)):
+            text = synthetic.paragraphs(list(map(synthetic.as_written, own)))
+            record = {"id": f"d{documents}", "text": text}
             print(json.dumps(record), file=files[documents % SHARDS])
             tokens, documents = tokens + sum(map(len, own)), documents + 1
     return Corpus(shards, tokens, documents)
@@ -72,7 +69,7 @@ def measure(scratch: Path, book: Path, corpus: Corpus) -> Iterator[str]:
         raise RuntimeError("the outputs differ")
     yield (
         f"{corpus.tokens:,} synthetic tokens in {corpus.documents:,} documents and {SHARDS} shards "
-        f"of JSON Lines, with the {CONLL} book. Whole commands, start-up included; medians of "
+        "of JSON Lines, with the CoNLL-2003 book. Whole commands, start-up included; medians of "
         f"{REPEATS} runs. The outputs are the same bytes. The cluster's scheduler, client and "
         f"{WORKERS} workers share this machine. Memory is that of the largest process."
     )

@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
+
 from patternner.document import Document, Entity, Tokens
-from patternner.engine.ragged import ints
 from patternner.formats.joining import is_unspaced, join, join_unspaced, positions
 from patternner.formats.notes import Remark, describe
 from patternner.formats.source import Source, split_lines
@@ -54,7 +55,7 @@ def read(source: Source) -> Iterator[Document]:
         words, *labels = zip(*rows, strict=True)
         text, gaps = join_unspaced(words) if unspaced else join(words)
         lines = dict(zip((_GOLD, _PREDICTED), labels, strict=False))
-        tokens = Tokens(*positions(words, gaps), ints([0]), lines=lines)
+        tokens = Tokens(*positions(words, gaps), np.zeros(1, np.int32), lines=lines)
         name = f"{source.name}-{number}" if len(instances) > 1 else source.name
         documents.append(
             _labelled(Document(text, id=name, tokens=tokens), labels[columns == (1, 3)])

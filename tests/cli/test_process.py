@@ -24,7 +24,10 @@ def process(command, *, stdout=subprocess.PIPE, **environment):
 
 @pytest.mark.parametrize(
     ("command", "unwanted"),
-    [("--help", {"numba", "numpy", "sklearn"}), ("annotate new.txt --model book", {"sklearn"})],
+    [
+        ("--help", {"numba", "numpy", "sklearn"}),
+        ("annotate new.txt --model book", {"distributed", "pyarrow", "sklearn"}),
+    ],
 )
 def test_slow_imports_wait_until_they_are_needed(command, unwanted):
     ran = process(command, PYTHONPROFILEIMPORTTIME="1")

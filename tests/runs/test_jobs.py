@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -85,3 +86,8 @@ def test_pipe_reports_a_document_that_fails(staff_book):
     done = staff_book.pipe(["One.", broken, "Two."], on_error=errors.append)
     assert [document.text for document in done] == ["One.", "Two."]
     assert ["'broken' was left out" in str(error) for error in errors] == [True]
+
+
+def test_the_main_process_of_several_jobs_needs_no_engine():
+    script = "import sys, patternner.cli, patternner.runs.stream; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
