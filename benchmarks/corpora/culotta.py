@@ -18,13 +18,15 @@ _SHARES = {"train": 0.63, "dev": 0.07, "test": 0.3}
 
 
 def read(folder: Path, part: str) -> Iterator[Document]:
-    """The released split. A labelled link is a relation of that link to itself."""
+    """The released split. Each paragraph is headed by its article's title, as an entity that is
+    the head of every relation."""
     _, *records = re.split(
         r"^url=", (folder / f"wikipedia.{part}").read_text("utf-8"), flags=re.MULTILINE
     )
     for number, record in enumerate(records, 1):
         url, _, markup = record.partition("\n")
-        paragraph = _Paragraph()
+        subject = _article(url.removeprefix("http://en.wikipedia.org"))
+        paragraph = _Paragraph(subject)
         paragraph.feed(markup.strip())
         paragraph.close()
         yield Document(
@@ -32,7 +34,7 @@ def read(folder: Path, part: str) -> Iterator[Document]:
             tuple(paragraph.links),
             f"{part}-{number}",
             tuple(paragraph.relations),
-            extra={"subject": _article(url.removeprefix("http://en.wikipedia.org"))},
+            extra={"subject": subject},
         )
 
 
@@ -68,9 +70,11 @@ def _article(href: str) -> str:
 
 
 class _Paragraph(HTMLParser):
-    def __init__(self) -> None:
+    def __init__(self, subject: str) -> None:
         super().__init__()
-        self.text, self.links, self.relations = "", list[Entity](), list[Relation]()
+        title = subject.replace("_", " ")
+        self.text, self.relations = f"{title}\n\n", list[Relation]()
+        self.links = [Entity(0, len(title), "subject", ref=subject)]
         self._start, self._attributes = 0, dict[str, str | None]()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -82,7 +86,7 @@ class _Paragraph(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag == "a" and self.text[self._start :].strip():
             if label := self._attributes.get("relation"):
-                self.relations.append(Relation(label, len(self.links), len(self.links)))
+                self.relations.append(Relation(label, 0, len(self.links)))
             link = trimmed(self.text, self._start, len(self.text), "link")
             self.links.append(link._replace(ref=_article(self._attributes.get("href") or "")))
 

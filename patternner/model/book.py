@@ -43,6 +43,8 @@ class Summary:
     """For each layer after the entities, what was learned from, by type."""
     signatures: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     """For each relation, the types of head and tail that it had. It is tried on no others."""
+    subjects: Mapping[str, str] = field(default_factory=dict)
+    """The types that are related across sentences, and which entity of each: first or latest."""
     mutual: Sequence[str] = ()
     """The relations that may hold of a pair which is also related the other way."""
 

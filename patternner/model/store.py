@@ -43,7 +43,7 @@ from patternner.text.wordlists import pack_lists, read_lists
 FORMAT = 1
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
 SHIPPED_COPY, AS_MINED = "pack/grammars", "pack/as-mined"
-_OPTIONAL = ("layers", "signatures", "mutual")
+_OPTIONAL = ("layers", "subjects", "signatures", "mutual")
 _HEADINGS = {
     MINED: "Rules that meet the support and confidence, the most useful first.",
     NAMES: "These lines quote the corpus: names, numbers and words that no dictionary has.\n"

@@ -21,6 +21,7 @@ from patternner.settings import Settings
 from patternner.tasks.cascade import Cascade
 from patternner.tasks.frames import painted
 from patternner.tasks.gold import NO_ANNOTATION, Lesson, layers_of, lesson, with_all_spans
+from patternner.tasks.subjects import learn_subjects
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import itemise
@@ -63,7 +64,9 @@ class Corpus:
         nested = 2 * settings.support if settings.nested and settings.preset != "paper" else inf
         layers = [ENTITIES] if settings.preset == "paper" else layers_of(documents)
         layers = [layer for layer in layers if layer != ENTITIES or not settings.given_entities]
-        lessons = {layer: lesson(layer, documents, self.analysis.batch, nested) for layer in layers}
+        batch = self.analysis.batch
+        self.subjects = learn_subjects(documents, batch) if RELATIONS in layers else {}
+        lessons = {own: lesson(own, documents, batch, nested, self.subjects) for own in layers}
         self._entities = lessons.get(ENTITIES) or lesson(
             ENTITIES, documents, self.analysis.batch, inf
         )

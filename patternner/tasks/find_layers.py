@@ -31,6 +31,7 @@ class LayerFinder:
             _signatures(book, weighted, written),
             {signature(rule) for rule in plain if rule.layer == RELATIONS},
             book.summary.mutual,
+            book.summary.subjects,
         )
         # The rules know the entities by the names that they had before `renames`.
         self._as_mined = {

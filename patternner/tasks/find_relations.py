@@ -12,10 +12,11 @@ from patternner.document import Document, Relation
 from patternner.engine.decode import Spans
 from patternner.engine.links import by_sentence, sentence_scores
 from patternner.engine.ragged import ints
-from patternner.rules.rule import HEAD, RELATIONS, TAIL, Both, Rule, Section
+from patternner.rules.rule import HEAD, RELATIONS, TAIL, Both, Rule, Section, items_in
 from patternner.tasks.frames import Frames
-from patternner.tasks.pairs import Candidates, Line
+from patternner.tasks.pairs import ELSEWHERE, Candidates, Line, are_apart
 from patternner.tasks.scene import Scene, Step
+from patternner.tasks.subjects import Subjects
 from patternner.text.vocabulary import Item
 
 # Pairs are judged this many at a time, so that memory stays flat.
@@ -30,6 +31,7 @@ class Constraints(NamedTuple):
     """For each relation that has weights, the pairs on which it is tried."""
     of_grammar: Collection[Signature]
     mutual: Collection[str]
+    subjects: Subjects
 
 
 def signature(rule: Rule) -> Signature:
@@ -45,7 +47,7 @@ def find_relations(
     documents: Sequence[Document], scene: Scene, constraints: Constraints
 ) -> list[list[Relation]]:
     """For each document, its new relations. A pair that is already related gets none."""
-    line = Line(scene.batch, documents)
+    line = Line(scene.batch, documents, constraints.subjects)
     pairs, types = line.candidates(), line.mentions.types
     levels = scene.rules.compiled.of_layer(RELATIONS)
     names = levels[0].columns.types if levels else []
@@ -103,11 +105,18 @@ def _judged(
 
 
 def _by_grammar(frames: Frames, scene: Scene) -> tuple[dict[int, str], set[tuple[int, str]]]:
-    """The relation that a grammar gives to each pair, and those that it forbids."""
+    """The relation that a grammar gives to each pair, and those that it forbids. A rule that
+    gives one is written for one sentence, unless it asks for a subject that stands elsewhere."""
     locator, firings = scene.rules.grammar, scene.fire_grammar(RELATIONS, frames)
     if not len(firings.gap):
         return {}, set()
     gap, slot = by_sentence(firings, frames.edges, len(locator.marks))
+    if (apart := are_apart(frames)).any():
+        asks = np.array(
+            [r.force == "never" or ELSEWHERE in items_in(r.steps) for r in locator.rules]
+        )
+        kept = asks[locator.rule[slot]] | ~apart[gap - 1]
+        gap, slot = gap[kept], slot[kept]
     fired = [
         (locator.rules[locator.rule[own]].force, pair - 1, locator.marks[own].marker.type)
         for own, pair in sorted(zip(slot.tolist(), gap.tolist(), strict=True))

@@ -15,6 +15,7 @@ from patternner.rules.columns import Columns, Links
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.tasks.frames import Frames, Mentions, painted
 from patternner.tasks.pairs import Line
+from patternner.tasks.subjects import Subjects
 from patternner.tasks.triggers import trigger_frames
 from patternner.text.batch import Batch
 
@@ -49,10 +50,16 @@ class Lesson(NamedTuple):
         return dict(sorted(sum((level.counts() for level in self.levels), Counter()).items()))
 
 
-def lesson(layer: str, documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:
+def lesson(
+    layer: str,
+    documents: Sequence[Document],
+    batch: Batch,
+    fewest_nested: float,
+    subjects: Subjects | None = None,
+) -> Lesson:
     """A nested level must have at least `fewest_nested` spans."""
     if layer == RELATIONS:
-        return _relations(documents, batch)
+        return _relations(documents, batch, subjects)
     if layer == ARGUMENTS:
         return _arguments(documents, batch, fewest_nested)
     marked = [own.entities if layer == ENTITIES else triggers_of(own.events) for own in documents]
@@ -89,9 +96,9 @@ def with_all_spans(document: Document) -> Document:
     return document.with_entities((*document.entities, *spans)) if spans else document
 
 
-def _relations(documents: Sequence[Document], batch: Batch) -> Lesson:
+def _relations(documents: Sequence[Document], batch: Batch, subjects: Subjects | None) -> Lesson:
     """Only the pairs whose types are ever related have a frame."""
-    line = Line(batch, documents)
+    line = Line(batch, documents, subjects)
     pairs = line.candidates()
     wanted = {
         (number, relation.head, relation.tail): relation.type

@@ -183,6 +183,7 @@ def _summary(documents: Sequence[Document], corpus: Corpus, outcome: _Outcome) -
             name: [list(own[1:]) for own in sorted(signatures) if own[0] == name]
             for name in counts.get(RELATIONS, ())
         },
+        subjects=corpus.subjects,
         mutual=_mutual(documents),
     )
 

@@ -1,7 +1,8 @@
 """The pairs of entities that may be related, and a frame for each.
 
 In a pair's frame every entity is one token. The head is ARG1 and the tail ARG2, whichever comes
-first, so two entities that may be related either way have two frames.
+first, so two entities that may be related either way have two frames. A document's subject is
+also paired with the entities of other sentences, and then stands at the head of theirs.
 """
 
 from collections.abc import Sequence
@@ -23,6 +24,7 @@ from patternner.tasks.frames import (
     end_to_end,
     entity_labels,
 )
+from patternner.tasks.subjects import Subjects, subject_of
 from patternner.text.batch import Batch
 from patternner.text.vocabulary import PARTS, Item
 
@@ -31,6 +33,8 @@ MOST_BETWEEN, FURTHEST = 12, 80
 """The entities, and the tokens, that may lie between a pair."""
 CONTEXT = 8
 """The tokens that a frame has before the pair, and after it."""
+ELSEWHERE = Item("distance", "elsewhere")
+"""What a subject and an entity of another sentence have in place of a distance."""
 
 
 class Candidates(NamedTuple):
@@ -54,23 +58,41 @@ class Candidates(NamedTuple):
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
 
+def are_apart(frames: Frames) -> np.ndarray:
+    """For each pair's frame, whether it is of a subject and an entity of another sentence."""
+    return frames.labels["distance"].column[frames.edges[:-1] + 1] == len(DISTANCES)
+
+
 class Line:
     """A batch as it reads when each outermost entity is one token."""
 
-    def __init__(self, batch: Batch, documents: Sequence[Document]) -> None:
-        self.mentions = Mentions.of(batch, [document.entities for document in documents])
-        spans, size = self.mentions.spans, len(batch.words)
-        outer = leftmost_longest(spans.start, spans.end, np.arange(len(spans.start)))
+    _subjects: Sequence[np.ndarray] = ()
+    """For each type that can be a subject, each mention's subject in another sentence, or -1."""
+
+    def __init__(
+        self, batch: Batch, documents: Sequence[Document], subjects: Subjects | None = None
+    ) -> None:
+        mentions = Mentions.of(batch, [document.entities for document in documents])
+        start, end, _ = mentions.spans
+        self._lay_out(batch, mentions, leftmost_longest(start, end, np.arange(len(start))))
+        ways = (subjects or {}).items()
+        self._subjects = [subject_of(mentions, self._sentence, *own) for own in ways]
+
+    def _lay_out(self, batch: Batch, mentions: Mentions, outer: np.ndarray) -> None:
+        """The `outer` mentions are the tokens. Any other stands in for those that it overlaps."""
+        self.mentions, spans, size = mentions, mentions.spans, len(batch.words)
         shown = ~covered(spans.start[outer], spans.end[outer] - 1, size)
         self._source = np.flatnonzero(shown)
         self._unit = np.full(len(self._source), -1)
         self._place = np.searchsorted(self._source, spans.start)
+        self._last = np.searchsorted(self._source, spans.end - 1)
         self._unit[self._place[outer]] = outer
         self._edges = np.flatnonzero(batch.words[self._source] == 0)
         self._sentence = np.searchsorted(self._edges, self._place)
 
     def candidates(self) -> Candidates:
-        """Every two entities of a sentence that are close enough, both ways round."""
+        """Every two entities of a sentence that are close enough, and every entity with its
+        subjects, both ways round."""
         firsts, seconds = [ints([])], [ints([])]
         for shift in range(1, MOST_BETWEEN + 2):
             near = self._sentence[shift:] == self._sentence[:-shift]
@@ -79,24 +101,38 @@ class Line:
                 break
             firsts.append(first)
             seconds.append(first + shift)
+        for subject in self._subjects:
+            other = np.flatnonzero(subject >= 0)
+            other = other[(subject[other] < other) | ~self._is_subject(other, subject[other])]
+            firsts.append(subject[other])
+            seconds.append(other)
         head, tail = np.concatenate(firsts + seconds), np.concatenate(seconds + firsts)
         order = np.lexsort((head, np.maximum(head, tail), np.minimum(head, tail)))
         return Candidates(self.mentions, head[order], tail[order])
 
+    def _is_subject(self, mentions: np.ndarray, of: np.ndarray) -> np.ndarray:
+        return np.any([subject[of] == mentions for subject in self._subjects], axis=0)
+
     def frames(self, pairs: Candidates) -> Frames:
         spans, types = self.mentions.spans, self.mentions.types
         first, second = np.minimum(pairs.head, pairs.tail), np.maximum(pairs.head, pairs.tail)
-        left, right, sentence = self._place[first], self._place[second], self._sentence[first]
-        before = np.minimum(left - self._edges[sentence - 1] - 1, CONTEXT)
-        after = np.minimum(self._edges[sentence] - right - 1, CONTEXT)
-        between, one, size = np.maximum(right - left - 1, 0), np.ones_like(left), len(self._source)
+        apart = self._sentence[first] != self._sentence[second]
+        late = apart & ~self._is_subject(first, second)
+        first, second = np.where(late, second, first), np.where(late, first, second)
+        left, right, sentence = self._place[first], self._place[second], self._sentence[second]
+        edge = self._edges[sentence - 1]
+        last = np.where(apart, np.maximum(edge, right - FURTHEST - 1), self._last[first])
+        before = np.where(apart, 0, np.minimum(left - edge - 1, CONTEXT))
+        after = np.minimum(self._edges[sentence] - self._last[second] - 1, CONTEXT)
+        between = np.maximum(right - last - 1, 0)
+        one, size = np.ones_like(left), len(self._source)
         edges, places = end_to_end(
             [
                 (left - before, before),
                 (size + first, one),  # the entity itself, though it may lie inside another
-                (left + 1, between),
+                (last + 1, between),
                 (size + second, one),
-                (right + 1, after),
+                (self._last[second] + 1, after),
             ]
         )
         source = np.concatenate((self._source, spans.end - 1, [0]))[places]
@@ -107,7 +143,8 @@ class Line:
         anchors = [Item(kind, name) for kind in (HEAD, TAIL) for name in types]
         other = np.where(is_anchor, -1, state)
         entities = np.cumsum(self._unit >= 0)
-        crowd = np.clip(entities[right] - entities[left] - 1, 0, len(COUNTS) - 1)
+        crowd = np.clip(entities[right - 1] - entities[last], 0, len(COUNTS) - 1)
+        distance = np.where(apart, len(DISTANCES), distance_band(between))
 
         def on_anchors(values: np.ndarray) -> np.ndarray:
             return np.where(is_anchor, values, -1)
@@ -117,7 +154,7 @@ class Line:
             "typed anchor": Label(anchors, on_anchors(is_tail * len(types) + state)),
             "other": Label.of("other", types, other),
             "distance": Label.of(
-                "distance", DISTANCES, on_anchors(frames.spread(distance_band(between)))
+                "distance", (*DISTANCES, ELSEWHERE.value), on_anchors(frames.spread(distance))
             ),
             "between": Label.of("between", COUNTS, on_anchors(frames.spread(crowd))),
         }

@@ -45,7 +45,7 @@ def test_gum_has_the_mentions_that_its_source_counts(corpora):
         ("fewfc", "test", (1_821, 0, 0, 3_320, 10_331)),
         ("conll04", "test", (288, 1_079, 422, 0, 0)),
         ("semeval", "test", (2_717, 2 * 2_717, 2_717 - 454, 0, 0)),
-        ("culotta", "test", (333, 2_260, 1_349, 0, 0)),
+        ("culotta", "test", (333, 333 + 2_260, 1_349, 0, 0)),
         ("iberlef", "test", (149, 2 * 149, 149, 0, 0)),
     ],
 )
