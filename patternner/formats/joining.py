@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from unicodedata import normalize
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def is_unspaced(words: Sequence[str]) -> bool:
 
 def join_unspaced(words: Sequence[str]) -> tuple[str, list[int]]:
     """As `join`, with a blank only where two Latin words or numbers would run together."""
-    touching = (one[-1] + other[0] for one, other in pairwise(words))
+    touching = (normalize("NFC", one)[-1] + other[0] for one, other in pairwise(words))
     gaps = [int(pair.isalnum() and not _CJK.search(pair)) for pair in touching] + [1]
     return _with_gaps(words, gaps), gaps
 
