@@ -95,8 +95,7 @@ def held_out_predictions(
     corpus: Corpus, folds: int, **options: Any
 ) -> tuple[list[Document], list[Document]]:
     """Cross-validation: the gold documents, and each as annotated by a book that was mined from
-    the other folds. `options` go to `mine`, but for `given_entities`, as in `RuleBook.predict`.
-    Pass the result to `compare`.
+    the other folds. `options` go to `mine`. Pass the result to `compare`.
 
     A document is never shared between folds, unless there are fewer documents than folds; each
     is then cut into runs of sentences.
@@ -105,12 +104,7 @@ def held_out_predictions(
 
 
 def cross_validate(
-    corpus: Corpus,
-    folds: int,
-    *,
-    given_entities: bool = False,
-    progress: Progress = lambda stage: None,
-    **options: Any,
+    corpus: Corpus, folds: int, *, progress: Progress = lambda stage: None, **options: Any
 ) -> tuple[list[Document], list[Document], list[Book]]:
     """As `held_out_predictions`, with the book of each fold."""
     from sklearn.model_selection import KFold
@@ -142,7 +136,7 @@ def cross_validate(
         book = mine([documents[i] for i in train], **options)
         books.append(book.contents)
         held = [documents[i].renamed(book.contents.settings.renames) for i in test]
-        found = book.predict(held, given_entities=given_entities)
+        found = book.predict(held, given_entities=book.contents.settings.given_entities)
         for i, document in zip(test, found, strict=True):
             predicted[i] = document
     return (

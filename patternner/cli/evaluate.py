@@ -113,6 +113,7 @@ def evaluate(
     elif folds is not None:
         announce_compiling()
         mining = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
+        mining["given_entities"] = given_entities
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:
             if grammars:
@@ -121,7 +122,7 @@ def evaluate(
                 )
             else:
                 documents, found = held_out_predictions(
-                    documents, folds, given_entities=given_entities, progress=progress, **mining
+                    documents, folds, progress=progress, **mining
                 )
     elif book and grammars:
         coupled = coupling.couple(documents, book.renamed(types))

@@ -57,6 +57,19 @@ def test_given_entities_stay_and_no_others_are_found(run, staff_book):
     assert "leaves nothing to score" in run("evaluate corpus --model book --given-entities").err
 
 
+def test_folds_keep_the_given_entities(run):
+    lines = STAFF.splitlines()[:6]
+    gold = [
+        replace(tagged(f"{day} {line}"), relations=(Relation("visits", 0, 1),))
+        for day in ("Monday:", "Friday:")
+        for line in lines
+    ]
+    patternner.write(gold, "jsonl", Path("gold.jsonl"))
+    ran = run("evaluate gold.jsonl --folds 2 --given-entities --lang en --support 2 --json")
+    report = json.loads(ran.out)
+    assert (report["overall"]["f1"], report["relations"]["overall"]["f1"]) == (1, 1)
+
+
 def test_check_counts_links_and_reports_their_faults(run):
     staff = tagged("<pers>Ada</pers> runs <org>Acme</org>")
     usual = [Relation("works_for", 0, 1)] * 10
