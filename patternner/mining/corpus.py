@@ -30,7 +30,7 @@ class TrainingSet:
 
     @cached_property
     def gold(self) -> np.ndarray:
-        return self.columns.gold(self.spans, self.edges[-1] + 2)
+        return self.columns.gold(self.spans, self.edges)
 
     def at_gaps(self, firings: Firings, slot_count: int) -> Firings:
         """The matcher's firings, at the gaps that are decoded."""

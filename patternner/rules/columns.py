@@ -6,7 +6,7 @@ import numpy as np
 
 from patternner.engine.decode import Lattice, Spans
 from patternner.engine.ragged import ints
-from patternner.rules.rule import OUTSIDE, GapClass, Marker
+from patternner.rules.rule import FIRST, OUTSIDE, GapClass, Marker
 
 
 class Columns:
@@ -65,9 +65,9 @@ class Columns:
             arcs += [(between, out + state, count + state) for state in inside]
         return Lattice(states, out + states, *map(ints, zip(*arcs, strict=True)))
 
-    def gold(self, spans: Spans, gap_count: int) -> np.ndarray:
+    def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         """(gaps, 2): the column of each gap's marker, and of a second one or -1."""
-        count = len(self.types)
+        count, gap_count = len(self.types), edges[-1] + 2
         change = np.zeros(gap_count + 1, np.int32)
         change[spans.start + 1] += spans.state
         change[spans.end] -= spans.state
@@ -75,6 +75,34 @@ class Columns:
         gold[spans.end, 0] = 2 * count + spans.state
         gold[spans.start, (gold[spans.start, 0] > 0).astype(int)] = count + spans.state
         return ints(gold)
+
+
+class FirstSpan(Columns):
+    """The columns of triggers. The first span of a sentence also scores `<no earlier>`, which lets
+    a book learn that most sentences have one event, and few have two."""
+
+    def __init__(self, types: Sequence[str]) -> None:
+        super().__init__(types)
+        self._numbers[FIRST,] = len(self.markers)
+        self._of_marker[FIRST] = [len(self.markers)]
+        self.markers.append(FIRST)
+
+    def lattice(self) -> Lattice:
+        count = len(self.types)
+        done, between, out = count + 1, count + 2, count + 3
+        inside = range(1, done)
+        arcs = [(state, out + state, state % done) for state in range(between)]
+        arcs += [(state, to, 2 * count + state) for to in (out + done, between) for state in inside]
+        arcs.append((0, between, len(self) - 1))
+        arcs += [(at, out + state, count + state) for at in (done, between) for state in inside]
+        source, target, column = map(ints, zip(*arcs, strict=True))
+        return Lattice(between, out + between, source, target, column, done)
+
+    def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
+        gold, starts = super().gold(spans, edges), np.sort(spans.start)
+        firsts = np.unique(np.searchsorted(edges, starts), return_index=True)[1]
+        gold[starts[firsts], 1] = len(self) - 1
+        return gold
 
 
 class OneSpan(Columns):
@@ -103,7 +131,7 @@ class Links(Columns):
         arcs = ints(np.arange(len(self)))
         return Lattice(1, 2, np.zeros_like(arcs), np.ones_like(arcs), arcs)
 
-    def gold(self, spans: Spans, gap_count: int) -> np.ndarray:
-        gold = np.tile(ints([0, -1]), (gap_count, 1))
+    def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
+        gold = np.tile(ints([0, -1]), (edges[-1] + 2, 1))
         gold[spans.start, 0] = spans.state
         return gold

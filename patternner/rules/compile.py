@@ -12,11 +12,12 @@ from patternner.engine.items import Clauses
 from patternner.engine.ragged import ints
 from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
 from patternner.errors import InputError, PatternnerError
-from patternner.rules.columns import Columns, Links, OneSpan
+from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import (
     DESCRIPTORS,
+    FIRST,
     LAYERS,
     OUTERMOST,
     RELATIONS,
@@ -112,6 +113,8 @@ def _columns(rules: Sequence[Rule], layer: str) -> Columns:
     types = sorted({marker.type for marker in markers} - {""})
     if layer in (RELATIONS, DESCRIPTORS):
         return Links(types) if layer == RELATIONS else OneSpan(types)
+    if FIRST in markers:
+        return FirstSpan(types)
     return Columns(types, [gap for gap in gaps if len(gap) == 2] if lists else None)
 
 

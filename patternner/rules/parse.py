@@ -14,6 +14,7 @@ from patternner.rules.rule import (
     ARGUMENTS,
     DESCRIPTORS,
     ENTITIES,
+    FIRST,
     HEAD,
     LAYERS,
     OUTERMOST,
@@ -35,7 +36,7 @@ from patternner.text.vocabulary import END, START
 
 LARGEST_WEIGHT = 1e6
 
-_MARKER = re.compile(rf"<(?:no (entity|marker)|(/|in |)({NAME}))>")
+_MARKER = re.compile(rf"<(?:no (entity|earlier|marker)|(/|in |)({NAME}))>")
 _WEIGHT = re.compile(r"[-+−](?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?(?<!,)")
 # The next term, if blanks show where it ends.
 _LINK = re.compile(rf"=>\s*(?:no relation(?!\S)|({NAME}))")
@@ -165,7 +166,7 @@ class RuleParser(PatternParser):
     def _marker(self) -> Marker | None:
         found = self.expect(_MARKER, "a marker such as <pers>, </pers>, <in pers> or <no entity>")
         if found[1]:
-            return OUTSIDE if found[1] == "entity" else None
+            return {"entity": OUTSIDE, "earlier": FIRST}.get(found[1])
         return Marker(_MARKER_KINDS[found[2]], self.unquoted(found[3]))
 
     def _weight(self) -> float:

@@ -104,11 +104,11 @@ def lists_in(patterns: Iterable[Pattern]) -> list[str]:
 class Marker(NamedTuple):
     """What happens at a gap, or, for a `link`, which relation holds between a pair."""
 
-    kind: Literal["close", "open", "inside", "outside", "link"]
+    kind: Literal["close", "open", "inside", "outside", "first", "link"]
     type: str = ""
 
 
-OUTSIDE, UNLINKED = Marker("outside"), Marker("link")
+OUTSIDE, FIRST, UNLINKED = Marker("outside"), Marker("first"), Marker("link")
 
 GapClass = tuple[Marker, ...]
 """All that a gap holds: a closing, an opening, both, or neither."""

@@ -77,8 +77,8 @@ def spell_gap(gap: GapClass) -> str:
 
 @lru_cache(maxsize=1024)
 def spell_marker(marker: Marker) -> str:
-    if marker.kind == "outside":
-        return "<no entity>"
+    if marker.kind in ("outside", "first"):
+        return "<no entity>" if marker.kind == "outside" else "<no earlier>"
     if marker.kind == "link":
         return f"=> {_name(marker.type) if marker.type else 'no relation'}"
     lead = {"open": "", "close": "/", "inside": "in "}[marker.kind]

@@ -152,7 +152,7 @@ class Concordance:
             if level > 1:
                 interior = Interior.of(self._spans(level - 1))
                 spans, size = interior.inward(spans), len(interior.source)
-            gold = self._columns.gold(spans, size + 1)
+            gold = self._columns.gold(spans, ints([0, size - 1]))
             totals = np.bincount(gold[1:-1].ravel() + 1, minlength=len(self._columns) + 2)[1:]
             self._levels[level] = _Level(interior, gold, totals)
         return self._levels[level]

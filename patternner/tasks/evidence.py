@@ -70,7 +70,7 @@ class Evidence:
     def _levels(self, levels: Sequence[GoldLevel], frames: Frames) -> Iterator[TrainingSet]:
         """A repeated sentence is left out, so that boilerplate does not pass for support."""
         edges, words = self.items.edges, self.items.words
-        gold = levels[0].columns.gold(levels[0].spans, len(words) + 1)[:-1, 0]
+        gold = levels[0].columns.gold(levels[0].spans, edges)[:-1, 0]
         if anchors := frames.labels.get("typed anchor"):
             gold = gold + (anchors.column.astype(np.int64) + 1 << 10) * len(
                 self.items.of_word.offsets

@@ -213,8 +213,8 @@ class Account(Displayed):
         rival, _ = decode(lattice, scores, ints([0, right - left]), barred)
         if not found and _listed(span)[0] not in _listed(rival):
             return Explanation(entity, False)
-        size = right - left + 1
-        ours, theirs = columns.gold(chosen, size), columns.gold(rival, size)
+        own_edges = ints([0, right - left])
+        ours, theirs = columns.gold(chosen, own_edges), columns.gold(rival, own_edges)
         gaps = np.union1d(
             np.flatnonzero((ours != theirs).any(axis=1)), np.arange(span.start[0], span.end[0] + 1)
         )

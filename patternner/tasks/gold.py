@@ -11,7 +11,7 @@ from patternner.document import Document, Entity, Event, nesting_levels
 from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.rules.columns import Columns, Links
+from patternner.rules.columns import Columns, FirstSpan, Links
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.tasks.frames import Frames, Mentions, painted
 from patternner.tasks.pairs import Line
@@ -64,10 +64,11 @@ def lesson(
         return _arguments(documents, batch, fewest_nested)
     marked = [own.entities if layer == ENTITIES else triggers_of(own.events) for own in documents]
     spans, types, *_ = Mentions.of(batch, marked)
-    frames = Frames.sentences(batch)
+    frames, levels = Frames.sentences(batch), _levels(spans, types, fewest_nested)
     if layer == TRIGGERS:
         frames = frames.with_entities(batch, documents)
-    return Lesson(layer, frames, _levels(spans, types, fewest_nested))
+        levels[:1] = [GoldLevel(own.spans, FirstSpan(own.columns.types)) for own in levels[:1]]
+    return Lesson(layer, frames, levels)
 
 
 def layers_of(documents: Sequence[Document]) -> list[str]:

@@ -160,7 +160,7 @@ def test_one_step_of_training_follows_the_gradient(seed, kind):
     single_column = ints(random.integers(width, size=gaps))
     examples = Examples(
         edges=ints([0, gaps]),
-        gold=columns.gold(Spans(start + 1, end + 1, state), gaps + 2),
+        gold=columns.gold(Spans(start + 1, end + 1, state), ints([0, gaps])),
         rows=features,
         singles=features,
         single_weight=ints(range(gaps)),

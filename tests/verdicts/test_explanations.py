@@ -49,7 +49,7 @@ def totals(decoding, left, right):
     """The decoder's score, at each gap, of every annotation of the tokens between two edges."""
     columns, result = decoding.level.columns, {}
     for spans in annotations(left + 1, right, len(decoding.types)):
-        gold = columns.gold(Spans(*ints(np.reshape(spans, (-1, 3)).T)), len(decoding.scores))
+        gold = columns.gold(Spans(*ints(np.reshape(spans, (-1, 3)).T)), decoding.items.edges)
         ways = [
             tuple(columns.markers[k] for k in way if k >= 0) for way in gold[left + 1 : right + 1]
         ]
