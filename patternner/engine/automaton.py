@@ -4,18 +4,24 @@ A pattern is a run of *steps*. A *slot* is a place in a pattern where a marker c
 one of its steps, or after the last. The matcher reports at which gaps each slot falls.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.engine.items import ANY
-from patternner.engine.kernel import inlined, kernel
-from patternner.engine.ragged import Ragged, group, ints
+from patternner.engine.kernel import inlined, kernel, subkernel
+from patternner.engine.ragged import group, ints, offsets_of
 
 ROOT = 0
 NO_STEP = -1
 # A state with more moves than this looks up the token's items instead of trying each move.
 WIDE = 8
+# The columns of an automaton's tables.
+FIRST_MOVE, FIRST_FINAL, STEP, BIT = range(4)
+SYMBOL, TARGET = range(2)
+FIRST_SLOT, ELASTIC = range(2)
+SLOT, SLOT_STEP = range(2)
 
 
 class Slots(NamedTuple):
@@ -40,20 +46,34 @@ class Graph(NamedTuple):
 
 
 class Automaton(NamedTuple):
-    moves: Ragged
-    """For each state, the item of each move."""
-    target: np.ndarray
+    """The items that it tests are numbered again, from 1, as *symbols*. A row of `states` or of
+    `patterns` owns the rows of another table from its own first up to the next row's first."""
+
+    symbol: np.ndarray
+    """For each item; 0 if it is not tested."""
+    takers: np.ndarray
+    """For each symbol, the bits of the wide states that have a move on it, as an int64. Bit 0 is
+    the root's, and the others are shared if there are many."""
+    states: np.ndarray
+    """FIRST_MOVE, FIRST_FINAL, STEP, and BIT, which is -1 unless the state is wide."""
+    moves: np.ndarray
+    """SYMBOL and TARGET."""
     table: np.ndarray
-    """A hash table of the wide states' moves, as rows of state, item and move."""
-    in_table: np.ndarray
-    """For each item, whether the table holds it."""
-    step: np.ndarray
-    finals: Ragged
-    """For each state, the patterns that end in it."""
-    elastic: np.ndarray
-    slots: Ragged
-    """For each pattern, its slots."""
-    slot_step: np.ndarray
+    """A hash table of the wide states' moves, as rows of state, symbol and move."""
+    finals: np.ndarray
+    """The patterns that end in each state."""
+    patterns: np.ndarray
+    """FIRST_SLOT and ELASTIC."""
+    slots: np.ndarray
+    """SLOT and SLOT_STEP."""
+
+
+class Automata(NamedTuple):
+    """Several automata in a form that a kernel can take."""
+
+    stacked: Automaton
+    bounds: np.ndarray
+    """(automata + 1, tables): where each one's rows start."""
 
 
 def repeated(item: int | np.ndarray) -> int | np.ndarray:
@@ -101,23 +121,65 @@ def trie(steps: np.ndarray) -> Graph:
 def index(graph: Graph, slots: Slots, item_count: int) -> Automaton:
     """Arrange a graph for matching."""
     state_count = len(graph.step)
-    order = group(graph.source, np.arange(len(graph.source)), state_count)
-    moves = Ragged(order.offsets, ints(graph.item[order.values]))
-    hashed = np.flatnonzero(np.repeat(moves.lengths > WIDE, moves.lengths))
-    rows = np.stack([moves.row_numbers()[hashed], moves.values[hashed], hashed], axis=1)
-    table = np.full((1 << (3 * len(hashed)).bit_length(), 3), -1, np.int32)
-    _fill(table, ints(rows))
+    moves = group(graph.source, np.arange(len(graph.source)), state_count)
+    tested = np.bincount(ints(graph.item), minlength=item_count) > 0
+    symbol = ints(np.cumsum(tested) * tested)
+    source, taken = moves.row_numbers(), symbol[ints(graph.item)[moves.values]]
+    wide = np.append(True, moves.lengths[1:] > WIDE)
+    bit = np.where(wide, np.append(0, np.cumsum(wide[1:]) % 63 + 1), -1)
+    hashed = np.flatnonzero(wide[source])
+    takers = np.zeros(tested.sum() + 1, np.int64)
+    np.bitwise_or.at(takers, taken[hashed], 1 << bit[source[hashed]])
+    finals = group(graph.final_state, graph.final_pattern, state_count)
+    own = group(slots.pattern, np.arange(len(slots.pattern)), len(graph.elastic))
     return Automaton(
-        moves=moves,
-        target=ints(graph.target[order.values]),
-        table=table,
-        in_table=np.bincount(moves.values[hashed], minlength=item_count) > 0,
-        step=ints(graph.step),
-        finals=group(graph.final_state, graph.final_pattern, state_count),
-        elastic=graph.elastic,
-        slots=group(slots.pattern, np.arange(len(slots.pattern)), len(graph.elastic)),
-        slot_step=ints(slots.step),
+        symbol=symbol,
+        takers=takers,
+        states=_table(moves.offsets, finals.offsets, graph.step, bit),
+        moves=_table(taken, graph.target[moves.values]),
+        table=hash_table(source[hashed], taken[hashed], hashed),
+        finals=finals.values,
+        patterns=_table(own.offsets, graph.elastic),
+        slots=_table(own.values, ints(slots.step)[own.values]),
     )
+
+
+def _table(*columns: np.ndarray) -> np.ndarray:
+    """As long as the first column."""
+    table = np.zeros((len(columns[0]), len(columns)), np.int32)
+    for number, column in enumerate(columns):
+        table[: len(column), number] = column
+    return table
+
+
+def stack(automata: Sequence[Automaton]) -> Automata:
+    nothing = index(trie(np.empty((0, 1), np.int32)), Slots(ints([]), ints([])), 0)
+    stacked = Automaton(*map(np.concatenate, zip(*automata, nothing, strict=True)))
+    bounds = [offsets_of([len(own[i]) for own in automata]) for i in range(len(nothing))]
+    return Automata(stacked, np.stack(bounds, axis=1))
+
+
+@subkernel
+def nth(automata: Automata, number: int) -> Automaton:
+    symbol, takers, states, moves, table, finals, patterns, slots = automata.stacked
+    first, past = automata.bounds[number], automata.bounds[number + 1]
+    return Automaton(
+        symbol[first[0] : past[0]],
+        takers[first[1] : past[1]],
+        states[first[2] : past[2]],
+        moves[first[3] : past[3]],
+        table[first[4] : past[4]],
+        finals[first[5] : past[5]],
+        patterns[first[6] : past[6]],
+        slots[first[7] : past[7]],
+    )
+
+
+def hash_table(state: np.ndarray, key: np.ndarray, value: np.ndarray) -> np.ndarray:
+    """Rows of the three, or of -1. Those of a state and a key follow its `first_probe`."""
+    table = np.full((1 << (2 * len(state)).bit_length(), 3), -1, np.int32)
+    _fill(table, _table(state, key, value))
+    return table
 
 
 @inlined

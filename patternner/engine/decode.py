@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.kernel import kernel
+from patternner.engine.kernel import kernel, subkernel
 
 
 class Lattice(NamedTuple):
@@ -55,7 +55,8 @@ def best_path(lattice: Lattice, scores: np.ndarray, edges: np.ndarray) -> np.nda
     best = np.empty(nodes)
     for sentence in range(len(edges) - 1):
         first, last = edges[sentence] + 1, edges[sentence + 1]
-        best[:] = -np.inf
+        for node in range(nodes):
+            best[node] = -np.inf
         best[0] = 0.0
         for gap in range(first, last + 1):
             for arc in range(len(source)):
@@ -74,7 +75,7 @@ def best_path(lattice: Lattice, scores: np.ndarray, edges: np.ndarray) -> np.nda
     return path
 
 
-@kernel
+@subkernel
 def longest_sentence(edges: np.ndarray) -> int:
     """In gaps."""
     longest = 0
@@ -83,9 +84,25 @@ def longest_sentence(edges: np.ndarray) -> int:
     return longest
 
 
+@subkernel
+def room_for_spans(count: int) -> Spans:
+    return Spans(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int32))
+
+
+@subkernel
+def first_spans(spans: Spans, count: int) -> Spans:
+    return Spans(spans.start[:count], spans.end[:count], spans.state[:count])
+
+
+@kernel
 def spans(lattice: Lattice, path: np.ndarray) -> Spans:
     """The spans that a path marks."""
-    changes = np.flatnonzero(path >= lattice.states).astype(np.int32)
-    state = lattice.target[path[changes]] - np.int32(lattice.nodes - lattice.states)
-    opening = np.flatnonzero((state != 0) & (state != lattice.done))
-    return Spans(changes[opening], changes[opening + 1], state[opening])
+    start, end, state = room_for_spans(len(path))
+    count = inside = 0
+    for gap in range(len(path)):
+        if path[gap] >= lattice.states:
+            end[count] = gap
+            count += inside not in (0, lattice.done)
+            inside = lattice.target[path[gap]] - (lattice.nodes - lattice.states)
+            start[count], state[count] = gap, inside
+    return first_spans(Spans(start, end, state), count)

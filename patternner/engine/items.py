@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.kernel import kernel
-from patternner.engine.ragged import Ragged, group, int_list, ints
+from patternner.engine.kernel import kernel, subkernel
+from patternner.engine.ragged import Ragged, empty_rows, group, grown, side_by_side
 
 # Every token has the item ANY. An edge has START and END instead, and is word 0.
 ANY, START, END = 0, 1, 2
@@ -26,9 +26,11 @@ class Items(NamedTuple):
     """The items that depend on the context."""
 
     def adding(self, additions: Iterable[Pairs]) -> "Items":
-        pairs = [(self.of_position.row_numbers(), self.of_position.values), *additions]
+        pairs = list(additions)
+        if not pairs:
+            return self
         positions, items = (np.concatenate(column) for column in zip(*pairs, strict=True))
-        return self._replace(of_position=group(positions, items, len(self.words)))
+        return extended(self, group(positions, items, len(self.words)))
 
 
 class Clauses(NamedTuple):
@@ -41,47 +43,53 @@ class Clauses(NamedTuple):
     result: np.ndarray
 
 
+@subkernel
+def word_items(edges: np.ndarray, words: np.ndarray, of_word: Ragged) -> Items:
+    return Items(edges, words, of_word, empty_rows(len(words)))
+
+
+@subkernel
+def extended(items: Items, more: Ragged) -> Items:
+    """With more items at each position."""
+    return Items(items.edges, items.words, items.of_word, side_by_side(items.of_position, more))
+
+
+@subkernel
 def derive(items: Items, clauses: Clauses) -> Items:
     """Add the items that the clauses give."""
-    return items.adding([_derive(items, clauses)]) if len(clauses.result) else items
-
-
-def word_items(edges: np.ndarray, words: np.ndarray, of_word: Ragged) -> Items:
-    return Items(edges, words, of_word, Ragged(np.zeros(len(words) + 1, np.int64), ints([])))
+    return extended(items, derived(items, clauses)) if len(clauses.result) else items
 
 
 @kernel
-def gather(items: Items, position: int, held_at: np.ndarray, held: np.ndarray) -> int:
-    """List a position's items in `held`, once each, and count them. `held_at[item]` is set to
-    the position, so that testing an item is one look-up."""
-    count = 0
-    word: int = np.int64(items.words[position]).item()
-    for source, row in ((items.of_word, word), (items.of_position, position)):
-        for i in range(source.offsets[row], source.offsets[row + 1]):
-            item = source.values[i]
-            if held_at[item] != position:
-                held_at[item] = position
-                held[count] = item
-                count += 1
-    return count
-
-
-@kernel
-def _derive(items: Items, clauses: Clauses) -> Pairs:
-    by_trigger, literals, result = clauses
-    held_at = np.full(len(by_trigger.offsets), -1, np.int32)
+def derived(items: Items, clauses: Clauses) -> Ragged:
+    """For each position, the items that the clauses give."""
+    _, words, (word_offsets, of_word), (position_offsets, of_position) = items
+    (trigger_offsets, triggered), (literal_offsets, literals), result = clauses
+    held_at = np.full(len(trigger_offsets), -1, np.int32)
     held = np.empty(len(held_at), np.int32)
-    positions, derived = int_list(), int_list()
-    for position in range(len(items.words)):
-        for k in range(gather(items, position, held_at, held)):
-            for i in range(by_trigger.offsets[held[k]], by_trigger.offsets[held[k] + 1]):
-                clause = by_trigger.values[i]
+    offsets, values = np.zeros(len(words) + 1, np.int64), np.empty(len(result), np.int32)
+    total = 0
+    for position in range(len(words)):
+        if total + len(result) > len(values):
+            values = grown(values, total + len(result))
+        first, count = word_offsets[words[position]], 0
+        own = word_offsets[words[position] + 1] - first
+        shift = position_offsets[position] - own
+        for k in range(position_offsets[position + 1] - shift):
+            item = of_word[first + k] if k < own else of_position[shift + k]
+            held[count] = item
+            count += held_at[item] != position
+            held_at[item] = position
+        for k in range(count):
+            for i in range(trigger_offsets[held[k]], trigger_offsets[held[k] + 1]):
+                clause = triggered[i]
                 holds = held_at[result[clause]] != position
-                for j in range(literals.offsets[clause], literals.offsets[clause + 1]):
-                    literal = literals.values[j]
+                for j in range(literal_offsets[clause], literal_offsets[clause + 1]):
+                    literal = literals[j]
                     holds &= (held_at[max(literal, ~literal)] == position) == (literal >= 0)
                 if holds:
                     held_at[result[clause]] = position
-                    positions.append(np.int32(position))
-                    derived.append(result[clause])
-    return np.array(positions), np.array(derived)
+                    values[total] = result[clause]
+                    total += 1
+        offsets[position + 1] = total
+    return Ragged(offsets, values[:total])

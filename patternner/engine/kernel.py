@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 import numba
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from patternner import cache
 
@@ -27,6 +28,11 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     compiled = numba.njit(**_OPTIONS)(function)
     compiled._cache = _Cache(function)
     return compiled
+
+
+def subkernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A part of a kernel. It compiles sooner, since it needs no way in from Python."""
+    return register_jitable(error_model="numpy", fastmath=_FAST, no_cfunc_wrapper=True)(function)
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:

@@ -11,7 +11,7 @@ from patternner.engine.score import Scorer, add_firings
 
 def sentence_scores(scorer: Scorer, items: Items) -> np.ndarray:
     """The score of each column for each sentence: (sentences, columns)."""
-    slot_count = len(scorer.automaton.slot_step)
+    slot_count = len(scorer.automaton.slots)
     firings = by_sentence(match(scorer.automaton, items), items.edges, slot_count)
     scores = np.tile(scorer.intercepts, (len(items.edges), 1))
     add_firings(scores, firings, scorer.by_slot)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.engine.decode import Lattice, Spans, longest_sentence
-from patternner.engine.kernel import kernel
+from patternner.engine.kernel import kernel, subkernel
 
 # Scores are cut to this size, so that products of their odds stay within a float64.
 LARGEST = 150.0
@@ -31,6 +31,19 @@ def room_for(lattice: Lattice, columns: int, edges: np.ndarray) -> Sums:
     return Sums(np.empty((gaps, columns)), np.empty(shape), np.empty(shape), np.empty(gaps))
 
 
+@subkernel
+def _exponentials(scores: np.ndarray, odds: np.ndarray) -> None:
+    """The 1,024th power of a short series is as exact as a float32, and vectorises."""
+    for i in range(len(scores)):
+        x = min(max(np.float64(scores[i]), -LARGEST), LARGEST) / 1024
+        power = 1.0
+        for term in range(7, 0, -1):
+            power = 1.0 + power * x * (1.0 / term)
+        for _ in range(10):
+            power *= power
+        odds[i] = power
+
+
 @kernel
 def forward_backward(lattice: Lattice, scores: np.ndarray, sums: Sums) -> None:
     """Fill `sums` for the sentence whose gaps are the rows of `scores`."""
@@ -41,9 +54,8 @@ def forward_backward(lattice: Lattice, scores: np.ndarray, sums: Sums) -> None:
         for node in range(nodes):
             before[gap, node] = after[gap, node] = 0.0
     before[0, 0] = after[gaps, 0] = after[gaps, done] = 1.0
+    _exponentials(scores.ravel(), odds.ravel())
     for gap in range(gaps):
-        for k in range(scores.shape[1]):
-            odds[gap, k] = np.exp(min(max(np.float64(scores[gap, k]), -LARGEST), LARGEST))
         for arc in range(len(source)):
             before[gap, target[arc]] += before[gap, source[arc]] * odds[gap, column[arc]]
         total = 0.0

@@ -8,13 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import ROOT, WIDE, Automaton, first_probe
-from patternner.engine.items import Items, gather
-from patternner.engine.kernel import kernel
-from patternner.engine.ragged import int_list
+from patternner.engine.automaton import (
+    BIT,
+    ELASTIC,
+    FIRST_FINAL,
+    FIRST_MOVE,
+    FIRST_SLOT,
+    ROOT,
+    SLOT,
+    SLOT_STEP,
+    STEP,
+    SYMBOL,
+    TARGET,
+    Automaton,
+    first_probe,
+)
+from patternner.engine.items import Items
+from patternner.engine.kernel import kernel, subkernel
+from patternner.engine.ragged import grown
 
 # A thread is one way through the automaton. It points to the thread that it was one token ago.
-STATE, START, PARENT = 0, 1, 2
+# It is three cells of one array, and is known by the place of the first.
+STATE, START, PARENT, THREAD = range(4)
+# So is an elastic match, while it waits for its sentence to end.
+PATTERN, END, LAST, MATCH = range(4)
 
 
 class Firings(NamedTuple):
@@ -26,37 +43,61 @@ class Firings(NamedTuple):
 
 @kernel
 def match(automaton: Automaton, items: Items) -> Firings:
-    moves, target, table, in_table, step, finals, elastic, slots, slot_step = automaton
-    held_at = np.full(len(in_table), -1, np.int32)
-    held = np.empty(len(in_table), np.int32)
-    taken = np.empty(len(target), np.int32)
-    reached_at = np.full(len(step), -1, np.int32)
-    ended_at = np.full(len(elastic), -1, np.int32)
-    # A position starts at most one thread per state, and the array grows before it could fill.
-    threads = np.empty((2 * len(step) + 1024, 3), np.int32)
-    live = top = 0
-    gaps, fired = int_list(), int_list()
-    pending = int_list()  # pattern, end and thread of each elastic match in this sentence
-    for position in range(len(items.words)):
-        if top + len(step) >= len(threads):
-            threads = np.concatenate((threads, threads))
+    symbol, takers, states, moves, table, finals, patterns, slots = automaton
+    _, words, (word_offsets, of_word), (position_offsets, of_position) = items
+    # A word's symbols are listed when it is first met: where they are, and whether one starts.
+    listed, listed_count = np.empty(len(of_word) + 1, np.int32), 0
+    known = np.full((len(word_offsets), 3), -1, np.int32)
+    held_at, held = np.full(len(takers), -1, np.int32), np.empty(len(takers) + 1, np.int32)
+    reached_at, ended_at = np.full(len(states), -1, np.int32), np.full(len(patterns), -1, np.int32)
+    taken = np.empty(len(moves) + 1, np.int32)
+    # What one position can add at most. The arrays grow before they could fill.
+    more_threads, more_matches = THREAD * len(states), MATCH * len(finals)
+    threads, pending = np.empty(more_threads + 999, np.int32), np.empty(more_matches + 99, np.int32)
+    gaps = np.empty(3 * len(slots) + 4 * len(words), np.int32)
+    fired = np.empty(len(gaps), np.int32)
+    live, top, waiting, total, owed = 0, 0, 0, 0, len(slots)
+    for position in range(len(words)):
+        word = words[position]
+        if known[word, 0] < 0:
+            known[word, 0], known[word, 2] = listed_count, word == 0
+            for i in range(word_offsets[word], word_offsets[word + 1]):
+                own = symbol[of_word[i]]
+                listed[listed_count] = own
+                listed_count += own > 0
+                known[word, 2] |= takers[own] & 1
+            known[word, 1] = listed_count
+        first, past = position_offsets[position], position_offsets[position + 1]
+        if live == top and first == past and not known[word, 2]:
+            continue
+        if top + more_threads > len(threads):
+            threads = grown(threads, top + more_threads)
+        if waiting + more_matches > len(pending):
+            pending = grown(pending, waiting + more_matches)
+        if total + owed > len(gaps):
+            gaps, fired = grown(gaps, total + owed), grown(fired, total + owed)
         hashed = 0
-        for i in range(gather(items, position, held_at, held)):
-            held[hashed] = held[i]
-            hashed += in_table[held[i]]
+        for i in range(known[word, 0] - known[word, 1], past - first):
+            own = listed[known[word, 1] + i] if i < 0 else symbol[of_position[first + i]]
+            held[hashed] = own
+            hashed += (held_at[own] != position) & (takers[own] != 0)
+            held_at[own] = position
         # The new thread comes last, so where two meet, the one that started earlier goes on.
-        threads[top, STATE], threads[top, START], threads[top, PARENT] = ROOT, position, -1
+        threads[top + STATE], threads[top + START], threads[top + PARENT] = ROOT, position, -1
         newest = top
-        top += 1
-        for thread in range(live, newest + 1):
-            state, start = threads[thread, STATE], threads[thread, START]
+        top += THREAD
+        for thread in range(live, top, THREAD):
+            state, start = threads[thread + STATE], threads[thread + START]
             count = 0
-            if moves.offsets[state + 1] - moves.offsets[state] <= WIDE:
-                for move in range(moves.offsets[state], moves.offsets[state + 1]):
+            bit = states[state, BIT]
+            if bit < 0:
+                for move in range(states[state, FIRST_MOVE], states[state + 1, FIRST_MOVE]):
                     taken[count] = move
-                    count += held_at[moves.values[move]] == position
+                    count += held_at[moves[move, SYMBOL]] == position
             else:
                 for i in range(hashed):
+                    if not takers[held[i]] >> bit & 1:
+                        continue
                     probe = first_probe(state, held[i], len(table))
                     while table[probe, 0] >= 0:
                         if table[probe, 0] == state and table[probe, 1] == held[i]:
@@ -68,87 +109,92 @@ def match(automaton: Automaton, items: Items) -> Firings:
                             count += 1
                         probe = (probe + 1) & (len(table) - 1)
             for i in range(count):
-                after = target[taken[i]]
+                after = moves[taken[i], TARGET]
                 if reached_at[after] == position:
                     continue
                 reached_at[after] = position
-                threads[top, STATE], threads[top, START], threads[top, PARENT] = (
-                    after,
-                    start,
-                    thread,
-                )
-                for j in range(finals.offsets[after], finals.offsets[after + 1]):
-                    pattern = finals.values[j]
-                    if not elastic[pattern]:
-                        for k in range(slots.offsets[pattern], slots.offsets[pattern + 1]):
-                            gaps.append(np.int32(start + slot_step[slots.values[k]]))
-                            fired.append(slots.values[k])
-                    elif ended_at[pattern] != position and (step[after] or items.words[position]):
+                threads[top + STATE], threads[top + START] = after, start
+                threads[top + PARENT] = thread
+                lasts = states[after, FIRST_MOVE] < states[after + 1, FIRST_MOVE]
+                for j in range(states[after, FIRST_FINAL], states[after + 1, FIRST_FINAL]):
+                    pattern = finals[j]
+                    first, past = patterns[pattern, FIRST_SLOT], patterns[pattern + 1, FIRST_SLOT]
+                    if not patterns[pattern, ELASTIC]:
+                        for k in range(first, past):
+                            gaps[total], fired[total] = start + slots[k, SLOT_STEP], slots[k, SLOT]
+                            total += 1
+                        continue
+                    lasts = True
+                    if ended_at[pattern] != position and (states[after, STEP] or word):
                         ended_at[pattern] = position
-                        pending.append(pattern)
-                        pending.append(np.int32(position + 1))
-                        pending.append(np.int32(top))
-                top += 1
-        live = newest + 1
-        if items.words[position] == 0:
-            _settle(automaton, threads, pending, ended_at, gaps, fired)
+                        pending[waiting + PATTERN], pending[waiting + END] = pattern, position + 1
+                        pending[waiting + LAST] = top
+                        waiting += MATCH
+                        owed += past - first
+                top += THREAD * lasts
+        live = newest + THREAD
+        if word == 0:
+            if waiting:
+                total = _settle(automaton, threads, pending[:waiting], ended_at, gaps, fired, total)
             live, top = 0, _restart(threads, live, top, newest)
-            if top:
-                _hold_over(automaton, threads[:top], position + 1, pending)
-    return Firings(np.array(gaps), np.array(fired))
+            waiting = _hold_over(automaton, threads[:top], pending) if top else 0
+            owed = 2 * len(slots)
+    return Firings(gaps[:total], fired[:total])
 
 
-@kernel
+@subkernel
 def _settle(
     automaton: Automaton,
     threads: np.ndarray,
-    pending: list[np.int32],
+    pending: np.ndarray,
     earliest: np.ndarray,
-    gaps: list[np.int32],
-    fired: list[np.int32],
-) -> None:
-    """Fire those of a sentence's elastic matches that no later one contains.
-
-    `earliest` is scratch space, one cell per pattern.
-    """
-    step, slots, slot_step = automaton.step, automaton.slots, automaton.slot_step
-    for i in range(0, len(pending), 3):
-        earliest[pending[i]] = pending[i + 1]
-    while pending:
-        last, end, pattern = pending.pop(), pending.pop(), pending.pop()
-        if threads[last, START] >= earliest[pattern]:
+    gaps: np.ndarray,
+    fired: np.ndarray,
+    total: int,
+) -> int:
+    """Fire those of a sentence's elastic matches that no later one contains. Returns the new total
+    of firings. `earliest` is scratch space, one cell per pattern."""
+    states, patterns, slots = automaton.states, automaton.patterns, automaton.slots
+    for i in range(0, len(pending), MATCH):
+        earliest[pending[i + PATTERN]] = pending[i + END]
+    for i in range(len(pending) - MATCH, -1, -MATCH):
+        pattern, last = pending[i + PATTERN], pending[i + LAST]
+        if threads[last + START] >= earliest[pattern]:
             continue
-        earliest[pattern] = threads[last, START]
-        for k in range(slots.offsets[pattern], slots.offsets[pattern + 1]):
-            slot, thread, gap = slots.values[k], last, np.int64(end)
-            while thread >= 0 and step[threads[thread, STATE]] >= slot_step[slot]:
-                thread = threads[thread, PARENT]
-                gap -= 1
-            gaps.append(np.int32(gap))
-            fired.append(slot)
+        earliest[pattern] = threads[last + START]
+        for k in range(patterns[pattern, FIRST_SLOT], patterns[pattern + 1, FIRST_SLOT]):
+            thread, gaps[total], fired[total] = last, pending[i + END], slots[k, SLOT]
+            while thread >= 0 and states[threads[thread + STATE], STEP] >= slots[k, SLOT_STEP]:
+                thread = threads[thread + PARENT]
+                gaps[total] -= 1
+            total += 1
+    return total
 
 
-@kernel
+@subkernel
 def _restart(threads: np.ndarray, live: int, top: int, root: int) -> int:
-    """At an edge, drop all threads but those that have just begun on it. Returns their number."""
-    kept = 0
-    start = threads[root, START]
-    for thread in range(live, top):
-        if threads[thread, PARENT] == root:
-            state = threads[thread, STATE]
-            threads[kept, STATE], threads[kept, START], threads[kept, PARENT] = state, start, -1
-            kept += 1
+    """At an edge, drop all threads but those that have just begun on it. Returns the new top."""
+    kept, start = 0, threads[root + START]
+    for thread in range(live, top, THREAD):
+        if threads[thread + PARENT] == root:
+            threads[kept + STATE] = threads[thread + STATE]
+            threads[kept + START], threads[kept + PARENT] = start, -1
+            kept += THREAD
     return kept
 
 
-@kernel
-def _hold_over(automaton: Automaton, begun: np.ndarray, end: int, pending: list[np.int32]) -> None:
-    """An elastic match of a sentence's start alone competes with that sentence's longer ones."""
-    finals = automaton.finals
-    for thread in range(len(begun)):
-        state = begun[thread, STATE]
-        for j in range(finals.offsets[state], finals.offsets[state + 1]):
-            if automaton.elastic[finals.values[j]] and automaton.step[state] == 0:
-                pending.append(finals.values[j])
-                pending.append(np.int32(end))
-                pending.append(np.int32(thread))
+@subkernel
+def _hold_over(automaton: Automaton, begun: np.ndarray, pending: np.ndarray) -> int:
+    """An elastic match of a sentence's start alone competes with that sentence's longer ones.
+    Returns how many cells of `pending` these take."""
+    states, finals, patterns = automaton.states, automaton.finals, automaton.patterns
+    waiting = 0
+    for thread in range(0, len(begun), THREAD):
+        state = begun[thread + STATE]
+        for j in range(states[state, FIRST_FINAL], states[state + 1, FIRST_FINAL]):
+            pattern = finals[j]
+            if patterns[pattern, ELASTIC] and states[state, STEP] == 0:
+                pending[waiting + PATTERN], pending[waiting + LAST] = pattern, thread
+                pending[waiting + END] = begun[thread + START] + 1
+                waiting += MATCH
+    return waiting

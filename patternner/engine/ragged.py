@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from patternner.engine.kernel import inlined, kernel
+from patternner.engine.kernel import inlined, kernel, subkernel
 
 
 class Ragged(NamedTuple):
@@ -33,7 +33,7 @@ class Ragged(NamedTuple):
 
     def renumbered(self, numbers: np.ndarray) -> "Ragged":
         """Replace each value `v` by `numbers[v]`, and drop it where that is negative."""
-        return _renumbered(self, ints(numbers))
+        return renumbered(self, ints(numbers))
 
 
 def ints(values: ArrayLike) -> np.ndarray:
@@ -60,7 +60,7 @@ def from_rows(rows: Sequence[Sequence[int]]) -> Ragged:
 
 def group(rows: np.ndarray, values: np.ndarray, row_count: int) -> Ragged:
     """Put each value in its row, keeping their order."""
-    return _group(ints(rows), ints(values), row_count)
+    return grouped(ints(rows), ints(values), row_count)
 
 
 @inlined
@@ -69,22 +69,55 @@ def int_list() -> list[np.int32]:
     return [np.int32(value) for value in range(0)]
 
 
+@subkernel
+def grown(values: np.ndarray, size: int) -> np.ndarray:
+    """The int32 values, with room for at least `size`."""
+    if size <= len(values):
+        return values
+    longer = np.empty(2 * size, np.int32)
+    for i in range(len(values)):
+        longer[i] = values[i]
+    return longer
+
+
+@subkernel
+def empty_rows(count: int) -> Ragged:
+    return Ragged(np.zeros(count + 1, np.int64), np.empty(0, np.int32))
+
+
 @kernel
-def _group(rows: np.ndarray, values: np.ndarray, row_count: int) -> Ragged:
+def side_by_side(left: Ragged, right: Ragged) -> Ragged:
+    """Each row of one, followed by the same row of the other."""
+    offsets = np.zeros(len(left.offsets), np.int64)
+    values = np.empty(len(left.values) + len(right.values), np.int32)
+    count = 0
+    for row in range(len(offsets) - 1):
+        for i in range(left.offsets[row], left.offsets[row + 1]):
+            values[count] = left.values[i]
+            count += 1
+        for i in range(right.offsets[row], right.offsets[row + 1]):
+            values[count] = right.values[i]
+            count += 1
+        offsets[row + 1] = count
+    return Ragged(offsets, values)
+
+
+@kernel
+def grouped(rows: np.ndarray, values: np.ndarray, row_count: int) -> Ragged:
     offsets = np.zeros(row_count + 2, np.int64)
     for row in rows:
         offsets[row + 2] += 1
     for row in range(row_count):
         offsets[row + 2] += offsets[row + 1]
-    grouped = np.empty(len(values), np.int32)
+    in_order = np.empty(len(values), np.int32)
     for i, row in enumerate(rows):
-        grouped[offsets[row + 1]] = values[i]
+        in_order[offsets[row + 1]] = values[i]
         offsets[row + 1] += 1
-    return Ragged(offsets[:-1], grouped)
+    return Ragged(offsets[:-1], in_order)
 
 
 @kernel
-def _renumbered(ragged: Ragged, numbers: np.ndarray) -> Ragged:
+def renumbered(ragged: Ragged, numbers: np.ndarray) -> Ragged:
     offsets = np.zeros(len(ragged.offsets), np.int64)
     values = np.empty(len(ragged.values) + 1, np.int32)
     kept = 0

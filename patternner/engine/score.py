@@ -6,7 +6,7 @@ import numpy as np
 
 from patternner.engine.automaton import Automaton
 from patternner.engine.items import Items
-from patternner.engine.kernel import kernel
+from patternner.engine.kernel import kernel, subkernel
 from patternner.engine.match import Firings, match
 from patternner.engine.ragged import Ragged, group
 
@@ -38,6 +38,7 @@ def weights(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, count: in
     return Weights(by_row, np.asarray(values, np.float32)[order.values])
 
 
+@subkernel
 def gap_scores(scorer: Scorer, items: Items) -> np.ndarray:
     """The score of each column at each gap: (positions + 1, columns)."""
     scores = near_scores(scorer.intercepts, scorer.near, items)
@@ -50,32 +51,35 @@ def near_scores(intercepts: np.ndarray, near: Weights, items: Items) -> np.ndarr
     """Sum the one-test weights once per distinct word, then spread them over the gaps."""
     width = len(intercepts)
     (offsets, columns), values = near
-    of_word, of_position = items.of_word, items.of_position
-    by_word = np.zeros((len(of_word.offsets) - 1, WINDOW * width), np.float32)
-    for word in range(len(by_word)):
-        for i in range(of_word.offsets[word], of_word.offsets[word + 1]):
-            item = of_word.values[i]
-            for j in range(offsets[item], offsets[item + 1]):
-                by_word[word, columns[j]] += values[j]
-    scores = np.empty((len(items.words) + 1, width), np.float32)
+    edges, words, (word_offsets, of_word), (position_offsets, of_position) = items
+    # Farthest offset first, so that what a token gives to its gaps is one stretch of the scores.
+    span = WINDOW * width
+    place = np.empty(span, np.uint32)
+    for column in range(span):
+        place[column] = (WINDOW - 1 - column // width) * width + column % width
+    by_word = np.zeros(span * (len(word_offsets) - 1), np.float32)
+    for word in range(len(word_offsets) - 1):
+        for i in range(word_offsets[word], word_offsets[word + 1]):
+            for j in range(np.uint64(offsets[of_word[i]]), np.uint64(offsets[of_word[i] + 1])):
+                by_word[np.uint64(word * span) + place[np.uint32(columns[j])]] += values[j]
+    scores = np.empty((len(words) + 1, width), np.float32)
     for gap in range(len(scores)):
         for column in range(width):
             scores[gap, column] = intercepts[column]
-    here = np.empty(WINDOW * width, np.float32)
-    for sentence in range(len(items.edges) - 1):
-        left, right = items.edges[sentence], items.edges[sentence + 1]
+    cells = scores.ravel()
+    for sentence in range(len(edges) - 1):
+        left, right = edges[sentence], edges[sentence + 1]
         for position in range(left, right + 1):
-            word = items.words[position]
-            for column in range(len(here)):
-                here[column] = by_word[word, column]
-            for i in range(of_position.offsets[position], of_position.offsets[position + 1]):
-                item = of_position.values[i]
-                for j in range(offsets[item], offsets[item + 1]):
-                    here[columns[j]] += values[j]
-            for gap in range(max(left, position - AFTER) + 1, min(right, position + BEFORE) + 1):
-                first = np.uint64((position - gap + BEFORE) * width)
-                for cell in range(np.uint64(width)):
-                    scores[gap, cell] += here[first + cell]
+            origin = (position - AFTER + 1) * width
+            first = max((left + 1) * width - origin, 0)
+            past = min((right + 1) * width - origin, span)
+            here, own = np.uint64(origin + first), np.uint64(words[position] * span + first)
+            for cell in range(np.uint64(past - first)):
+                cells[here + cell] += by_word[own + cell]
+            for i in range(position_offsets[position], position_offsets[position + 1]):
+                for j in range(offsets[of_position[i]], offsets[of_position[i] + 1]):
+                    if first <= place[columns[j]] < past:
+                        cells[origin + place[columns[j]]] += values[j]
     return scores
 
 
