@@ -12,6 +12,7 @@ from patternner.document import Document, Span, Tokens
 from patternner.errors import PatternnerError
 from patternner.files import read_text
 from patternner.formats import read
+from patternner.formats.facts import Facts, known_facts
 from patternner.model.book import Book
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
@@ -34,6 +35,7 @@ def mine(
     language: str | None = None,
     lexicons: Iterable[Path | str] = (),
     grammars: Sequence[Path | str] = (),
+    facts: Facts | None = None,
     earlier: RuleBook | None = None,
     progress: Progress = lambda stage: None,
     **settings: Any,
@@ -42,9 +44,12 @@ def mine(
 
     `settings` are the fields of `Settings`. `lexicons` are word lists, each named after its file.
     What `grammars` find is evidence, which the book weighs. The verdicts of an `earlier` book hold.
+    Known `facts` turn `paths` on.
     """
+    settings |= {"paths": True} if facts is not None else {}
     chosen, documents = Settings(**settings), _documents(corpus, language)
     language = language_code(language) if language else detect_language(documents)
+    known = known_facts(facts or (), language)
     if chosen.preset == "paper" and grammars:
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")
     if chosen.split_hyphens is None and chosen.preset != "paper" and cuts_at_hyphens(documents):
@@ -73,6 +78,7 @@ def mine(
             grammar,
             progress,
             earlier.contents if earlier else None,
+            known,
         )
     )
 

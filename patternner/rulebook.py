@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
+from patternner.formats.facts import Facts, known_facts
 from patternner.model import store
 from patternner.model.book import Book, Summary
 from patternner.resources import BOOKS, PACKS
@@ -133,6 +134,18 @@ class RuleBook:
         grammar = read_grammar([*earlier, *paths], book.language, book.lists, book.classes)
         warn_of(grammar.warnings)
         return RuleBook(book, grammar, self.renames)
+
+    def with_facts(self, facts: Facts = (), *, fact_score: float | None = None) -> "RuleBook":
+        """The book with more known facts for its paths, or with another `Settings.fact_score`."""
+        book = self.contents
+        if not (self.layers and self.layers.has_paths):
+            raise PatternnerError(
+                "no rule here follows a path, so facts would change nothing. Mine with --paths."
+            )
+        if fact_score is not None:
+            book = replace(book, settings=replace(book.settings, fact_score=fact_score))
+        known = dict.fromkeys([*book.facts, *known_facts(facts, book.language)])
+        return RuleBook(replace(book, facts=list(known)), self.grammar, self.renames)
 
     def renamed(self, types: Mapping[str, str]) -> "RuleBook":
         """The book with other names for its types and its grammars'. The empty name drops one."""

@@ -39,6 +39,10 @@ class Settings:
     """Whether entities come with the input, so that only relations and events are learned."""
     split_hyphens: bool | None = None
     """Whether `drug-induced` is three tokens. By default it is if the corpus often marks a part."""
+    paths: bool = False
+    """Whether paths through the corpus's relations and any known facts are evidence."""
+    fact_score: float = 0.5
+    """The score from which a relation that the first pass finds is a fact for the second."""
     without: tuple[str, ...] = ()
     """INGREDIENTS to leave out, to measure what they add."""
     renames: Mapping[str, str] = field(default_factory=dict, hash=False)
@@ -57,6 +61,8 @@ class Settings:
                 f"--conf is a share, above 0 and at most 1, so {self.confidence:g} cannot be. "
                 + (meant if 1 < self.confidence <= 100 else "Try 0.5.")
             )
+        if not 0 <= self.fact_score <= 1:
+            raise PatternnerError("--fact-score is a probability, from 0 to 1.")
         if self.preset not in PRESETS:
             raise PatternnerError(f"there is no preset {self.preset!r}. Use {', '.join(PRESETS)}.")
         object.__setattr__(self, "without", tuple(self.without))

@@ -3,13 +3,15 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from patternner.errors import PatternnerError
 from patternner.files import open_bytes, reading
-from patternner.formats.cells import Row, all_rows, split_rows, unguarded
+from patternner.formats.cells import Row, all_rows, row_bytes, split_rows, unguarded
 from patternner.formats.notes import Report
 from patternner.formats.source import Options, Source
 
@@ -26,6 +28,20 @@ class Fact(NamedTuple):
     head: str
     relation: str
     tail: str
+
+
+Facts = Iterable[tuple[str, str, str]] | Path | str
+"""Heads, relations and tails, or the path of a file of them."""
+
+
+def known_facts(facts: Facts, language: str | None = None) -> list[Fact]:
+    if isinstance(facts, Path | str):
+        return read_facts(facts, language=language)
+    rows = list(facts)
+    for row in rows:
+        if isinstance(row, str) or [isinstance(c, str) and c.strip() > "" for c in row] != [1] * 3:
+            raise PatternnerError(f"{row!r} is no fact. Give a head, a relation and a tail.")
+    return [Fact(*(" ".join(cell.split()) for cell in row)) for row in rows]
 
 
 def read_facts(
@@ -55,6 +71,12 @@ def read_facts(
     rows = list(dropwhile(lambda row: _is_title(row, source), rows))
     first = next((column for column in range(len(widest.cells)) if _has(rows, column)), 0)
     return _facts(rows, [first, first + 1, first + 2], first + 3, source)
+
+
+def facts_text(facts: Iterable[Fact]) -> str:
+    """As a TSV file that `read_facts` reads back."""
+    rows = (row_bytes(list(row), "\t", lambda *_: None) for row in (Fact._fields, *facts))
+    return b"".join(rows).decode()
 
 
 def _is_title(row: Row, source: Source) -> bool:

@@ -40,6 +40,9 @@ _MISSING = np.iinfo(np.int32).min
 class PairSet(TrainingSet):
     """Its items are those of the pairs' frames, and its gaps the pairs."""
 
+    lone_tests: Sequence[int] = ()
+    """Items that speak of the whole pair, so that each is a cue by itself."""
+
     @cached_property
     def edges(self) -> np.ndarray:
         return ints(np.arange(len(self.items.edges)))
@@ -143,6 +146,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
         lengths = np.maximum(end - start, 0)
         return ranges(start, lengths), np.repeat(first, lengths), np.repeat(second, lengths)
 
+    yield [np.repeat(ints(corpus.lone_tests), FEWEST)]
     for name in filter(has, (f"anchor&{own}" for own in OF_ENTITY)):
         yield [at(name, np.append(first, second))]
         yield at(name, first), skip, at("anchor", second)

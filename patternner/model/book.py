@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from patternner.formats.facts import Fact
 from patternner.model.verdicts import Verdicts
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import Rule
@@ -74,3 +75,5 @@ class Book:
     """The hand edits of the rule files."""
     lines: Sequence[Rule] = ()
     """Of a book on disk, the rules as its files have them. `rules` are those in force."""
+    facts: Sequence[Fact] = ()
+    """What paths lead through: the corpus's relations, and the facts that the user knows."""

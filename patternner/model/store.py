@@ -14,6 +14,7 @@ import tomli_w
 
 from patternner.errors import InputError, PatternnerError
 from patternner.files import decode, read_text, reading, replacing_folder
+from patternner.formats.facts import facts_text, read_facts
 from patternner.model.book import CUES, MINED, NAMES, RULE_FILES, Book, Summary
 from patternner.model.edits import hand_edits, has_stray_comment, key_line, merged, sealed, unsealed
 from patternner.model.verdicts import (
@@ -42,6 +43,7 @@ from patternner.text.wordlists import pack_lists, read_lists
 
 FORMAT = 1
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
+FACTS = "names.facts.tsv"
 SHIPPED_COPY, AS_MINED = "pack/grammars", "pack/as-mined"
 _OPTIONAL = ("layers", "subjects", "signatures", "mutual")
 _HEADINGS = {
@@ -68,6 +70,8 @@ def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
     roots, copies = _grammar_files(book.grammar, shipped)
     if not shipped:
         texts |= copies | {f"{LISTS}/{name}.txt": text for name, text in book.lists.items()}
+    if book.facts and book.settings.names:
+        texts[FACTS] = facts_text(book.facts)
     if book.classes:
         texts[CLASSES] = book.classes.text()
     with replacing_folder(folder) as draft:
@@ -102,7 +106,7 @@ def load(folder: Path) -> Book:
     manifest = read_manifest(folder)
     language, digests = manifest["language"], manifest["files"]
     # Any of these may be deleted on purpose. Without the others, the rules would mean less.
-    for name in sorted(digests.keys() - set(RULE_FILES) - {f"{AS_MINED}/{NAMES}.z"}):
+    for name in sorted(digests.keys() - set(RULE_FILES) - {FACTS, f"{AS_MINED}/{NAMES}.z"}):
         if not (folder / name).exists():
             raise InputError(
                 "this file of the book is missing. Restore it, or mine again.", folder / name
@@ -155,7 +159,8 @@ def load(folder: Path) -> Book:
         compile_rules(written)  # a line that cannot run must not become a verdict
     verdicts = standing(read_verdicts(folder, language), edits)
     parts = (pack, lists, classes, grammar, warnings, verdicts, edits)
-    return Book(language, settings, summary, in_force(rules, verdicts), *parts, lines=rules)
+    facts = read_facts(folder / FACTS, language=language) if (folder / FACTS).exists() else ()
+    return Book(language, settings, summary, in_force(rules, verdicts), *parts, rules, facts)
 
 
 def standing(stored: Verdicts, edits: Verdicts) -> dict[str, Verdict]:

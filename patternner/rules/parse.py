@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from patternner.formats.source import split_lines
+from patternner.rules.paths import read_paths
 from patternner.rules.patterns import PatternParser
 from patternner.rules.rule import (
     ARGUMENTS,
@@ -90,6 +91,8 @@ class RuleParser(PatternParser):
         steps: list[Pattern] = []
         marks: list[Mark] = []
         weight: Any = None
+        if "=>" in text and (paths := read_paths(self)):
+            steps.append(paths)
         while weight is None:
             term: Any = _TERM.match(text, self.at)
             if (part := self._seen.get(term[1])) is not None:

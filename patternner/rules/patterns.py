@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import regex
 
+from patternner.rules.paths import PATH_FORM, parse_path
 from patternner.rules.rule import (
     ANCHORS,
     FRAME_KINDS,
+    PATH,
     SKIP,
     Both,
     Choice,
@@ -158,6 +160,9 @@ class PatternParser(Scanner):
                         f"{text}: takes a test of one word, such as a lemma or a class.", start
                     )
                 return Item(text, item)
+            case "kind" if text == PATH:
+                value = self.unquoted(self.expect(_A_NAME, "a path between quotes")[0])
+                return parse_path(value) or self.fail(PATH_FORM, start)
             case "kind":
                 if text not in _KINDS:
                     hint = did_you_mean(text, [*_KINDS, *RELATIONS], "{}:")

@@ -14,6 +14,8 @@ HEAD, TAIL, TRIGGER = ANCHORS = ("ARG1", "ARG2", "TRIGGER")
 """Tests for what a rule of a later layer is about. Each may name a type, as in `ARG1:pers`."""
 FRAME_KINDS = ("side", "distance", "commas", "between", "event", "trigger", "other")
 """Tests of where a token stands from those anchors."""
+PATH = "path"
+"""The kind of test for a path of facts that leads from the head to the tail."""
 
 
 @dataclass(frozen=True, slots=True)

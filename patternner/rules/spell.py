@@ -10,6 +10,8 @@ from patternner.rules.rule import (
     ANCHORS,
     ENTITIES,
     OUTERMOST,
+    PATH,
+    RELATIONS,
     SKIP,
     Both,
     Choice,
@@ -37,9 +39,19 @@ def spell_rule(rule: Rule) -> str:
     # An entity rule keeps `_*`, since its id hangs on its spelling and books quote those ids.
     dots = SKIP if rule.layer != ENTITIES else None
     parts = ["..." if step == dots else spell(step) for step in rule.steps]
+    if rule.layer == RELATIONS and (paths := lone_paths(rule)):
+        parts = [" & ".join(path.value for path in paths)]
     for step, marker in reversed(rule.marks):
         parts.insert(len(parts) if marker.kind == "link" else step, spell_marker(marker))
     return " ".join([rule.force, *parts] if rule.force else parts)
+
+
+def lone_paths(rule: Rule) -> list[Item]:
+    """The paths that a rule asks for, if it asks for nothing else."""
+    step = rule.steps[0] if len(rule.steps) == 1 else None
+    tests = step.tests if isinstance(step, Both) else [step]
+    paths = [test for test in tests if isinstance(test, Item) and test.kind == PATH]
+    return paths if len(paths) == len(tests) else []
 
 
 def rule_id(rule: Rule) -> str:

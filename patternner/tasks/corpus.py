@@ -11,6 +11,7 @@ from patternner.document import Document
 from patternner.engine.decode import Spans
 from patternner.engine.items import Items
 from patternner.errors import PatternnerError
+from patternner.formats.facts import Fact
 from patternner.mining.classes import InducedClasses, Tally
 from patternner.model.book import Book
 from patternner.model.names import PUBLIC_LISTS, Privacy
@@ -19,8 +20,10 @@ from patternner.rules.locate import Locator
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, lists_in
 from patternner.settings import Settings
 from patternner.tasks.cascade import Cascade
+from patternner.tasks.fact_graph import FactGraph, facts_of
 from patternner.tasks.frames import painted
 from patternner.tasks.gold import NO_ANNOTATION, Lesson, layers_of, lesson, with_all_spans
+from patternner.tasks.paths import Paths
 from patternner.tasks.subjects import learn_subjects
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
@@ -30,6 +33,7 @@ from patternner.text.vectors import Vectors
 from patternner.text.wordlists import WordLists, entries
 
 _NOTHING_MORE = "--given-entities leaves nothing to learn: this corpus has no relations or events."
+_NO_RELATIONS = "--paths and --facts are evidence for relations, and none are learned here."
 # The share of spans with an end at a hyphen inside a word, above which such words are split.
 _HYPHENATED = 0.02
 _HYPHEN = re.compile(r"\w[-‐‑]\w")
@@ -54,6 +58,7 @@ class Corpus:
         lists: Mapping[str, str],
         grammar: Grammar | None = None,
         earlier: Book | None = None,
+        facts: Sequence[Fact] = (),
     ) -> None:
         """The verdicts of an `earlier` book hold."""
         self.analyser, self.lists, self.earlier = analyser, lists, earlier
@@ -66,7 +71,14 @@ class Corpus:
         layers = [layer for layer in layers if layer != ENTITIES or not settings.given_entities]
         batch = self.analysis.batch
         self.subjects = learn_subjects(documents, batch) if RELATIONS in layers else {}
-        lessons = {own: lesson(own, documents, batch, nested, self.subjects) for own in layers}
+        stated = (fact for own in documents for fact in facts_of(own))
+        self.facts = list(dict.fromkeys([*facts, *stated])) if settings.paths else []
+        if settings.paths and RELATIONS not in layers:
+            raise PatternnerError(_NO_RELATIONS)
+        paths = Paths(FactGraph(self.facts), documents) if settings.paths else None
+        lessons = {
+            own: lesson(own, documents, batch, nested, self.subjects, paths) for own in layers
+        }
         self._entities = lessons.get(ENTITIES) or lesson(
             ENTITIES, documents, self.analysis.batch, inf
         )

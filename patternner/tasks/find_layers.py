@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
-from patternner.document import Document
+from patternner.document import Document, Relation
 from patternner.model.book import Book
 from patternner.model.verdicts import ACCEPT, PIN
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.tasks.fact_graph import FactGraph
 from patternner.tasks.find_events import find_events
 from patternner.tasks.find_relations import Constraints, Signature, find_relations, signature
+from patternner.tasks.paths import Paths, has_paths
 from patternner.tasks.scene import LaterRules, Scene
 from patternner.text.analysis import Analyser, Analysis
 
@@ -33,6 +36,7 @@ class LayerFinder:
             book.summary.mutual,
             book.summary.subjects,
         )
+        self.has_paths, self._book = has_paths([*weighted, *plain]), book
         # The rules know the entities by the names that they had before `renames`.
         self._as_mined = {
             new: old for old, new in renames.items() if new not in book.summary.entities
@@ -50,7 +54,7 @@ class LayerFinder:
         seen = [own.renamed(self._as_mined) for own in documents] if self._as_mined else documents
         annotated = list(documents)
         if RELATIONS in self.layers:
-            for i, relations in enumerate(find_relations(seen, scene, self._constraints)):
+            for i, relations in enumerate(self._relations(seen, scene)):
                 if new := [own for own in relations if own.score is None or own.score >= min_score]:
                     annotated[i] = replace(annotated[i], relations=(*annotated[i].relations, *new))
         if TRIGGERS in self.layers:
@@ -59,6 +63,24 @@ class LayerFinder:
                     sure = Document("", events=tuple(events)).above(min_score).events
                     annotated[i] = replace(annotated[i], events=(*annotated[i].events, *sure))
         return annotated
+
+    def _relations(self, documents: Sequence[Document], scene: Scene) -> list[list[Relation]]:
+        """With paths there are two passes: what the first is sure of is a fact for the second."""
+        if self.has_paths:
+            scene.paths, steps = Paths(self._facts, documents), scene.steps
+            scene.steps = None  # only the second pass decides, so only it is explained
+            first = find_relations(documents, scene, self._constraints)
+            related = [
+                replace(document, relations=(*document.relations, *found))
+                for document, found in zip(documents, first, strict=True)
+            ]
+            scene.paths = Paths(self._facts, related, self._book.settings.fact_score)
+            scene.steps = steps
+        return find_relations(documents, scene, self._constraints)
+
+    @cached_property
+    def _facts(self) -> FactGraph:
+        return FactGraph(self._book.facts)
 
 
 def _signatures(

@@ -60,7 +60,8 @@ def find_relations(
     found: dict[tuple[int, int, int], tuple[str, float | None]] = {}
     for first in range(0, len(pairs.head), _CHUNK):
         own = pairs.take(np.arange(first, min(first + _CHUNK, len(pairs.head))))
-        found |= _judged(own, line.frames(own), allowed[own.signatures()], names, scene)
+        frames = scene.paths.added(line.frames(own), own) if scene.paths else line.frames(own)
+        found |= _judged(own, frames, allowed[own.signatures()], names, scene)
     given = {
         (number, *ends)
         for number, document in enumerate(documents)

@@ -78,6 +78,8 @@ class Frames(NamedTuple):
     """Runs of the batch that stand as one token, which has the items of all its words."""
     unit: np.ndarray | None = None
     """For each position, the unit that it is, or -1. It then copies the unit's last position."""
+    more: Sequence[tuple[np.ndarray, Label]] = ()
+    """Items of which a position may have several: some positions, and a label's item for each."""
 
     @classmethod
     def sentences(cls, batch: Batch) -> "Frames":
@@ -128,7 +130,11 @@ class Frames(NamedTuple):
             words = np.where(self.unit >= 0, len(of_word.lengths) + self.unit, words)
             of_word = _with_units(whole, self.units)
         items = Items(self.edges, ints(words), of_word, whole.of_position.take(self.source))
-        return items.adding(held(label.numbers(vocabulary)) for label in self.labels.values())
+        added = [held(label.numbers(vocabulary)) for label in self.labels.values()]
+        for positions, label in self.more:
+            known, numbers = held(label.numbers(vocabulary))
+            added.append((positions[known], numbers))
+        return items.adding(added)
 
 
 def entity_labels(types: Sequence[str], columns: Sequence[np.ndarray]) -> dict[str, Label]:

@@ -15,6 +15,7 @@ from patternner.rules.columns import Columns, FirstSpan, Links
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.tasks.frames import Frames, Mentions, painted
 from patternner.tasks.pairs import Line
+from patternner.tasks.paths import Paths
 from patternner.tasks.subjects import Subjects
 from patternner.tasks.triggers import trigger_frames
 from patternner.text.batch import Batch
@@ -56,10 +57,11 @@ def lesson(
     batch: Batch,
     fewest_nested: float,
     subjects: Subjects | None = None,
+    paths: Paths | None = None,
 ) -> Lesson:
     """A nested level must have at least `fewest_nested` spans."""
     if layer == RELATIONS:
-        return _relations(documents, batch, subjects)
+        return _relations(documents, batch, subjects, paths)
     if layer == ARGUMENTS:
         return _arguments(documents, batch, fewest_nested)
     marked = [own.entities if layer == ENTITIES else triggers_of(own.events) for own in documents]
@@ -97,7 +99,9 @@ def with_all_spans(document: Document) -> Document:
     return document.with_entities((*document.entities, *spans)) if spans else document
 
 
-def _relations(documents: Sequence[Document], batch: Batch, subjects: Subjects | None) -> Lesson:
+def _relations(
+    documents: Sequence[Document], batch: Batch, subjects: Subjects | None, paths: Paths | None
+) -> Lesson:
     """Only the pairs whose types are ever related have a frame."""
     line = Line(batch, documents, subjects)
     pairs = line.candidates()
@@ -113,7 +117,10 @@ def _relations(documents: Sequence[Document], batch: Batch, subjects: Subjects |
     possible = np.isin(signatures, signatures[state > 0])
     linked = ints(np.flatnonzero(state[possible]))
     level = GoldLevel(Spans(linked + 1, linked + 2, state[possible][linked]), Links(types))
-    return Lesson(RELATIONS, line.frames(pairs.take(possible)), [level] if types else [])
+    frames = line.frames(pairs := pairs.take(possible))
+    return Lesson(
+        RELATIONS, paths.added(frames, pairs) if paths else frames, [level] if types else []
+    )
 
 
 def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from patternner.document import Document
+from patternner.formats.facts import Fact
 from patternner.mining import links
 from patternner.mining.conjunctions import conjoined
+from patternner.mining.paths import with_path_tests
 from patternner.model import paper, staged
 from patternner.model.book import CUES, MINED, NAMES, Book, Learned, Summary
 from patternner.model.reviewed import Reviewed, carried_over
@@ -67,11 +69,12 @@ def mine_book(
     grammar: Grammar | None,
     progress: Progress,
     earlier: Book | None = None,
+    facts: Sequence[Fact] = (),
 ) -> Book:
     """The verdicts of an `earlier` book hold in the new one."""
     earlier = earlier if earlier and earlier.verdicts else None
     progress("Analysing the corpus")
-    corpus = Corpus(documents, analyser, settings, lists, grammar, earlier)
+    corpus = Corpus(documents, analyser, settings, lists, grammar, earlier, facts)
     method = _as_published if settings.preset == "paper" else _by_default
     outcome = method(corpus, settings, progress)
     book = Book(
@@ -83,6 +86,7 @@ def mine_book(
         outcome.lists,
         outcome.classes,
         grammar,
+        facts=corpus.facts if settings.names else (),
     )
     return carried_over(earlier.verdicts, book) if earlier else book
 
@@ -130,6 +134,8 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
             firings = own.at_gaps(locator.fire(own.items), len(locator.marks))
             reviewed = Reviewed.of(corpus.verdicts, locator, firings, own.columns, section)
             training_set = conjoined(training_set, CONJUNCTIONS.get(layer, ()))
+            if settings.paths and isinstance(training_set, links.PairSet):
+                training_set = with_path_tests(training_set, settings.support)
             sections[section] = staged.learn(
                 training_set, RECIPES[layer], reviewed, settings, budgets[section], told
             )

@@ -13,6 +13,7 @@ from patternner.rules.compile import CompiledRules, compile_rules
 from patternner.rules.locate import Locator
 from patternner.rules.rule import Rule, Section, lists_in
 from patternner.tasks.frames import Frames
+from patternner.tasks.paths import Paths
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import itemise
@@ -60,6 +61,8 @@ class Scene:
     def __init__(self, rules: LaterRules, analysis: Analysis, *, traced: bool = False) -> None:
         self.rules, self.analysis, self.batch = rules, analysis, analysis.batch
         self.steps: list[Step] | None = [] if traced else None
+        self.paths: Paths | None = None
+        """Those that the last pass over the pairs could follow."""
 
     def items(self, frames: Frames) -> Items:
         """For the lines with a weight, before their tests are combined."""
