@@ -202,16 +202,27 @@ def _search(
     return np.array(cells), np.array(prints), found
 
 
+class _Scratch(NamedTuple):
+    pool: np.ndarray
+    stack: np.ndarray
+    tally: np.ndarray
+    chosen: np.ndarray
+    marked: np.ndarray
+    """For each place, how many occurrences have a marker there."""
+    seen: np.ndarray
+    """(places, occurrences): that marker plus one."""
+
+
 @kernel
-def _scratch(
-    size: int, length: int, markers: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _scratch(size: int, length: int, markers: int) -> _Scratch:
     places = 2 * (length + 1)
-    return (
-        np.empty(size * (1 + places * (places + 1) // 2), np.int32),
+    return _Scratch(
+        np.empty(size * (1 + places * (places + 1) // 2) + 1, np.uint32),
         np.empty(5 * (1 + markers * places * places), np.int32),
         np.zeros(markers + 1, np.int32),
         np.empty(places, np.int32),
+        np.empty(places, np.int32),
+        np.empty((places, size), np.uint32),
     )
 
 
@@ -223,7 +234,7 @@ def _add_rules(
     need: int,
     bounds: tuple[int, int, int, int, int],
     informative: bool,
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray],
+    scratch: _Scratch,
     cells: list[np.int32],
     prints: list[int],
 ) -> int:
@@ -232,10 +243,18 @@ def _add_rules(
     Row `i` of `gaps` has the gap before each step of occurrence `i`. A *place* is
     `2 * step + side`, and sets grow by adding a marker at a later place.
     """
-    marks, (pool, stack, tally, chosen) = ladder.marks, scratch
+    marks, (pool, stack, tally, chosen, marked, seen) = ladder.marks, scratch
     length, most_markers = bounds[3], bounds[4]
     first_place = 2 * (pattern[0] == START)
     end_place = 2 * (len(pattern) + (pattern[-1] != END))
+    for step in range(end_place // 2):
+        closings = openings = 0
+        for i in range(len(gaps)):
+            gap = np.uint32(gaps[i, step])
+            seen[2 * step, i], seen[2 * step + 1, i] = marks[gap, 0] + 1, marks[gap, 1] + 1
+            closings += marks[gap, 0] != NO_MARK
+            openings += marks[gap, 1] != NO_MARK
+        marked[2 * step], marked[2 * step + 1] = closings, openings
     for i in range(len(gaps)):
         pool[i] = i
     stack[0], stack[1], stack[2], stack[3], stack[4] = first_place - 1, NO_MARK, 0, 0, len(gaps)
@@ -260,19 +279,17 @@ def _add_rules(
                 _store(pattern, chosen, gaps, high - low, length, cells, prints)
         top = high
         for later in range(place + 1, end_place if size < most_markers else 0):
-            most = 0
-            for i in range(low, high):
-                value = marks[gaps[pool[i], later >> 1], later & 1]
-                tally[value + 1] += 1
-                most = max(most, tally[value + 1] * (value != NO_MARK))
-            for value in range(len(tally) - 1 if most >= need else 0):
+            if marked[later] < need:
+                continue
+            for i in range(np.uint32(low), np.uint32(high)):
+                tally[seen[later, pool[i]]] += 1
+            for value in range(len(tally) - 1):
                 if tally[value + 1] >= need:
                     stack[waiting], stack[waiting + 1], stack[waiting + 2] = later, value, size + 1
                     stack[waiting + 3] = top
-                    for i in range(low, high):
-                        if marks[gaps[pool[i], later >> 1], later & 1] == value:
-                            pool[top] = pool[i]
-                            top += 1
+                    for i in range(np.uint32(low), np.uint32(high)):
+                        pool[np.uint32(top)] = pool[i]
+                        top += seen[later, pool[i]] == value + 1
                     stack[waiting + 4] = top
                     waiting += 5
             for value in range(len(tally)):
