@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from conllu.exceptions import ParseException
@@ -24,6 +25,7 @@ _FIRST_WORD = re.compile(
 )
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _BARE_TAG = re.compile(r"O|[BIESLU]-[^=]+")
+_parse_id = lru_cache(maxsize=4096)(parse_id_value)
 
 
 def recognise(source: Source) -> bool:
@@ -86,7 +88,7 @@ def _id(word: _Word, source: Source) -> int | tuple[int, str, int]:
             word.line,
         )
     try:
-        index = parse_id_value(word.cells[0])
+        index = _parse_id(word.cells[0])
     except (ParseException, ValueError):
         index = None
     if index is None or not word.cells[_FORM].strip():
@@ -120,6 +122,7 @@ def _add_sentence(
     rows.texts[first] = text
 
 
+@lru_cache(maxsize=4096)
 def _tag_in(misc: str, keys: tuple[str, ...] = _ENTITY_KEYS) -> tuple[str, Tag] | None:
     """The part of a MISC cell that tags an entity, and its tag."""
     pairs = parse_dict_value(misc) or {}
