@@ -1,6 +1,7 @@
 """Explanations as plain data, for JSON."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from patternner.document import Document, Entity
@@ -53,5 +54,16 @@ def _reading(reading: Reading, text: str, verdicts: Verdicts) -> dict[str, Any]:
 
 
 def _rule(rule: Rule, verdicts: Verdicts) -> dict[str, Any]:
-    record = Entry.of(rule, verdicts).as_dict()
+    record = _unreviewed(rule)
+    return _record(Entry.of(rule, verdicts)) if record["id"] in verdicts else dict(record)
+
+
+@lru_cache(maxsize=1 << 16)
+def _unreviewed(rule: Rule) -> dict[str, Any]:
+    """An entity has a hundred reasons, and most of them come again and again."""
+    return _record(Entry.of(rule, {}))
+
+
+def _record(entry: Entry) -> dict[str, Any]:
+    record = entry.as_dict()
     return {key: record[key] for key in ("id", "rule", "file", "line")}

@@ -18,6 +18,7 @@ from patternner.engine.decode import Lattice, Spans
 from patternner.engine.ragged import Ragged, group, ints
 from patternner.engine.spans import decode
 from patternner.errors import PatternnerError
+from patternner.rules.columns import Columns
 from patternner.rules.compile import weights_of
 from patternner.rules.locate import Locator
 from patternner.rules.rule import Marker, Rule
@@ -83,6 +84,15 @@ class Explainer:
         vocabulary = compiled.vocabulary if compiled else None
         return [Locator([r for r in rules if r.level == depth], vocabulary) for depth in depths]
 
+    @cached_property
+    def reasons(self) -> list[list[dict[int, list[Reason]]]]:
+        """For each level and column, what each of the locator's slots adds to it."""
+        levels = self.finder.compiled.levels if self.finder.compiled else []
+        return [
+            _reasons_by_column(locator, level.columns)
+            for locator, level in zip(self.locators, levels, strict=True)
+        ]
+
     def read(self, document: Document, min_score: float = 0.0) -> "Account":
         trace = Trace()
         (annotated,) = self.finder.annotate([document], min_score, trace)
@@ -95,10 +105,18 @@ class Account(Displayed):
     def __init__(
         self, document: Document, given: Sequence[Entity], trace: Trace, explainer: Explainer
     ) -> None:
-        self.document, self._given, self._trace, self._explainer = document, given, trace, explainer
+        self.document, self._trace, self._explainer = document, trace, explainer
+        self._given = set(given)
         assert trace.analysis
         self._batch = trace.analysis.batch
         self._slots: dict[int, Ragged] = {}
+        # Once for all entities, or a long text would take time in its length squared.
+        starts, ends = (own.tolist() for own in self._batch.locate([document.entities]))
+        self._places = dict(zip(document.entities, zip(starts, ends, strict=True), strict=True))
+        tokens = [np.flatnonzero(own.items.words) for own in trace.decodings]
+        self._tokens = [
+            (at, own.source[at]) for at, own in zip(tokens, trace.decodings, strict=True)
+        ]
 
     def explanations(self) -> list[Explanation]:
         return [self.why(entity) for entity in self.document.entities]
@@ -174,13 +192,15 @@ class Account(Displayed):
         return [span for span in spans if span.start in starts and span.end in ends] or spans
 
     def _positions(self, entity: Entity) -> tuple[int, int]:
+        if entity in self._places:
+            return self._places[entity]
         start, end = self._batch.locate([[entity]])
         return int(start[0]), int(end[0])
 
     def _spans(self, decoding: Decoding, start: int, end: int, name: str | None) -> Iterator[Spans]:
         """A span of the batch as one of a level, in each state that has the type."""
-        tokens = np.flatnonzero(decoding.items.words)
-        first, past = np.searchsorted(decoding.source[tokens], (start, end))
+        tokens, sources = self._tokens[decoding.depth]
+        first, past = np.searchsorted(sources, np.array((start, end), sources.dtype))
         size = end - start
         # At a nested level, the span must lie within one outer entity.
         if past - first == size > 0 and tokens[past - 1] - tokens[first] == size - 1:
@@ -200,9 +220,8 @@ class Account(Displayed):
         edges, (_, columns, lattice) = decoding.items.edges, decoding.level
         sentence = np.searchsorted(edges, span.start[0])
         left, right = edges[sentence - 1], edges[sentence]
-        span, chosen, barred = (
-            _within(own, left, right) for own in (span, decoding.found, decoding.barred)
-        )
+        near = decoding.found.take(np.arange(*decoding.found.start.searchsorted((left, right))))
+        span, chosen, barred = (_within(own, left, right) for own in (span, near, decoding.barred))
         scores = decoding.scores[left : right + 2]
         if found:
             barred = Spans.joined([barred, span])
@@ -249,14 +268,13 @@ class Account(Displayed):
         locator, columns = self._explainer.locators[decoding.depth], decoding.level.columns
         if decoding.depth not in self._slots:
             self._slots[decoding.depth] = group(*locator.fire(decoding.items), len(decoding.scores))
-        wanted = columns.scored(markers)
         slots = self._slots[decoding.depth].row(gap).tolist()
-        fired = dict.fromkeys((int(locator.rule[slot]), locator.marks[slot].step) for slot in slots)
+        by_column = self._explainer.reasons[decoding.depth]
         reasons = [
-            Reason(locator.rules[number], weight)
-            for number, step in fired
-            for own_step, column, weight in weights_of(locator.rules[number], columns)
-            if column in wanted and own_step == step
+            reason
+            for column in columns.scored(markers)
+            for own in filter(None, map(by_column[column].get, slots))
+            for reason in own
         ]
         return sorted(reasons, key=lambda reason: -reason.weight)
 
@@ -276,6 +294,18 @@ class Account(Displayed):
                     elif not won and rule.force != "never":
                         losers.append(rule)
         return decided, tuple(dict.fromkeys(losers))
+
+
+def _reasons_by_column(locator: Locator, columns: Columns) -> list[dict[int, list[Reason]]]:
+    """Two markers before one step fire together, so the first one's slot stands for both."""
+    reasons: list[dict[int, list[Reason]]] = [{} for _ in range(len(columns))]
+    first = 0
+    for rule in locator.rules:
+        steps = [mark.step for mark in rule.marks]
+        for step, column, weight in weights_of(rule, columns):
+            reasons[column].setdefault(first + steps.index(step), []).append(Reason(rule, weight))
+        first += len(steps)
+    return reasons
 
 
 def _listed(spans: Spans) -> list[tuple[int, int, int]]:
