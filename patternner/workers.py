@@ -30,7 +30,7 @@ _SERVE = (
 )
 
 
-class WorkerDied(Exception):
+class WorkerDied(PatternnerError):
     def __str__(self) -> str:
         return (
             "the process that worked on it died. "
@@ -93,17 +93,19 @@ def salvaged(
     give_up: Callable[[Item, Exception], Result],
 ) -> list[Result]:
     """The results of `work`. After a `fault`, the halves are tried apart, down to single items."""
-    try:
-        return list(work(items))
-    except fault as error:
-        if len(items) == 1:
+    with suppress(fault):
+        return list(work(items)) if items else []
+    if len(items) == 1:
+        try:  # once more, since one death may be bad luck
+            return list(work(items))
+        except fault as error:
             return [give_up(items[0], error)]
-    halves = filter(None, (items[: len(items) // 2], items[len(items) // 2 :]))
+    halves = items[: len(items) // 2], items[len(items) // 2 :]
     return [result for half in halves for result in salvaged(work, half, fault, give_up)]
 
 
 def left_out(name: str, error: Exception) -> str:
-    is_plain = isinstance(error, PatternnerError | WorkerDied)
+    is_plain = isinstance(error, PatternnerError)
     return f"document {name!r} was left out: {error if is_plain else repr(error)}"
 
 
@@ -118,19 +120,19 @@ class _Worker:
         self._start()
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        # One death may be bad luck. Only a second is put down to the work.
-        with suppress(WorkerDied):
-            return self._attempt(function, arguments)
         try:
-            return self._attempt(function, arguments)
+            self._get_ready()
         except WorkerDied:
-            if self._is_ready:
-                raise
-            raise PatternnerError(
-                "a worker process died as it started. Use fewer --jobs if memory is short."
-            ) from None
+            try:
+                self._get_ready()
+            except WorkerDied:
+                raise PatternnerError(
+                    "a worker process died as it started. Use fewer --jobs if memory is short."
+                ) from None
+        self._send((function, arguments))
+        return self._receive()
 
-    def _attempt(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def _get_ready(self) -> None:
         with self._lock:
             if self._is_dismissed:
                 raise PatternnerError("the workers were stopped.")
@@ -139,8 +141,6 @@ class _Worker:
         if not self._is_ready:
             self._receive()
             self._is_ready = True
-        self._send((function, arguments))
-        return self._receive()
 
     def _start(self) -> None:
         self._is_ready = False

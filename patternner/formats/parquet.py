@@ -2,10 +2,9 @@
 
 import base64
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -53,10 +52,14 @@ class _Columns:
         self.has_named_ids = "id" in batch.schema.names and _is_text(batch.schema.field("id").type)
         own = {text_column, *["id"] * self.has_named_ids}
         self.names = [name for name in batch.schema.names if name not in own]
+        self._values: dict[str, list[Any]] = {}
 
-    @cached_property
-    def values(self) -> dict[str, list[Any]]:
-        return {name: _as_json(self.batch[name]) for name in self.names}
+    def value(self, name: str, row: int) -> Any:
+        if name not in self._values:
+            self._values[name] = _each(_as_json, self.batch[name])
+        if isinstance(value := self._values[name][row], Exception):
+            raise PatternnerError(f"a cell of the column {name!r} cannot be read ({value}).")
+        return value
 
 
 class _Cells(Mapping[str, Any]):
@@ -64,7 +67,10 @@ class _Cells(Mapping[str, Any]):
         self.columns, self.row = columns, row
 
     def __getitem__(self, name: str) -> Any:
-        return self.columns.values[name][self.row]
+        return self.columns.value(name, self.row)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.columns.names
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.columns.names)
@@ -130,11 +136,11 @@ def documents(rows: Rows, source: Source) -> Iterator[Document]:
     annotation = [name for name in (*_LAYERS, _OTHER_KEYS) if name in batch.schema.names]
     own = batch.select([n for n in batch.schema.names if n in (*annotation, "id", text_column)])
     columns = _Columns(batch.drop_columns(annotation), text_column)
-    for row, keys in enumerate(_records(own)):
+    for row, keys in enumerate(_each(type(own).to_pylist, own)):
         place = source.within(f"row {rows.first + row}")
         try:
-            if keys is None:
-                raise place.error("a string is not UTF-8. Correct it.")
+            if isinstance(keys, Exception):
+                raise place.error(f"a cell cannot be read ({keys}). Correct it.")
             others = _other_keys(keys.pop(_OTHER_KEYS, None), place)
             document = Record(keys, place, None, rows.first + row).document()
         except InputError as error:
@@ -144,13 +150,14 @@ def documents(rows: Rows, source: Source) -> Iterator[Document]:
         yield replace(document, extra={**cells, **others} if others else cells)
 
 
-def _records(batch: Any) -> list[dict[str, Any] | None]:
+def _each(convert: Callable[[Any], list[Any]], rows: Any) -> list[Any]:
+    """Arrow's rows as Python's values, with an error in the place of one that has none."""
     try:
-        return batch.to_pylist()
-    except UnicodeDecodeError:
-        if batch.num_rows == 1:
-            return [None]
-        return [keys for row in range(batch.num_rows) for keys in _records(batch.slice(row, 1))]
+        return convert(rows)
+    except (ValueError, OverflowError, TypeError) as error:
+        if len(rows) == 1:
+            return [error]
+        return [own for row in range(len(rows)) for own in _each(convert, rows.slice(row, 1))]
 
 
 def _other_keys(cell: Any, source: Source) -> dict[str, Any]:

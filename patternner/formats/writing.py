@@ -155,8 +155,9 @@ class Clerk:
             try:
                 names = (one.type for one in document.entities)
                 "".join([document.id, document.text, *names]).encode()
-                if "other keys" in self._row.carries and isinstance(document.extra, dict):
-                    jsonl.encoded([document.extra], document)
+                is_copied = self._row.name == "parquet" and not isinstance(document.extra, dict)
+                if "other keys" in self._row.carries and not is_copied:
+                    jsonl.encoded([dict(document.extra)], document)
             except (PatternnerError, UnicodeEncodeError) as error:
                 self._refuse(document, error)
             else:
@@ -164,8 +165,12 @@ class Clerk:
         self._is_amid = False  # what is said from now on is about the whole output
 
     def _refuse(self, document: Document, error: PatternnerError | UnicodeEncodeError) -> None:
-        cause = f"{document.id!r} holds a lone surrogate, which UTF-8 cannot store. Remove it."
-        self.fail(error if isinstance(error, PatternnerError) else PatternnerError(cause))
+        cause = str(error)
+        if isinstance(error, UnicodeEncodeError):
+            cause = "it holds a lone surrogate, which UTF-8 cannot store. Remove it."
+        if repr(document.id) not in cause:
+            cause = f"{document.id!r} cannot be written: {cause}"
+        self.fail(PatternnerError(cause))
 
     def _noted(self, document: Document) -> Document:
         """The document as the format takes it, with notes of what it has no place for."""

@@ -18,7 +18,7 @@ from patternner.formats.reading import File
 from patternner.formats.table import named
 from patternner.rules.grammar_files import grammar_path
 from patternner.runs.job import Job, Recipe
-from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
+from patternner.runs.resume import Fingerprint, fingerprint, own_digest, refuse_changes
 from patternner.runs.stream import Listener, NothingDone, Run
 from patternner.runs.tally import Tally
 from patternner.workers import Pool
@@ -163,7 +163,7 @@ class _Book(WorkerPlugin):
     """
 
     def __init__(self, recipe: Recipe, files: Mapping[Path, bytes]) -> None:
-        self.recipe, self._files = recipe, files
+        self.recipe, self._files, self._digest = recipe, files, own_digest()
 
     @classmethod
     def of(cls, job: Job) -> "_Book":
@@ -179,6 +179,7 @@ class _Book(WorkerPlugin):
         return cls(recipe, {_mirrored(path): path.read_bytes() for path in job.book_files()})
 
     def setup(self, worker: Any) -> None:
+        self.is_same_code = own_digest() == self._digest
         self._folder = tempfile.TemporaryDirectory(prefix="book-", dir=worker.local_directory)
         root, recipe = Path(self._folder.name), self.recipe
         for path, data in self._files.items():
@@ -207,6 +208,10 @@ def _annotate_shard(plugin: str, reading: Reading, to: str, sealed: _Sealed) -> 
                 "must have the same paths on every machine."
             )
     book, failures = worker.plugins[plugin], list[str]()
+    if not book.is_same_code:
+        raise PatternnerError(
+            f"the worker at {worker.address} has another version of patternner. Install this one."
+        )
     listener = Listener(lambda error: failures.append(str(error)))
     cut = batches([shard.file], reading)
     run = Run([shard.file], reading, book.recipe, book.pool, listener, cut, Tally())

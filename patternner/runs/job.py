@@ -65,6 +65,15 @@ class Done(NamedTuple):
     errors: list[PatternnerError]
     tally: Tally
 
+    @classmethod
+    def of_remarks(cls, parts: Sequence[Part]) -> "Done":
+        """With the notes and errors among the parts, and no documents yet."""
+        done = cls([], [part for part in parts if isinstance(part, InputError)], Tally())
+        for part in parts:
+            if isinstance(part, Note):
+                done.tally.note(part)
+        return done
+
 
 class Job:
     def __init__(self, recipe: Recipe) -> None:
@@ -94,21 +103,16 @@ class Job:
         return cache.key(part for path in paths for part in (path.name, path.read_bytes()))
 
     def work(self, parts: Sequence[Part], reading: Reading, target: Target) -> Done:
-        done, documents = Done([], [], Tally()), []
-        for part in parsed(parts, reading):
-            if isinstance(part, Parsed):
-                documents.append(part)
-            elif isinstance(part, Note):
-                done.tally.note(part)
-            else:
-                done.errors.append(part)
+        parts = parsed(parts, reading)
+        done = Done.of_remarks(parts)
+        documents = [part for part in parts if isinstance(part, Parsed)]
 
         def finished(own: Sequence[Parsed]) -> Iterator[Parsed | InputError]:
             results = self._annotated([part.document for part in own], target.tokens)
             return map(Parsed, [part.path for part in own], results)
 
         clerk = Clerk(named("jsonl"), target.name, done.tally.note, done.errors.append)
-        for result in salvaged(finished, documents, Exception, lost) if documents else ():
+        for result in salvaged(finished, documents, Exception, lost):
             if isinstance(result, InputError):
                 done.errors.append(result)
                 continue
@@ -124,17 +128,20 @@ class Job:
         return document.renamed(self.recipe.renames) if self.recipe.renames else document
 
     def _annotated(self, documents: Sequence[Document], tokens: str) -> list[Document]:
-        from patternner.rulebook import unannotated
-        from patternner.text.analysis import Analyser
-
         book, recipe = self.book, self.recipe
-        given = map(self._renamed, map(unannotated, documents) if recipe.replace else documents)
+        if recipe.replace:
+            from patternner.rulebook import unannotated
+
+            documents = list(map(unannotated, documents))
+        given = map(self._renamed, documents)
         if recipe.explain:
             accounts = (book.explain(one, min_score=recipe.min_score) for one in given)
             return [recipe.explain(account, book.contents.verdicts) for account in accounts]
         found = list(book.pipe(given, min_score=recipe.min_score))
         if not tokens:
             return found
+        from patternner.text.analysis import Analyser
+
         splitter = Analyser(book.language, book.contents.pack, book.contents.settings).splitter
         return splitter.with_tokens(found, cut=tokens == "cut")
 

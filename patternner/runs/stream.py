@@ -15,7 +15,8 @@ from patternner.errors import InputError, PatternnerError
 from patternner.files import is_compressed, is_stream
 from patternner.formats import jsonl
 from patternner.formats.ids import Ids, temporary_database
-from patternner.formats.pieces import Batch, Parsed, Reading, batches, parsed, size_on_disk
+from patternner.formats.notes import Note
+from patternner.formats.pieces import Batch, Parsed, Part, Reading, batches, parsed, size_on_disk
 from patternner.formats.reading import File, check_options, list_files
 from patternner.formats.table import Format
 from patternner.formats.writing import Clerk, output_stream, write
@@ -122,6 +123,7 @@ class Run:
         def work(batch: Batch) -> tuple[Done, float | None]:
             return self._work(batch, target), batch.reach / total if total else None
 
+        self.listener.advance(self.tally.documents, None)
         return self.pool.in_order(work, self.batches)
 
     def _work(self, batch: Batch, target: Target) -> Done:
@@ -130,16 +132,15 @@ class Run:
         except WorkerDied:
             parts = parsed(batch.parts, self.reading)
 
-        def attempt(own: Sequence[object]) -> list[Done]:
+        def attempt(own: Sequence[Part]) -> list[Done]:
             return [self.pool.call(Job.work, own, self.reading, target)]
 
-        whole = Done([], [], Tally())
-        for done in attempt([part for part in parts if not isinstance(part, Parsed)]) + salvaged(
-            attempt,
-            [part for part in parts if isinstance(part, Parsed)],
-            WorkerDied,
-            lambda part, error: Done([], [lost(part, error)], Tally()),
-        ):
+        def give_up(part: Parsed, error: Exception) -> Done:
+            return Done([], [lost(part, error)], Tally())
+
+        documents = [part for part in parts if isinstance(part, Parsed)]
+        whole = Done.of_remarks(parts)
+        for done in salvaged(attempt, documents, WorkerDied, give_up):
             whole.outputs.extend(done.outputs)
             whole.errors.extend(done.errors)
             whole.tally.add(done.tally)
@@ -175,7 +176,7 @@ def started(
 ) -> Iterator[Run]:
     """A run whose book is open. Its language is detected if nothing gives it."""
     check_options(reading.format, reading.encoding)
-    said: list = []
+    said: list[Note | InputError] = []
     files = list(list_files(paths, reading.options(said.append)))
     cut = None
     if not recipe.model and not recipe.language:
@@ -197,12 +198,12 @@ def started(
 
 
 def _detected(
-    cut: Iterator[Batch], reading: Reading, said: list, listener: Listener
+    cut: Iterator[Batch], reading: Reading, said: Sequence[Part], listener: Listener
 ) -> tuple[str, Iterator[Batch]]:
     """The language of the first documents, and the same batches."""
     from patternner.text.language import detect_language
 
-    first, parts = list[Batch](), list(said)
+    first, parts = list[Batch](), list[Part](said)
     for batch in cut:
         first.append(batch)
         parts += parsed(batch.parts, reading)

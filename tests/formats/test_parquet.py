@@ -99,3 +99,19 @@ def test_damage_is_an_input_error(out):
         out.write_bytes(whole[:at] + chance.randbytes(1) + whole[at + 1 :] * chance.randrange(2))
         list(read(out, on_error=errors.append))
     assert len(errors) > 40
+
+
+@pytest.mark.parametrize("to", ["jsonl", "label-studio"])
+def test_a_cell_with_no_value_in_python_costs_only_its_row(out, tmp_path, to):
+    days = arrow.array([0, 2**31 - 1], "int32").cast("date32")
+    parquet.write_table(arrow.table({"text": ["early", "late"], "day": days}), out)
+    errors = []
+    write(read(out), to, tmp_path / "out.json", on_error=errors.append)
+    assert [document.text for document in read(tmp_path / "out.json")] == ["early"]
+    assert ["'out-2' cannot be written" in str(error) for error in errors] == [True]
+
+
+def test_spark_s_markers_are_no_documents(out):
+    write([HIRE], "parquet", out)
+    out.with_name("_SUCCESS").touch()
+    assert list(read(out.parent)) == [HIRE]

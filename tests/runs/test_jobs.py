@@ -70,7 +70,7 @@ def test_the_share_done_rises_to_the_whole(many):
     listener = Listener(lambda error: None, advance=lambda *progress: seen.append(progress))
     with started([many, "corpus"], Reading(), recipe, 1, listener) as run:
         list(run.documents())
-    assert len(seen) > 5 and seen == sorted(seen) and seen[-1] == (63, 1)
+    assert seen[0] == (0, None) and len(seen) > 5 and seen == sorted(seen) and seen[-1] == (63, 1)
 
 
 def test_pipe_gives_the_same_with_two_jobs(staff_book, monkeypatch):
