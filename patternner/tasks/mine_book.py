@@ -39,8 +39,8 @@ from patternner.text.wordlists import WordLists, pack_lists
 RECIPES = {
     ENTITIES: Recipe(),
     RELATIONS: Recipe(links.link_cues, links.link_rules, miss_margin=3.0, pace=1.3),
-    TRIGGERS: Recipe(miss_margin=2.0),
-    ARGUMENTS: Recipe(miss_margin=2.0),
+    TRIGGERS: Recipe(miss_margin=2.0, pace=0.55, passes=10),
+    ARGUMENTS: Recipe(pace=0.55, passes=10),
 }
 CONJUNCTIONS = {
     RELATIONS: links.CONJUNCTIONS,
