@@ -116,6 +116,8 @@ def cross_validate(
     from sklearn.model_selection import KFold
 
     documents = _documents(corpus, options.get("language"))
+    if options.get("facts") is not None:  # once, since they may come as an iterator
+        options["facts"] = known_facts(options["facts"], options.get("language"))
     language = options["language"] = language_code(
         options.get("language") or detect_language(documents)
     )

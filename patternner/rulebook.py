@@ -135,16 +135,20 @@ class RuleBook:
         warn_of(grammar.warnings)
         return RuleBook(book, grammar, self.renames)
 
-    def with_facts(self, facts: Facts = (), *, fact_score: float | None = None) -> "RuleBook":
+    def with_facts(
+        self, facts: Facts | None = None, *, fact_score: float | None = None
+    ) -> "RuleBook":
         """The book with more known facts for its paths, or with another `Settings.fact_score`."""
         book = self.contents
+        if facts is None and fact_score is None:
+            return self
         if not (self.layers and self.layers.has_paths):
             raise PatternnerError(
                 "no rule here follows a path, so facts would change nothing. Mine with --paths."
             )
         if fact_score is not None:
             book = replace(book, settings=replace(book.settings, fact_score=fact_score))
-        known = dict.fromkeys([*book.facts, *known_facts(facts, book.language)])
+        known = dict.fromkeys([*book.facts, *known_facts(facts or (), book.language)])
         return RuleBook(replace(book, facts=list(known)), self.grammar, self.renames)
 
     def renamed(self, types: Mapping[str, str]) -> "RuleBook":

@@ -28,6 +28,8 @@ def annotate(
     language: options.Language = None,
     grammars: options.Grammars = None,
     renames: options.Renames = None,
+    facts: options.Facts = None,
+    fact_score: options.FactScore = None,
     to: Annotated[
         str | None,
         Option(
@@ -78,8 +80,9 @@ def annotate(
     if resume and not out:
         raise PatternnerError("--resume needs the --out of the run that was stopped.")
     paths, row = files or [Path("-")], output_format(to or "jsonl")
-    refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *([model] if model else [])])
+    refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *filter(None, (model, facts))])
     on_terminal = to is None and out is None and not in_place and sys.stdout.isatty()
+    reader = Reader(from_, encoding, columns)
     recipe = Recipe(
         open_book,
         model,
@@ -89,8 +92,9 @@ def annotate(
         replace,
         min_score,
         _explainer(on_terminal=on_terminal) if explain else None,
+        reader.facts(facts),
+        fact_score,
     )
-    reader = Reader(from_, encoding, columns)
     reading = Reading(from_, encoding, None, reader.chosen_columns())
     if is_typed := not files and sys.stdin.isatty():
         say("Type a text, then Ctrl-D.")

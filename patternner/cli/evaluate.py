@@ -55,6 +55,9 @@ def evaluate(
     lexicons: options.Lexicons = None,
     no_names: options.NoNames = False,
     given_tags: options.GivenTags = False,
+    paths: options.Paths = False,
+    facts: options.Facts = None,
+    fact_score: options.FactScore = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
@@ -81,6 +84,8 @@ def evaluate(
             "--given-entities runs one book or grammar, or --folds. Leave out --predicted, "
             "--errors, --baseline and a second system."
         )
+    if predicted and (facts or fact_score is not None):
+        raise PatternnerError("--predicted scores a finished annotation, so facts change nothing.")
     if baseline and errors:
         raise PatternnerError("give only one of --baseline and --errors.")
     settings = Settings(
@@ -91,6 +96,7 @@ def evaluate(
         max_rules=max_rules,
         names=not no_names,
         given_tags=given_tags,
+        paths=paths,
     )
     if folds is None and (lexicons or settings != Settings()):
         raise PatternnerError("the options of mine have a meaning here only with --folds.")
@@ -102,7 +108,7 @@ def evaluate(
     documents = list(reader.documents(gold))
     _require_annotation(documents, given_entities=given_entities, errors=errors)
     training = list(reader.documents([baseline])) if baseline else None
-    coupled = None
+    known, coupled = reader.facts(facts), None
     if predicted:
         found = list(Reader(None, encoding, None, language).documents([predicted]))
         found = list(map(course.predictions, found))
@@ -114,6 +120,7 @@ def evaluate(
         announce_compiling()
         mining = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
         mining["given_entities"] = given_entities
+        mining |= {"facts": known} | ({} if fact_score is None else {"fact_score": fact_score})
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:
             if grammars:
@@ -125,11 +132,12 @@ def evaluate(
                     documents, folds, progress=progress, **mining
                 )
     elif book and grammars:
+        book = book.with_facts(known, fact_score=fact_score)
         coupled = coupling.couple(documents, book.renamed(types))
     else:
         book = book or open_book(None, reader.settle_language(documents)[0], grammars)
         documents = [document.renamed(types) for document in documents]
-        book = book.renamed(types)
+        book = book.with_facts(known, fact_score=fact_score).renamed(types)
         found = book.predict(documents, given_entities=given_entities)
     reader.summarise()
     documents, systems = (coupled.gold, coupled.found) if coupled else (documents, {"": found})

@@ -16,6 +16,7 @@ from patternner.errors import PatternnerError
 if TYPE_CHECKING:
     from patternner.document import Document
     from patternner.formats import Note
+    from patternner.formats.facts import Fact
     from patternner.rulebook import RuleBook
 
 
@@ -49,6 +50,13 @@ class Reader:
             yield document
         if self.failures and not found:
             raise typer.Exit(2)
+
+    def facts(self, path: Path | None) -> "list[Fact] | None":
+        from patternner.formats.facts import read_facts
+
+        if path is None:
+            return None
+        return read_facts(path, encoding=self.encoding, language=self.language, report=self.note)
 
     def settle_language(self, documents: Iterable["Document"]) -> tuple[str, Iterator["Document"]]:
         """The language as given or as detected, and the same documents."""

@@ -38,6 +38,8 @@ def mine(
     given_entities: Annotated[
         bool, Option("--given-entities", help="Learn only relations and events, not entities.")
     ] = False,
+    paths: options.Paths = False,
+    facts: options.Facts = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
@@ -53,6 +55,7 @@ def mine(
         nested=not flat,
         given_tags=given_tags,
         given_entities=given_entities,
+        paths=paths,
         renames=type_map(renames),
     )
     from patternner import learning
@@ -71,6 +74,7 @@ def mine(
     with stages() as progress:
         progress("Reading the corpus")
         documents = list(reader.documents(corpus))
+        known = reader.facts(facts)
         reader.summarise()
         types = {entity.type for document in documents for entity in document.entities}
         types |= {event.type for document in documents for event in document.events}
@@ -85,6 +89,7 @@ def mine(
             language=language,
             lexicons=lexicons or (),
             grammars=grammars or (),
+            facts=known,
             earlier=RuleBook(earlier) if earlier else None,
             progress=progress,
             **vars(settings),
@@ -104,6 +109,7 @@ def book_name(corpus: Path) -> str:
 
 def _report(book: "RuleBook", out: Path) -> None:
     from patternner.model.book import NAMES, RULE_FILES
+    from patternner.model.store import FACTS
 
     summary, settings = book.summary, book.contents.settings
     say(
@@ -130,6 +136,8 @@ def _report(book: "RuleBook", out: Path) -> None:
         warning = "   quotes the corpus; --no-names learns without it"
         size = f"{lines[name]:7,} line{'s' * (lines[name] != 1)}"
         say(f"  {name:12}{size}{warning if name == NAMES and lines[name] else ''}")
+    if facts := book.contents.facts:
+        say(f"  {FACTS}: {count(len(facts), 'fact')} for paths, with the names that they relate")
     if verdicts := Counter(verdict.kind for verdict in book.contents.verdicts.values()):
         kinds = ", ".join(f"{kind} {number:,}" for kind, number in verdicts.most_common())
         say(f"Kept the earlier book's {count(verdicts.total(), 'verdict')}: {kinds}.")

@@ -67,6 +67,22 @@ GivenTags = Annotated[
     bool,
     Option("--given-tags", help="Use the input's own lemmas and parts of speech, now and later."),
 ]
+Paths = Annotated[
+    bool, Option("--paths", help="Learn from paths of relations, such as father . son => brother.")
+]
+Facts = Annotated[
+    Path | None,
+    Option("--facts", metavar="FILE", help="Known facts for paths: head, relation, tail."),
+]
+FactScore = Annotated[
+    float | None,
+    Option(
+        "--fact-score",
+        min=0,
+        max=1,
+        help="From this score on, paths may use a relation just found. [default: 0.5]",
+    ),
+]
 Grammars = Annotated[
     list[Path] | None,
     Option(

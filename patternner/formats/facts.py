@@ -136,10 +136,13 @@ def _facts(
     rows: list[Row], columns: list[int], width: int, source: Source, header: Row | None = None
 ) -> list[Fact]:
     facts: dict[Fact, None] = {}
+    headings = list(map(_clean, header.cells)) if header else []
+    # An entity that has a ref is known by it.
+    refs = {own: headings.index(f"{own}_ref") for own in Fact._fields if f"{own}_ref" in headings}
     for row in rows:
         cells = [*map(_clean, row.cells), *[""] * (width - len(row.cells))]
         fact = Fact(*(cells[column] for column in columns))
-        is_repeated_header = header and cells == list(map(_clean, header.cells))
+        is_repeated_header = cells == headings
         if is_repeated_header or (not all(fact) and _NOT_A_ROW.match(cells[0])):
             continue
         if any(cells[width:]):
@@ -151,7 +154,7 @@ def _facts(
         if not all(fact):
             missing = Fact._fields[fact.index("")]
             raise source.error(f"this row has no {missing}. Fill it in, or remove it.", row.line)
-        facts[fact] = None
+        facts[fact._replace(**{own: cells[at] for own, at in refs.items() if cells[at]})] = None
     return list(facts)
 
 

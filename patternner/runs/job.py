@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from patternner import cache
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
+from patternner.formats.facts import Fact
 from patternner.formats.notes import Note
 from patternner.formats.pieces import Parsed, Part, Reading, parsed
 from patternner.formats.table import named
@@ -38,6 +39,8 @@ class Recipe:
     replace: bool = False
     min_score: float = 0.0
     explain: Explain | None = None
+    facts: Sequence[Fact] | None = None
+    fact_score: float | None = None
 
 
 class Target(NamedTuple):
@@ -81,6 +84,7 @@ class Job:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             book = recipe.open_book(recipe.model, recipe.language, recipe.grammars)
+        book = book.with_facts(recipe.facts, fact_score=recipe.fact_score)
         self.book = book.renamed(recipe.renames) if recipe.renames else book
         # Now, because a book that cannot be compiled is no document's fault.
         _ = self.book.finder, self.book.layers

@@ -44,6 +44,8 @@ def fingerprint(
         "--columns": reading.columns,
         "--lang": reading.language,
         "--map": sorted(recipe.renames.items()),
+        "--facts": cache.key(map(ascii, recipe.facts or ())),
+        "--fact-score": recipe.fact_score,
         "--replace": recipe.replace,
         "--min-score": recipe.min_score,
         "--explain": recipe.explain is not None,

@@ -50,8 +50,8 @@ def test_no_cell_is_a_formula_and_the_table_is_read_back(tmp_path):
     assert not any(cell.startswith(tuple("=+-@")) for cell in rows[1].split(","))
     assert read_facts(tmp_path / "out.csv") == [
         ("=1+1", "+r", "<b>&\x0e"),
-        ("Rui Paz", "chefe da", "Casa Sol"),
-        ("Casa Sol", "employs", "Rui Paz"),
+        ("Rui Paz", "chefe da", "Q1"),
+        ("Q1", "employs", "Rui Paz"),
     ]
 
 
