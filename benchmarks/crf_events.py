@@ -21,7 +21,7 @@ from patternner.formats.tags import parse_tag, spans
 from patternner.formats.tokenised import Tokenised
 from patternner.text.analysis import Analyser
 
-THRESHOLDS = (None, 0.5, 0.4, 0.3, 0.2)
+THRESHOLDS = (None, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1)
 # Hyphens part words, because a trigger is often half of one: "drug-induced".
 _TOKEN = re.compile(r"\w+|\S")
 _PAUSES = {mark.encode() for mark in ",;:.，；：。"}
