@@ -24,6 +24,7 @@ SECTIONS = (
     "hybrid",
     "matcher",
     "review",
+    "relations",
     "events",
 )
 OPTIONAL_SECTIONS = ("paper_command",)

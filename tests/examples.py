@@ -44,8 +44,9 @@ def quoted_entities(document):
 
 
 def hand_made(rules, language="en", **lists):
-    summary = Summary("", 0, 0, 0, {}, 0, 0, 0)
     parsed = list(parse_rules(rules, MINED))
+    layers = {rule.layer: {} for rule in parsed if rule.layer != "entities"}
+    summary = Summary("", 0, 0, 0, {}, 0, 0, 0, layers)
     return RuleBook(Book(language, Settings(), summary, parsed, PACKS / language, lists))
 
 

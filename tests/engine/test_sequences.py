@@ -11,8 +11,8 @@ from patternner.engine.marginals import span_probabilities
 from patternner.engine.ragged import from_rows, ints, offsets_of
 from patternner.engine.spans import MOST_SHADOWS, decode
 from patternner.engine.train import SETTLED, Examples, Regime, train_pass, untrained
-from patternner.rules.columns import Columns, OneSpan
-from patternner.rules.rule import OUTSIDE, Marker
+from patternner.rules.columns import Columns, FirstSpan, OneSpan
+from patternner.rules.rule import FIRST, OUTSIDE, Marker
 
 TYPES = ["loc", "pers"]
 PAIRS = [
@@ -46,12 +46,14 @@ def cells(annotation, length, columns, pairs):
             taken.append((gap, *columns.of_gap(markers)))
         else:
             return None
+    if annotation and FIRST in columns.markers:
+        taken.append((annotation[0][0], columns.markers.index(FIRST)))
     return tuple(zip(*taken, strict=True))
 
 
 def scored_annotations(scores, columns, pairs):
     length = len(scores) - 1
-    possible = (one for one in annotations(length) if len(one) < 2 or type(columns) is Columns)
+    possible = (one for one in annotations(length) if len(one) < 2 or type(columns) is not OneSpan)
     taken = {one: cells(one, length, columns, pairs) for one in possible}
     return {one: scores[own].sum(dtype=float) for one, own in taken.items() if own}
 
@@ -65,8 +67,13 @@ def decoded(columns, scores, edges):
 
 each_lattice = pytest.mark.parametrize(
     ("columns", "pairs"),
-    [(Columns(TYPES), None), (Columns(TYPES, PAIRS), PAIRS), (OneSpan(TYPES), None)],
-    ids=["summed pairs", "listed pairs", "one span"],
+    [
+        (Columns(TYPES), None),
+        (Columns(TYPES, PAIRS), PAIRS),
+        (OneSpan(TYPES), None),
+        (FirstSpan(TYPES), None),
+    ],
+    ids=["summed pairs", "listed pairs", "one span", "first span"],
 )
 
 
@@ -147,7 +154,7 @@ def test_the_probability_of_a_very_long_span_does_not_underflow():
     assert decoded(columns, scores, ints([0, 20_000])) == {(1, 20_000, 1): pytest.approx(1)}
 
 
-@pytest.mark.parametrize("kind", [Columns, OneSpan])
+@pytest.mark.parametrize("kind", [Columns, FirstSpan, OneSpan])
 @pytest.mark.parametrize("seed", range(8))
 def test_one_step_of_training_follows_the_gradient(seed, kind):
     """Each gap has one feature of each kind to itself, so each weight takes a single step."""
