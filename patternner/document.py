@@ -94,6 +94,8 @@ class Document(Displayed):
     """The spans of the entities that the input marks as added by an earlier run."""
     origin: object = field(default=None, compare=False, repr=False)
     """What a reader leaves for its writer, so that tags can go back into the same file."""
+    wordings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """How a triple words a descriptor that ends in a contraction: `diretor da` as `diretor de`."""
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
         """The document with other entities. Relations follow theirs, or go with them."""
@@ -134,7 +136,7 @@ class Document(Displayed):
         """The head's words, the relation's type or else its descriptor's words, and the tail's."""
         name, head, tail, descriptor, _ = relation
         if name == RELATED and descriptor:
-            name = self.words(descriptor)
+            name = self.wordings.get(words := self.words(descriptor), words)
         return self.words(self.entities[head]), name, self.words(self.entities[tail])
 
     def above(self, min_score: float) -> "Document":

@@ -12,6 +12,7 @@ INGREDIENTS = (
     *("classes", "lists", "document", "runs", "affixes", "tags"),
     *("rules", "multi-token rules", "cues"),
 )
+DESCRIPTOR_INGREDIENTS = ("words", "chunks", "verb patterns", "sequences")
 DEFAULT_BUDGET = 50_000
 
 Progress = Callable[[str], None]
@@ -66,10 +67,9 @@ class Settings:
         if self.preset not in PRESETS:
             raise PatternnerError(f"there is no preset {self.preset!r}. Use {', '.join(PRESETS)}.")
         object.__setattr__(self, "without", tuple(self.without))
-        if unknown := sorted(set(self.without) - set(INGREDIENTS)):
-            raise PatternnerError(
-                f"there is no ingredient {unknown[0]!r}. Use {', '.join(INGREDIENTS)}."
-            )
+        known = (*INGREDIENTS, *DESCRIPTOR_INGREDIENTS)
+        if unknown := sorted(set(self.without) - set(known)):
+            raise PatternnerError(f"there is no ingredient {unknown[0]!r}. Use {', '.join(known)}.")
         if self.max_length is not None and not 1 <= self.max_length <= LONGEST_PATTERN:
             raise PatternnerError(f"--max-length must be from 1 to {LONGEST_PATTERN} tokens.")
         if self.max_rules is not None and self.max_rules < 1:

@@ -23,9 +23,10 @@ from patternner import Document, mine, read
 from patternner.document import Tokens
 from patternner.engine.ragged import ints, offsets_of
 from patternner.model import store
-from patternner.resources import BOOKS, GRAMMARS
+from patternner.resources import BOOKS
 
 LANGUAGES = ("en", "fr", "pt", "zh")
+WITH_GRAMMAR = ("en", "fr")  # the Portuguese grammar finds descriptors, and only on request
 SPLITS = ("train", "dev")
 
 
@@ -87,7 +88,7 @@ def corpus(language: str, data: Path, labelled: Path) -> list[Document]:
 
 def build(language: str, documents: list[Document], folder: Path) -> None:
     """The earlier book goes only once the new one is written."""
-    grammars = [language] if (GRAMMARS / language).is_dir() else []
+    grammars = [language] if language in WITH_GRAMMAR else []
     book = mine(documents, language=language, grammars=grammars)
     with tempfile.TemporaryDirectory() as draft:
         store.save(book.contents, Path(draft) / language, shipped=True)

@@ -75,7 +75,7 @@ def _check_grammar(paths: list[Path], corpus: list[Path], reader: Reader) -> Non
     failures = list(failed_examples(book.grammar, book.predict))
     for finding in [*failures, *(idle_rules(book.grammar, batches(documents)) if corpus else ())]:
         print(safe(finding))
-    rules = len(list(book.grammar.rules)) + len(book.grammar.weighted)
+    rules = len(list(book.grammar.rules)) + len(book.grammar.weighted) + len(book.grammar.later)
     examples_run = count(len(book.grammar.examples), "example")
     print(f"{count(rules, 'rule')}, {examples_run}, {len(failures) or 'none'} failed")
     reader.failures += len(failures)

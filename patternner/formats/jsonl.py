@@ -34,10 +34,12 @@ def scored(record: dict[str, Any], score: float | None) -> dict[str, Any]:
     return record if score is None else record | {"score": score}
 
 
-def _relation_record(relation: Relation, text: str) -> dict[str, Any]:
+def _relation_record(relation: Relation, document: Document) -> dict[str, Any]:
     record: dict[str, Any] = {"type": relation.type, "head": relation.head, "tail": relation.tail}
     if relation.descriptor:
-        record["descriptor"] = _quoted(relation.descriptor, text)
+        record["descriptor"] = _quoted(relation.descriptor, document.text)
+        if wording := document.wordings.get(document.words(relation.descriptor)):
+            record["descriptor"]["wording"] = wording
     return scored(record, relation.score)
 
 
@@ -69,7 +71,7 @@ def record_of(document: Document) -> dict[str, Any]:
         passages = (passage._asdict() for passage in document.unannotated_passages)
         record["unannotated"] = [*document.unannotated_types, *passages]
     if document.relations:
-        record["relations"] = [_relation_record(one, text) for one in document.relations]
+        record["relations"] = [_relation_record(one, document) for one in document.relations]
     if document.events:
         record["events"] = [_event_record(event, text) for event in document.events]
     return record

@@ -96,6 +96,7 @@ class Record:
         entities = tuple(filter(None, found))
         if entities:
             check_entities(entities, [self.line] * len(entities), self.source)
+        self.wordings: dict[str, str] = {}
         relations = tuple(self.relations(items, found))
         events = tuple(filter(None, map(self.event, self.objects(self.keys, "events"))))
         for key in _FOREIGN_KEYS:
@@ -103,6 +104,7 @@ class Record:
                 detail = f'{key!r} is passed through; entities belong under "entities"'
                 self.source.note("doubt", "annotation under an unknown key", detail, self.line)
         document = Document(self.text, entities, self.take_id(), relations, events, extra=self.keys)
+        document = replace(document, wordings=self.wordings) if self.wordings else document
         return self.with_unannotated(document) if "unannotated" in self.keys else document
 
     def other_spans(self) -> list[dict[str, Any]]:
@@ -192,6 +194,12 @@ class Record:
             self.source.note("doubt", "offsets may count UTF-16 units", detail, self.line)
         return trim(self.text, span, self.source, self.line)
 
+    def descriptor(self, item: Any) -> Span | None:
+        span = self.span(item, "descriptor", _SPAN_KEYS | {"wording"})
+        if span and "wording" in item:
+            self.wordings[Document(self.text).words(span)] = self.name(item, ("wording",))
+        return span
+
     def may_count_utf16(self, span: Span) -> bool:
         cuts_a_word = any(at and _WORD_GOES_ON.match(self.text, at - 1) for at in span)
         return cuts_a_word and _ASTRAL.search(self.text, 0, span.end) is not None
@@ -228,7 +236,7 @@ class Record:
             is_untyped = descriptor and not any(map(relation.get, _TYPE))
             name = RELATED if is_untyped else self.name(relation, _TYPE)
             self.report_unread(relation, "relation", _RELATION_KEYS)
-            span = None if descriptor is None else self.span(descriptor, "descriptor")
+            span = None if descriptor is None else self.descriptor(descriptor)
             if head in new_index and tail in new_index:
                 yield Relation(name, new_index[head], new_index[tail], span, self.score(relation))
             else:

@@ -48,6 +48,10 @@ class Summary:
     """The types that are related across sentences, and which entity of each: first or latest."""
     mutual: Sequence[str] = ()
     """The relations that may hold of a pair which is also related the other way."""
+    described: Sequence[Sequence[str]] = ()
+    """The types of head and tail that had a descriptor. Its weights are tried on no others."""
+    head_first: bool = False
+    """Whether the head always came before the tail in those pairs."""
 
     @property
     def types(self) -> set[str]:

@@ -45,7 +45,7 @@ FORMAT = 1
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
 FACTS = "names.facts.tsv"
 SHIPPED_COPY, AS_MINED = "pack/grammars", "pack/as-mined"
-_OPTIONAL = ("layers", "subjects", "signatures", "mutual")
+_OPTIONAL = ("layers", "subjects", "signatures", "mutual", "described", "head_first")
 _HEADINGS = {
     MINED: "Rules that meet the support and confidence, the most useful first.",
     NAMES: "These lines quote the corpus: names, numbers and words that no dictionary has.\n"

@@ -9,6 +9,7 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.rule import ENTITIES, Rule, items_in, lists_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import spell
+from patternner.text.chunks import CHUNKS
 from patternner.text.classes import ClassTable
 from patternner.text.context import DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.text.vocabulary import Item, without_part
@@ -29,6 +30,7 @@ def unknown_names(
         "number": ("kind of number", NUMBER_KINDS),
         "is": ("test", STANDINGS),
         "run": ("test", RUN_LENGTHS),
+        "chunk": ("test", CHUNKS),
         "doc": ("test", DOCUMENT_CASES),
         "sentence": ("test", SENTENCE_CASES),
     }

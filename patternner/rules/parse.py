@@ -13,6 +13,7 @@ from patternner.rules.paths import read_paths
 from patternner.rules.patterns import PatternParser
 from patternner.rules.rule import (
     ARGUMENTS,
+    DESCRIPTOR,
     DESCRIPTORS,
     ENTITIES,
     FIRST,
@@ -145,6 +146,10 @@ class RuleParser(PatternParser):
         if not rule.marks:
             example = "<pers> or </pers>" if rule.layer == ENTITIES else "<role> or => relation"
             self.fail(f"this rule has no marker. Add one such as {example}.", 0)
+        if rule.layer == DESCRIPTORS and {own.type for _, own in rule.marks} - {DESCRIPTOR, ""}:
+            self.fail(f"the words that relate {HEAD} to {TAIL} are marked <{DESCRIPTOR}>.", 0)
+        if rule.layer == DESCRIPTORS and rule.level > 1:
+            self.fail("a pair has one descriptor, so descriptors have no levels.", 0)
         if isinstance(rule.weight, tuple) and rule.layer == RELATIONS:
             self.fail("a relation takes one weight, not a list.", 0)
         if START in rule.steps[1:] or (rule.steps[:1] == (START,) and rule.marks[0].step == 0):

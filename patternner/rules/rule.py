@@ -10,9 +10,14 @@ ENTITIES, RELATIONS, DESCRIPTORS, TRIGGERS, ARGUMENTS = LAYERS = (
     *("entities", "relations", "descriptors", "triggers", "arguments"),
 )
 """What rules can find, in the order in which they run."""
+DESCRIPTOR = "descriptor"
+"""The one type that the rules for descriptors mark."""
 HEAD, TAIL, TRIGGER = ANCHORS = ("ARG1", "ARG2", "TRIGGER")
 """Tests for what a rule of a later layer is about. Each may name a type, as in `ARG1:pers`."""
-FRAME_KINDS = ("side", "distance", "commas", "between", "event", "trigger", "other")
+FRAME_KINDS = (
+    *("side", "distance", "commas", "between", "event", "trigger", "other"),
+    *("ahead", "behind", "commas.ahead", "commas.behind"),
+)
 """Tests of where a token stands from those anchors."""
 PATH = "path"
 """The kind of test for a path of facts that leads from the head to the tail."""

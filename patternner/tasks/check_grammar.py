@@ -2,25 +2,25 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from patternner.document import Document, Entity
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import Rule
+from patternner.rules.rule import DESCRIPTOR, DESCRIPTORS, ENTITIES, Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.tasks.cascade import Cascade
 from patternner.text.analysis import Analyser
 
 
-def failed_examples(
-    grammar: Grammar, predict: Callable[[list[Document]], list[Document]]
-) -> Iterator[str]:
-    """`match:` wants each tagged entity. `no match:` wants none; with no tags, nothing at all."""
-    types = {m.marker.type for rule in (*grammar.rules, *grammar.weighted) for m in rule.marks}
-    predictions = predict([example.document for example in grammar.examples])
-    for (document, wanted, file, line), prediction in zip(
-        grammar.examples, predictions, strict=True
+def failed_examples(grammar: Grammar, predict: Callable[..., list[Document]]) -> Iterator[str]:
+    """`match:` wants each tagged entity. `no match:` wants none; with no tags, nothing at all.
+    `predict` is a book's."""
+    rules = [*grammar.rules, *grammar.weighted, *grammar.later]
+    types = {mark.marker.type for rule in rules for mark in rule.marks}
+    for (_, wanted, file, line), (document, prediction) in zip(
+        grammar.examples, _tried(grammar, {rule.layer for rule in rules}, predict), strict=True
     ):
         tagged = {entity[:3] for entity in document.entities}
         found = [
@@ -37,6 +37,23 @@ def failed_examples(
         elif unknown := sorted({entity.type for entity in document.entities} - types):
             hint = did_you_mean(unknown[0], types)
             yield f"{file}:{line}: no rule marks {unknown[0]}, so this tests nothing.{hint}"
+
+
+def _tried(
+    grammar: Grammar, layers: set[str], predict: Callable[..., list[Document]]
+) -> Iterator[tuple[Document, Document]]:
+    """What each example tags, and what is found. One that tags a descriptor tests only that, and
+    its entities are given; so are they in a grammar that finds descriptors and no entities."""
+    documents = [example.document for example in grammar.examples]
+    given = [own.renamed({DESCRIPTOR: ""}) for own in documents]
+    related = predict(given, given_entities=True) if DESCRIPTORS in layers else given
+    for document, found, own in zip(documents, predict(documents), related, strict=True):
+        tagged = tuple(entity for entity in document.entities if entity.type == DESCRIPTOR)
+        if DESCRIPTORS in layers and (tagged or ENTITIES not in layers):
+            spans = tuple(Entity(*r.descriptor, DESCRIPTOR) for r in own.relations if r.descriptor)
+            yield replace(document, entities=tagged), Document(document.text, spans)
+        else:
+            yield document, found
 
 
 def idle_rules(grammar: Grammar, batches: Iterable[Sequence[Document]]) -> Iterator[str]:

@@ -32,7 +32,9 @@ LENT = ("lemma", "class 0", "class 2", "likely 0", "maybe 0")
 CHINESE_LENT = ("form", "word", "word.class 0", "word.class 2", "word.likely 0")
 _GRAMMAR_KINDS = ("entity", "inner", "by")
 _INGREDIENT_KINDS = {
+    "words": ("form", "lemma"),
     "tags": ("tag",),
+    "chunks": ("chunk",),
     "affixes": ("prefix", "suffix"),
     "runs": ("run",),
     "document": ("doc",),
@@ -97,11 +99,12 @@ def gather_evidence(
     privacy: Privacy,
     settings: Settings,
     cascade: Cascade | None,
+    chunks: bool,
 ) -> Evidence:
     words = analysis.words
     vocabulary = Vocabulary() if words.segments else Vocabulary(PREFIXES, SUFFIXES)
     kinds, lent = (CHINESE_KINDS, CHINESE_LENT) if words.segments else (KINDS, LENT)
-    found = itemise(analysis, vocabulary, lists, classes, kinds, lent)
+    found = itemise(analysis, vocabulary, lists, classes, kinds + ("chunk",) * chunks, lent)
     if cascade:
         found = _with_grammar(found, cascade, analysis, vocabulary)
     private = privacy.private_items(vocabulary, found.by_word)

@@ -8,13 +8,15 @@ from patternner.document import Document, Relation
 from patternner.model.book import Book
 from patternner.model.verdicts import ACCEPT, PIN
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.rules.rule import DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, Rule
 from patternner.tasks.fact_graph import FactGraph
+from patternner.tasks.find_descriptors import Scope, described, find_descriptors
 from patternner.tasks.find_events import find_events
 from patternner.tasks.find_relations import Constraints, Signature, find_relations, signature
 from patternner.tasks.paths import Paths, has_paths
 from patternner.tasks.scene import LaterRules, Scene
 from patternner.text.analysis import Analyser, Analysis
+from patternner.text.pack import read_conventions
 
 
 class LayerFinder:
@@ -37,6 +39,8 @@ class LayerFinder:
             book.summary.subjects,
         )
         self.has_paths, self._book = has_paths([*weighted, *plain]), book
+        self._scope = _scope(book, weighted, written, plain)
+        self._conventions = read_conventions(analyser.pack)
         # The rules know the entities by the names that they had before `renames`.
         self._as_mined = {
             new: old for old, new in renames.items() if new not in book.summary.entities
@@ -57,6 +61,14 @@ class LayerFinder:
             for i, relations in enumerate(self._relations(seen, scene)):
                 if new := [own for own in relations if own.score is None or own.score >= min_score]:
                     annotated[i] = replace(annotated[i], relations=(*annotated[i].relations, *new))
+        if DESCRIPTORS in self.layers:
+            related = [
+                replace(own, relations=done.relations) if done.relations else own
+                for own, done in zip(seen, annotated, strict=True)
+            ]
+            for i, found in enumerate(find_descriptors(related, scene, self._scope)):
+                if new := [own for own in found if own.score is None or own.score >= min_score]:
+                    annotated[i] = described(annotated[i], new, self._conventions)
         if TRIGGERS in self.layers:
             for i, events in enumerate(find_events(seen, scene)):
                 if events:
@@ -81,6 +93,20 @@ class LayerFinder:
     @cached_property
     def _facts(self) -> FactGraph:
         return FactGraph(self._book.facts)
+
+
+def _scope(
+    book: Book, weighted: Sequence[Rule], written: Sequence[Rule], plain: Sequence[Rule]
+) -> Scope:
+    """As `_signatures`, for descriptors."""
+    known = {(head, tail) for head, tail in book.summary.described}
+    named = {signature(rule) for rule in written if rule.layer == DESCRIPTORS}
+    known |= {own for own in named if all(own) or not known}
+    return Scope(
+        known if any(rule.layer == DESCRIPTORS for rule in weighted) else (),
+        book.summary.head_first and not named,
+        {signature(rule) for rule in plain if rule.layer == DESCRIPTORS},
+    )
 
 
 def _signatures(

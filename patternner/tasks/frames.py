@@ -17,6 +17,7 @@ from patternner.text.vocabulary import PARTS, Item, Vocabulary
 DISTANCES = ("0", "1", "2", "3-4", "5-8", "9-16", "17-32", "far")
 """How many tokens lie between two places."""
 COUNTS = ("0", "1", "2", "more")
+_COMMAS = frozenset(",;:，；：")
 
 
 class Mentions(NamedTuple):
@@ -149,6 +150,11 @@ def held(layer: np.ndarray) -> Pairs:
     """The items of a column that has one or -1 for each position."""
     positions = np.flatnonzero(layer >= 0)
     return positions, layer[positions]
+
+
+def commas_in(batch: Batch) -> np.ndarray:
+    """For each position, whether it is a comma, a semicolon or a colon."""
+    return np.array([form in _COMMAS for form in batch.forms])[batch.words]
 
 
 def distance_band(tokens: np.ndarray) -> np.ndarray:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.document import Document, Entity, Event, nesting_levels
+from patternner.document import RELATED, Document, Entity, Event, nesting_levels
 from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.rules.columns import Columns, FirstSpan, Links
-from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan
+from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.tasks.descriptors import descriptor_frames, framed
 from patternner.tasks.frames import Frames, Mentions, painted
 from patternner.tasks.pairs import Line
 from patternner.tasks.paths import Paths
@@ -62,6 +63,8 @@ def lesson(
     """A nested level must have at least `fewest_nested` spans."""
     if layer == RELATIONS:
         return _relations(documents, batch, subjects, paths)
+    if layer == DESCRIPTORS:
+        return _descriptors(documents, batch)
     if layer == ARGUMENTS:
         return _arguments(documents, batch, fewest_nested)
     marked = [own.entities if layer == ENTITIES else triggers_of(own.events) for own in documents]
@@ -75,9 +78,11 @@ def lesson(
 
 def layers_of(documents: Sequence[Document]) -> list[str]:
     """Those that a corpus has."""
+    relations = [relation for document in documents for relation in document.relations]
     present = {
         ENTITIES: any(document.entities for document in documents),
-        RELATIONS: any(document.relations for document in documents),
+        RELATIONS: any(own.type != RELATED or not own.descriptor for own in relations),
+        DESCRIPTORS: any(own.descriptor for own in relations),
         TRIGGERS: any(document.events for document in documents),
         ARGUMENTS: any(event.arguments for document in documents for event in document.events),
     }
@@ -95,7 +100,8 @@ def arguments_of(events: Iterable[Event]) -> list[Entity]:
 
 def with_all_spans(document: Document) -> Document:
     """The document with every annotated span as an entity, for cutting tokens around them."""
-    spans = (*triggers_of(document.events), *arguments_of(document.events))
+    spans = [*triggers_of(document.events), *arguments_of(document.events)]
+    spans += [Entity(*own.descriptor, DESCRIPTOR) for own in document.relations if own.descriptor]
     return document.with_entities((*document.entities, *spans)) if spans else document
 
 
@@ -121,6 +127,28 @@ def _relations(
     return Lesson(
         RELATIONS, paths.added(frames, pairs) if paths else frames, [level] if types else []
     )
+
+
+def _descriptors(documents: Sequence[Document], batch: Batch) -> Lesson:
+    """Only the pairs whose types and order ever have a descriptor have a frame. One whose frame
+    cannot hold its descriptor teaches nothing."""
+    line = Line(batch, documents)
+    pairs = line.candidates()
+    described = [[own for own in document.relations if own.descriptor] for document in documents]
+    start, end = batch.locate(
+        [[Entity(*r.descriptor, DESCRIPTOR) for r in own if r.descriptor] for own in described]
+    )
+    keys = [(number, r.head, r.tail) for number, own in enumerate(described) for r in own]
+    numbers = dict(reversed(list(zip(keys, range(len(keys)), strict=True))))
+    number = ints([numbers.get(key, -1) for key in pairs.keys()])  # noqa: SIM118
+    start, end, has = np.append(start, 0)[number], np.append(end, 0)[number], number >= 0
+    signatures, head_first = pairs.signatures(), pairs.head < pairs.tail
+    kept = np.isin(signatures, signatures[has]) & (head_first | ~head_first[has].all())
+    kept[has] = framed(descriptor_frames(batch, line, pairs.take(has)), start[has], end[has])[1]
+    frames = descriptor_frames(batch, line, pairs.take(kept))
+    spans, whole = framed(frames, start[kept], end[kept])
+    level = GoldLevel(spans.take(whole), OneSpan([DESCRIPTOR]))
+    return Lesson(DESCRIPTORS, frames, [level] if whole.any() else [])
 
 
 def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:

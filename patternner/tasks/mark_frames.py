@@ -28,11 +28,17 @@ class Marked(NamedTuple):
     score: float | None
 
 
-def mark(layer: str, frames: Frames, taken: np.ndarray, scene: Scene) -> list[Marked]:
-    """In the order of the frames. No span covers a position of the frames that is `taken`."""
+def mark(
+    layer: str, frames: Frames, taken: np.ndarray, scene: Scene, contest: np.ndarray | None = None
+) -> list[Marked]:
+    """In the order of the frames. No span covers a position of the frames that is `taken`. In the
+    frames of one `contest`, a grammar marks one span, by its first rule that matches, and then the
+    weights mark none."""
     types = _types(layer, scene)
-    fixed, barred = _by_grammar(layer, frames, taken, scene, types)
+    fixed, barred = _by_grammar(layer, frames, taken, scene, types, contest)
     taken = taken | covered(fixed.start, fixed.end, len(taken))
+    if contest is not None:
+        taken |= frames.spread(np.isin(contest, contest[frames.frame_of(fixed.start)]) * 1) > 0
     marked = list(_marked(frames, fixed, None, types, scene))
     for spans, scores in _decoded(layer, frames, taken, barred, scene, types):
         marked += _marked(frames, spans, scores, types, scene)
@@ -46,7 +52,12 @@ def _types(layer: str, scene: Scene) -> list[str]:
 
 
 def _by_grammar(
-    layer: str, frames: Frames, taken: np.ndarray, scene: Scene, types: list[str]
+    layer: str,
+    frames: Frames,
+    taken: np.ndarray,
+    scene: Scene,
+    types: list[str],
+    contest: np.ndarray | None,
 ) -> tuple[Spans, Spans]:
     """The spans that a grammar marks, and those that it forbids."""
     locator, (gap, slot) = scene.rules.grammar, scene.fire_grammar(layer, frames)
@@ -58,8 +69,13 @@ def _by_grammar(
         fit = (force == kind) & (spans.start < spans.end) & ~among(spans, barred)
         fit &= ~overlapping(spans.start, spans.end, taken)
         own = spans.take(fit)
-        own = own.take(leftmost_longest(own.start, own.end, rule[fit]))
+        if contest is None:
+            own = own.take(leftmost_longest(own.start, own.end, rule[fit]))
+        else:
+            own = own.take(np.lexsort((-own.end, own.start, rule[fit])))
         fixed, taken = Spans.joined([fixed, own]), taken | covered(own.start, own.end, len(taken))
+    if contest is not None:
+        fixed = fixed.take(np.unique(contest[frames.frame_of(fixed.start)], return_index=True)[1])
     return fixed, barred
 
 

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from patternner.document import Document
 from patternner.formats.facts import Fact
-from patternner.mining import links
+from patternner.mining import descriptors, links
 from patternner.mining.conjunctions import conjoined
 from patternner.mining.paths import with_path_tests
 from patternner.model import paper, staged
@@ -18,6 +19,7 @@ from patternner.model.staged import Recipe
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import (
     ARGUMENTS,
+    DESCRIPTORS,
     ENTITIES,
     OUTERMOST,
     RELATIONS,
@@ -39,11 +41,13 @@ from patternner.text.wordlists import WordLists, pack_lists
 RECIPES = {
     ENTITIES: Recipe(),
     RELATIONS: Recipe(links.link_cues, links.link_rules, miss_margin=3.0, pace=1.3),
+    DESCRIPTORS: Recipe(descriptors.descriptor_cues, descriptors.descriptor_rules),
     TRIGGERS: Recipe(miss_margin=2.0, pace=0.55, passes=10),
     ARGUMENTS: Recipe(pace=0.55, passes=10),
 }
 CONJUNCTIONS = {
     RELATIONS: links.CONJUNCTIONS,
+    DESCRIPTORS: descriptors.CONJUNCTIONS,
     ARGUMENTS: (
         *("side&distance", "side&commas", "side&between", "side&trigger", "side&event"),
         *("side&trigger&distance", "side&event&distance", "side&commas&between"),
@@ -118,8 +122,9 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
     texts = {} if "lists" in settings.without else corpus.lists
     lists = WordLists(texts, corpus.analyser.splitter.tokeniser)
     table = classes.table() if classes else None
+    chunks = DESCRIPTORS in corpus.lessons
     evidence = gather_evidence(
-        corpus.analysis, lists, table, corpus.privacy, settings, corpus.cascade
+        corpus.analysis, lists, table, corpus.privacy, settings, corpus.cascade, chunks
     )
     private = {evidence.vocabulary.items[i] for i in np.flatnonzero(evidence.private)}
     locator, items = corpus.reviewed_items(table)
@@ -137,7 +142,7 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
             if settings.paths and isinstance(training_set, links.PairSet):
                 training_set = with_path_tests(training_set, settings.support)
             sections[section] = staged.learn(
-                training_set, RECIPES[layer], reviewed, settings, budgets[section], told
+                training_set, _recipe(layer, settings), reviewed, settings, budgets[section], told
             )
     rules = [*locator.rules, *(rule for own in sections.values() for rule in own.rules)]
     used = set(items_in({step for rule in rules for step in rule.steps}))
@@ -146,6 +151,13 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
     }
     in_table = {Item(kind.removeprefix("word."), value) for kind, value in used}
     return _Outcome(sections, private, texts, classes.table(in_table) if classes else None)
+
+
+def _recipe(layer: str, settings: Settings) -> Recipe:
+    recipe = RECIPES[layer]
+    if layer == DESCRIPTORS:
+        return recipe._replace(cues=partial(descriptors.descriptor_cues, without=settings.without))
+    return recipe
 
 
 def _about(layer: str, progress: Progress) -> Progress:
@@ -175,6 +187,12 @@ def _summary(documents: Sequence[Document], corpus: Corpus, outcome: _Outcome) -
         for own in documents
         for relation in own.relations
     }
+    described = [
+        (own.entities[relation.head], own.entities[relation.tail])
+        for own in documents
+        for relation in own.relations
+        if relation.descriptor and DESCRIPTORS in counts
+    ]
     return Summary(
         fingerprint=fingerprint(documents),
         documents=len(documents),
@@ -191,6 +209,8 @@ def _summary(documents: Sequence[Document], corpus: Corpus, outcome: _Outcome) -
         },
         subjects=corpus.subjects,
         mutual=_mutual(documents),
+        described=list(map(list, sorted({(head.type, tail.type) for head, tail in described}))),
+        head_first={head.start < tail.start for head, tail in described} == {True},
     )
 
 

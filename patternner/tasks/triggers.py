@@ -10,6 +10,7 @@ from patternner.tasks.frames import (
     Frames,
     Label,
     Mentions,
+    commas_in,
     distance_band,
     end_to_end,
     painted,
@@ -20,7 +21,6 @@ from patternner.text.spelling import fold, normal
 REACH = 120
 """How many tokens from its trigger an argument may end."""
 SIDES = ("before", "after")
-_COMMAS = frozenset(",;:，；：")
 
 
 def trigger_frames(batch: Batch, triggers: Mentions) -> Frames:
@@ -43,7 +43,6 @@ def trigger_frames(batch: Batch, triggers: Mentions) -> Frames:
         before = np.append(0, np.cumsum(where))
         return np.clip(before[high] - before[low], 0, len(COUNTS) - 1)
 
-    is_comma = np.array([form in _COMMAS for form in batch.forms])[batch.words]
     others = painted(triggers.spans, len(batch.words))
     opens = np.zeros(len(batch.words), np.bool_)
     opens[triggers.spans.start] = True
@@ -56,7 +55,7 @@ def trigger_frames(batch: Batch, triggers: Mentions) -> Frames:
         "trigger": Label.of("trigger", words.tolist(), frames.spread(word)),
         "side": Label.of("side", SIDES, around(after)),
         "distance": Label.of("distance", DISTANCES, around(distance_band(high - low))),
-        "commas": Label.of("commas", COUNTS, around(count_between(is_comma))),
+        "commas": Label.of("commas", COUNTS, around(count_between(commas_in(batch)))),
         "between": Label.of("between", COUNTS, around(count_between(opens))),
         "other": Label.of("other", triggers.types, around(others[source])),
     }

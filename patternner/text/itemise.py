@@ -8,6 +8,7 @@ import numpy as np
 from patternner.engine.items import Items, word_items
 from patternner.text import chinese
 from patternner.text.analysis import Analysis
+from patternner.text.chunks import chunk_columns
 from patternner.text.classes import TABLE_KINDS, ClassTable
 from patternner.text.context import RELATIONS, SENTENCE_CASES, Context, borrow
 from patternner.text.tagger import TAGS
@@ -22,7 +23,7 @@ ITEM_KINDS = (
     *AFFIX_KINDS,
     *TABLE_KINDS,
     *(f"word.{kind}" for kind in TABLE_KINDS),
-    *("run", "doc", "sentence", "within", "inner", "by"),
+    *("run", "doc", "sentence", "within", "inner", "by", "chunk"),
 )
 """The tests that are written `kind:value`."""
 
@@ -55,6 +56,8 @@ def itemise(
     pairs, refs = lists.find(words, edges, vocabulary)
     if vocabulary.wants("tag"):
         by_position["tag"] = np.append(vocabulary.numbers("tag", TAGS), -1)[analysis.tags]
+    if vocabulary.wants("chunk") and (vocabulary.closed or "chunk" in kinds):
+        by_position.update(chunk_columns(analysis.tags, vocabulary))
     if vocabulary.wants("sentence"):
         cases = [words.in_uncased_sentence(edges), words.in_upper_case_sentence(edges)]
         items = vocabulary.numbers("sentence", SENTENCE_CASES).tolist()

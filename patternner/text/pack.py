@@ -2,10 +2,12 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from patternner.errors import InputError
 from patternner.files import read_text
+from patternner.text.spelling import fold, normal
 
 CONVENTIONS, TAGGER, VECTORS, LISTS = "language.toml", "tagger.npz", "vectors.npz", "lists"
 
@@ -24,6 +26,18 @@ class Conventions:
     """Never split, though they start like an elision or end like a clitic."""
     starters: frozenset[str] = frozenset()
     """Words that start a sentence even after an abbreviation."""
+    contractions: frozenset[str] = frozenset()
+    """Each joins a preposition to an article, and names the preposition: da=de"""
+
+    def uncontracted(self, words: str) -> str:
+        """Some words, with a contraction at their end as its preposition alone."""
+        before, blank, last = words.rpartition(" ")
+        return before + blank + self._prepositions.get(fold(normal(last)), last)
+
+    @cached_property
+    def _prepositions(self) -> dict[str, str]:
+        return dict(own.partition("=")[::2] for own in self.contractions)
+
     split_hyphens: bool = False
     """Whether a hyphen in a word is a token. This is a book's choice, not a pack's."""
 
