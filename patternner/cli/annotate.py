@@ -45,6 +45,9 @@ def annotate(
         bool,
         Option("--replace", help="Drop the annotation that the input has, instead of keeping it."),
     ] = False,
+    given_entities: Annotated[
+        bool, Option("--given-entities", help="Relate the input's entities, and find no others.")
+    ] = False,
     explain: Annotated[
         bool, Option("--explain", help="Give the rules behind each entity.")
     ] = False,
@@ -77,6 +80,8 @@ def annotate(
         to, replace = "course-result", True
     if scheduler and (jobs > 1 or in_place):
         raise PatternnerError("--scheduler goes with neither --jobs nor --in-place.")
+    if given_entities and replace:
+        raise PatternnerError("--replace would drop the entities that --given-entities needs.")
     if resume and not out:
         raise PatternnerError("--resume needs the --out of the run that was stopped.")
     paths, row = files or [Path("-")], output_format(to or "jsonl")
@@ -94,6 +99,7 @@ def annotate(
         _explainer(on_terminal=on_terminal) if explain else None,
         reader.facts(facts),
         fact_score,
+        given_entities,
     )
     reading = Reading(from_, encoding, None, reader.chosen_columns())
     if is_typed := not files and sys.stdin.isatty():

@@ -41,6 +41,7 @@ class Recipe:
     explain: Explain | None = None
     facts: Sequence[Fact] | None = None
     fact_score: float | None = None
+    given_entities: bool = False
 
 
 class Target(NamedTuple):
@@ -85,6 +86,7 @@ class Job:
             warnings.simplefilter("always", UserWarning)
             book = recipe.open_book(recipe.model, recipe.language, recipe.grammars)
         book = book.with_facts(recipe.facts, fact_score=recipe.fact_score)
+        book = book.for_given_entities() if recipe.given_entities else book
         self.book = book.renamed(recipe.renames) if recipe.renames else book
         # Now, because a book that cannot be compiled is no document's fault.
         _ = self.book.finder, self.book.layers

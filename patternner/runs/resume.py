@@ -47,6 +47,7 @@ def fingerprint(
         "--facts": cache.key(map(ascii, recipe.facts or ())),
         "--fact-score": recipe.fact_score,
         "--replace": recipe.replace,
+        "--given-entities": recipe.given_entities,
         "--min-score": recipe.min_score,
         "--explain": recipe.explain is not None,
     }

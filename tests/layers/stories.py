@@ -57,7 +57,8 @@ def deals():
     frames = [
         ("[Buy.buyer+Invest.backer {o}]今天[Buy!+Invest! 收购]了[Buy.target+Invest.target {o}]。",),
         (
-            "[Sue.plaintiff+Sell.seller {o}][Sue! 起诉]了[Sue.defendant {o}]，并[Sell! 出售][Sell.goods {g}]。",
+            "[Sue.plaintiff+Sell.seller {o}][Sue! 起诉]了[Sue.defendant {o}]，"
+            "并[Sell! 出售][Sell.goods {g}]。",
         ),
         ("[Sell.goods {g}]已经被[Sell.seller {o}][Sell! 出售]。",),
         ("{o}的天气很好。",),

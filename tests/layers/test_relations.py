@@ -7,6 +7,7 @@ import pytest
 from scipy.special import softmax
 
 import patternner
+from patternner.cli import main
 from patternner.document import Document, Entity, Relation
 from patternner.model.book import NAMES
 from patternner.rules.spell import spell_rule
@@ -138,3 +139,14 @@ def test_scores_are_those_of_regular_expressions_over_each_pair(seed):
     }
     found = book(story(" ".join("[x Q Z]" if own == "e" else own for own in letters)))
     assert set(found.relations) == expected
+
+
+def test_the_command_relates_given_entities_alone(book, tmp_path):
+    source, out = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    book.save(tmp_path / "book")
+    patternner.write([story("Last year [org Xy] hired [pers Qu], not Ada Quill.")], "jsonl", source)
+    options = ["--model", tmp_path / "book", "--given-entities", "--out", out]
+    with pytest.raises(SystemExit, match="0"):
+        main(list(map(str, ["annotate", source, *options])))
+    (found,) = patternner.read([out])
+    assert (len(found.entities), triples(found)) == (2, [("Qu", "works_for", "Xy")])
