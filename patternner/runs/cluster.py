@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import logging
 import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +27,7 @@ from patternner.workers import Pool
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+    from distributed.comm import CommClosedError
 except ImportError:
     raise PatternnerError("--scheduler needs Dask. Run: pip install 'patternner[dask]'") from None
 
@@ -108,6 +111,8 @@ def _check_folder(out: Path, now: Fingerprint, *, resume: bool) -> None:
 
 
 def _connected(address: str) -> Any:
+    # It would log a traceback for each failure that is explained below.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -131,21 +136,31 @@ def _receipts(
         client.submit(task, _Sealed(shard), pure=False, priority=shard.size): shard
         for shard in shards
     }
+    is_connected = True
     try:
         for future in as_completed(futures, loop=client.loop):
             try:
-                yield futures[future], future.result()
+                yield futures[future], _result(client, future)
             except KilledWorker:
                 cause = "this shard was left out: its workers kept dying. --resume tries it again."
                 run.fail(InputError(cause, futures[future].file.path))
-    except CancelledError:
+    except (CancelledError, CommClosedError):
+        is_connected = False
         raise PatternnerError(
             "the scheduler went away or cancelled the run. Go on with --resume."
         ) from None
     finally:
-        if client.status == "running":
+        if is_connected:
             client.cancel(list(futures))
             client.unregister_worker_plugin(name)
+
+
+def _result(client: Any, future: Any) -> dict[str, Any]:
+    """A request that is under way when the scheduler dies may never be answered."""
+    while client.status == "running":
+        with suppress(TimeoutError):
+            return future.result(timeout=10)
+    raise CancelledError
 
 
 class _Sealed:
