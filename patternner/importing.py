@@ -148,7 +148,8 @@ def _from_text(row: _Row, review: Review, rules: Mapping[str, Rule]) -> Rule:
     level = _number(row.cells.get("level", "")) or 1
     if level not in range(1, 100):
         raise PatternnerError("the level must be a small whole number, usually 1.")
-    rule = review.parse(text, int(level), runnable=row.kind != REJECT)
+    layer = row.cells.get("layer")
+    rule = review.parse(text, int(level), layer, runnable=row.kind != REJECT)
     return rules.get(rule_id(rule)) or rule._replace(weight=_pinned_weight(row))
 
 

@@ -29,8 +29,8 @@ from patternner.resources import BOOKS
 from patternner.rulebook import RuleBook
 from patternner.rules.compile import compile_rules
 from patternner.rules.lint import unknown_names
-from patternner.rules.parse import parse_rules
-from patternner.rules.rule import Pattern, Rule, items_in
+from patternner.rules.parse import layer_named, parse_rules
+from patternner.rules.rule import ENTITIES, LAYERS, RELATIONS, Pattern, Rule, Section, items_in
 from patternner.rules.spell import rule_id
 from patternner.text.words import dictionary
 
@@ -97,23 +97,28 @@ class Review:
             changes[key] = self._verdict(kind, rule, note) if kind else None
         self._store(changes)
 
-    def edit(self, key: str, text: str, *, note: str | None = None) -> str:
+    def edit(
+        self, key: str, text: str, *, section: Section | None = None, note: str | None = None
+    ) -> str:
         """Put another rule in a rule's place, or, if `text` is only a weight, pin that weight.
-        A new rule with no weight starts from the old one's. Returns the id."""
+        A new rule with no weight starts from the old one's, and stands in its `section` unless
+        another is named. Returns the id."""
         old = self.rule(key)
         if _WEIGHT.fullmatch(weight := text.strip()):
             signed = weight if weight[0] in "+-−" else f"+{weight}"
-            new = old._replace(weight=self.parse(f"<no entity> {signed}").weight)
+            new = old._replace(weight=self.parse(f"<no entity> {signed}", 1, ENTITIES).weight)
         else:
-            new = self.parse(text, old.level)
+            new = self._parse(text, section or old.section, runnable=True)
         kind = ACCEPT if new.weight is None else PIN
         new = new._replace(weight=old.own_weight) if new.weight is None else new
         self.record([Decision(REJECT, old, note), Decision(kind, new, note)])
         return rule_id(new)
 
-    def add(self, text: str, *, level: int = 1, note: str | None = None) -> str:
+    def add(
+        self, text: str, *, layer: str | None = None, level: int = 1, note: str | None = None
+    ) -> str:
         """Add a rule, with the weight that it must keep. Returns its id."""
-        if (rule := self.parse(text, level)).weight is None:
+        if (rule := self.parse(text, level, layer)).weight is None:
             raise PatternnerError("end the rule with a weight, with its sign: +1.50")
         self.record([Decision(PIN, rule, note)])
         return rule_id(rule)
@@ -123,10 +128,28 @@ class Review:
         edits = self.book.contents.edits  # these stand in the rule files, and need no storing
         self._store({key: None if own == edits.get(key) else own for key, own in verdicts.items()})
 
-    def parse(self, text: str, level: int = 1, *, runnable: bool = True) -> Rule:
-        """One rule that this book could hold, with a weight or without. One that need not be
-        `runnable` may name lists and classes that the book lacks."""
-        rules, book = list(parse_rules(text, TYPED)), self.book.contents
+    def parse(
+        self, text: str, level: int = 1, layer: str | None = None, *, runnable: bool = True
+    ) -> Rule:
+        """One rule that this book could hold, with a weight or without. Its layer is the one that
+        its form shows, or else the first that has its type. One that need not be `runnable` may
+        name lists and classes that the book lacks."""
+        named = layer_named(layer) if layer else None
+        shown = self._parse(text, Section(named or ENTITIES), runnable=False)
+        if named not in (None, shown.layer):
+            raise PatternnerError(f"the form of this rule is that of {shown.layer}, not {named}.")
+        layer = named or (self._layer_of(shown) if shown.layer == ENTITIES else shown.layer)
+        return self._parse(text, Section(layer, level), runnable=runnable)
+
+    def _layer_of(self, rule: Rule) -> str:
+        """The layers that have a type of the rule's come first, and then those that have any."""
+        summary, marked = self.book.summary, {mark.marker.type for mark in rule.marks}
+        layers = {ENTITIES: summary.entities, **summary.layers}
+        fitting = [own for own in LAYERS if own in layers and own != RELATIONS]
+        return max(fitting, key=lambda own: (not marked.isdisjoint(layers[own]), bool(layers[own])))
+
+    def _parse(self, text: str, section: Section, *, runnable: bool) -> Rule:
+        rules, book = list(parse_rules(text, TYPED, section)), self.book.contents
         if len(rules) != 1:
             raise PatternnerError("give one rule, such as: travel to <loc> PROPN +1.50")
         types = book.grammar.types if book.grammar else []
@@ -134,7 +157,7 @@ class Review:
         for fault in unknown_names(checked, {TYPED: text}, book.lists, book.classes, types):
             raise fault
         compile_rules([rules[0]._replace(weight=0.0)])
-        return rules[0]._replace(level=level)
+        return rules[0]
 
     def _verdict(self, kind: str, rule: Rule, note: str | None) -> Verdict:
         key = rule_id(rule)
@@ -187,7 +210,7 @@ class Review:
         # Read back, so that each verdict knows its line.
         verdicts = store.standing(read_verdicts(self.folder, book.language), book.edits)
         rules = in_force(book.lines, verdicts, self._ids)
-        self.book = RuleBook(replace(book, rules=rules, verdicts=verdicts))
+        self.book = self.book.reviewed(replace(book, rules=rules, verdicts=verdicts))
 
 
 def _quoted_words(steps: Iterable[Pattern]) -> list[str]:

@@ -12,6 +12,7 @@ from patternner.errors import PatternnerError
 from patternner.formats.facts import Facts, known_facts
 from patternner.model import store
 from patternner.model.book import Book, Summary
+from patternner.model.lookup import foreign_types
 from patternner.resources import BOOKS, PACKS
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
@@ -21,7 +22,8 @@ from patternner.tasks.find_entities import EntityFinder, Trace
 from patternner.text.language import language_code
 
 if TYPE_CHECKING:
-    from patternner.tasks.explain import Account, Explainer
+    from patternner.tasks.explain import Account
+    from patternner.tasks.explainer import Explainer
     from patternner.tasks.find_layers import LayerFinder
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
@@ -65,13 +67,15 @@ class RuleBook:
 
     @cached_property
     def explainer(self) -> "Explainer":
-        from patternner.tasks.explain import Explainer
+        from patternner.tasks.explainer import Explainer
 
-        return Explainer(self.finder)
+        return Explainer(self.finder, self.layers)
 
     def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
         """Annotate one text, and keep what is needed to say why."""
-        return self.explainer.read(Document(text) if isinstance(text, str) else text, min_score)
+        from patternner.tasks.explain import Account
+
+        return Account(self.explainer, Document(text) if isinstance(text, str) else text, min_score)
 
     def __call__(self, text: str | Document, *, min_score: float = 0.0) -> Document:
         """Annotate one text. Entities that a document already has stay."""
@@ -132,7 +136,7 @@ class RuleBook:
         """The book behind an unweighed grammar, which keeps its entities; the book fills in."""
         earlier, book = self.grammar.roots if self.grammar else [], self.contents
         grammar = read_grammar([*earlier, *paths], book.language, book.lists, book.classes)
-        warn_of(grammar.warnings)
+        warn_of([*grammar.warnings, *foreign_types(grammar, book)])
         return RuleBook(book, grammar, self.renames)
 
     def with_facts(
@@ -150,6 +154,13 @@ class RuleBook:
             book = replace(book, settings=replace(book.settings, fact_score=fact_score))
         known = dict.fromkeys([*book.facts, *known_facts(facts or (), book.language)])
         return RuleBook(replace(book, facts=list(known)), self.grammar, self.renames)
+
+    def reviewed(self, book: Book) -> "RuleBook":
+        """The same book under other verdicts. What is compiled stays, if the rules do."""
+        later = RuleBook(book, self.grammar, self.renames)
+        if book.rules == self.rules:
+            later.__dict__ = self.__dict__ | later.__dict__
+        return later
 
     def renamed(self, types: Mapping[str, str]) -> "RuleBook":
         """The book with other names for its types and its grammars'. The empty name drops one."""

@@ -5,11 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, print_table, safe
 from patternner.cli.inputs import Reader, open_book
+from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
     from patternner.formats import Note
@@ -20,6 +21,9 @@ def check(
         list[Path],
         Argument(metavar="PATH", help="A corpus's files or folders, a rule book or a grammar."),
     ],
+    model: Annotated[
+        Path | None, Option("--model", metavar="DIR", help="A book that the grammar runs beside.")
+    ] = None,
     language: options.Language = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
@@ -43,8 +47,10 @@ def check(
         doubts = len(book.contents.warnings)
         verdict = count(doubts, "warning") if doubts else "all sound"
         print(safe(f"{folder}: {count(len(book.rules), 'line')}, {verdict}"))
+    if model and not grammars:
+        raise PatternnerError("--model goes with a grammar. To check a book, name only its folder.")
     if grammars:
-        _check_grammar(grammars, corpus, Reader(from_, encoding, columns, language))
+        _check_grammar(grammars, corpus, model, Reader(from_, encoding, columns, language))
     elif corpus:
         _check_corpus(corpus, _Listing(from_, encoding, columns, language))
 
@@ -56,12 +62,15 @@ def _is_grammar(path: Path) -> bool:
     return (path / MAIN).exists() if path.is_dir() else grammar_path(path).suffix == ".rules"
 
 
-def _check_grammar(paths: list[Path], corpus: list[Path], reader: Reader) -> None:
+def _check_grammar(
+    paths: list[Path], corpus: list[Path], model: Path | None, reader: Reader
+) -> None:
     from patternner.rulebook import batches
     from patternner.rules.grammar_files import declared_language, read_grammar
-    from patternner.tasks.check_grammar import failed_examples, idle_rules
+    from patternner.tasks.check_grammar import failed_examples, idle_later_rules, idle_rules
 
-    reader.language = reader.language or declared_language(paths)
+    book = open_book(model, reader.language, paths) if model else None
+    reader.language = book.language if book else reader.language or declared_language(paths)
     documents = reader.documents(corpus, go_on=True)
     if not reader.language:  # faults of syntax come first, and need no language
         examples = [example.document for example in read_grammar(paths, "en").examples]
@@ -70,10 +79,15 @@ def _check_grammar(paths: list[Path], corpus: list[Path], reader: Reader) -> Non
             reader.settle_language(sample + examples)[0] if sample or examples else "en"
         )
         documents = iter(sample)
-    book = open_book(None, reader.language, paths)
+    book = book or open_book(None, reader.language, paths)
     assert book.grammar
-    failures = list(failed_examples(book.grammar, book.predict))
-    for finding in [*failures, *(idle_rules(book.grammar, batches(documents)) if corpus else ())]:
+    failures = list(failed_examples(book.grammar, book.pipe, book.explainer.types))
+    findings = list(failures)
+    if corpus and book.grammar.later:
+        documents = iter(texts := list(documents))
+        findings += idle_later_rules(book.grammar, book.explainer, texts)
+    findings += idle_rules(book.grammar, batches(documents)) if corpus else ()
+    for finding in findings:
         print(safe(finding))
     rules = len(list(book.grammar.rules)) + len(book.grammar.weighted) + len(book.grammar.later)
     examples_run = count(len(book.grammar.examples), "example")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +14,7 @@ from patternner.cli.inputs import Reader, open_book
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
-    from patternner.tasks.diff import EntityChange, RuleChange
+    from patternner.tasks.diff import ClaimChange, RuleChange
 
 
 def diff(
@@ -30,8 +31,9 @@ def diff(
     columns: options.Columns = None,
 ) -> None:
     """Compare two books: their rules, and what they find in a text."""
+    from patternner.rules.rule import ENTITIES, LAYERS
     from patternner.scoring import compare
-    from patternner.tasks.diff import entity_changes, rule_changes
+    from patternner.tasks.diff import claim_changes, rule_changes
 
     paths = [paths[0], model, *paths[1:]] if model else paths
     if len(paths) < 2:
@@ -42,21 +44,29 @@ def diff(
     documents = [document.renamed(new.contents.settings.renames) for document in texts]
     reader.summarise()
     found = [book.predict(documents) for book in (old, new)]
-    rules, entities = rule_changes(old.rules, new.rules), list(entity_changes(documents, *found))
-    labelled = any(document.entities for document in documents)
-    f1 = [compare(documents, own).overall.f1 for own in found] if labelled else None
+    rules, changes = rule_changes(old.rules, new.rules), list(claim_changes(documents, *found))
+    before, after = (compare(documents, own).headlines for own in found)
+    f1 = {name: [before[name].f1, after[name].f1] for name in before}
+    layers = {rule.layer for book in (old, new) for rule in book.rules}
+    layers |= {change.claim.layer for change in changes}
+    by_layer = {
+        own: [c for c in changes if c.claim.layer == own] for own in LAYERS if own in layers
+    }
     if as_json:
-        changes = {"rules": [*map(_rule_record, rules)], "entities": [*map(_record, entities)]}
-        print(json.dumps(changes | {"f1": f1}))
+        record = {"rules": [*map(_rule_record, rules)], ENTITIES: []}
+        record |= {layer: [*map(_record, own)] for layer, own in by_layer.items()}
+        print(json.dumps(record | {"f1": f1.get(ENTITIES), "f1_by_measure": f1}))
         return
     for kind in ("added", "removed", "reweighed"):
         _print(f"Rules and cues {kind}", [_rule_line(c) for c in rules if c.kind == kind], limit)
-    for kind in ("gained", "lost") if documents else ():
-        own = [change for change in entities if change.kind == kind]
-        right = f" ({sum(bool(change.right) for change in own):,} right)" * labelled
-        _print(f"Entities {kind}", list(map(_entity_line, own)), limit, right)
-    if f1:
-        print(f"F1 went from {100 * f1[0]:.1f} to {100 * f1[1]:.1f}.")
+    for layer, kind in product(by_layer if documents else (), ("gained", "lost")):
+        own = [change for change in by_layer[layer] if change.kind == kind]
+        judged = [change.right for change in own if change.right is not None]
+        right = f" ({sum(judged):,} right)" * bool(judged)
+        _print(f"{layer.capitalize()} {kind}", list(map(_claim_line, own)), limit, right)
+    for name, (first, second) in f1.items():
+        of = f" of {name}" * (list(f1) != [ENTITIES])
+        print(f"F1{of} went from {100 * first:.1f} to {100 * second:.1f}.")
 
 
 def _print(title: str, lines: Sequence[str], limit: int, remark: str = "") -> None:
@@ -67,30 +77,36 @@ def _print(title: str, lines: Sequence[str], limit: int, remark: str = "") -> No
 
 
 def _rule_line(change: "RuleChange") -> str:
+    from patternner.model.listing import section_note
     from patternner.rules.spell import spell_rule
 
     weights = " → ".join(f"{weight:+.3f}" for weight in change.weights if weight is not None)
-    return f"{change.id}  {spell_rule(change.rule):52} {weights}"
+    return (
+        f"{change.id}  {spell_rule(change.rule):52} {weights}  {section_note(change.rule)}".rstrip()
+    )
 
 
-def _entity_line(change: "EntityChange") -> str:
-    from patternner.tasks.usage import quote_entities
+def _claim_line(change: "ClaimChange") -> str:
+    from patternner.rules.rule import RELATIONS
+    from patternner.tasks.usage import quote_claims
 
     judged = {True: "right  ", False: "wrong  ", None: ""}[change.right]
-    return f"{judged}{quote_entities(change.document, [change.entity])}"
+    claim = change.claim
+    relation = f"{claim.type}: " * (claim.layer == RELATIONS)
+    return f"{judged}{relation}{quote_claims(change.document, [claim])}"
 
 
 def _rule_record(change: "RuleChange") -> dict[str, Any]:
     from patternner.rules.spell import spell_rule
 
     before, after = change.weights
-    rule = {"id": change.id, "rule": spell_rule(change.rule)}
+    rule = {"id": change.id, "rule": spell_rule(change.rule), "layer": change.rule.layer}
     return {"change": change.kind, **rule, "before": before, "after": after}
 
 
-def _record(change: "EntityChange") -> dict[str, Any]:
-    from patternner.render.reasons import entity_record
+def _record(change: "ClaimChange") -> dict[str, Any]:
+    from patternner.render.reasons import claim_record
 
-    kind, document, entity, right = change
-    record = entity_record(entity, document.text)
+    kind, document, claim, right = change
+    record = claim_record(claim, document.text)
     return {"change": kind, "document": document.id, **record, "right": right}

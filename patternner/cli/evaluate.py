@@ -79,10 +79,10 @@ def evaluate(
         raise PatternnerError("--predicted scores a finished annotation. Leave out --grammar.")
     if errors and (predicted or folds is not None or (model and grammars)):
         raise PatternnerError("--errors blames the rules of one book or grammar. Name only that.")
-    if given_entities and (predicted or errors or baseline or (grammars and (model or folds))):
+    if given_entities and (predicted or baseline or (grammars and (model or folds))):
         raise PatternnerError(
             "--given-entities runs one book or grammar, or --folds. Leave out --predicted, "
-            "--errors, --baseline and a second system."
+            "--baseline and a second system."
         )
     if predicted and (facts or fact_score is not None):
         raise PatternnerError("--predicted scores a finished annotation, so facts change nothing.")
@@ -106,7 +106,7 @@ def evaluate(
     book = open_book(model, language, grammars) if model else None
     reader = Reader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
-    _require_annotation(documents, given_entities=given_entities, errors=errors)
+    _require_annotation(documents, given_entities=given_entities)
     training = list(reader.documents([baseline])) if baseline else None
     known, coupled = reader.facts(facts), None
     if predicted:
@@ -166,7 +166,9 @@ def evaluate(
         from patternner.cli.mistakes import print_errors
 
         found = [one.above(min_score) for one in found]
-        print_errors(book, documents, found, reports[""], min_score, nested=nested, as_json=as_json)
+        book = book.for_given_entities() if given_entities else book
+        how = {"nested": nested, "given_entities": given_entities, "as_json": as_json}
+        print_errors(book, documents, found, reports[""], min_score, **how)
     elif as_json:
         print(json.dumps(reports[""].as_dict() | beside))
     else:
@@ -175,12 +177,12 @@ def evaluate(
             print_baseline(hmm, reports[""])
 
 
-def _require_annotation(gold: Sequence["Document"], *, given_entities: bool, errors: bool) -> None:
+def _require_annotation(gold: Sequence["Document"], *, given_entities: bool) -> None:
     has_entities = any(document.entities for document in gold)
     if not has_entities and not any(document.events for document in gold):
         cause = "the gold text has no entities or events"
-    elif not has_entities and (given_entities or errors):
-        cause = f"the gold text has no entities for {'--errors' if errors else '--given-entities'}"
+    elif not has_entities and given_entities:
+        cause = "the gold text has no entities for --given-entities"
     elif given_entities and not any(document.relations or document.events for document in gold):
         cause = (
             "the gold text has no relations or events, so --given-entities leaves nothing to score"

@@ -18,34 +18,58 @@ def explain(
     grammars: options.Grammars = None,
     why_not: Annotated[
         str | None,
-        Option(metavar="SPAN", help="Why these words, or offsets START:END, are no entity."),
+        Option(metavar="SPAN", help="Why these words, or offsets START:END, were not marked."),
     ] = None,
     type_: Annotated[
         str | None,
         Option("--type", metavar="TYPE", help="For --why-not. [default: the closest]"),
     ] = None,
+    layer: Annotated[
+        str | None,
+        Option("--layer", metavar="LAYER", help="Only entities, relations, triggers and so on."),
+    ] = None,
+    pair: Annotated[
+        tuple[str, str] | None,
+        Option(metavar="HEAD TAIL", help="Why two entities are related, or why not."),
+    ] = None,
+    trigger: Annotated[
+        str | None, Option(metavar="SPAN", help="For --why-not: as an argument of this trigger.")
+    ] = None,
+    tagged: Annotated[
+        bool, Option("--tagged", help="Take tags such as <org>Acme</org> as given entities.")
+    ] = False,
     top: Annotated[int, Option(metavar="N", min=0, help="Rules to show at each gap.")] = 3,
     as_json: options.AsJson = False,
 ) -> None:
-    """Say why each entity of a text was found, or why another was not."""
+    """Say why each entity, relation and event of a text was found, or why another was not."""
     from patternner.cli.reasons import print_explanations
     from patternner.document import Document
+    from patternner.formats.inline import parse_inline
     from patternner.render.reasons import explanation_record
+    from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS
 
-    if type_ and why_not is None:
-        raise PatternnerError("--type goes with --why-not, as in: --why-not Acme --type org")
+    if (type_ and why_not is None and not pair) or (trigger and why_not is None):
+        option = "--trigger joined" if trigger else "--type org"
+        raise PatternnerError(
+            f"{option.split()[0]} goes with --why-not, as in: --why-not Acme {option}"
+        )
+    implied = ARGUMENTS if trigger else (DESCRIPTORS if why_not else RELATIONS) if pair else layer
+    if (pair and trigger) or layer not in (None, implied):
+        raise PatternnerError("--pair, --trigger and --layer ask about different layers. Give one.")
     language = stated_language(language, model, grammars)
     reader = Reader("text", None, None, language)
     documents = list(reader.documents(["-"])) if text == "-" else [Document(text)]
+    documents = [parse_inline(own.text) for own in documents] if tagged else documents
     book = open_book(model, language if model else reader.settle_language(documents)[0], grammars)
     for account in map(book.explain, documents):
         text, verdicts = account.document.text, book.contents.verdicts
-        if why_not is None:
-            explanations = account.explanations()
+        if why_not is None and not pair:
+            explanations = account.explanations(layer)
         else:
-            explanations = [account.why_not(*span, type_) for span in account.spans_of(why_not)]
+            anchors = pair or ([trigger] if trigger else [])
+            explanations = account.about(why_not, type_, implied, anchors)
         if not explanations:
-            say("No entity was found. --why-not WORDS says what stood in the way of one.")
+            say("Nothing was found. --why-not WORDS says what stood in the way.")
         if as_json:
             for explanation in explanations:
                 print(json.dumps(explanation_record(explanation, text, verdicts)))

@@ -1,7 +1,7 @@
 """What `patternner evaluate --errors` prints."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from patternner.cli.console import count, safe
@@ -9,13 +9,15 @@ from patternner.cli.reasons import named
 from patternner.document import Document
 from patternner.model.listing import Entry
 from patternner.model.verdicts import Verdicts
-from patternner.render.reasons import entity_record
+from patternner.render.reasons import claim_record, entity_record
 from patternner.rulebook import RuleBook
+from patternner.rules.rule import LAYERS, RELATIONS
 from patternner.rules.spell import spell_rule
 from patternner.scoring import Report
 from patternner.scoring.inconsistency import Inconsistency, inconsistencies
 from patternner.tasks.blame import Blame, blame
-from patternner.tasks.usage import quote_entities
+from patternner.tasks.claims import Claim
+from patternner.tasks.usage import quote_claims
 
 MOST_CAUSES, MOST_EXAMPLES, MOST_DOUBTS = 15, 3, 15
 
@@ -28,46 +30,59 @@ def print_errors(
     min_score: float,
     *,
     nested: bool,
+    given_entities: bool,
     as_json: bool,
 ) -> None:
-    blames = blame(gold, found, book.explainer, min_score, nested=nested)
+    blames = blame(
+        gold, found, book.explainer, min_score, nested=nested, given_entities=given_entities
+    )
     findings = blames, inconsistencies(gold), book.contents.verdicts
     if as_json:
         print(json.dumps(report.as_dict() | _record(*findings)))
     else:
-        overall = report.overall
-        print(f"F1 {100 * overall.f1:.1f}, on {count(overall.gold, 'entity', 'entities')}.")
+        for name, own in report.headlines.items():
+            print(f"F1 {100 * own.f1:.1f}, on {own.gold:,} {name}.")
         _print_findings(*findings)
 
 
 def _print_findings(
     blames: Sequence[Blame], doubts: Sequence[Inconsistency], verdicts: Verdicts
 ) -> None:
-    by_rules = [own for own in blames if not isinstance(own.cause, str)]
-    total = sum(len(own.mistakes) for own in blames)
-    lines = [f"{count(total, 'mistake')}, by the rule most to blame"]
-    for cause, mistakes in [*by_rules[:MOST_CAUSES], *blames[len(by_rules) :]]:
-        if not isinstance(cause, str):
-            entry = Entry.of(cause, verdicts)
-            weight = "" if cause.weight is None else f"  {cause.own_weight:+.2f}"
-            cause = f"{entry.id}  {entry.place}  {spell_rule(cause)}{weight}"
-        lines.append(f"\n{len(mistakes):4,}  {cause}")
-        for document, gold, found in mistakes[:MOST_EXAMPLES]:
-            lines.append(f"      {quote_entities(document, gold or found, marked=bool(gold))}")
-            lines.append(f"        found {named(found, document.text)}, in {document.id}")
-    if rest := by_rules[MOST_CAUSES:]:
-        number = sum(len(own.mistakes) for own in rest)
-        lines.append(f"\n{number:4,}  by {count(len(rest), 'other rule')}; --json has them all")
-    lines.append(f"\n{count(len(doubts), 'place')} where the corpus may be inconsistent")
+    by_layer = {own: [b for b in blames if b.mistakes[0].layer == own] for own in LAYERS}
+    lines = [
+        line for layer, own in by_layer.items() if own for line in _blamed(own, layer, verdicts)
+    ]
+    lines = lines or ["\nNo mistakes"]
+    lines.append(f"\n{count(len(doubts), 'place')} where the corpus's entities may be inconsistent")
     for document, entity, usual, times, out_of in doubts[:MOST_DOUBTS]:
-        lines.append(f"\n      {quote_entities(document, [entity], marked=bool(entity.type))}")
+        quotation = quote_claims(document, [Claim(*entity[:3])], marked=bool(entity.type))
+        lines.append(f"\n      {quotation}")
         lines.append(
-            f"        {named([entity._replace(type='')], document.text)} is {usual} in {times:,} "
+            f"        “{document.words(entity)}” is {usual} in {times:,} "
             f"of {out_of:,} places, but {entity.type or 'not annotated'} in {document.id}"
         )
     if len(doubts) > MOST_DOUBTS:
         lines.append(f"\n      and {len(doubts) - MOST_DOUBTS:,} more; --json has them all")
     print(safe("\n".join(lines)))
+
+
+def _blamed(blames: Sequence[Blame], layer: str, verdicts: Verdicts) -> Iterator[str]:
+    by_rules = [own for own in blames if not isinstance(own.cause, str)]
+    total = sum(len(own.mistakes) for own in blames)
+    yield f"\n{count(total, 'mistake')} in {layer}, by the rule most to blame"
+    for cause, mistakes in [*by_rules[:MOST_CAUSES], *blames[len(by_rules) :]]:
+        if not isinstance(cause, str):
+            entry = Entry.of(cause, verdicts)
+            weight = "" if cause.weight is None else f"  {cause.own_weight:+.2f}"
+            cause = f"{entry.id}  {entry.place}  {spell_rule(cause)}{weight}"
+        yield f"\n{len(mistakes):4,}  {cause}"
+        for document, gold, found in mistakes[:MOST_EXAMPLES]:
+            yield f"      {quote_claims(document, gold or found, marked=bool(gold))}"
+            wanted = f"wanted {named(gold, document.text, layer)}, " * (layer == RELATIONS)
+            yield f"        {wanted}found {named(found, document.text, layer)}, in {document.id}"
+    if rest := by_rules[MOST_CAUSES:]:
+        number = sum(len(own.mistakes) for own in rest)
+        yield f"\n{number:4,}  by {count(len(rest), 'other rule')}; --json has them all"
 
 
 def _record(
@@ -76,13 +91,14 @@ def _record(
     return {
         "errors": [
             {
+                "layer": mistakes[0].layer,
                 "rule": None if isinstance(cause, str) else Entry.of(cause, verdicts).as_dict(),
                 "remark": cause if isinstance(cause, str) else None,
                 "mistakes": [
                     {
                         "document": document.id,
-                        "gold": [entity_record(entity, document.text) for entity in gold],
-                        "found": [entity_record(entity, document.text) for entity in found],
+                        "gold": [claim_record(claim, document.text) for claim in gold],
+                        "found": [claim_record(claim, document.text) for claim in found],
                     }
                     for document, gold, found in mistakes
                 ],

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from patternner.cli.console import count, safe
-from patternner.document import Document, Entity
+from patternner.document import Document
 from patternner.model.listing import Entry
 from patternner.model.verdicts import Verdicts
+from patternner.rules.describe import NOUNS, describe_intercept
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
-from patternner.tasks.explain import Account, Explanation, Gap, Reading
+from patternner.tasks.claims import Claim
+from patternner.tasks.explain import Account
+from patternner.tasks.explanation import Explanation, Gap, Reading
 
 
 def print_explanations(
@@ -31,37 +34,44 @@ def _spelt(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
     return safe("\n".join(_lines(explanation, text, verdicts, top))) + "\n\n"
 
 
-def named(entities: Iterable[Entity], text: str) -> str:
-    names = (f"{e.type} “{' '.join(text[e.start : e.end].split())}”".strip() for e in entities)
-    return ", ".join(names) or "no entity"
+def named(claims: Iterable[Claim], text: str, layer: str) -> str:
+    return ", ".join(claim.named(text) for claim in claims) or f"no {NOUNS[layer]}"
 
 
 def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) -> Iterator[str]:
-    entity, found, chosen, rival, remark, rule, losers = explanation
-    probability = "" if entity.score is None else f", probability {entity.score:.2f}"
-    lead = "Found" if found else "Not found"
-    yield f"{lead}: {named([entity], text)} at {entity.start}:{entity.end}{probability}"
+    claim, found, chosen, rival, remark, rule, losers, instead = explanation
+    place = f" at {claim.start}:{claim.end}{_probability(claim)}"
+    yield f"{'Found' if found else 'Not found'}: {claim.named(text)}{place}"
     if chosen and rival:
-        yield from _reading("Chosen", chosen, text, verdicts, top, [])
-        lead = "Runner-up" if found else "Asked for"
-        yield from _reading(lead, rival, text, verdicts, top, chosen.gaps)
+        other = "Runner-up" if explanation.weights_agree else "Asked for"
+        for lead, reading, shown in (("Chosen", chosen, []), (other, rival, chosen.gaps)):
+            marked = named((Claim(*own[:3]) for own in reading.entities), text, claim.layer)
+            marked = reading.link.type or marked if reading.link else marked
+            yield f"  {lead}: {marked}, score {_figure(reading.score)}"
+            yield from _gaps(reading, text, verdicts, top, shown)
         yield f"  The chosen reading wins by {_figure(explanation.margin).lstrip('+')}."
     if remark:
         yield f"  {remark}"
+    if instead:
+        yield f"    {'instead':9}{instead.named(text)}{_probability(instead)}"
     for outcome, own in [*([("decided", rule)] if rule else []), *(("lost", r) for r in losers)]:
         yield f"    {outcome:9}{Entry.of(own, verdicts).place:22}{spell_rule(own)}"
 
 
-def _reading(
-    lead: str, reading: Reading, text: str, verdicts: Verdicts, top: int, shown: list[Gap]
+def _probability(claim: Claim) -> str:
+    return "" if claim.score is None else f", probability {claim.score:.2f}"
+
+
+def _gaps(
+    reading: Reading, text: str, verdicts: Verdicts, top: int, shown: list[Gap]
 ) -> Iterator[str]:
-    yield f"  {lead}: {named(reading.entities, text)}, score {_figure(reading.score)}"
     for gap in reading.gaps:
         heading = f"    {_figure(gap.score):>7}  {_place(gap, text)}"
         if gap in shown:
             yield f"{heading}   (as above)"
             continue
-        yield heading
+        if not reading.link:  # a pair has one gap, whose score is the reading's
+            yield heading
         strongest = sorted(gap.reasons, key=lambda reason: -abs(reason.weight))
         cut = top + (len(strongest) == top + 1)
         for rule, weight in sorted(strongest[:cut], key=lambda reason: -reason.weight):
@@ -79,7 +89,8 @@ def _place(gap: Gap, text: str) -> str:
 
 def _rule(rule: Rule, verdicts: Verdicts) -> str:
     entry = Entry.of(rule, verdicts)
-    remarks = "  (at every gap)" * (not rule.steps) + f"  [{entry.verdict}]" * bool(entry.verdict)
+    remarks = f"  ({describe_intercept(rule)})" * (not rule.steps)
+    remarks += f"  [{entry.verdict}]" * bool(entry.verdict)
     return f"{entry.id}  {entry.place:17} {spell_rule(rule)}{remarks}"
 
 

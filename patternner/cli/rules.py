@@ -13,6 +13,7 @@ from patternner.cli.inputs import open_book
 from patternner.cli.selection import (
     Corpus,
     Examples,
+    Layer,
     Limit,
     MinSupport,
     Type,
@@ -32,6 +33,7 @@ app = Typer(help="Read a rule book, and give verdicts on its rules.", no_args_is
 def list_rules(
     model: options.Model = None,
     language: options.Language = None,
+    layer: Layer = None,
     type_: Type = None,
     word: Word = None,
     min_support: MinSupport = 0,
@@ -53,7 +55,13 @@ def list_rules(
     book = open_book(model, language).contents
     wanted = [*(kinds or ()), *[""] * unreviewed] or ["", ACCEPT, PIN]
     listed = entries(
-        book, type=type_, word=word, min_support=min_support, verdicts=wanted, order=order
+        book,
+        layer=layer,
+        type=type_,
+        word=word,
+        min_support=min_support,
+        verdicts=wanted,
+        order=order,
     )
     for entry in listed[:limit]:
         print(json.dumps(entry.as_dict(), ensure_ascii=False) if as_json else safe(_line(entry)))
@@ -110,15 +118,14 @@ app.command()(diff.diff)
 
 
 def _line(entry: "Entry") -> str:
+    from patternner.model.listing import section_note
     from patternner.rules.spell import spell_rule
 
     rule = entry.rule
     line = f"{entry.id}  {spell_rule(rule):44} {rule.own_weight:+6.2f}"
     if rule.support is not None:
         line += f"  support {rule.support:<4} conf {rule.confidence:.2f}"
-    line += f"  (level {rule.level})" * (rule.level > 1) + f"  {entry.verdict}" * bool(
-        entry.verdict
-    )
+    line += "".join(f"  {own}" for own in (section_note(rule), entry.verdict) if own)
     return line + f"\n{'':12}note: {' '.join(entry.note.split())}" * bool(entry.note)
 
 

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from patternner.rules.rule import Rule
     from patternner.tasks.usage import Survey
 
+Layer = Annotated[
+    str | None,
+    Option("--layer", metavar="LAYER", help="Only rules for entities, relations, triggers…"),
+]
 Type = Annotated[str | None, Option("--type", metavar="TYPE", help="Only rules that mark this.")]
 Word = Annotated[
     str | None,

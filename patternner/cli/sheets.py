@@ -13,6 +13,7 @@ from patternner.cli.inputs import open_book
 from patternner.cli.selection import (
     Corpus,
     Examples,
+    Layer,
     Limit,
     MinSupport,
     Type,
@@ -38,6 +39,7 @@ def export(
         bool, Option("--names", help="Include the rules that quote names of the corpus.")
     ] = False,
     cues: Annotated[bool, Option("--cues", help="Include the cues.")] = False,
+    layer: Layer = None,
     type_: Type = None,
     word: Word = None,
     min_support: MinSupport = 0,
@@ -68,7 +70,9 @@ def export(
     if out and model:
         refuse_losing_verdicts(model, out)
     wanted = [""] if unreviewed else None
-    listed = entries(book, type=type_, word=word, min_support=min_support, verdicts=wanted)
+    listed = entries(
+        book, layer=layer, type=type_, word=word, min_support=min_support, verdicts=wanted
+    )
     chosen, left_out = for_export(listed, names=names, cues=cues)
     chosen = chosen[:limit]
     survey = surveyed(book, [e.rule for e in chosen], corpus, examples, from_, encoding, columns)

@@ -62,12 +62,20 @@ def add(
         str, Argument(metavar="RULE", help="With its weight, as in 'travel to <loc> PROPN +2'.")
     ],
     model: Model,
+    layer: Annotated[
+        str | None,
+        Option(
+            "--layer",
+            metavar="LAYER",
+            help="triggers, arguments… [default: as the rule's form or its type shows]",
+        ),
+    ] = None,
     level: Annotated[int, Option(metavar="N", min=1, max=99, help="2 for inner entities.")] = 1,
     note: Note = None,
 ) -> None:
     """Add a rule of your own. Its weight stays as you give it."""
     review = open_review(model)
-    _report(review, [review.add(text, level=level, note=note)])
+    _report(review, [review.add(text, layer=layer, level=level, note=note)])
 
 
 def open_review(model: Path) -> "Review":
@@ -80,13 +88,14 @@ def open_review(model: Path) -> "Review":
 
 
 def _report(review: "Review", ids: Iterable[str]) -> None:
-    from patternner.model.listing import Entry, find_rule
+    from patternner.model.listing import Entry, find_rule, section_note
     from patternner.rules.lint import likely_slips
     from patternner.rules.spell import spell_rule
 
     rules = review.rules
     for key in ids:
         entry = Entry.of(rule := find_rule(key, rules), review.verdicts)
-        say(f"{_DONE[entry.verdict]} {entry.id}: {spell_rule(rule)}  {rule.own_weight:+g}")
-        for slip in likely_slips([rule], review.book.summary.entities):
+        line = f"{entry.id}: {spell_rule(rule)}  {rule.own_weight:+g}  {section_note(rule)}"
+        say(f"{_DONE[entry.verdict]} {line.rstrip()}")
+        for slip in likely_slips([rule], review.book.summary.types):
             say(f"warning: {slip}")

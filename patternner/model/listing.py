@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from patternner.errors import PatternnerError
 from patternner.model.book import NAMES, Book
 from patternner.model.verdicts import KINDS, NOTE, PIN, Verdicts
-from patternner.rules.rule import Rule, items_in
+from patternner.rules.parse import layer_named
+from patternner.rules.rule import OUTERMOST, RELATIONS, Rule, items_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
 from patternner.text.vocabulary import without_part
@@ -54,12 +55,18 @@ class Entry(NamedTuple):
             "weight": rule.own_weight,
             "support": rule.support,
             "confidence": rule.confidence,
+            "layer": rule.layer,
             "level": rule.level,
             "file": self.file,
             "line": self.line,
             "verdict": self.verdict or None,
             "note": self.note or None,
         } | ({"weights": spell_weight(rule)} if isinstance(rule.weight, tuple) else {})
+
+
+def section_note(rule: Rule) -> str:
+    """Where a rule stands, unless its text or the lack of a note says so."""
+    return "" if rule.section == OUTERMOST or rule.layer == RELATIONS else f"({rule.section})"
 
 
 def known_rules(book: Book, ids: Iterable[str] | None = None) -> dict[str, Rule]:
@@ -89,6 +96,7 @@ def find_rule(typed: str, rules: Mapping[str, Rule]) -> Rule:
 def entries(
     book: Book,
     *,
+    layer: str | None = None,
     type: str | None = None,
     word: str | None = None,
     min_support: int = 0,
@@ -101,6 +109,9 @@ def entries(
     if unknown := [kind for kind in verdicts or () if kind and kind not in KINDS]:
         raise PatternnerError(f"there is no verdict {unknown[0]!r}. Use {', '.join(KINDS)}.")
     rules = known_rules(book)
+    if layer:
+        wanted = layer_named(layer)
+        rules = {key: rule for key, rule in rules.items() if rule.layer == wanted}
     types = {marker.type for rule in rules.values() for _, marker in rule.marks} - {""}
     if type and type not in types.union(book.summary.entities):
         raise PatternnerError(f"this book has no type {type}.{did_you_mean(type, sorted(types))}")

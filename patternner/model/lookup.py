@@ -1,8 +1,13 @@
 """Find what a name in a book stands for."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from patternner.errors import PatternnerError
 from patternner.model.book import Book
-from patternner.rules.rule import Rule
+from patternner.rules.grammar import HIDDEN, Grammar
+from patternner.rules.lint import absent_types
+from patternner.rules.rule import ENTITIES, TRIGGERS, Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import rule_id
 from patternner.text.vocabulary import Item
@@ -11,8 +16,19 @@ from patternner.text.wordlists import entries
 
 def grammar_rule(book: Book, key: str) -> Rule | None:
     """The rule of the book's grammar that a test such as `by:3fa9c1d2e0.first` names."""
-    rules = book.grammar.rules if book.grammar else ()
+    rules = [*book.grammar.rules, *book.grammar.later] if book.grammar else ()
     return next((rule for rule in rules if rule_id(rule) == key), None)
+
+
+def foreign_types(grammar: Grammar, book: Book) -> Iterator[str]:
+    """Warnings about the types that a grammar asks for, and neither it nor the book finds."""
+    found = defaultdict[str, set[str]](set, {ENTITIES: set(book.summary.entities)})
+    found[TRIGGERS].update(book.summary.layers.get(TRIGGERS, ()))
+    for own in filter(None, (grammar, book.grammar)):
+        for rule in (*own.rules, *own.weighted, *own.later):
+            found[rule.layer].update(m.marker.type for m in rule.marks if rule.force != "never")
+    entities = {name for name in found[ENTITIES] if name[:1] not in ("", HIDDEN)}
+    return absent_types([*grammar.later, *grammar.weighted], entities, found[TRIGGERS] - {""})
 
 
 def members(book: Book, name: str) -> list[str]:

@@ -8,8 +8,9 @@ from patternner.formats.notes import Remark
 from patternner.formats.table import named
 from patternner.render.linked_text import linked_html
 from patternner.render.markup import Html, Palette, element, entity_html, joined
+from patternner.rules.describe import describe_intercept
 from patternner.rules.rule import Marker, Rule
-from patternner.rules.spell import spell, spell_marker
+from patternner.rules.spell import parts_of, spell_marker
 
 STYLE = Path(__file__).with_name("marks.css")
 _HEAD = """<!doctype html>
@@ -99,8 +100,7 @@ def marker_html(marker: Marker, palette: Palette) -> Html:
 
 
 def rule_html(rule: Rule, palette: Palette) -> Html:
-    parts = [spell(step) for step in rule.steps]
-    for step, marker in reversed(rule.marks):
-        parts.insert(step, marker_html(marker, palette))
-    intercept = "" if rule.steps else element("small", "at every gap")
-    return element("code.rule", joined(filter(None, [rule.force, *parts, intercept]), " "))
+    parts = [own if isinstance(own, str) else marker_html(own, palette) for own in parts_of(rule)]
+    if not rule.steps:
+        parts.append(element("small", describe_intercept(rule)))
+    return element("code.rule", joined(parts, " "))

@@ -4,30 +4,45 @@ from collections.abc import Sequence
 from math import fsum
 from pathlib import Path
 
+from patternner.document import Entity
 from patternner.render.html import marker_html, passage_html, rule_html
 from patternner.render.markup import Html, Palette, element, joined
-from patternner.rules.rule import Rule
+from patternner.rules.describe import NOUNS
+from patternner.rules.rule import RELATIONS, Rule
 from patternner.rules.spell import rule_id
-from patternner.tasks.explain import Explanation, Gap, Reading, Reason
+from patternner.tasks.claims import Claim
+from patternner.tasks.explanation import Explanation, Gap, Reading, Reason
 
 _STRONGEST, _CONTEXT = 4, 18
 
 
+def claim_html(claim: Claim, text: str, palette: Palette) -> Html:
+    """Its words in their colours, with those of its pair or its trigger."""
+    anchors = [_span(anchor, text, palette) for anchor in claim.anchors]
+    if claim.layer == RELATIONS:
+        name = element(f"b.marker.{palette[claim.type]}", f"{claim.type} →".strip())
+        return joined([anchors[0], name, anchors[1]], " ")
+    own = _span(Entity(*claim[:3]), text, palette)
+    return joined([own, joined(anchors, " → ")], " of ") if anchors else own
+
+
 def explanation_html(explanation: Explanation, text: str, palette: Palette) -> Html:
-    entity, found, chosen, rival, remark, rule, losers = explanation
-    span = passage_html(text, entity.start, entity.end, [entity] if entity.type else [], palette)
-    parts = [element("h3", "Why " if found else "Why not ", span, "?")]
+    claim, found, chosen, rival, remark, rule, losers, instead = explanation
+    parts = [element("h3", "Why " if found else "Why not ", claim_html(claim, text, palette), "?")]
     if remark:
         parts.append(element("p", remark))
+    if instead:
+        parts.append(element("p", "Instead: ", claim_html(instead, text, palette)))
     if rule:
         parts.append(_row(rule, "", palette))
     if chosen and rival:
-        other = "the best reading without it" if found else "the best reading with it"
+        agree = explanation.weights_agree
+        other = "the best reading without it" if agree else "the best reading with it"
         lead = f"The chosen reading scores {chosen.score - rival.score:.2f} more than {other}."
-        odds = "" if entity.score is None else f" Its probability is {entity.score:.2f}."
+        odds = "" if claim.score is None else f" Its probability is {claim.score:.2f}."
         cells = [
-            _heading("Chosen", chosen, text, palette),
-            _heading("Runner-up" if found else "Yours", rival, text, palette),
+            _heading("Chosen", chosen, claim.layer, text, palette),
+            _heading("Runner-up" if agree else "Yours", rival, claim.layer, text, palette),
         ]
         same = element("div.gap.same", "The same in both readings")
         for ours, theirs in zip(chosen.gaps, rival.gaps, strict=True):
@@ -40,9 +55,14 @@ def explanation_html(explanation: Explanation, text: str, palette: Palette) -> H
     return element("section.explanation", *parts)
 
 
-def _heading(title: str, reading: Reading, text: str, palette: Palette) -> Html:
-    entities = [passage_html(text, e.start, e.end, [e], palette) for e in reading.entities]
-    heading = element("span", f"{title}: ", joined(entities, " ") or "no entity")
+def _span(span: Entity, text: str, palette: Palette) -> Html:
+    return passage_html(text, span.start, span.end, [span] if span.type else [], palette)
+
+
+def _heading(title: str, reading: Reading, layer: str, text: str, palette: Palette) -> Html:
+    marked = [_span(own, text, palette) for own in reading.entities]
+    marked += [marker_html(reading.link, palette)] if reading.link else []
+    heading = element("span", f"{title}: ", joined(marked, " ") or f"no {NOUNS[layer]}")
     return element("h4", heading, _weight(reading.score))
 
 
@@ -54,9 +74,11 @@ def _gap(gap: Gap, text: str, palette: Palette) -> Html:
     after = after.rpartition(" ")[0] or after if gap.offset + _CONTEXT < len(text) else after
     markers = (marker_html(marker, palette) for marker in gap.markers)
     place = element("h5", element("span", before, *markers, after), _weight(gap.score))
+    # A pair has only this gap, so it needs no heading and has room for more lines.
+    place, most = (Html(), 3 * _STRONGEST) if gap.markers[0].kind == "link" else (place, _STRONGEST)
     reasons = sorted(gap.reasons, key=lambda reason: -abs(reason.weight))
-    rows = _rows(reasons[:_STRONGEST], palette)
-    if rest := reasons[_STRONGEST:]:
+    rows = _rows(reasons[:most], palette)
+    if rest := reasons[most:]:
         total = _weight(fsum(reason.weight for reason in rest))
         summary = element("summary.reason", element("span", f"{len(rest)} more"), total)
         rows.append(element("details", summary, *_rows(rest, palette)))

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from patternner.document import Document
-from patternner.render.html import document_html, passage_html, rule_html, style
+from patternner.render.html import document_html, rule_html, style
 from patternner.render.markup import Html, Palette, element
 from patternner.rules.rule import Rule
 
@@ -23,19 +23,19 @@ def show(value: "Document | Account") -> Html:
 
 
 def _account(account: "Account") -> Html:
-    """The text, then each entity, which unfolds into its explanation."""
-    from patternner.render.html_explanation import explanation_html
+    """The text, then each thing that was found, which unfolds into its explanation."""
+    from patternner.render.html_explanation import claim_html, explanation_html
 
-    text, entities = account.document.text, account.document.entities
+    text, claims = account.document.text, account.claims
     folded = (
         element(
             "details",
-            element("summary", passage_html(text, entity.start, entity.end, [entity], _PALETTE)),
-            explanation_html(account.why(entity), text, _PALETTE),
+            element("summary", claim_html(claim, text, _PALETTE)),
+            explanation_html(account.why(claim), text, _PALETTE),
         )
-        for entity in entities[:MOST_EXPLANATIONS]
+        for claim in claims[:MOST_EXPLANATIONS]
     )
-    rest = _rest(len(entities) - MOST_EXPLANATIONS, "entities")
+    rest = _rest(len(claims) - MOST_EXPLANATIONS, "findings")
     return _cell(*_text(account.document), *folded, rest)
 
 

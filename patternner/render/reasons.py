@@ -9,30 +9,40 @@ from patternner.model.listing import Entry
 from patternner.model.verdicts import Verdicts
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap
-from patternner.tasks.explain import Account, Explanation, Reading
+from patternner.tasks.claims import Claim
+from patternner.tasks.explain import Account
+from patternner.tasks.explanation import Explanation, Reading
 
 
 def with_explanations(account: Account, verdicts: Verdicts) -> Document:
-    """The annotated document, with a key that explains its entities in their order."""
+    """The annotated document, with a key that explains all that it has, its entities first."""
     document = account.document
     records = [explanation_record(own, document.text, verdicts) for own in account.explanations()]
     return replace(document, extra={**document.extra, "explanations": records})
 
 
 def explanation_record(explanation: Explanation, text: str, verdicts: Verdicts) -> dict[str, Any]:
-    entity, found, chosen, rival, remark, rule, losers = explanation
-    return entity_record(entity, text) | {
+    claim, found, chosen, rival, remark, rule, losers, instead = explanation
+    return claim_record(claim, text) | {
         "found": found,
-        "probability": entity.score,
+        "probability": claim.score,
         "chosen": _reading(chosen, text, verdicts) if chosen else None,
         "rival": _reading(rival, text, verdicts) if rival else None,
         "remark": remark or None,
         "rule": _rule(rule, verdicts) if rule else None,
         "losers": [_rule(loser, verdicts) for loser in losers],
+        "instead": claim_record(instead, text) if instead else None,
     }
 
 
-def entity_record(entity: Entity, text: str) -> dict[str, Any]:
+def claim_record(claim: Claim, text: str) -> dict[str, Any]:
+    keys = ("head", "tail") if len(claim.anchors) == 2 else ("trigger",)
+    anchors = zip(keys, claim.anchors, strict=False)
+    own = {"layer": claim.layer, **entity_record(claim, text)}
+    return own | {key: entity_record(anchor, text) for key, anchor in anchors}
+
+
+def entity_record(entity: Entity | Claim, text: str) -> dict[str, Any]:
     start, end, name, *_ = entity
     return {"start": start, "end": end, "type": name or None, "text": text[start:end]}
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from html import escape
 
 from patternner.model.book import Book
-from patternner.model.listing import Entry
+from patternner.model.listing import Entry, section_note
 from patternner.rules.describe import describe
-from patternner.rules.spell import spell_marker, spell_rule
-from patternner.tasks.usage import Quotation, Survey, Usage
+from patternner.rules.spell import spell_rule
+from patternner.tasks.usage import Quotation, Survey, Usage, spelled_in_text
 
 _STYLE = """
 :root { color-scheme: light dark; --soft: #6b7280; --line: #8884; }
@@ -36,7 +36,7 @@ def as_html(title: str, book: Book, entries: Sequence[Entry], survey: Survey | N
     summary, verdicts = book.summary, Counter(entry.verdict or "unreviewed" for entry in entries)
     facts = [
         f"Mined from {summary.tokens:,} tokens in the language {book.language}, for the types "
-        f"{', '.join(summary.entities)}.",
+        f"{', '.join(sorted(summary.types))}.",
         f"This report has {len(entries):,} of the book's lines: "
         f"{', '.join(f'{kind} {number:,}' for kind, number in verdicts.most_common())}.",
         "Support is how often a rule was right where it was mined, and confidence what share of "
@@ -76,6 +76,7 @@ def _row(entry: Entry, usage: Usage | None) -> str:
         quotations = f"<ul>{''.join(items)}</ul>" if items else ""
     return (
         f'<tr id="r{entry.id}"><td class="id">{entry.id}<td><code>{escape(spell_rule(rule))}</code>'
+        f'<span class="soft"> {section_note(rule)}</span>'
         f'<p class="soft">{escape(describe(rule))}</p>{quotations}'
         + "".join(f'<td class="figure">{figure}' for figure in figures)
         + f'<td><span class="{entry.verdict}">{entry.verdict}</span><p>{escape(entry.note)}</p>'
@@ -84,7 +85,7 @@ def _row(entry: Entry, usage: Usage | None) -> str:
 
 def _quotation(quotation: Quotation, side: str) -> str:
     text = "".join(
-        escape(own) if isinstance(own, str) else f"<mark>{escape(spell_marker(own))}</mark>"
+        escape(own) if isinstance(own, str) else f"<mark>{escape(spelled_in_text(own))}</mark>"
         for own in quotation.pieces
     )
     if quotation.annotation:

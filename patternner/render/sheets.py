@@ -19,7 +19,7 @@ from patternner.tasks.usage import Survey
 AS_EXPORTED = "as exported"
 """The column that tells a cell that was changed from one that is only out of date."""
 _WIDTHS = {"id": 14, "verdict": 10, "note": 24, "rule": 46, "weight": 9, "support": 9}
-_WIDTHS |= {"confidence": 12, "reading": 70, "level": 7, AS_EXPORTED: 16}
+_WIDTHS |= {"confidence": 12, "reading": 70, "layer": 11, "level": 7, AS_EXPORTED: 16}
 _CORPUS_WIDTHS = {"matches": 10, "precision": 10, "examples": 80, "counter-examples": 100}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -96,7 +96,7 @@ def _rows(entries: Sequence[Entry], survey: Survey | None) -> Iterator[list[Cell
     for number, (key, rule, verdict, note, *_) in enumerate(entries):
         # A spreadsheet would read the bare id 1234e56789 as a number.
         row: list[Cell] = [f"r{key}", verdict, note, spell_rule(rule), rule.own_weight]
-        row += [rule.support, rule.confidence, describe(rule), rule.level]
+        row += [rule.support, rule.confidence, describe(rule), rule.layer, rule.level]
         if survey:
             usage = survey.usages[number]
             row += [usage.matches, usage.precision and round(usage.precision, 3)]

@@ -36,6 +36,7 @@ class Query(NamedTuple):
     words: str = ""
     standing: str = ""
     file: str = ""
+    layer: str = ""
     type: str = ""
     order: str = ""
 
@@ -65,6 +66,7 @@ class Catalogue:
             for entry in self._entries(words)
             if query.standing in ("", entry.standing)
             and query.file in ("", entry.file)
+            and query.layer in ("", entry.rule.layer)
             and (not query.type or any(query.type == m.marker.type for m in entry.rule.marks))
         ]
         entries.sort(key=_ORDERS.get(query.order, _rank))

@@ -11,8 +11,9 @@ from patternner.render.markup import Palette
 from patternner.review.catalogue import Catalogue
 from patternner.review.scorer import Scorer
 from patternner.reviewing import Review
-from patternner.rules.rule import Rule, items_in
+from patternner.rules.rule import DESCRIPTOR, ENTITIES, LAYERS, Rule, items_in
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
+from patternner.tasks.claims import claims
 from patternner.tasks.concordance import Concordance
 from patternner.tasks.gold import fingerprint
 from patternner.text.classes import TABLE_KINDS
@@ -23,14 +24,24 @@ class Desk:
     def __init__(self, review: Review, documents: Iterable[Document]) -> None:
         book = review.book.contents
         corpus = [document.renamed(book.settings.renames) for document in documents]
-        annotated = {entity.type for document in corpus for entity in document.entities}
+        annotated = {(own.layer, own.type) for document in corpus for own in claims(document)}
         if not annotated:
             raise PatternnerError(
-                "this corpus has no entities to judge rules by. Name annotated text; "
+                "this corpus has no entities or events to judge rules by. Name annotated text; "
                 "`patternner check` shows how a file is read."
             )
         self.review, self.name = review, Path(review.folder).resolve().name
-        self.types = sorted(annotated.union(book.summary.entities))
+        learned = {ENTITIES: book.summary.entities, **book.summary.layers}
+        annotated |= {(layer, name) for layer, names in learned.items() for name in names}
+        self.layers = {
+            layer: sorted(
+                name for own, name in annotated if own == layer and name not in ("", DESCRIPTOR)
+            )
+            for layer in LAYERS
+            if any(own == layer for own, _ in annotated)
+        }
+        """The types of each layer that the book or the corpus has."""
+        self.types = list(dict.fromkeys(name for own in self.layers.values() for name in own))
         self.palette = Palette(self.types)
         self.mined_from_corpus = fingerprint(corpus) == book.summary.fingerprint
         self.catalogue, self.scorer = Catalogue(review), Scorer(review, corpus)
@@ -53,16 +64,18 @@ class Desk:
             self.review.decide({key: (kind if note or kind != NOTE else None, note)})
             self._remember(earlier, key)
 
-    def add(self, text: str, weight: str, level: int, instead_of: str = "") -> list[str]:
+    def add(
+        self, text: str, weight: str, level: int, layer: str = "", instead_of: str = ""
+    ) -> list[str]:
         """Add a rule, with `weight` if it has none. Returns its id, then that of the old one."""
         with self._writing:
-            earlier, rule = self.review.verdicts, self.review.parse(text, level)
+            earlier, rule = self.review.verdicts, self.review.parse(text, level, layer)
             signed = weight if weight.startswith(("+", "-", "−")) or not weight else f"+{weight}"
             line = f"{spell_rule(rule)} {spell_weight(rule) or signed}"
             if instead_of:
-                self.review.edit(instead_of, line)
+                self.review.edit(instead_of, line, section=rule.section)
             else:
-                self.review.add(line, level=level)
+                self.review.add(line, layer=rule.layer, level=level)
             keys = list(filter(None, (rule_id(rule), instead_of)))
             self._remember(earlier, *keys)
             return keys

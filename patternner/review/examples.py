@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.document import Entity
 from patternner.render.html import marker_html, passage_html
 from patternner.render.markup import Html, Palette, joined
+from patternner.rules.rule import RELATIONS
 from patternner.tasks.concordance import Concordance, Hits, Line
+from patternner.tasks.usage import labelled
 
 _CONTEXT = 240
 
@@ -16,6 +19,8 @@ class Example(NamedTuple):
     rest: Html
     right: bool
     source: str
+    relation: str = ""
+    """What the corpus says of the pair."""
 
 
 def examples(
@@ -30,9 +35,17 @@ def examples(
 
 
 def _example(line: Line, palette: Palette) -> Example:
-    document, ((middle, first), *others) = line.document, line.markers
-    start, end = max(line.start, middle - _CONTEXT), min(line.end, line.markers[-1][0] + _CONTEXT)
-    entities = [e for e in document.entities if e.start < end and start < e.end]
-    left = passage_html(document.text, start, middle, entities, palette)
-    rest = passage_html(document.text, middle, end, entities, palette, others)
-    return Example(left, joined([marker_html(first, palette), rest]), line.right, document.id)
+    """What the corpus has is shaded, and so are the pair or the trigger. A relation, which marks
+    no place, is laid out around the first of its pair."""
+    document, markers, truth = line.document, line.markers, line.truth()
+    anchors, is_link = labelled(line.anchors), line.layer == RELATIONS
+    middle = min(anchor.start for anchor in anchors) if is_link else markers[0][0]
+    start, end = max(line.start, middle - _CONTEXT), min(line.end, markers[-1][0] + _CONTEXT)
+    spans = anchors if is_link else [*anchors, *(Entity(*own[:3]) for own in truth)]
+    left = passage_html(document.text, start, middle, spans, palette)
+    rest = passage_html(document.text, middle, end, spans, palette, markers[1:])
+    if is_link:
+        answer = ", ".join(own.type for own in truth) or "no relation"
+        return Example(left, rest, line.right, document.id, answer)
+    rest = joined([marker_html(markers[0][1], palette), rest])
+    return Example(left, rest, line.right, document.id)

@@ -12,8 +12,9 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.reviewing import Review
 from patternner.rulebook import RuleBook
-from patternner.rules.rule import Rule
+from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, Rule
 from patternner.scoring import Report, compare
+from patternner.scoring.matches import TypedMatches
 
 SHARES = (1 / 100, 1 / 30, 1 / 10, 1 / 4, 1 / 2, 1)
 # Verdicts come in runs, and only the last of a run needs a score.
@@ -22,7 +23,8 @@ _PAUSE = 0.3
 
 class Point(NamedTuple):
     lines: int
-    f1: float
+    f1: dict[str, float]
+    """By layer."""
 
 
 class Scores(NamedTuple):
@@ -66,7 +68,8 @@ class Scorer:
         try:
             if scores.book is book:
                 rules = _most_useful(book.rules, SHARES[len(scores.curve)])
-                point = Point(len(rules), self._score(_with_rules(book, rules)).overall.f1)
+                layers = by_layer(self._score(_with_rules(book, rules)))
+                point = Point(len(rules), {name: own.overall.f1 for name, own in layers.items()})
                 return scores._replace(curve=(*scores.curve, point))
             if scores.book and scores.book.rules == book.rules:  # as after a note
                 return scores._replace(book=book)
@@ -84,15 +87,28 @@ class Scorer:
         return compare(self._documents, book.predict(self._documents))
 
 
+def by_layer(report: Report) -> dict[str, TypedMatches]:
+    """The scores of each layer that the corpus has."""
+    events, descriptors = report.events, report.descriptors
+    layers = {
+        ENTITIES: TypedMatches(report.overall, report.by_type) if report.overall.gold else None,
+        RELATIONS: report.relations,
+        DESCRIPTORS: TypedMatches(descriptors.complete, {}) if descriptors else None,
+        TRIGGERS: events.triggers if events else None,
+        ARGUMENTS: events.roles if events else None,
+    }
+    return {name: own for name, own in layers.items() if own and own.overall.gold}
+
+
 def _with_rules(book: RuleBook, rules: Sequence[Rule]) -> RuleBook:
     return RuleBook(replace(book.contents, rules=rules))
 
 
 def _most_useful(rules: Sequence[Rule], share: float) -> list[Rule]:
-    """The intercepts, and the top of each file and level: a book ranks its lines only there."""
+    """The intercepts, and the top of each file and section: a book ranks its lines only there."""
     groups = defaultdict(list)
     for rule in rules:
         if rule.steps:
-            groups[rule.file, rule.level].append(rule)
+            groups[rule.file, rule.section].append(rule)
     tops = (rule for own in groups.values() for rule in own[: ceil(share * len(own))])
     return [*(rule for rule in rules if not rule.steps), *tops]

@@ -12,10 +12,13 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from patternner.errors import InputError, PatternnerError
+from patternner.model.listing import section_note
 from patternner.render.html import STYLE, marker_html, rule_html
 from patternner.review.desk import Desk
+from patternner.review.scorer import by_layer
 from patternner.review.views import Answer, api
 from patternner.reviewing import TYPED
+from patternner.rules.describe import NOUNS
 
 LOOPBACK = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
@@ -38,6 +41,9 @@ def create_app(desk: Desk) -> Flask:
     app.jinja_env.filters.update(
         rule=partial(rule_html, palette=desk.palette),
         marker=partial(marker_html, palette=desk.palette),
+        by_layer=by_layer,
+        noun=NOUNS.get,
+        section_note=section_note,
         count="{:,}".format,
         percent=lambda share: "–" if share is None else f"{100 * share:.1f}",
     )

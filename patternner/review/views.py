@@ -4,17 +4,19 @@ from typing import Any, TypeVar
 
 from flask import Blueprint, abort, current_app, render_template, request
 
+from patternner.document import Span
 from patternner.errors import PatternnerError
 from patternner.model.lookup import members
 from patternner.render.html import document_html
-from patternner.render.html_explanation import explanation_html
+from patternner.render.html_explanation import claim_html, explanation_html
+from patternner.render.markup import joined
 from patternner.review.catalogue import Query
 from patternner.review.chart import dots
 from patternner.review.desk import Desk, word_sets
 from patternner.review.examples import examples
 from patternner.rules.describe import describe
 from patternner.rules.lint import likely_slips
-from patternner.rules.rule import Rule
+from patternner.rules.rule import ENTITIES, Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
 ROWS, LINES, MEMBERS, LONGEST_TEXT = 100, 50, 400, 20_000
@@ -39,6 +41,7 @@ def rule() -> Answer:
         "html": render_template("rule.html", entry=entry, **_evidence(entry.rule)),
         "text": spell_rule(entry.rule),
         "weight": spell_weight(entry.rule._replace(weight=entry.rule.own_weight)),
+        "layer": entry.rule.layer,
         "level": entry.rule.level,
     }
 
@@ -46,7 +49,7 @@ def rule() -> Answer:
 @api.post("/try")
 def try_rule() -> Answer:
     desk = _desk()
-    typed = desk.review.parse(_field("text", ""), _level())
+    typed = desk.review.parse(_field("text", ""), _level(), _field("layer", ""))
     slips = [slip.partition(": ")[2] for slip in likely_slips([typed], desk.types)]
     known = rule_id(typed) in desk.catalogue.rules
     return {"html": render_template("trial.html", slips=slips, known=known, **_evidence(typed))}
@@ -73,7 +76,8 @@ def note() -> Answer:
 @api.post("/add")
 def add() -> Answer:
     text, weight = _field("text", ""), _field("weight", "").strip()
-    return _changed(*_desk().add(text, weight, _level(), _field("instead_of", "")))
+    section = _level(), _field("layer", "")
+    return _changed(*_desk().add(text, weight, *section, _field("instead_of", "")))
 
 
 @api.post("/undo")
@@ -83,16 +87,22 @@ def undo() -> Answer:
 
 @api.post("/explain")
 def explain() -> Answer:
-    """The text with its entities, and if a span is named, why it is one or is not."""
+    """The text with all that is found in it; and why, for a finding or a span that is named."""
     desk, text = _desk(), _field("text", "")
     if len(text) > LONGEST_TEXT:
         raise PatternnerError(f"paste at most {LONGEST_TEXT:,} characters.")
-    account = desk.review.book.explain(text)
-    start, end, why = _field("start", 0), _field("end", 0), ""
+    account, palette = desk.review.book.explain(text), desk.palette
+    linked = [claim for claim in account.claims if claim.layer != ENTITIES]
+    start, end, number = _field("start", 0), _field("end", 0), _field("finding", -1)
+    explanations = [account.why(linked[number])] if 0 <= number < len(linked) else []
     if 0 <= start < end <= len(text):
-        explanation = account.why_not(start, end, _field("type", "") or None)
-        why = explanation_html(explanation, text, desk.palette)
-    return {"html": document_html(account.document, desk.palette), "why": why}
+        explanations = account.ask(Span(start, end), _field("type", ""), _field("layer", ""))
+    findings = [(claim.layer, claim_html(claim, text, palette)) for claim in linked]
+    return {
+        "html": document_html(account.document, palette),
+        "findings": render_template("findings.html", findings=findings, chosen=number),
+        "why": joined(explanation_html(own, text, palette) for own in explanations),
+    }
 
 
 @api.post("/scores")

@@ -6,7 +6,18 @@ from collections.abc import Collection, Iterator, Mapping
 from patternner.document import Document
 from patternner.rules.grammar import Grammar
 from patternner.rules.lint import located
-from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Whole, items_in
+from patternner.rules.rule import (
+    HEAD,
+    TAIL,
+    Both,
+    Choice,
+    Not,
+    Pattern,
+    Repeat,
+    Rule,
+    Whole,
+    items_in,
+)
 from patternner.rules.spell import quoted, spell
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Splitter
@@ -44,11 +55,13 @@ def doubts(
                     f"{rule.file}:{rule.line}: this rule needs an entity that no earlier pass "
                     "finds. Put a `pass` line between it and the rules that find one."
                 )
-            for item in items_in(rule.steps):
-                if item not in seen and (cause := _why_idle(item, analyser, classes)):
-                    yield str(located(cause, item, rule, sources))
-                seen.add(item)
+            yield from _idle_items(rule, seen, sources, analyser, classes)
         found |= {m.marker.type for rule in own if rule.force != "never" for m in rule.marks}
+    for rule in grammar.later:
+        yield from _idle_items(rule, seen, sources, analyser, classes)
+        for anchor in (HEAD, TAIL):
+            if sum(_needs(step, anchor) for step in rule.steps) > 1:
+                yield f"{rule.file}:{rule.line}: {anchor} is one token, so it cannot stand twice."
 
 
 def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, str]]:
@@ -80,6 +93,24 @@ def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, st
     for (number, entry), own in zip(broken, tokens, strict=True):
         if own.sentences is not None and len(own.sentences) > 1:
             yield number, f"in plain text a sentence ends inside {entry}, so it cannot match."
+
+
+def _idle_items(
+    rule: Rule,
+    seen: set[Item],
+    sources: Mapping[str, str],
+    analyser: Analyser,
+    classes: ClassTable | None,
+) -> Iterator[str]:
+    for item in items_in(rule.steps):
+        if item not in seen and (cause := _why_idle(item, analyser, classes)):
+            yield str(located(cause, item, rule, sources))
+        seen.add(item)
+
+
+def _needs(step: Pattern, kind: str) -> bool:
+    tests = step.tests if isinstance(step, Both) else (step,)
+    return any(isinstance(test, Item) and test.kind == kind for test in tests)
 
 
 def _can_match(pattern: Pattern, types: Collection[str]) -> bool:

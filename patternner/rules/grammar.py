@@ -18,12 +18,24 @@ class Pass(NamedTuple):
     rules: list[Rule]
 
 
+class Fact(NamedTuple):
+    """A relation, a descriptor, a trigger or an argument, by its words."""
+
+    layer: str
+    type: str
+    words: str
+    about: tuple[str, ...] = ()
+    """The words of the head and the tail; or the type and the words of the trigger."""
+
+
 class Example(NamedTuple):
     document: Document
     wanted: bool
     """Whether its entities must be found, or must not."""
     file: str
     line: int
+    facts: tuple[tuple[Fact, ...], ...] = ()
+    """The parts of each relation and event that it states. With any, its entities are given."""
 
 
 @dataclass

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from patternner.errors import GrammarError, InputError, PatternnerError
 from patternner.files import read_text, reading
-from patternner.formats.inline import parse_inline
 from patternner.formats.source import split_lines
 from patternner.resources import GRAMMARS, PACKS
 from patternner.rules.conditions import Conditions
 from patternner.rules.doubts import doubts, unmatchable_entries
-from patternner.rules.grammar import Example, Grammar, Pass
+from patternner.rules.examples import read_example
+from patternner.rules.grammar import Grammar, Pass
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.lint import contested_lists, unknown_names
 from patternner.rules.parse import RuleParser, heading
@@ -146,7 +146,7 @@ class _Reader(RuleParser):
                 self.fail(f"${found[kind]} is already defined. Choose another name.", 0)
             self.define(found[kind])
         elif kind == "example":
-            self._add_example(wanted=found[kind] == "match")
+            self.grammar.examples.append(read_example(self, wanted=found[kind] == "match"))
 
     def _path(self, found: re.Match[str], group: str) -> str:
         self.at = found.start(group)
@@ -188,15 +188,6 @@ class _Reader(RuleParser):
         for line, cause in unmatchable_entries(own, self.analyser.splitter):
             place = f"{file}:{line}" if file else f"{self.file}:{self.number}"
             self.grammar.warnings.append(f"{place}: {cause}")
-
-    def _add_example(self, *, wanted: bool) -> None:
-        try:
-            document = parse_inline(self.text[self.at :].strip())
-        except InputError as error:
-            self.fail(error.cause)
-        if wanted and not document.entities:
-            self.fail("tag what must match, as in: match: Mr <pers>Quill</pers> left.")
-        self.grammar.examples.append(Example(document, wanted, self.file, self.number))
 
     def _add_rule(self, force: str, section: Section) -> None:
         rule = self.rule(section)

@@ -6,7 +6,23 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from patternner.errors import InputError
 from patternner.formats.source import split_lines
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import ENTITIES, Rule, items_in, lists_in
+from patternner.rules.rule import (
+    ARGUMENTS,
+    COUNTS,
+    DESCRIPTORS,
+    DISTANCES,
+    ENTITIES,
+    HEAD,
+    LAYERS,
+    PATH,
+    RELATIONS,
+    SIDES,
+    TAIL,
+    TRIGGER,
+    Rule,
+    items_in,
+    lists_in,
+)
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import spell
 from patternner.text.chunks import CHUNKS
@@ -14,6 +30,25 @@ from patternner.text.classes import ClassTable
 from patternner.text.context import DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.text.vocabulary import Item, without_part
 from patternner.text.words import NUMBER_KINDS, STANDINGS
+
+_FRAME_VALUES = {
+    "side": (*SIDES, "between"),
+    "distance": (*DISTANCES, "elsewhere"),
+    **dict.fromkeys(("behind", "ahead"), DISTANCES),
+    **dict.fromkeys(("between", "commas", "commas.behind", "commas.ahead"), COUNTS),
+}
+_HOLDS_IN: dict[str | Item, tuple[str, ...]] = {
+    **dict.fromkeys(("commas", "event", "trigger"), (ARGUMENTS,)),
+    **dict.fromkeys(("distance", "between", "other"), (RELATIONS, DESCRIPTORS, ARGUMENTS)),
+    **dict.fromkeys(("inner", "by"), (ENTITIES,)),
+    PATH: (RELATIONS,),
+    **dict.fromkeys(("behind", "ahead", "commas.behind", "commas.ahead"), (DESCRIPTORS,)),
+    "side": (DESCRIPTORS, ARGUMENTS),
+    Item("side", "between"): (DESCRIPTORS,),
+    Item("distance", "elsewhere"): (RELATIONS,),
+}
+"""The layers in whose frames a test, or a kind of test, can hold."""
+_HEADED = " A heading such as `arguments:` names the layer of the rules below it."
 
 
 def unknown_names(
@@ -23,7 +58,8 @@ def unknown_names(
     classes: ClassTable | None,
     types: Collection[str],
 ) -> Iterator[InputError]:
-    """Each name of a list, a class or an entity type that is not there. `sources` are by file."""
+    """Each name of a list, a class or an entity type that is not there, and each test that cannot
+    hold in its rule's layer. `sources` are by file."""
     known = {
         "list": ("word list", lists),
         "entity": ("type that a grammar rule finds", types),
@@ -33,10 +69,19 @@ def unknown_names(
         "chunk": ("test", CHUNKS),
         "doc": ("test", DOCUMENT_CASES),
         "sentence": ("test", SENTENCE_CASES),
+        **{kind: ("test", values) for kind, values in _FRAME_VALUES.items()},
     }
     seen: set[Item] = set()
     for rule in rules:
         for item in items_in(rule.steps):
+            if rule.layer not in (
+                layers := _HOLDS_IN.get(item) or _HOLDS_IN.get(item.kind, LAYERS)
+            ):
+                cause = (
+                    f"{spell(item)} holds only in rules for {' or '.join(layers)}, "
+                    f"and this one is for {rule.layer}."
+                )
+                yield located(cause + _HEADED * (rule.layer == ENTITIES), item, rule, sources)
             if item in seen or (item.kind not in known and item.kind != "class"):
                 continue
             if item.kind == "entity" and rule.layer != ENTITIES:
@@ -53,6 +98,8 @@ def unknown_names(
             )
             if item.value not in names:
                 hint = did_you_mean(spell(item), [spell(Item(item.kind, name)) for name in names])
+                if item.kind in _FRAME_VALUES:
+                    hint = f" After {item.kind}: comes one of {', '.join(names)}."
                 yield located(f"there is no {what} named {spell(item)}.{hint}", item, rule, sources)
 
 
@@ -81,6 +128,24 @@ def likely_slips(rules: Iterable[Rule], types: Collection[str]) -> Iterator[str]
             if item.kind == "form" and len(words := item.value.split()) > 1:
                 apart = " ".join(spell(Item("form", word)) for word in words)
                 yield f"{place}: quotes hold one token, so write {apart} for {spell(item)}."
+
+
+def absent_types(
+    rules: Iterable[Rule], entities: Collection[str], events: Collection[str]
+) -> Iterator[str]:
+    """Warnings about later rules that ask for a type which nothing finds. If no entity is found
+    at all, the input is to have them."""
+    for rule in (own for own in rules if own.layer != ENTITIES):
+        place = f"{rule.file}:{rule.line}"
+        if rule.layer == ARGUMENTS and not events:
+            yield f"{place}: no rule finds a trigger. Put one under the heading `triggers:`."
+        for kind, value in dict.fromkeys(items_in(rule.steps)):
+            of_event = kind in (TRIGGER, "event") or (kind == "other" and rule.layer == ARGUMENTS)
+            noun, types = ("trigger", events) if of_event else ("entity", entities)
+            name = without_part(value) if kind == "entity" else value
+            is_typed = of_event or kind in (HEAD, TAIL, "other", "entity")
+            if is_typed and name and types and name not in types:
+                yield f"{place}: no {noun} of the type {name} is found.{did_you_mean(name, types)}"
 
 
 def located(cause: str, item: Item, rule: Rule, sources: Mapping[str, str]) -> InputError:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal
 
+from patternner.errors import PatternnerError
 from patternner.formats.source import split_lines
 from patternner.rules.paths import read_paths
 from patternner.rules.patterns import PatternParser
@@ -33,7 +34,7 @@ from patternner.rules.rule import (
     WeightList,
     kinds_in,
 )
-from patternner.rules.scanner import NAME, QUOTED
+from patternner.rules.scanner import NAME, QUOTED, did_you_mean
 from patternner.text.vocabulary import END, START
 
 LARGEST_WEIGHT = 1e6
@@ -78,6 +79,13 @@ def parse_section(text: str) -> Section | None:
     if not found or not found[0]:
         return None
     return Section((found[1] or ENTITIES).lower(), int(found[2] or 1))
+
+
+def layer_named(name: str) -> str:
+    if name.lower() not in LAYERS:
+        hint = did_you_mean(name, LAYERS) or f" Use {', '.join(LAYERS)}."
+        raise PatternnerError(f"there is no layer {name}.{hint}")
+    return name.lower()
 
 
 class RuleParser(PatternParser):
@@ -148,8 +156,8 @@ class RuleParser(PatternParser):
             self.fail(f"this rule has no marker. Add one such as {example}.", 0)
         if rule.layer == DESCRIPTORS and {own.type for _, own in rule.marks} - {DESCRIPTOR, ""}:
             self.fail(f"the words that relate {HEAD} to {TAIL} are marked <{DESCRIPTOR}>.", 0)
-        if rule.layer == DESCRIPTORS and rule.level > 1:
-            self.fail("a pair has one descriptor, so descriptors have no levels.", 0)
+        if rule.level > 1 and rule.layer in (RELATIONS, DESCRIPTORS):
+            self.fail(f"{rule.layer} do not nest, so they have no level {rule.level}.", 0)
         if isinstance(rule.weight, tuple) and rule.layer == RELATIONS:
             self.fail("a relation takes one weight, not a list.", 0)
         if START in rule.steps[1:] or (rule.steps[:1] == (START,) and rule.marks[0].step == 0):

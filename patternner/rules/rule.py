@@ -21,6 +21,11 @@ FRAME_KINDS = (
 """Tests of where a token stands from those anchors."""
 PATH = "path"
 """The kind of test for a path of facts that leads from the head to the tail."""
+SIDES, COUNTS = ("before", "after"), ("0", "1", "2", "more")
+DISTANCES = ("0", "1", "2", "3-4", "5-8", "9-16", "17-32", "far")
+"""How many tokens lie between two places."""
+GRAMMAR_KINDS = ("entity", "inner", "by")
+"""Tests of what a book's grammar found."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,14 +36,19 @@ _RULE_WIDTH = 52
 
 def spell_rule(rule: Rule) -> str:
     """The pattern and its markers."""
+    return " ".join(own if isinstance(own, str) else spell_marker(own) for own in parts_of(rule))
+
+
+def parts_of(rule: Rule) -> list[str | Marker]:
+    """In the order of its line: its force and its steps, spelled, and its markers."""
     # An entity rule keeps `_*`, since its id hangs on its spelling and books quote those ids.
     dots = SKIP if rule.layer != ENTITIES else None
-    parts = ["..." if step == dots else spell(step) for step in rule.steps]
+    parts: list[str | Marker] = ["..." if step == dots else spell(step) for step in rule.steps]
     if rule.layer == RELATIONS and (paths := lone_paths(rule)):
         parts = [" & ".join(path.value for path in paths)]
     for step, marker in reversed(rule.marks):
-        parts.insert(len(parts) if marker.kind == "link" else step, spell_marker(marker))
-    return " ".join([rule.force, *parts] if rule.force else parts)
+        parts.insert(len(parts) if marker.kind == "link" else step, marker)
+    return [rule.force, *parts] if rule.force else parts
 
 
 def lone_paths(rule: Rule) -> list[Item]:

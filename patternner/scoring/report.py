@@ -109,7 +109,7 @@ def compare(
 
     types = sorted(wanted | found)
     all_faults = sum(faults.values(), Counter[Fault]())
-    sides = [list(map(_judged_layers, side, gold)) for side in (gold, predicted)]
+    sides = [list(map(judged_layers, side, gold)) for side in (gold, predicted)]
     return Report(
         overall=Matches(wanted.total(), found.total(), correct.total()),
         by_type={name: Matches(wanted[name], found[name], correct[name]) for name in types},
@@ -136,7 +136,7 @@ def judged(document: Document, gold: Document) -> list[Entity]:
     ]
 
 
-def _judged_layers(document: Document, gold: Document) -> Document:
+def judged_layers(document: Document, gold: Document) -> Document:
     """The document without the relations and events that `gold` did not look for."""
     if not (gold.unannotated_passages or gold.unannotated_types):
         return document

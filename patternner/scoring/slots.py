@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -97,22 +97,26 @@ def find_faults(
         yield from ((entity.type, Fault.INSERTION) for entity in unpaired_predicted)
 
 
+Spanned = TypeVar("Spanned", bound=tuple[Any, ...])
+"""A tuple that starts with a start, an end and a type, as an entity does."""
+
+
 def overlapping_groups(
-    gold: Iterable[Entity], predicted: Iterable[Entity]
-) -> Iterator[tuple[list[Entity], list[Entity]]]:
+    gold: Iterable[Spanned], predicted: Iterable[Spanned]
+) -> Iterator[tuple[list[Spanned], list[Spanned]]]:
     """Cut the text wherever no entity of either side crosses.
 
     Groups come out sorted, so the solver breaks ties alike whatever the order of the input.
     """
     sided = [(entity, side) for side, each in enumerate((gold, predicted)) for entity in each]
-    group: tuple[list[Entity], list[Entity]] = ([], [])
+    group: tuple[list[Spanned], list[Spanned]] = ([], [])
     reach = 0
     for entity, side in sorted(sided, key=lambda pair: pair[0][:3]):
-        if entity.start >= reach and any(group):
+        if entity[0] >= reach and any(group):
             yield group
             group = ([], [])
         group[side].append(entity)
-        reach = max(reach, entity.end)
+        reach = max(reach, entity[1])
     if any(group):
         yield group
 

@@ -1,31 +1,42 @@
 """A book's mistakes, by the rule that did most to cause them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from patternner.document import Document, Entity, outermost
-from patternner.rules.rule import Rule
-from patternner.scoring.report import judged
+from patternner.document import Document, outermost
+from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.scoring.report import judged, judged_layers
 from patternner.scoring.slots import overlapping_groups
-from patternner.tasks.explain import Account, Explainer, Explanation
+from patternner.tasks.claims import Claim, claims, scored_as
+from patternner.tasks.explain import Account
+from patternner.tasks.explainer import Explainer
+from patternner.tasks.explanation import Explanation
 
 NO_EVIDENCE = "No rule spoke for the wrong reading; too few spoke for the right one."
 UNKNOWN_TYPE = "The book does not have this type."
+WRONG_ENTITY = "It rests on an entity that the corpus does not have."
+WRONG_TRIGGER = "It rests on a trigger that the corpus does not have."
 
 
 class Mistake(NamedTuple):
-    """A stretch of text where the two sides differ, with what only one of them has."""
+    """A place where the two sides differ in one layer, with what only one of them has."""
 
     document: Document
-    gold: list[Entity]
-    found: list[Entity]
+    gold: list[Claim]
+    found: list[Claim]
+
+    @property
+    def layer(self) -> str:
+        return (self.gold or self.found)[0].layer
 
 
 class Blame(NamedTuple):
     cause: Rule | str
     """A rule, or why none is to blame."""
     mistakes: list[Mistake]
+    """They are all of one layer."""
 
 
 def blame(
@@ -35,43 +46,70 @@ def blame(
     min_score: float,
     *,
     nested: bool,
+    given_entities: bool = False,
 ) -> list[Blame]:
-    """Rules first, and those with the most mistakes first. `found` is the explainer's own work."""
-    groups = defaultdict[Rule | str, list[Mistake]](list)
+    """Rules first, and those with the most mistakes first. `found` is the explainer's own work.
+    A layer that the gold lacks is not judged."""
+    groups = defaultdict[tuple[str, Rule | str], list[Mistake]](list)
+    layers = {claim.layer for document in gold for claim in claims(document)}
     for document, annotated in zip(gold, found, strict=True):
-        if mistakes := list(_mistakes(document, annotated, nested)):
-            account = explainer.read(document.with_entities(()), min_score)
+        mistakes = [own for own in _mistakes(document, annotated, nested) if own.layer in layers]
+        if mistakes:
+            entities = document.entities if given_entities else ()
+            blank = replace(document, entities=entities, relations=(), events=())
+            account, truth = (
+                Account(explainer, blank, min_score),
+                {c.bare for c in claims(document)},
+            )
             for mistake in mistakes:
-                groups[_cause(mistake, account, explainer.finder.types)].append(mistake)
-    blames = [Blame(*group) for group in groups.items()]
+                cause = _cause(mistake, account, truth, explainer.types.get(mistake.layer, ()))
+                groups[mistake.layer, cause].append(mistake)
+    blames = [Blame(cause, mistakes) for (_, cause), mistakes in groups.items()]
     return sorted(blames, key=lambda own: (isinstance(own.cause, str), -len(own.mistakes)))
 
 
 def _mistakes(gold: Document, found: Document, nested: bool) -> Iterator[Mistake]:
-    sides = [judged(side, gold) for side in (gold, found)]
-    wanted, given = sides if nested else map(outermost, sides)
-    shared = {entity[:3] for entity in wanted} & {entity[:3] for entity in given}
-    differing = ([e for e in side if e[:3] not in shared] for side in (wanted, given))
-    return (Mistake(gold, *group) for group in overlapping_groups(*differing))
+    wanted, given = (_judged(side, gold, nested) for side in (gold, found))
+    places = defaultdict[Hashable, tuple[list[Claim], list[Claim]]](lambda: ([], []))
+    for side, (own, others) in enumerate(((wanted, given), (given, wanted))):
+        for claim in (claim for key, claim in own.items() if key not in others):
+            # The wrong direction is one mistake, and so is the wrong type of trigger.
+            places[claim.layer, frozenset(one[:2] for one in claim.anchors)][side].append(claim)
+    for sides in places.values():
+        yield from (Mistake(gold, *group) for group in overlapping_groups(*sides))
 
 
-def _cause(mistake: Mistake, account: Account, types: Sequence[str]) -> Rule | str:
-    if by_grammar := [entity for entity in mistake.found if entity.score is None]:
-        return _culprit(account.why(by_grammar[0]))
+def _judged(side: Document, gold: Document, nested: bool) -> dict[Claim, Claim]:
+    entities = judged(side, gold) if nested else outermost(judged(side, gold))
+    later = (own for own in claims(judged_layers(side, gold)) if own.layer != ENTITIES)
+    return {scored_as(own): own for own in (*claims(Document("", tuple(entities))), *later)}
+
+
+def _cause(
+    mistake: Mistake, account: Account, truth: Container[Claim], types: Container[str]
+) -> Rule | str:
     if not mistake.gold:
-        return _culprit(account.why(mistake.found[0]))
-    start, end, name, *_ = mistake.gold[0]
-    if name not in types:
+        claim, is_argument = mistake.found[0], mistake.layer == ARGUMENTS
+        layer = TRIGGERS if is_argument else ENTITIES
+        if any(Claim(*anchor[:3], layer) not in truth for anchor in claim.anchors):
+            return WRONG_TRIGGER if is_argument else WRONG_ENTITY
+        return _culprit(account.why(claim))
+    if by_grammar := [claim for claim in mistake.found if claim.score is None]:
+        return _culprit(account.why(by_grammar[0]))
+    if (name := mistake.gold[0].type) and name not in types:
         return UNKNOWN_TYPE
-    explanation = account.why_not(start, end, name)
-    if explanation.found and mistake.found:  # inside a wrong entity
+    explanation = account.why(mistake.gold[0].bare)
+    # It may lie inside a wrong entity, or have lost to the relation that runs the other way.
+    if mistake.found and (
+        explanation.found or (explanation.instead and mistake.layer == RELATIONS)
+    ):
         explanation = account.why(mistake.found[0])
     return _culprit(explanation)
 
 
 def _culprit(explanation: Explanation) -> Rule | str:
     """The rule that gives the chosen reading most of its lead. An intercept is nobody's fault."""
-    if not explanation.chosen or not explanation.rival:
+    if explanation.remark or not explanation.chosen or not explanation.rival:
         return explanation.rule or explanation.remark
     leads = defaultdict[Rule, float](float)
     for sign, reading in ((1, explanation.chosen), (-1, explanation.rival)):

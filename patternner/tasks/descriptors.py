@@ -4,7 +4,8 @@ import numpy as np
 
 from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints
-from patternner.tasks.frames import COUNTS, DISTANCES, Frames, Label, commas_in, distance_band
+from patternner.rules.rule import COUNTS, DISTANCES
+from patternner.tasks.frames import Frames, Label, commas_in, distance_band
 from patternner.tasks.pairs import Candidates, Line
 from patternner.text.batch import Batch
 

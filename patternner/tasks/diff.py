@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from patternner.document import Document, Entity
+from patternner.document import Document
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id
-from patternner.scoring.report import judged
+from patternner.scoring.report import judged_layers
+from patternner.tasks.claims import Claim, claims, scored_as
 
 
 class RuleChange(NamedTuple):
@@ -27,13 +28,13 @@ class RuleChange(NamedTuple):
         return [rule.own_weight if rule else None for rule in (self.before, self.after)]
 
 
-class EntityChange(NamedTuple):
+class ClaimChange(NamedTuple):
     kind: str
     """`gained` or `lost`."""
     document: Document
-    entity: Entity
+    claim: Claim
     right: bool | None
-    """Whether the text's own annotation has the entity; None if it does not say."""
+    """Whether the text's own annotation has it; None if it does not say."""
 
 
 def rule_changes(before: Sequence[Rule], after: Sequence[Rule]) -> list[RuleChange]:
@@ -52,15 +53,15 @@ def rule_changes(before: Sequence[Rule], after: Sequence[Rule]) -> list[RuleChan
     return sorted(changes, key=rank)
 
 
-def entity_changes(
+def claim_changes(
     documents: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
-) -> Iterator[EntityChange]:
+) -> Iterator[ClaimChange]:
     """In the order of the text. `before` and `after` are the documents as two books tag them."""
-    labelled = any(document.entities for document in documents)
+    labelled = {claim.layer for document in documents for claim in claims(document)}
     for document, *sides in zip(documents, before, after, strict=True):
-        gold, old, new = ({e[:3] for e in own.entities} for own in (document, *sides))
-        changed = document.with_entities(Entity(*own) for own in sorted(old ^ new))
-        known = set(judged(changed, document)) if labelled else set()
-        for entity in changed.entities:
-            right = entity[:3] in gold if entity in known else None
-            yield EntityChange("gained" if entity[:3] in new else "lost", document, entity, right)
+        old, new = ({claim.bare for claim in claims(side)} for side in sides)
+        gold = set(map(scored_as, claims(document)))
+        known = {claim.bare for side in sides for claim in claims(judged_layers(side, document))}
+        for claim in sorted(old ^ new):
+            right = scored_as(claim) in gold if claim in known and claim.layer in labelled else None
+            yield ClaimChange("gained" if claim in new else "lost", document, claim, right)

@@ -12,7 +12,7 @@ from patternner.engine.ragged import ints
 from patternner.mining.corpus import TrainingSet, distinct_sentences
 from patternner.mining.links import PairSet
 from patternner.model.names import Privacy
-from patternner.rules.rule import ENTITIES, RELATIONS
+from patternner.rules.rule import ENTITIES, GRAMMAR_KINDS, RELATIONS
 from patternner.settings import Settings
 from patternner.tasks.cascade import Cascade
 from patternner.tasks.frames import Frames
@@ -30,7 +30,6 @@ PREFIXES, SUFFIXES = (2, 3, 4), (1, 2, 3, 4)
 # What a token may learn of the tokens that it is related to.
 LENT = ("lemma", "class 0", "class 2", "likely 0", "maybe 0")
 CHINESE_LENT = ("form", "word", "word.class 0", "word.class 2", "word.likely 0")
-_GRAMMAR_KINDS = ("entity", "inner", "by")
 _INGREDIENT_KINDS = {
     "words": ("form", "lemma"),
     "tags": ("tag",),
@@ -61,7 +60,7 @@ class Evidence:
         """In a frame, `[pers]` is an entity of the document, and the grammar has had its say."""
         vocabulary = self.vocabulary
         kept = np.arange(len(vocabulary))
-        kept[[item for kind in _GRAMMAR_KINDS for item in vocabulary.of_kind(kind).values()]] = -1
+        kept[[item for kind in GRAMMAR_KINDS for item in vocabulary.of_kind(kind).values()]] = -1
         whole = self.items._replace(of_position=self.items.of_position.renumbered(kept))
         layers = {name: own[frames.source] for name, own in self.layers.items() if name != "entity"}
         if frames.unit is not None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from patternner.document import Document, Relation
-from patternner.model.book import Book
+from patternner.model.book import RULE_FILES, Book
 from patternner.model.verdicts import ACCEPT, PIN
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, Rule
@@ -31,8 +31,8 @@ class LayerFinder:
         lists = {name: text for own in reversed(grammars) for name, text in own.lists.items()}
         both = lists | dict(book.lists), lists
         self.rules = LaterRules(weighted, plain, both, book.classes, analyser.splitter.tokeniser)
-        written += [own.rule for own in book.verdicts.values() if own.kind in (ACCEPT, PIN)]
-        self._constraints = Constraints(
+        written += _by_verdict(book, weighted)
+        self.constraints = Constraints(
             _signatures(book, weighted, written),
             {signature(rule) for rule in plain if rule.layer == RELATIONS},
             book.summary.mutual,
@@ -42,7 +42,7 @@ class LayerFinder:
         self._scope = _scope(book, weighted, written, plain)
         self._conventions = read_conventions(analyser.pack)
         # The rules know the entities by the names that they had before `renames`.
-        self._as_mined = {
+        self.as_mined = {
             new: old for old, new in renames.items() if new not in book.summary.entities
         }
 
@@ -55,7 +55,7 @@ class LayerFinder:
         self, documents: Sequence[Document], scene: Scene, min_score: float
     ) -> list[Document]:
         """Relations and events that the documents already have stay."""
-        seen = [own.renamed(self._as_mined) for own in documents] if self._as_mined else documents
+        seen = [own.renamed(self.as_mined) for own in documents] if self.as_mined else documents
         annotated = list(documents)
         if RELATIONS in self.layers:
             for i, relations in enumerate(self._relations(seen, scene)):
@@ -81,14 +81,14 @@ class LayerFinder:
         if self.has_paths:
             scene.paths, steps = Paths(self._facts, documents), scene.steps
             scene.steps = None  # only the second pass decides, so only it is explained
-            first = find_relations(documents, scene, self._constraints)
+            first = find_relations(documents, scene, self.constraints)
             related = [
                 replace(document, relations=(*document.relations, *found))
                 for document, found in zip(documents, first, strict=True)
             ]
             scene.paths = Paths(self._facts, related, self._book.settings.fact_score)
             scene.steps = steps
-        return find_relations(documents, scene, self._constraints)
+        return find_relations(documents, scene, self.constraints)
 
     @cached_property
     def _facts(self) -> FactGraph:
@@ -109,6 +109,14 @@ def _scope(
     )
 
 
+def _by_verdict(book: Book, weighted: Sequence[Rule]) -> list[Rule]:
+    """The later rules that a reviewer wrote or weighed. Accepting a mined one changes nothing."""
+    own = [verdict for verdict in book.verdicts.values() if verdict.rule.layer != ENTITIES]
+    lines = (rule for rule in weighted if rule.support != 0 and rule.file.endswith(RULE_FILES))
+    mined = {rule[:2] for rule in lines} if own else set()
+    return [r for kind, r, *_ in own if kind == PIN or (kind == ACCEPT and r[:2] not in mined)]
+
+
 def _signatures(
     book: Book, weighted: Sequence[Rule], written: Sequence[Rule]
 ) -> dict[str, set[Signature]]:
@@ -117,7 +125,8 @@ def _signatures(
     known = {name: set(map(tuple, own)) for name, own in book.summary.signatures.items()}
     for rule in written:
         name, named = rule.marks[0].marker.type, signature(rule)
-        if rule.layer == RELATIONS and (all(named) or name not in book.summary.signatures):
+        speaks_for = rule.layer == RELATIONS and (rule.own_weight or 0) > 0
+        if speaks_for and (all(named) or name not in book.summary.signatures):
             known.setdefault(name, set()).add(named)
     names = {rule.marks[0].marker.type for rule in weighted if rule.layer == RELATIONS}
     return {name: known.get(name) or {("", "")} for name in names}  # type: ignore[misc]

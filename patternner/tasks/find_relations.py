@@ -11,7 +11,9 @@ import numpy as np
 from patternner.document import Document, Relation
 from patternner.engine.decode import Spans
 from patternner.engine.links import by_sentence, sentence_scores
+from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
+from patternner.rules.locate import Locator
 from patternner.rules.rule import HEAD, RELATIONS, TAIL, Both, Rule, Section, items_in
 from patternner.tasks.frames import Frames
 from patternner.tasks.pairs import ELSEWHERE, Candidates, Line, are_apart
@@ -79,6 +81,14 @@ def find_relations(
     return relations
 
 
+def applicable(firings: Firings, frames: Frames, locator: Locator) -> Firings:
+    """A grammar's rule that gives a relation is written for one sentence, unless it asks for a
+    subject that stands elsewhere."""
+    asks = np.array([r.force == "never" or ELSEWHERE in items_in(r.steps) for r in locator.rules])
+    kept = asks[locator.rule[firings.slot]] | ~are_apart(frames)[frames.frame_of(firings.gap)]
+    return Firings(firings.gap[kept], firings.slot[kept])
+
+
 def _judged(
     pairs: Candidates, frames: Frames, allowed: np.ndarray, names: Sequence[str], scene: Scene
 ) -> dict[tuple[int, int, int], tuple[str, float | None]]:
@@ -106,18 +116,11 @@ def _judged(
 
 
 def _by_grammar(frames: Frames, scene: Scene) -> tuple[dict[int, str], set[tuple[int, str]]]:
-    """The relation that a grammar gives to each pair, and those that it forbids. A rule that
-    gives one is written for one sentence, unless it asks for a subject that stands elsewhere."""
+    """The relation that a grammar gives to each pair, and those that it forbids."""
     locator, firings = scene.rules.grammar, scene.fire_grammar(RELATIONS, frames)
     if not len(firings.gap):
         return {}, set()
-    gap, slot = by_sentence(firings, frames.edges, len(locator.marks))
-    if (apart := are_apart(frames)).any():
-        asks = np.array(
-            [r.force == "never" or ELSEWHERE in items_in(r.steps) for r in locator.rules]
-        )
-        kept = asks[locator.rule[slot]] | ~apart[gap - 1]
-        gap, slot = gap[kept], slot[kept]
+    gap, slot = by_sentence(applicable(firings, frames, locator), frames.edges, len(locator.marks))
     fired = [
         (locator.rules[locator.rule[own]].force, pair - 1, locator.marks[own].marker.type)
         for own, pair in sorted(zip(slot.tolist(), gap.tolist(), strict=True))

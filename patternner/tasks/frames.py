@@ -14,9 +14,6 @@ from patternner.engine.spans import leftmost_longest
 from patternner.text.batch import Batch
 from patternner.text.vocabulary import PARTS, Item, Vocabulary
 
-DISTANCES = ("0", "1", "2", "3-4", "5-8", "9-16", "17-32", "far")
-"""How many tokens lie between two places."""
-COUNTS = ("0", "1", "2", "more")
 _COMMAS = frozenset(",;:，；：")
 
 

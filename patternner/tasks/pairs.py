@@ -13,10 +13,8 @@ import numpy as np
 from patternner.document import Document
 from patternner.engine.ragged import ints
 from patternner.engine.spans import covered, leftmost_longest
-from patternner.rules.rule import HEAD, TAIL
+from patternner.rules.rule import COUNTS, DISTANCES, HEAD, TAIL
 from patternner.tasks.frames import (
-    COUNTS,
-    DISTANCES,
     Frames,
     Label,
     Mentions,

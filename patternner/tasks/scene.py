@@ -63,6 +63,8 @@ class Scene:
         self.steps: list[Step] | None = [] if traced else None
         self.paths: Paths | None = None
         """Those that the last pass over the pairs could follow."""
+        self.matches: list[tuple[str, Frames, Firings]] = []
+        """If traced, the firings of the grammar's rules, each time with their layer and frames."""
 
     def items(self, frames: Frames) -> Items:
         """For the lines with a weight, before their tests are combined."""
@@ -78,7 +80,10 @@ class Scene:
         if not own.any():
             return Firings(locator.rule[:0], locator.rule[:0])
         gap, slot = locator.fire(frames.items(self._for_grammar, locator.vocabulary))
-        return Firings(gap[own[slot]], slot[own[slot]])
+        firings = Firings(gap[own[slot]], slot[own[slot]])
+        if self.steps is not None:
+            self.matches.append((layer, frames, firings))
+        return firings
 
     def record(self, step: Step) -> None:
         if self.steps is not None:

@@ -3,10 +3,8 @@
 import numpy as np
 
 from patternner.engine.decode import Spans
-from patternner.rules.rule import TRIGGER
+from patternner.rules.rule import COUNTS, DISTANCES, SIDES, TRIGGER
 from patternner.tasks.frames import (
-    COUNTS,
-    DISTANCES,
     Frames,
     Label,
     Mentions,
@@ -20,7 +18,6 @@ from patternner.text.spelling import fold, normal
 
 REACH = 120
 """How many tokens from its trigger an argument may end."""
-SIDES = ("before", "after")
 
 
 def trigger_frames(batch: Batch, triggers: Mentions) -> Frames:

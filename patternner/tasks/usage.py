@@ -8,13 +8,17 @@ import numpy as np
 
 from patternner.document import Document, Entity
 from patternner.model.book import Book
-from patternner.rules.rule import Marker, Rule, lists_in
+from patternner.rules.describe import NOUNS
+from patternner.rules.rule import HEAD, RELATIONS, TAIL, TRIGGER, Marker, Rule, lists_in
 from patternner.rules.spell import spell_marker
+from patternner.tasks.claims import Anchors, Claim
 from patternner.tasks.concordance import Concordance, Line
 from patternner.tasks.gold import fingerprint
 
 CONTEXT = 30
 """Characters on each side of a quotation."""
+Marks = Sequence[tuple[int, Marker | str]]
+"""What stands at some offsets of a text."""
 
 
 class Quotation(NamedTuple):
@@ -24,7 +28,7 @@ class Quotation(NamedTuple):
     """What the corpus has there, if it does not have the markers."""
 
     def __str__(self) -> str:
-        line = "".join(own if isinstance(own, str) else spell_marker(own) for own in self.pieces)
+        line = "".join(own if isinstance(own, str) else spelled_in_text(own) for own in self.pieces)
         return f"{line}  [corpus: {self.annotation}]" if self.annotation else line
 
 
@@ -61,23 +65,41 @@ def survey(book: Book, rules: Sequence[Rule], corpus: Iterable[Document], most: 
     return Survey([usages.get(rule, nothing) for rule in rules], _caveat(book, documents))
 
 
-def quote_entities(
-    document: Document, entities: Iterable[Entity], *, marked: bool = True
-) -> Quotation:
-    """Some entities that lie close together, in their context."""
-    markers = sorted(
+def quote_claims(document: Document, claims: Sequence[Claim], *, marked: bool = True) -> Quotation:
+    """Some that lie close together and share their anchors, in their context."""
+    spans = [
+        Entity(*own[:2], own.type or NOUNS[own.layer]) for own in claims if own.layer != RELATIONS
+    ]
+    markers = _around(spans) if marked else [(offset, "") for offset, _ in _around(spans)]
+    return _quote(document, _with_anchors(markers, claims[0].anchors), 0, len(document.text))
+
+
+def spelled_in_text(marker: Marker) -> str:
+    return f" [{spell_marker(marker)}]" if marker.kind == "link" else spell_marker(marker)
+
+
+def labelled(anchors: Anchors) -> list[Entity]:
+    """With the names that rules call them by."""
+    names = (HEAD, TAIL) if len(anchors) == 2 else (TRIGGER,)
+    return [own._replace(type=name) for own, name in zip(anchors, names, strict=False)]
+
+
+def _around(spans: Iterable[Entity]) -> Marks:
+    return sorted(
         marker
-        for start, end, name, *_ in entities
+        for start, end, name, *_ in spans
         for marker in ((start, Marker("open", name)), (end, Marker("close", name)))
     )
-    quotation = _quote(document, markers, 0, len(document.text))
-    shown = [own for own in quotation.pieces if marked or isinstance(own, str)]
-    return quotation._replace(pieces=shown)
 
 
-def _quote(
-    document: Document, markers: Sequence[tuple[int, Marker]], start: int, end: int
-) -> Quotation:
+def _with_anchors(markers: Marks, anchors: Anchors) -> Marks:
+    """An anchor's own tags lie closest to its words."""
+    tags = _around(labelled(anchors))
+    closing, opening = ([own for own in tags if own[1][0] == kind] for kind in ("close", "open"))
+    return sorted([*closing, *markers, *opening], key=lambda own: own[0])
+
+
+def _quote(document: Document, markers: Marks, start: int, end: int) -> Quotation:
     """Markers at their offsets, on one line, with some whole words from between start and end."""
     text, done = document.text, markers[0][0]
     before = text[max(start, done - CONTEXT) : done]
@@ -85,7 +107,9 @@ def _quote(
         "…" + re.sub(r"^\S*\s(?=.*\S)", "", before) if done - CONTEXT > start else before
     ]
     for offset, marker in markers:
-        pieces += [text[done:offset], marker]
+        is_long = offset - done > 8 * CONTEXT
+        ends = text[done : done + CONTEXT], text[offset - 4 * CONTEXT : offset]
+        pieces += [" … ".join(ends) if is_long else text[done:offset], marker]
         done = offset
     after = text[done : min(end, done + CONTEXT)]
     pieces.append(re.sub(r"(?<=\S)\s\S*$", "", after) + "…" if done + CONTEXT < end else after)
@@ -94,16 +118,17 @@ def _quote(
 
 
 def _quoted(line: Line) -> Quotation:
-    quotation = _quote(line.document, line.markers, line.start, line.end)
+    document, markers = line.document, _with_anchors(line.markers, line.anchors)
+    quotation = _quote(document, markers, line.start, line.end)
     if line.right:
         return quotation
-    first, last, text = line.markers[0][0], line.markers[-1][0], line.document.text
+    first, last = line.markers[0][0], line.markers[-1][0]
     near = [
-        f"{name} “{' '.join(text[start:end].split())}”"
-        for start, end, name, *_ in line.document.entities
-        if start <= last and first <= end
+        own.type if own.layer == RELATIONS else Claim(*own[:3]).named(document.text)
+        for own in line.truth()
+        if own.start <= last and first <= own.end
     ]
-    return quotation._replace(annotation=", ".join(near) or "no entity")
+    return quotation._replace(annotation=", ".join(near) or f"no {NOUNS[line.layer]}")
 
 
 def _spread(matches: np.ndarray, most: int) -> np.ndarray:
@@ -111,7 +136,7 @@ def _spread(matches: np.ndarray, most: int) -> np.ndarray:
 
 
 def _caveat(book: Book, documents: Sequence[Document]) -> str:
-    if not any(document.entities for document in documents):
+    if not any(document.entities or document.events for document in documents):
         return "This text has no annotation, so precision means nothing here."
     if fingerprint(documents) == book.summary.fingerprint:
         return "The book was mined from this very corpus, so precision here is too kind."

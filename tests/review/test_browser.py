@@ -102,7 +102,7 @@ def test_an_added_rule_changes_the_scores(page, served):
     expect(page.locator("#status .loss")).to_be_visible()
     expect(page.locator("#scores")).to_contain_text("mined from this very corpus")
     expect(page.locator("#confusion [title='none read as <loc>']")).to_have_text("1")
-    expect(page.locator("#curve circle")).to_have_count(6)
+    expect(page.locator(".curve circle")).to_have_count(6)
     page.keyboard.type("1u")
     expect(page.locator("#status .loss")).to_have_count(0)
     assert verdicts(served) == {}

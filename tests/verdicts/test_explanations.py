@@ -13,6 +13,7 @@ import pytest
 import patternner
 from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints
+from patternner.tasks.claims import Claim
 from tests.examples import hand_made, tagged
 
 WORDS = ["Ada", "Quill", "Oslo", "Bank", "of", "in", "the", "Monday", "3", "euros", "mayor"]
@@ -45,10 +46,10 @@ def annotations(start, end, states):
             yield from (((start, stop, state), *rest) for state in range(1, states + 1))
 
 
-def totals(decoding, left, right):
+def totals(stage, left, right):
     """The decoder's score, at each gap, of every annotation of the tokens between two edges."""
-    columns, result = decoding.level.columns, {}
-    for spans in annotations(left + 1, right, len(decoding.types)):
+    columns, decoding, result = stage.level.columns, stage.step, {}
+    for spans in annotations(left + 1, right, len(stage.types)):
         gold = columns.gold(Spans(*ints(np.reshape(spans, (-1, 3)).T)), decoding.items.edges)
         ways = [
             tuple(columns.markers[k] for k in way if k >= 0) for way in gold[left + 1 : right + 1]
@@ -80,25 +81,28 @@ def check(explanation, span, scores, left):
         )
 
 
-def check_text(book, text):
-    """Ask about every span and type. Returns the depths at which an entity was explained."""
+def check_text(book, text, layer="entities"):
+    """Ask about every span and type. Returns the depths at which something found was explained."""
     account, depths = book.explain(text), set()
-    batch, decodings = account._batch, account._trace.decodings
-    for decoding in decodings:
-        edges, others = decoding.items.edges.tolist(), [d for d in decodings if d is not decoding]
-        for left, right in pairwise(edges):
-            scores = totals(decoding, left, right)
+    stages = [own for own in account.inquiry.stages if own.step.section.layer == layer]
+    for stage in stages:
+        step, depth = stage.step, stage.step.section.level - 1
+        others = [own for own in stages if own is not stage]
+        for left, right in pairwise(step.items.edges.tolist()):
+            scores = totals(stage, left, right)
             for span in {span for spans in scores for span in spans}:
-                first, last = decoding.source[[span[0], span[1] - 1]]
-                name = decoding.types[span[2] - 1]
-                explanation = account.why_not(int(batch.starts[first]), int(batch.ends[last]), name)
+                first, last = step.source[[span[0], span[1] - 1]]
+                name = stage.types[span[2] - 1]
+                anchors = stage.framing.anchors(step.frames.frame_of(first))
+                start, end, *_ = stage.framing.span(first, last + 1, name)
+                explanation = account.why(Claim(start, end, name, layer, anchors))
                 # Where two levels could hold a span, only the closer one is explained.
-                if any(name in d.types and first in d.source and last in d.source for d in others):
-                    inner = decoding.depth and span[0] in decoding.found.start
+                if any(name in o.types and {first, last} <= set(o.step.source) for o in others):
+                    inner = depth and span[0] in step.found.start
                     if not (inner and explanation.found):
                         continue
                 check(explanation, span, scores, left)
-                depths |= {decoding.depth} if explanation.found else set()
+                depths |= {depth} if explanation.found else set()
     return depths
 
 
@@ -125,6 +129,26 @@ def test_random_hand_written_books_are_explained_exactly():
             chance.shuffle(parts)
             lines.append(f"{' '.join(parts)} {chance.uniform(-3, 3):+.3f}")
         depths |= check_text(hand_made("\n".join(lines)), " ".join(chance.choices("abc", k=4)))
+    assert depths == {0}
+
+
+@pytest.mark.parametrize("layer", ["triggers", "arguments"])
+def test_random_rules_for_events_are_explained_exactly(layer):
+    chance, depths = random.Random(layer), set()
+    tests = ["a", "b", "_", "(a | b)+", "!a"]
+    tests += ["TRIGGER", "side:after", "distance:0", "...", "TRIGGER:E+"] * (layer == "arguments")
+    markers = ["<x>", "</x>", "<y>", "</y>", "<in x>", "<no entity>", "</x> <y>"]
+    for _ in range(5):
+        lines = ["triggers:\n<E> c </E> +9\n<no entity> +1"] * (layer == "arguments")
+        lines += [f"{layer}:", "<x> _ </x> +0.25", "<y> b +0.125"]
+        for _ in range(8):
+            parts = [chance.choice("ab_"), *chance.choices(tests, k=chance.randint(0, 2))]
+            parts += chance.sample(markers, chance.randint(1, 2))
+            chance.shuffle(parts)
+            lines.append(f"{' '.join(parts)} {chance.uniform(-3, 3):+.3f}")
+        words = [*chance.choices("abc", k=3), "c"]
+        chance.shuffle(words)
+        depths |= check_text(hand_made("\n".join(lines)), " ".join(words), layer)
     assert depths == {0}
 
 

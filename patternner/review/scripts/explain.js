@@ -1,4 +1,4 @@
-// A pasted text, its entities, and why.
+// A pasted text, what is found in it, and why.
 
 import { $, ask, coalesced, onClick } from "./common.js";
 import { openRule } from "./rules.js";
@@ -10,7 +10,9 @@ let span = {};
 const explain = coalesced(async () => {
   $("#why").classList.add("stale");
   const text = pasted.value;
-  const answer = text.trim() ? await ask("explain", { text, ...span }) : { html: "", why: "" };
+  const nothing = { html: "", findings: "", why: "" };
+  const answer = text.trim() ? await ask("explain", { text, ...span }) : nothing;
+  $("#findings").innerHTML = answer.findings;
   marked.innerHTML = answer.html;
   $("#why").innerHTML = answer.why;
   $("#why").classList.remove("stale");
@@ -30,12 +32,24 @@ function selectedSpan() {
   if (!range?.toString().trim() || !marked.contains(range.commonAncestorContainer)) return null;
   const words = range.toString();
   const start = offset(range.startContainer, range.startOffset) + words.search(/\S/);
-  return { start, end: start + [...words.trim()].length, type: $("#wanted").value };
+  return { start, end: start + [...words.trim()].length, ...wanted() };
+}
+
+function wanted() {
+  const [option] = $("#wanted").selectedOptions;
+  return { type: option.value, layer: option.parentElement.dataset.layer };
+}
+
+function clickedSpan(mark) {
+  if (!mark) return null;
+  const kind = ["trigger", "argument", "descriptor"].find((name) => mark.classList.contains(name));
+  const { start, end, type = "" } = mark.dataset;
+  const named = { type: kind === "descriptor" ? "" : type, layer: kind ? `${kind}s` : "entities" };
+  return { start: Number(start), end: Number(end), ...named };
 }
 
 marked.addEventListener("mouseup", ({ target }) => {
-  const { start, end, type } = target.closest("mark")?.dataset ?? {};
-  const chosen = selectedSpan() ?? (type && { start: Number(start), end: Number(end), type });
+  const chosen = selectedSpan() ?? clickedSpan(target.closest("mark"));
   if (!chosen) return;
   span = chosen;
   explain();
@@ -44,8 +58,12 @@ pasted.addEventListener("input", () => {
   span = {};
   explain();
 });
-$("#wanted").addEventListener("input", ({ target }) => {
-  span.type = target.value;
+$("#wanted").addEventListener("input", () => {
+  Object.assign(span, wanted());
+  explain();
+});
+onClick($("#findings"), "[data-finding]", (button) => {
+  span = { finding: Number(button.dataset.finding) };
   explain();
 });
 $("#explain").addEventListener("shown", () => (pasted.value ? explain() : pasted.focus()));

@@ -5,10 +5,10 @@ import { add } from "./rules.js";
 
 const form = $("#draft");
 const sheet = $("#trial");
-const { text, weight, level, replace } = form.elements;
+const { text, weight, layer, level, replace } = form.elements;
 let editing = "";
 
-const draft = () => ({ text: text.value, weight: weight.value, level: Number(level.value) });
+const draft = () => ({ text: text.value, weight: weight.value, layer: layer.value, level: Number(level.value) });
 
 // The last matches stay, faded, so that the page does not flicker between keys.
 function showFault({ message = "", column = 0 }) {
@@ -60,6 +60,7 @@ $("#write").addEventListener("shown", () => {
 });
 $("#write").addEventListener("edit", ({ detail }) => {
   [text.value, weight.value, level.value] = [detail.text, detail.weight, detail.level];
+  layer.value = detail.layer;
   setEditing(detail.key);
   showView("write");
 });

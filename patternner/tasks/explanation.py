@@ -1,0 +1,74 @@
+"""What an explanation holds.
+
+It sets two *readings* of a sentence side by side, over the gaps where they differ. A reading's
+score is the sum of the weights of the lines that fire for its markers, no more. A pair of entities
+is like a sentence of one gap, whose marker is a relation.
+"""
+
+import math
+from typing import NamedTuple
+
+from patternner.document import Entity
+from patternner.rules.rule import Marker, Rule
+from patternner.tasks.claims import Claim
+
+
+class Reason(NamedTuple):
+    rule: Rule
+    weight: float
+
+
+class Gap(NamedTuple):
+    offset: int
+    """Where the next token starts; at a closing or a sentence's end, where the last one ends."""
+    markers: tuple[Marker, ...]
+    reasons: list[Reason]
+    """The strongest for the markers first, and the strongest against them last."""
+
+    @property
+    def score(self) -> float:
+        return round(math.fsum(reason.weight for reason in self.reasons), 6)
+
+
+class Reading(NamedTuple):
+    entities: list[Entity]
+    """The spans that it marks there, whatever their layer."""
+    gaps: list[Gap]
+
+    @property
+    def score(self) -> float:
+        return round(math.fsum(gap.score for gap in self.gaps), 6)
+
+    @property
+    def link(self) -> Marker | None:
+        """What it says of a pair, if it is about one."""
+        marker = self.gaps[0].markers[0]
+        return marker if marker.kind == "link" else None
+
+
+class Explanation(NamedTuple):
+    claim: Claim
+    found: bool
+    chosen: Reading | None = None
+    """What the decoder chose."""
+    rival: Reading | None = None
+    """The best reading without the claim if the decoder chose it, and else the best with it."""
+    remark: str = ""
+    """What decided, where it was not the weights."""
+    rule: Rule | None = None
+    """The grammar's rule that decided."""
+    losers: tuple[Rule, ...] = ()
+    """Other rules of a grammar that matched at the same place."""
+    instead: Claim | None = None
+    """What stood in its way, where the remark speaks of that."""
+
+    @property
+    def weights_agree(self) -> bool:
+        """Whether the chosen reading has the claim. A relation may win and still be left out."""
+        link = self.chosen.link if self.chosen else None
+        return link.type == self.claim.type if link else self.found
+
+    @property
+    def margin(self) -> float:
+        """By how much the chosen reading beats its rival."""
+        return round(self.chosen.score - self.rival.score, 6) if self.chosen and self.rival else 0.0
