@@ -13,6 +13,9 @@ class Fragile:
     def __init__(self, *_):
         pass
 
+    def with_facts(self, *_, **__):
+        return self
+
     def pipe(self, documents, min_score=0.0):
         for document in documents:
             if document.text == "fatal":
