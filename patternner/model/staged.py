@@ -58,10 +58,11 @@ def learn(
     cues = recipe.cues(corpus)
     mined, found = recipe.rules(corpus, thresholds)
     free = np.ones(cues.support.shape, np.bool_)
+    fired = Triggers.of(mined, corpus)
     if reviewed.verdicts:
         free = ~reviewed.bars(cues.fingerprints())
-        prints = Triggers.of(mined, corpus).fingerprints(len(mined.support))
-        mined = mined.take(np.flatnonzero(~reviewed.bars(prints)))
+        allowed = ~reviewed.bars(fired.fingerprints(len(mined.support)))
+        mined, fired = mined.take(np.flatnonzero(allowed)), fired.only(allowed)
     # A cue that meets the thresholds can be a rule, whatever kind of item it tests.
     sound = free & thresholds.met(cues.support, cues.occurrences[:, None])
     sound &= ((cues.steps != NO_STEP).sum(axis=1) <= mined.steps.shape[1])[:, None]
@@ -74,7 +75,8 @@ def learn(
     room = min(budget, most if with_cues else budget) - len(kept.verdicts)
     rules = mined.take(np.arange(0))
     if room > 0 and "rules" not in settings.without:
-        rules = _choose_rules(corpus, mined, cues, sound, thresholds, room)
+        rules = _choose_rules(corpus, mined, fired, cues, sound, thresholds, room)
+    del fired  # to make room for the fit with cues
 
     progress(f"Weighing {len(rules.support):,} rules" + " with the cues" * with_cues)
     count = len(rules.support) + len(kept.verdicts)
@@ -115,13 +117,13 @@ def _among_cues(budget: int, recipe: Recipe) -> Regime:
 def _choose_rules(
     corpus: TrainingSet,
     mined: Found,
+    triggers: Triggers,
     cues: Cues,
     sound: np.ndarray,
     thresholds: Thresholds,
     room: int,
 ) -> Found:
     """The rules that do best with no cues to lean on."""
-    triggers = Triggers.of(mined, corpus)
     fit = Fit(corpus, RULES_ALONE, cues.by_gap, sound, triggers, len(mined.support), positive=True)
     fit.train(3)
     fit.shrink(int(1.15 * room), power=0.35, start=50_000, factor=2)  # some will be duplicates

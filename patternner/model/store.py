@@ -57,8 +57,10 @@ _HEADINGS = {
 def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
     """Write a book whole, or leave the folder as it was. A `shipped` book has no copy of the
     pack, the lists and the grammar: it uses those that ship with it."""
-    earlier = replaceable_book(folder, book.language, book.summary.types)
-    for key, verdict in earlier.verdicts.items() if earlier else ():
+    # Read again now, since a review may have gone on while this book was mined.
+    is_edited = _check_replaceable(folder, book.language, book.summary.types)
+    earlier = load(folder).verdicts if is_edited else read_verdicts(folder, book.language)
+    for key, verdict in earlier.items():
         if key not in book.verdicts or _decision(verdict) != _decision(book.verdicts[key]):
             raise PatternnerError(
                 f"the book in {folder} has verdicts or hand edits that this one lacks. "
@@ -206,11 +208,17 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 
 
 def replaceable_book(folder: Path, language: str, types: Iterable[str]) -> Book | None:
-    """The book in a folder, if it has been reviewed. Refuses a folder that holds anything but a
-    book for the same job, or changes that cannot be kept as verdicts."""
+    """The book in a folder, if it has been reviewed. Refuses a folder that `save` would."""
+    is_edited = _check_replaceable(folder, language, types)
+    return load(folder) if is_edited or read_verdicts(folder, language) else None
+
+
+def _check_replaceable(folder: Path, language: str, types: Iterable[str]) -> bool:
+    """Refuse a folder that holds anything but a book for the same job, or changes that cannot be
+    kept as verdicts. Returns whether its rule files were edited by hand."""
     with reading(folder):
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
-            return None
+            return False
         if not (folder / MANIFEST).is_file():
             raise PatternnerError("this exists and is not a rule book. Give --out a new folder.")
         manifest = read_manifest(folder)
@@ -228,7 +236,7 @@ def replaceable_book(folder: Path, language: str, types: Iterable[str]) -> Book 
             cause = ""
         if cause:
             raise PatternnerError(f"the rule book here {cause}. Give --out another folder.")
-    return load(folder) if edited or read_verdicts(folder, language) else None
+    return bool(edited)
 
 
 def _can_be_kept(folder: Path, name: str, language: str) -> bool:
