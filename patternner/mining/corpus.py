@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from patternner.engine.automaton import Slots, index, trie
+from patternner.engine.automaton import Slots
 from patternner.engine.decode import Spans
 from patternner.engine.items import Items
-from patternner.engine.match import Firings, match
+from patternner.engine.match import Firings
+from patternner.mining.firing import fire, fire_cues
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
 
@@ -39,9 +40,8 @@ class TrainingSet:
     def fire(self, steps: np.ndarray, slots: Slots) -> Firings:
         return self.at_gaps(fire(steps, slots, self.items, len(self.vocabulary)), len(slots.step))
 
-
-def fire(steps: np.ndarray, slots: Slots, items: Items, item_count: int) -> Firings:
-    return match(index(trie(steps), slots, item_count), items)
+    def fire_cues(self, steps: np.ndarray, slot: np.ndarray) -> Firings:
+        return self.at_gaps(fire_cues(steps, slot, self.items, len(self.vocabulary)), len(slot))
 
 
 def scrambled(numbers: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import NO_STEP, Slots
+from patternner.engine.automaton import NO_STEP
 from patternner.engine.items import ANY, END, START, Items
 from patternner.engine.kernel import kernel
 from patternner.engine.ragged import Ragged, group, ints, ranges
@@ -43,7 +43,7 @@ class Cues(NamedTuple):
 
     @classmethod
     def counted(cls, steps: np.ndarray, slot: np.ndarray, corpus: TrainingSet) -> "Cues":
-        by_gap = group(*corpus.fire(steps, Slots(np.arange(len(slot)), slot)), len(corpus.gold))
+        by_gap = group(*corpus.fire_cues(steps, slot), len(corpus.gold))
         counts = _tally(by_gap, corpus.gold, corpus.edges, len(slot), len(corpus.columns))
         return cls(steps, ints(slot), by_gap, *counts)
 

@@ -13,7 +13,7 @@ from patternner.engine.decode import Spans
 from patternner.engine.items import Items, word_items
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.mining.corpus import fire
+from patternner.mining.firing import fire
 from patternner.mining.search import NO_MARK, Found, Ladder, Thresholds, frequent_rules
 from patternner.mining.triggers import Triggers
 from patternner.model.book import Learned
