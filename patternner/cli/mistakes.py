@@ -53,7 +53,8 @@ def _print_findings(
         line for layer, own in by_layer.items() if own for line in _blamed(own, layer, verdicts)
     ]
     lines = lines or ["\nNo mistakes"]
-    lines.append(f"\n{count(len(doubts), 'place')} where the corpus's entities may be inconsistent")
+    if doubts:
+        lines.append(f"\n{count(len(doubts), 'place')} where the corpus may be inconsistent")
     for document, entity, usual, times, out_of in doubts[:MOST_DOUBTS]:
         quotation = quote_claims(document, [Claim(*entity[:3])], marked=bool(entity.type))
         lines.append(f"\n      {quotation}")

@@ -39,7 +39,7 @@ def named(claims: Iterable[Claim], text: str, layer: str) -> str:
 
 
 def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) -> Iterator[str]:
-    claim, found, chosen, rival, remark, rule, losers, instead = explanation
+    claim, found, chosen, rival, remark, rule, losers, instead, chains = explanation
     place = f" at {claim.start}:{claim.end}{_probability(claim)}"
     yield f"{'Found' if found else 'Not found'}: {claim.named(text)}{place}"
     if chosen and rival:
@@ -54,6 +54,7 @@ def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
         yield f"  {remark}"
     if instead:
         yield f"    {'instead':9}{instead.named(text)}{_probability(instead)}"
+    yield from (f"    {'known':9}{'; '.join(map(' → '.join, chain))}" for chain in chains)
     for outcome, own in [*([("decided", rule)] if rule else []), *(("lost", r) for r in losers)]:
         yield f"    {outcome:9}{Entry.of(own, verdicts).place:22}{spell_rule(own)}"
 

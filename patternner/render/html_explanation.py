@@ -27,7 +27,7 @@ def claim_html(claim: Claim, text: str, palette: Palette) -> Html:
 
 
 def explanation_html(explanation: Explanation, text: str, palette: Palette) -> Html:
-    claim, found, chosen, rival, remark, rule, losers, instead = explanation
+    claim, found, chosen, rival, remark, rule, losers, instead, chains = explanation
     parts = [element("h3", "Why " if found else "Why not ", claim_html(claim, text, palette), "?")]
     if remark:
         parts.append(element("p", remark))
@@ -49,6 +49,7 @@ def explanation_html(explanation: Explanation, text: str, palette: Palette) -> H
             cells.append(_gap(ours, text, palette))
             cells.append(same if theirs == ours else _gap(theirs, text, palette))
         parts += [element("p", lead, odds), element("div.readings", *cells)]
+    parts += [element("p", "Known: ", "; ".join(map(" → ".join, chain))) for chain in chains]
     if losers:
         parts.append(element("p", "These rules of a grammar matched there too, and lost:"))
         parts += [_row(loser, "", palette) for loser in losers]

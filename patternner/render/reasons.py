@@ -22,7 +22,7 @@ def with_explanations(account: Account, verdicts: Verdicts) -> Document:
 
 
 def explanation_record(explanation: Explanation, text: str, verdicts: Verdicts) -> dict[str, Any]:
-    claim, found, chosen, rival, remark, rule, losers, instead = explanation
+    claim, found, chosen, rival, remark, rule, losers, instead, chains = explanation
     return claim_record(claim, text) | {
         "found": found,
         "probability": claim.score,
@@ -32,6 +32,7 @@ def explanation_record(explanation: Explanation, text: str, verdicts: Verdicts) 
         "rule": _rule(rule, verdicts) if rule else None,
         "losers": [_rule(loser, verdicts) for loser in losers],
         "instead": claim_record(instead, text) if instead else None,
+        "chains": [[fact._asdict() for fact in chain] for chain in chains],
     }
 
 

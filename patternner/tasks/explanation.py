@@ -11,6 +11,7 @@ from typing import NamedTuple
 from patternner.document import Entity
 from patternner.rules.rule import Marker, Rule
 from patternner.tasks.claims import Claim
+from patternner.tasks.fact_graph import Chain
 
 
 class Reason(NamedTuple):
@@ -61,6 +62,8 @@ class Explanation(NamedTuple):
     """Other rules of a grammar that matched at the same place."""
     instead: Claim | None = None
     """What stood in its way, where the remark speaks of that."""
+    chains: tuple[Chain, ...] = ()
+    """For each path that one of its rules follows, the known facts of one example."""
 
     @property
     def weights_agree(self) -> bool:

@@ -10,11 +10,12 @@ import numpy as np
 
 from patternner.document import Document, Entity, Span
 from patternner.engine.decode import Spans
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, items_in
 from patternner.tasks.claims import Anchors, Claim, claims
 from patternner.tasks.contrast import Stage
 from patternner.tasks.explainer import Explainer
 from patternner.tasks.explanation import Explanation
+from patternner.tasks.fact_graph import Chain
 from patternner.tasks.find_entities import Trace
 from patternner.tasks.pairs import FURTHEST, MOST_BETWEEN, Line
 from patternner.tasks.rulings import Proposals, Ruling, entity_ruling
@@ -31,7 +32,7 @@ OFF_TOKENS = "It does not start and end where tokens do."
 OVER_THE_END = "It runs over the end of a sentence."
 TAKEN = "It overlaps an entity of the input or of a grammar."
 IN_THE_INPUT = "The input already has something else there."
-NOT_ENTITIES = "Its head and its tail were not both found as entities."
+NOT_ENTITIES = "Its head or its tail is not among the entities that were found."
 NOT_A_TRIGGER = "Its trigger was not found."
 TOO_FAR = f"Its entities are more than {FURTHEST} tokens or {MOST_BETWEEN} entities apart."
 APART = "Its entities are in different sentences."
@@ -64,16 +65,8 @@ class Inquiry:
 
     def explain(self, claim: Claim) -> Explanation:
         """Why it was found, or why not. With no type, the type that comes closest is taken."""
-        claim = claim._replace(type="") if claim.layer == DESCRIPTORS else claim
-        if same := [own for own in self._at(claim) if claim.type in ("", own.type)]:
-            return self._why(same[0])
-        if remark := self._misplaced(claim):
-            return Explanation(claim, False, remark=remark)
-        rule, losers = self._ruling(claim)
-        if rule and rule.force == "never":
-            return Explanation(claim, False, remark=FORBIDDEN, rule=rule, losers=losers)
-        own = self._why_unrelated(claim) if claim.layer == RELATIONS else self._why_not(claim)
-        return own._replace(losers=losers)
+        own = self._explain(claim._replace(type="") if claim.layer == DESCRIPTORS else claim)
+        return own._replace(chains=self._chains(own)) if claim.layer == RELATIONS else own
 
     def frames_around(self, claim: Claim) -> list[Anchors]:
         """The triggers of an argument's sentence; or the pairs there that could have a descriptor,
@@ -93,6 +86,17 @@ class Inquiry:
         new = (own for own in claims(self.document) if own.bare not in self._given)
         marked = (own for own in new if own.score is None or own.layer == DESCRIPTORS)
         return Proposals(self._scene, set(map(self._seen, marked)))
+
+    def _explain(self, claim: Claim) -> Explanation:
+        if same := [own for own in self._at(claim) if claim.type in ("", own.type)]:
+            return self._why(same[0])
+        if remark := self._misplaced(claim):
+            return Explanation(claim, False, remark=remark)
+        rule, losers = self._ruling(claim)
+        if rule and rule.force == "never":
+            return Explanation(claim, False, remark=FORBIDDEN, rule=rule, losers=losers)
+        own = self._why_unrelated(claim) if claim.layer == RELATIONS else self._why_not(claim)
+        return own._replace(losers=losers)
 
     def _why(self, claim: Claim) -> Explanation:
         if claim.bare in self._given:
@@ -183,6 +187,15 @@ class Inquiry:
                 )
         return None
 
+    def _chains(self, explanation: Explanation) -> tuple[Chain, ...]:
+        claim, _, chosen, rival, _, rule, *_ = explanation
+        if not (self._scene and self._scene.paths and claim.anchors in self._near_pairs):
+            return ()
+        rules = [reason.rule for own in (chosen, rival) if own for reason in own.gaps[0].reasons]
+        tested = items_in(step for own in (*rules, rule) if own for step in own.steps)
+        paths = self._scene.paths.of_pair(0, *self._near_pairs[claim.anchors])
+        return tuple(paths[item] for item in dict.fromkeys(tested) if item in paths)
+
     def _obstructed(self, claim: Claim, rivals: list[Claim]) -> Explanation | None:
         """The first of some claims that the weights could not overrule."""
         for rival in rivals:
@@ -254,9 +267,10 @@ class Inquiry:
         return len(set(np.searchsorted(self.batch.edges, ends).tolist())) == 1
 
     @cached_property
-    def _near_pairs(self) -> set[Anchors]:
+    def _near_pairs(self) -> dict[Anchors, tuple[int, int]]:
+        """Those that can have a frame, with their numbers among the entities."""
         entities = [Entity(*own[:3]) for own in self.document.entities]
         layers, seen = self._explainer.layers, self.document.renamed(self._as_mined)
         line = Line(self.batch, [seen], layers.constraints.subjects if layers else None)
         pairs = line.candidates().keys()
-        return {(entities[head], entities[tail]) for _, head, tail in pairs}
+        return {(entities[head], entities[tail]): (head, tail) for _, head, tail in pairs}

@@ -94,6 +94,27 @@ def test_an_inner_argument_is_explained_at_its_own_level():
     assert (inner.chosen.score, inner.rival.score, inner.rival.entities[0][:2]) == (9, 4, (3, 6))
 
 
+def test_a_path_shows_the_facts_that_it_followed():
+    facts = [("Ada", "mother", "Eva"), ("Eva", "owns", "Acme")]
+    book = hand_made("=> heir -1\nmother . owns => heir +3").with_facts(facts)
+    assert (ask(book).margin, ask(book).chains) == (2, (tuple(facts),))
+    assert "Eva → owns → Acme" in book.explain(PAIR)._repr_html_()
+    assert not ask(book, pair=(ACME, ADA)).chains
+
+
+def test_descriptors(grammar):
+    rules = "ARG1 <descriptor> of </descriptor> +2\nARG2 <descriptor> of </descriptor> +1"
+    account, words = grammar(rules).explain(PAIR), Span(4, 6)
+    own = account.why(account.document.relations[0])
+    assert (own.claim.layer, own.margin) == ("descriptors", 4)
+    assert [own] == account.ask(words) == account.ask(ADA, None, "relations", (ADA, ACME))
+    (back,) = account.ask(words, None, "descriptors", (ACME, ADA))
+    assert (back.remark, back.instead) == (inquiry.REVERSED, own.claim)
+    ruled = grammar("ARG1 <descriptor> of </descriptor>\nARG1 <descriptor> _ </descriptor> ARG2")
+    *_, own = ruled.explain(PAIR).explanations()
+    assert (own.rule.line, [rule.line for rule in own.losers]) == (1, [2])
+
+
 def test_a_grammar_names_its_winner_and_its_losers(grammar):
     book = grammar(
         "ARG1 of ARG2 => visits\nmust ARG1 ... ARG2:org => owns\nnever ARG1 ... ARG2 => hates\n"

@@ -61,7 +61,7 @@ def test_a_concordance_counts_what_mining_did(small_folder):
     corpus = list(
         {own.text: own for own in patternner.read([small_folder / "train.jsonl"])}.values()
     )
-    distinct = patternner.mine(corpus, language="en", support=3, max_rules=400)
+    distinct = patternner.mine(corpus, language="en", support=3, max_rules=400, without=["classes"])
     rules = [rule for rule in distinct.rules if rule.support]
     assert {rule.layer for rule in rules} >= set(LATER)
     for rule, hits in zip(rules, Concordance(distinct.contents, corpus).find(rules), strict=True):
