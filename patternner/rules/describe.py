@@ -298,7 +298,7 @@ class _Words:
             name, _, part = value.rpartition(".")
             kin = _KIN[part].format(name) if part in _KIN else f"{value} entities"
             return f"a word {_LIKENESS[kind]} like those of {kin}"
-        if kind.removeprefix("word.") in _LIKENESS:
+        if kind.removeprefix("word.") in (*_LIKENESS, "frequency"):
             return f"a character of {self._item(Item(kind.removeprefix('word.'), value))}"
         if kind == "within":
             return f"a token inside an outer {value} {self._noun}"
