@@ -25,6 +25,7 @@ SECTIONS = (
     "matcher",
     "review",
     "relations",
+    "descriptors",
     "events",
 )
 OPTIONAL_SECTIONS = ("paper_command",)

@@ -10,7 +10,7 @@ from benchmarks.corpora.catalogue import Split
 from benchmarks.corpora.spans import joined
 from patternner.document import RELATED, Document, Entity, Relation, Span
 
-FOLDS = 10
+FOLDS, INNER_FOLDS = 10, 4
 _TYPES = {"New York Times.txt": ("PER", "ORG"), "Wikipedia.txt": ("PER", "PER")}
 _LONGEST_NAME = 7
 _NAME = re.compile(r"\S+(?: [^\w\s]+ _\S*| \.| 's\S*)*")
@@ -45,17 +45,25 @@ def read_all(path: Path) -> list[Document]:
     return documents
 
 
-def folds(documents: Sequence[Document], *, by_sentence: bool = True) -> Iterator[Split]:
-    """Ten seeded folds. The paper's were random: a sentence could be on both sides."""
+def folds(
+    documents: Sequence[Document], count: int = FOLDS, seed: int = 0, *, by_sentence: bool = True
+) -> Iterator[Split]:
+    """Seeded folds. The paper's were random: a sentence could be on both sides."""
     groups = [own.extra["sentence"] if by_sentence else i for i, own in enumerate(documents)]
     order = sorted(set(groups))
-    random.Random(0).shuffle(order)
-    for fold in range(FOLDS):
-        held = set(order[fold::FOLDS])
+    random.Random(seed).shuffle(order)
+    for fold in range(count):
+        held = set(order[fold::count])
         yield (
             [own for own, group in zip(documents, groups, strict=True) if group not in held],
             [own for own, group in zip(documents, groups, strict=True) if group in held],
         )
+
+
+def inner_folds(documents: Sequence[Document], *, by_sentence: bool = True) -> Iterator[Split]:
+    """For choosing settings: other folds, of all but the first two."""
+    _, _, *rest = (held for _, held in folds(documents))
+    return folds([own for fold in rest for own in fold], INNER_FOLDS, 1, by_sentence=by_sentence)
 
 
 def read(path: Path, part: str) -> list[Document]:

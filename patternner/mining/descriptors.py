@@ -14,10 +14,12 @@ from patternner.mining.links import FEWEST
 from patternner.mining.search import NO_MARK, Found, Thresholds
 
 CONJUNCTIONS = (
-    *("side&distance", "side&between", "side&spelling", "side&word", "side&tag"),
-    *("side&class 1", "side&class 2", "side&chunk start", "side&chunk end"),
+    *("side&distance", "side&between", "side&spelling", "side&word", "side&tag", "side&likely 0"),
+    *("side&class 0", "side&class 1", "side&class 2", "side&chunk start", "side&chunk end"),
     *("side&ahead", "side&commas.ahead", "behind&ahead", "commas.behind&commas.ahead"),
-    *("ahead&spelling", "ahead&class 1", "commas.ahead&class 1"),
+    *("ahead&spelling", "ahead&tag", "ahead&class 1", "ahead&likely 0"),
+    *("commas.ahead&spelling", "commas.ahead&class 1", "commas.ahead&likely 0"),
+    *("behind&spelling", "behind&tag", "commas.behind&class 1"),
 )
 LONGEST = 10
 """The steps of a sequence, with the pair and any skip."""

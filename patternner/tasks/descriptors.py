@@ -23,7 +23,7 @@ def descriptor_frames(batch: Batch, line: Line, pairs: Candidates) -> Frames:
         items, column = labels[name]
         labels[name] = Label(items, frames.spread(column[is_anchor][::2]))
     anchors, place = np.append(np.flatnonzero(is_anchor), 0), np.arange(len(side))
-    commas = np.append(0, np.cumsum(commas_in(batch)[frames.source]))
+    commas = np.append(0, np.cumsum(commas_in(batch, also="()（）")[frames.source]))
     for way, has, start, end in (
         ("behind", side > 0, anchors[passed - 1] + 1, place),
         ("ahead", (side == 0) | (side == 1), place + 1, anchors[passed]),

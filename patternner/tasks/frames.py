@@ -149,9 +149,10 @@ def held(layer: np.ndarray) -> Pairs:
     return positions, layer[positions]
 
 
-def commas_in(batch: Batch) -> np.ndarray:
-    """For each position, whether it is a comma, a semicolon or a colon."""
-    return np.array([form in _COMMAS for form in batch.forms])[batch.words]
+def commas_in(batch: Batch, also: str = "") -> np.ndarray:
+    """For each position, whether it is a comma, a semicolon, a colon or one of the marks `also`."""
+    marks = _COMMAS.union(also)
+    return np.array([form in marks for form in batch.forms])[batch.words]
 
 
 def distance_band(tokens: np.ndarray) -> np.ndarray:
