@@ -196,7 +196,7 @@ class Record:
 
     def descriptor(self, item: Any) -> Span | None:
         span = self.span(item, "descriptor", _SPAN_KEYS | {"wording"})
-        if span and "wording" in item:
+        if span and item.get("wording"):
             self.wordings[Document(self.text).words(span)] = self.name(item, ("wording",))
         return span
 

@@ -63,7 +63,8 @@ class Columns:
         else:
             arcs += [(state, between, 2 * count + state) for state in inside]
             arcs += [(between, out + state, count + state) for state in inside]
-        return Lattice(states, out + states, *map(ints, zip(*arcs, strict=True)))
+        source, target, column = map(ints, zip(*arcs, strict=True))
+        return Lattice(states, out + states, source, target, column)
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         """(gaps, 2): the column of each gap's marker, and of a second one or -1."""

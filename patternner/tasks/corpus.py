@@ -32,7 +32,10 @@ from patternner.text.pack import VECTORS
 from patternner.text.vectors import Vectors
 from patternner.text.wordlists import WordLists, entries
 
-_NOTHING_MORE = "--given-entities leaves nothing to learn: this corpus has no relations or events."
+_NOTHING_MORE = (
+    "--given-entities leaves nothing to learn: this corpus has no relations or events, or none "
+    "whose parts stand close together in one sentence."
+)
 _NO_RELATIONS = "--paths and --facts are evidence for relations, and none are learned here."
 # The share of spans with an end at a hyphen inside a word, above which such words are split.
 _HYPHENATED = 0.02
