@@ -25,6 +25,7 @@ THRESHOLDS = (None, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1)
 # Hyphens part words, because a trigger is often half of one: "drug-induced".
 _TOKEN = re.compile(r"\w+|\S")
 _PAUSES = {mark.encode() for mark in ",;:.，；：。"}
+_BOTH = "&"  # joins the types of a trigger that has several into one label
 _TRIGGERS, _ARGUMENTS = "triggers.crfsuite", "arguments.crfsuite"
 
 Features = list[list[bytes]]
@@ -69,7 +70,11 @@ def train(documents: Sequence[Document], analyser: Analyser, folder: Path) -> No
         for event in sentence.document.events:
             own = (Entity(a.start, a.end, a.role) for a in event.arguments)
             roles[Entity(*event.trigger, event.type)] += own
-        features, marked = crf.sentence_features(sentence.words), sentence.tokenised(roles)
+        types = defaultdict[Span, list[str]](list)
+        for start, end, name, *_ in sorted(roles):
+            types[Span(start, end)].append(name)
+        joined = (Entity(*span, _BOTH.join(names)) for span, names in types.items())
+        features, marked = crf.sentence_features(sentence.words), sentence.tokenised(joined)
         triggers.append(features, marked.iob2())
         for trigger, marks in roles.items():
             if covered := marked.covering(trigger):
@@ -107,9 +112,8 @@ class Peer:
 
     def _events(self, sentence: _Sentence, variant: Variant) -> Iterator[Event]:
         features = crf.sentence_features(sentence.words)
-        for trigger in _find(
-            self._triggers, features, variant.trigger_threshold, variant.at_least_one
-        ):
+        joined = _find(self._triggers, features, variant.trigger_threshold, variant.at_least_one)
+        for trigger in [(*ends, name) for *ends, names in joined for name in names.split(_BOTH)]:
             around = _around(trigger, sentence.words, features)
             found = _find(self._arguments, around, variant.argument_threshold)
             roles = (Argument(role, *sentence.span(first, last)) for first, last, role in found)

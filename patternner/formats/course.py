@@ -4,6 +4,7 @@ Each line has a word and its label, `O`, `T_Type` or `A_Role`, and a blank line 
 A result file has the predicted label in a third column.
 """
 
+import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -28,15 +29,16 @@ from patternner.formats.word_labels import (
 _LABEL = re.compile(r"O|[TA]_\S.*")
 _ROW = re.compile(r"[^\t]*(?:\t *(?:O|[TA]_[^\t]+) *){1,2}\s*|\S+(?: +(?:O|[TA]_\S+)){1,2}\s*")
 _MARKED = re.compile(r"[\t ][TA]_\S")
+_AS_CELLS = re.compile(r'^(?:"[^"\n]*"|[^\s,;]+)(?:([,;])"?|(\t)")[TA]_\S', re.MULTILINE)
 _GOLD, _PREDICTED = "course", "course predictions"
 """The keys of a file's own labels in `Tokens.lines`."""
 
 
 def recognise(source: Source) -> bool:
     """A few bad rows are left for `read` to name."""
-    if not _MARKED.search(source.sample):
+    if not _MARKED.search(source.sample) and not _AS_CELLS.search(source.sample):
         return False
-    lines = list(filter(str.strip, split_lines(source.sample)))
+    lines = list(filter(str.strip, _lines(source.sample)))
     rows = list(filter(_ROW.fullmatch, lines))
     is_prefixed = re.search(r"[\t ][BI]-\S+\s*$", source.sample, re.MULTILINE)
     return len(rows) > len(lines) / 2 and any(map(_MARKED.search, rows)) and not is_prefixed
@@ -73,10 +75,19 @@ def predictions(document: Document) -> Document:
     return _labelled(document, labels) if labels else document
 
 
+def _lines(text: str) -> list[str]:
+    """With tabs, though a spreadsheet may have saved them with commas, semicolons or quotes."""
+    lines = list(split_lines(text))
+    if not (saved := _AS_CELLS.search(text)):
+        return lines
+    rows = (next(csv.reader([line], delimiter=saved[1] or saved[2]), []) for line in lines)
+    return ["\t".join(row) for row in rows]
+
+
 def _instances(source: Source, least_width: int) -> Iterator[tuple[int, list[list[str]]]]:
     """Each instance's first line and its rows."""
     width = 0
-    numbered = enumerate(split_lines(source.text()), 1)
+    numbered = enumerate(_lines(source.text()), 1)
     for is_filled, lines in groupby(numbered, lambda pair: bool(pair[1].strip())):
         rows, first = [], 0
         for number, line in lines if is_filled else ():

@@ -36,6 +36,8 @@ def parse(tmp_path):
     ("saved", "encoding"),
     [
         (rows(SALE), "utf-8"),
+        (rows(SALE).replace("\t", ",").replace("\n\n", "\n,\n"), "utf-8"),
+        ('"' + rows(SALE).strip().replace("\t", '";"').replace("\n", '"\n"') + '"', "utf-8"),
         (rows(SALE).replace("\n", "\r\n").rstrip(), "utf-8-sig"),
         (rows(SALE).replace("\n", "\t\n"), "utf-16"),
         (rows(SALE).replace("\t", " "), "gb18030"),
