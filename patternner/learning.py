@@ -66,7 +66,9 @@ def mine(
     documents = completed(
         documents,
         analyser.splitter,
-        lambda own: mine_book(own, analyser, chosen, lists, grammar, lambda stage: None, None),
+        lambda own: mine_book(
+            own, analyser, replace(chosen, joint=False), lists, grammar, lambda stage: None, None
+        ),
         progress,
     )
     return RuleBook(

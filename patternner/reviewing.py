@@ -30,7 +30,16 @@ from patternner.rulebook import RuleBook
 from patternner.rules.compile import compile_rules
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import layer_named, parse_rules
-from patternner.rules.rule import ENTITIES, LAYERS, RELATIONS, Pattern, Rule, Section, items_in
+from patternner.rules.rule import (
+    ENTITIES,
+    JOINT,
+    LAYERS,
+    RELATIONS,
+    Pattern,
+    Rule,
+    Section,
+    items_in,
+)
 from patternner.rules.spell import rule_id
 from patternner.text.words import dictionary
 
@@ -134,9 +143,9 @@ class Review:
         """One rule that this book could hold, with a weight or without. Its layer is the one that
         its form shows, or else the first that has its type. One that need not be `runnable` may
         name lists and classes that the book lacks."""
-        named = layer_named(layer) if layer else None
+        named = layer_named(layer, JOINT) if layer else None
         shown = self._parse(text, Section(named or ENTITIES), runnable=False)
-        if named not in (None, shown.layer):
+        if named not in (None, shown.layer) and shown.layer != JOINT:
             raise PatternnerError(f"the form of this rule is that of {shown.layer}, not {named}.")
         layer = named or (self._layer_of(shown) if shown.layer == ENTITIES else shown.layer)
         return self._parse(text, Section(layer, level), runnable=runnable)

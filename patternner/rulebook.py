@@ -18,7 +18,7 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.rule import ENTITIES, Rule
 from patternner.settings import Settings
-from patternner.tasks.find_entities import EntityFinder, Trace
+from patternner.tasks.find_entities import EntityFinder
 from patternner.text.language import language_code
 
 if TYPE_CHECKING:
@@ -108,10 +108,7 @@ class RuleBook:
     def _annotate(self, batch: Sequence[Document], min_score: float) -> list[Document]:
         if not self.layers:
             return self.finder.annotate(batch, min_score)
-        trace = Trace()
-        documents = self.finder.annotate(batch, min_score, trace)
-        assert trace.analysis
-        return self.layers.annotate(documents, trace.analysis, min_score)
+        return self.layers.annotate(self.finder, batch, min_score)[0]
 
     def predict(
         self, gold: Iterable[Document], *, min_score: float = 0.0, given_entities: bool = False

@@ -38,6 +38,9 @@ class Settings:
     """Whether lemmas and parts of speech are those that come with the input, now and later."""
     given_entities: bool = False
     """Whether entities come with the input, so that only relations and events are learned."""
+    joint: bool | None = None
+    """Whether entities and relations are chosen together. By default they are, if the corpus has
+    enough relations to learn that from."""
     split_hyphens: bool | None = None
     """Whether `drug-induced` is three tokens. By default it is if the corpus often marks a part."""
     paths: bool = False
@@ -66,6 +69,10 @@ class Settings:
             raise PatternnerError("--fact-score is a probability, from 0 to 1.")
         if self.preset not in PRESETS:
             raise PatternnerError(f"there is no preset {self.preset!r}. Use {', '.join(PRESETS)}.")
+        if self.joint and self.preset == "paper":
+            raise PatternnerError("--preset paper learns no relations, so leave out --joint.")
+        if self.joint and self.paths:
+            raise PatternnerError("paths join entities that are already found: leave out --joint.")
         object.__setattr__(self, "without", tuple(self.without))
         known = (*INGREDIENTS, *DESCRIPTOR_INGREDIENTS)
         if unknown := sorted(set(self.without) - set(known)):

@@ -40,6 +40,7 @@ class EntityTagger(BaseEstimator):
         names: bool = True,
         nested: bool = True,
         given_tags: bool = False,
+        joint: bool | None = None,
         renames: Mapping[str, str] | None = None,
         lexicons: Sequence[Path | str] = (),
         grammars: Sequence[Path | str] = (),
@@ -54,6 +55,7 @@ class EntityTagger(BaseEstimator):
         self.names = names
         self.nested = nested
         self.given_tags = given_tags
+        self.joint = joint
         self.renames = renames
         self.lexicons = lexicons
         self.grammars = grammars

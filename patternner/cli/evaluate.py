@@ -58,6 +58,7 @@ def evaluate(
     paths: options.Paths = False,
     facts: options.Facts = None,
     fact_score: options.FactScore = None,
+    joint: options.Joint = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
@@ -97,6 +98,7 @@ def evaluate(
         names=not no_names,
         given_tags=given_tags,
         paths=paths,
+        joint=joint,
     )
     if folds is None and (lexicons or settings != Settings()):
         raise PatternnerError("the options of mine have a meaning here only with --folds.")

@@ -63,6 +63,13 @@ NoNames = Annotated[
     bool, Option("--no-names", help="Learn no rule that quotes a name or a number of the corpus.")
 ]
 Flat = Annotated[bool, Option("--flat", help="Learn only the outermost entities.")]
+Joint = Annotated[
+    bool | None,
+    Option(
+        "--joint/--pipeline",
+        help="Choose entities and relations together, or in turn. By default, by corpus size.",
+    ),
+]
 GivenTags = Annotated[
     bool,
     Option("--given-tags", help="Use the input's own lemmas and parts of speech, now and later."),

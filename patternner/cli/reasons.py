@@ -12,8 +12,9 @@ from patternner.rules.describe import NOUNS, describe_intercept
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
 from patternner.tasks.claims import Claim
+from patternner.tasks.contests import by_themselves
 from patternner.tasks.explain import Account
-from patternner.tasks.explanation import Explanation, Gap, Reading
+from patternner.tasks.explanation import Contest, Explanation, Gap, Reading, Reason, total
 
 
 def print_explanations(
@@ -39,10 +40,14 @@ def named(claims: Iterable[Claim], text: str, layer: str) -> str:
 
 
 def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) -> Iterator[str]:
-    claim, found, chosen, rival, remark, rule, losers, instead, chains = explanation
+    claim, found, chosen, rival, remark, rule, losers, instead, chains, contest = explanation
     place = f" at {claim.start}:{claim.end}{_probability(claim)}"
     yield f"{'Found' if found else 'Not found'}: {claim.named(text)}{place}"
+    if contest:
+        yield from _contest(contest, explanation.found, text, verdicts, top)
     if chosen and rival:
+        if contest:
+            yield f"  {by_themselves(claim)}"
         other = "Runner-up" if explanation.weights_agree else "Asked for"
         for lead, reading, shown in (("Chosen", chosen, []), (other, rival, chosen.gaps)):
             marked = named((Claim(*own[:3]) for own in reading.entities), text, claim.layer)
@@ -73,13 +78,34 @@ def _gaps(
             continue
         if not reading.link:  # a pair has one gap, whose score is the reading's
             yield heading
-        strongest = sorted(gap.reasons, key=lambda reason: -abs(reason.weight))
-        cut = top + (len(strongest) == top + 1)
-        for rule, weight in sorted(strongest[:cut], key=lambda reason: -reason.weight):
-            yield f"{_figure(weight):>18}  {_rule(rule, verdicts)}"
-        if rest := strongest[cut:]:
-            total = _figure(math.fsum(reason.weight for reason in rest))
-            yield f"{total:>18}  {count(len(rest), 'weaker line')}"
+        yield from _reasons(gap.reasons, verdicts, top)
+
+
+def _contest(
+    contest: Contest, found: bool, text: str, verdicts: Verdicts, top: int
+) -> Iterator[str]:
+    if contest.chosen or contest.rival:
+        other = "The best answer without it" if found else "The best other answer"
+        for lead, parts in (("The joint search's answer", contest.chosen), (other, contest.rival)):
+            yield f"  {lead} " + (
+                f"alone has, for {_figure(total(parts))}:" if parts else "adds nothing."
+            )
+            for part in parts:
+                yield f"    {_figure(part.score):>7}  {part.claim.named(text)}"
+                yield from _reasons(part.reasons, verdicts, top)
+        yield f"  The search's answer leads by {_figure(contest.margin).lstrip('+')}."
+    if contest.remark:
+        yield f"  {contest.remark}"
+
+
+def _reasons(reasons: list[Reason], verdicts: Verdicts, top: int) -> Iterator[str]:
+    strongest = sorted(reasons, key=lambda reason: -abs(reason.weight))
+    cut = top + (len(strongest) == top + 1)
+    for rule, weight in sorted(strongest[:cut], key=lambda reason: -reason.weight):
+        yield f"{_figure(weight):>18}  {_rule(rule, verdicts)}"
+    if rest := strongest[cut:]:
+        summed = _figure(math.fsum(reason.weight for reason in rest))
+        yield f"{summed:>18}  {count(len(rest), 'weaker line')}"
 
 
 def _place(gap: Gap, text: str) -> str:

@@ -131,6 +131,7 @@ def _line(entry: "Entry") -> str:
 
 def _print_rule(entry: "Entry", survey: "Survey | None") -> None:
     from patternner.rules.describe import describe
+    from patternner.rules.rule import JOINT
     from patternner.rules.spell import spell_rule, spell_weight
 
     rule, width = entry.rule, min(shutil.get_terminal_size().columns, 100)
@@ -144,7 +145,9 @@ def _print_rule(entry: "Entry", survey: "Survey | None") -> None:
     lines.append(
         f"Verdict: {entry.verdict or 'none yet'}" + f". Note: {entry.note}" * bool(entry.note)
     )
-    if survey:
+    if survey and rule.layer == JOINT:
+        lines.append("\nIt has no pattern to look up. `patternner explain` shows where it counts.")
+    elif survey:
         (usage,) = survey.usages
         precision = f": precision {usage.precision:.0%}" if usage.matches else ""
         lines += [

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value
 
-from patternner.document import Document
+from patternner.document import Document, Tokens
 from patternner.formats.joining import align
 from patternner.formats.notes import Remark
 from patternner.formats.rows import NEW_DOCUMENT, Rows, documents
@@ -18,7 +19,7 @@ from patternner.formats.tagsets import UNIVERSAL
 from patternner.formats.tokenised import Tokenised, unbroken
 
 _COLUMNS = 10
-_FORM, _LEMMA, _UPOS, _MISC = 1, 2, 3, 9
+_FORM, _LEMMA, _UPOS, _HEAD, _DEPREL, _MISC = 1, 2, 3, 6, 7, 9
 _ENTITY_KEYS = ("NER", "NE", "ner", "ne", "name", "Name", "NamedEntity", "Entity")
 _FIRST_WORD = re.compile(
     r"^1(?:\t[^\t\n]+){2}\t(?:[A-Z]+|_)(?:\t[^\t\n]+){2}\t(?:\d+|_)(?:\t[^\t\n]+){3}$", re.MULTILINE
@@ -156,6 +157,24 @@ def _report_brackets(parts: list[Rows], source: Source) -> None:
         if count := sum(bool(pattern.search(lines)) for rows in parts for lines in rows.lines):
             detail = f"on {count:,} tokens; entities are read from tags such as NER=B-PER"
             source.note("loss", f"{name} in MISC not read", detail)
+
+
+def dependencies(tokens: Tokens) -> list[tuple[int, int | None, str]]:
+    """Each token that has a HEAD, the token that it hangs on or None for a root, and how: its
+    DEPREL without the subtype. A range takes after its first word."""
+    arcs: list[tuple[int, int | None, str]] = []
+    lines = tokens.lines["conllu"]
+    firsts = [0] if tokens.sentences is None else tokens.sentences.tolist()
+    for first, stop in pairwise([*firsts, len(lines)]):
+        rows = [(i, own.split("\t")) for i in range(first, stop) for own in lines[i].split("\n")]
+        words = [(token, cells) for token, cells in rows if cells[0].isdigit()]
+        holder = {cells[0]: token for token, cells in words}
+        arcs += [
+            (token, holder.get(cells[_HEAD]), cells[_DEPREL].partition(":")[0])
+            for token, cells in dict(reversed(words)).items()
+            if cells[_HEAD].isdigit()
+        ][::-1]
+    return arcs
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from patternner.errors import PatternnerError
 from patternner.model.book import NAMES, Book
 from patternner.model.verdicts import KINDS, NOTE, PIN, Verdicts
+from patternner.rules.joint import key_of, types_in
 from patternner.rules.parse import layer_named
-from patternner.rules.rule import OUTERMOST, RELATIONS, Rule, items_in
+from patternner.rules.rule import JOINT, OUTERMOST, RELATIONS, Rule, items_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
 from patternner.text.vocabulary import without_part
@@ -66,7 +67,9 @@ class Entry(NamedTuple):
 
 def section_note(rule: Rule) -> str:
     """Where a rule stands, unless its text or the lack of a note says so."""
-    return "" if rule.section == OUTERMOST or rule.layer == RELATIONS else f"({rule.section})"
+    return (
+        "" if rule.section == OUTERMOST or rule.layer in (RELATIONS, JOINT) else f"({rule.section})"
+    )
 
 
 def known_rules(book: Book, ids: Iterable[str] | None = None) -> dict[str, Rule]:
@@ -110,7 +113,7 @@ def entries(
         raise PatternnerError(f"there is no verdict {unknown[0]!r}. Use {', '.join(KINDS)}.")
     rules = known_rules(book)
     if layer:
-        wanted = layer_named(layer)
+        wanted = layer_named(layer, JOINT)
         rules = {key: rule for key, rule in rules.items() if rule.layer == wanted}
     types = {marker.type for rule in rules.values() for _, marker in rule.marks} - {""}
     if type and type not in types.union(book.summary.entities):
@@ -120,7 +123,7 @@ def entries(
         entry
         for key, rule in rules.items()
         if (rule.support or 0) >= min_support
-        and (not type or any(marker.type == type for _, marker in rule.marks))
+        and (not type or type in types_in(rule))
         and (not word or _mentions(rule, word))
         for entry in [Entry.of(rule, book.verdicts, key)]
         if _is_wanted(entry, verdicts, key in present)
@@ -152,6 +155,8 @@ def _is_wanted(entry: Entry, verdicts: Sequence[str] | None, present: bool) -> b
 
 def _mentions(rule: Rule, word: str) -> bool:
     """Whether a test quotes the word, or is spelled so, as `PROPN` or `@city` are."""
+    if rule.layer == JOINT:
+        return word.casefold() in map(str.casefold, key_of(rule))
     for item in items_in(rule.steps):
         whole = item.kind in ("list", "entity")
         named = item._replace(value=without_part(item.value)) if whole else item

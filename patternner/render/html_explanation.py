@@ -11,7 +11,8 @@ from patternner.rules.describe import NOUNS
 from patternner.rules.rule import RELATIONS, Rule
 from patternner.rules.spell import rule_id
 from patternner.tasks.claims import Claim
-from patternner.tasks.explanation import Explanation, Gap, Reading, Reason
+from patternner.tasks.contests import by_themselves
+from patternner.tasks.explanation import Contest, Explanation, Gap, Reading, Reason, total
 
 _STRONGEST, _CONTEXT = 4, 18
 
@@ -27,7 +28,7 @@ def claim_html(claim: Claim, text: str, palette: Palette) -> Html:
 
 
 def explanation_html(explanation: Explanation, text: str, palette: Palette) -> Html:
-    claim, found, chosen, rival, remark, rule, losers, instead, chains = explanation
+    claim, found, chosen, rival, remark, rule, losers, instead, chains, contest = explanation
     parts = [element("h3", "Why " if found else "Why not ", claim_html(claim, text, palette), "?")]
     if remark:
         parts.append(element("p", remark))
@@ -35,6 +36,9 @@ def explanation_html(explanation: Explanation, text: str, palette: Palette) -> H
         parts.append(element("p", "Instead: ", claim_html(instead, text, palette)))
     if rule:
         parts.append(_row(rule, "", palette))
+    if contest:
+        parts += _contest(contest, text, palette)
+        parts += [element("p", by_themselves(claim))] if chosen else []
     if chosen and rival:
         agree = explanation.weights_agree
         other = "the best reading without it" if agree else "the best reading with it"
@@ -54,6 +58,22 @@ def explanation_html(explanation: Explanation, text: str, palette: Palette) -> H
         parts.append(element("p", "These rules of a grammar matched there too, and lost:"))
         parts += [_row(loser, "", palette) for loser in losers]
     return element("section.explanation", *parts)
+
+
+def _contest(contest: Contest, text: str, palette: Palette) -> list[Html]:
+    remarks = [element("p", contest.remark)] if contest.remark else []
+    if not (contest.chosen or contest.rival):
+        return remarks
+    sides = {"Only in its answer": contest.chosen, "Only in the other": contest.rival}
+    cells = [element("h4", element("span", own), _weight(total(sides[own]))) for own in sides]
+    for parts in sides.values():
+        rows = []
+        for part in parts:
+            named = element("span", claim_html(part.claim, text, palette))
+            rows += [element("h5", named, _weight(part.score)), *_rows(part.reasons, palette)]
+        cells.append(element("div.gap", *rows) if rows else element("div.gap.same", "Nothing"))
+    lead = f"The joint search's answer leads the best other one by {contest.margin:.2f}."
+    return [element("p", lead), *remarks, element("div.readings", *cells)]
 
 
 def _span(span: Entity, text: str, palette: Palette) -> Html:
@@ -80,8 +100,8 @@ def _gap(gap: Gap, text: str, palette: Palette) -> Html:
     reasons = sorted(gap.reasons, key=lambda reason: -abs(reason.weight))
     rows = _rows(reasons[:most], palette)
     if rest := reasons[most:]:
-        total = _weight(fsum(reason.weight for reason in rest))
-        summary = element("summary.reason", element("span", f"{len(rest)} more"), total)
+        summed = _weight(fsum(reason.weight for reason in rest))
+        summary = element("summary.reason", element("span", f"{len(rest)} more"), summed)
         rows.append(element("details", summary, *_rows(rest, palette)))
     return element("div.gap", place, *rows)
 

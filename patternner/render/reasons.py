@@ -11,7 +11,7 @@ from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap
 from patternner.tasks.claims import Claim
 from patternner.tasks.explain import Account
-from patternner.tasks.explanation import Explanation, Reading
+from patternner.tasks.explanation import Contest, Explanation, Reading, Reason
 
 
 def with_explanations(account: Account, verdicts: Verdicts) -> Document:
@@ -22,7 +22,7 @@ def with_explanations(account: Account, verdicts: Verdicts) -> Document:
 
 
 def explanation_record(explanation: Explanation, text: str, verdicts: Verdicts) -> dict[str, Any]:
-    claim, found, chosen, rival, remark, rule, losers, instead, chains = explanation
+    claim, found, chosen, rival, remark, rule, losers, instead, chains, contest = explanation
     return claim_record(claim, text) | {
         "found": found,
         "probability": claim.score,
@@ -33,6 +33,7 @@ def explanation_record(explanation: Explanation, text: str, verdicts: Verdicts) 
         "losers": [_rule(loser, verdicts) for loser in losers],
         "instead": claim_record(instead, text) if instead else None,
         "chains": [[fact._asdict() for fact in chain] for chain in chains],
+        "joint": _contest(contest, text, verdicts) if contest else None,
     }
 
 
@@ -57,11 +58,27 @@ def _reading(reading: Reading, text: str, verdicts: Verdicts) -> dict[str, Any]:
                 "offset": gap.offset,
                 "markers": spell_gap(gap.markers),
                 "score": gap.score,
-                "rules": [_rule(rule, verdicts) | {"weight": own} for rule, own in gap.reasons],
+                "rules": _reasons(gap.reasons, verdicts),
             }
             for gap in reading.gaps
         ],
     }
+
+
+def _contest(contest: Contest, text: str, verdicts: Verdicts) -> dict[str, Any]:
+    chosen, rival = (
+        [
+            claim_record(part.claim, text)
+            | {"score": part.score, "rules": _reasons(part.reasons, verdicts)}
+            for part in parts
+        ]
+        for parts in (contest.chosen, contest.rival)
+    )
+    return {"chosen": chosen, "rival": rival, "remark": contest.remark or None}
+
+
+def _reasons(reasons: list[Reason], verdicts: Verdicts) -> list[dict[str, Any]]:
+    return [_rule(rule, verdicts) | {"weight": own} for rule, own in reasons]
 
 
 def _rule(rule: Rule, verdicts: Verdicts) -> dict[str, Any]:

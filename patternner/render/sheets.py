@@ -13,6 +13,7 @@ from patternner.files import read_text, reading
 from patternner.model.listing import Entry
 from patternner.model.verdicts import ACCEPT, PIN, REJECT, guarded, unguarded
 from patternner.rules.describe import describe
+from patternner.rules.rule import JOINT
 from patternner.rules.spell import spell_rule
 from patternner.tasks.usage import Survey
 
@@ -99,7 +100,10 @@ def _rows(entries: Sequence[Entry], survey: Survey | None) -> Iterator[list[Cell
         row += [rule.support, rule.confidence, describe(rule), rule.layer, rule.level]
         if survey:
             usage = survey.usages[number]
-            row += [usage.matches, usage.precision and round(usage.precision, 3)]
+            row += [
+                None if rule.layer == JOINT else usage.matches,
+                usage.precision and round(usage.precision, 3),
+            ]
             row += ["\n".join(map(str, own)) for own in (usage.examples, usage.counter_examples)]
         row.append(f"{verdict or 'none'} {rule.own_weight} {note}".strip())
         yield [storable(cell) if isinstance(cell, str) else cell for cell in row]

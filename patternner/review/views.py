@@ -16,7 +16,7 @@ from patternner.review.desk import Desk, word_sets
 from patternner.review.examples import examples
 from patternner.rules.describe import describe
 from patternner.rules.lint import likely_slips
-from patternner.rules.rule import ENTITIES, Rule
+from patternner.rules.rule import ENTITIES, JOINT, Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
 ROWS, LINES, MEMBERS, LONGEST_TEXT = 100, 50, 400, 20_000
@@ -120,6 +120,8 @@ def scores() -> Answer:
 
 def _evidence(rule: Rule) -> Answer:
     desk, only, count = _desk(), _field("only", ""), LINES * (1 + _field("more", 0))
+    if rule.layer == JOINT:
+        return {"rule": rule, "reading": describe(rule), "sets": {}, "hits": None}
     (hits,) = desk.concordance.find([rule])
     shown, left = examples(desk.concordance, hits, only, count, desk.palette)
     return {

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from patternner.rules.joint import key_of, meaning
 from patternner.rules.paths import edges_of
 from patternner.rules.rule import (
     ARGUMENTS,
     DESCRIPTORS,
     ENTITIES,
     HEAD,
+    JOINT,
     PATH,
     RELATIONS,
     SKIP,
@@ -169,6 +171,9 @@ _AMOUNTS = {"0": "no", "1": "one", "2": "two", "more": "three or more", "far": "
 def describe(rule: Rule) -> str:
     """One sentence, such as: Evidence that a loc entity starts after a form of “to” and before
     a proper noun."""
+    if rule.layer == JOINT:
+        stance = "against" if (rule.own_weight or 0) < 0 else "for"
+        return f"In the joint search, this counts {stance} {meaning(key_of(rule))}."
     words = _Words(rule)
     if rule.layer == RELATIONS:
         claim = words.relation()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from patternner.errors import InputError
 from patternner.formats.source import split_lines
 from patternner.rules.grammar import Grammar
+from patternner.rules.joint import arguments_of, key_of, types_in
 from patternner.rules.rule import (
     ARGUMENTS,
     COUNTS,
@@ -13,6 +14,7 @@ from patternner.rules.rule import (
     DISTANCES,
     ENTITIES,
     HEAD,
+    JOINT,
     LAYERS,
     PATH,
     RELATIONS,
@@ -73,6 +75,11 @@ def unknown_names(
     }
     seen: set[Item] = set()
     for rule in rules:
+        if rule.layer == JOINT:
+            for name in set(arguments_of(key_of(rule), "list")).difference(lists):
+                cause = f"there is no word list named {name}.{did_you_mean(name, lists)}"
+                yield InputError(cause, rule.file, rule.line)
+            continue
         for item in items_in(rule.steps):
             if rule.layer not in (
                 layers := _HOLDS_IN.get(item) or _HOLDS_IN.get(item.kind, LAYERS)
@@ -119,7 +126,7 @@ def likely_slips(rules: Iterable[Rule], types: Collection[str]) -> Iterator[str]
     seen = {"", *types}
     for rule in rules:
         place = f"{rule.file}:{rule.line}"
-        for _, (_, name) in rule.marks:
+        for name in types_in(rule):
             if name not in seen and (hint := did_you_mean(name, types)):
                 yield f"{place}: the corpus had no type {name}.{hint}"
             seen.add(name)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from patternner.errors import PatternnerError
 from patternner.formats.source import split_lines
+from patternner.rules.joint import read_feature
 from patternner.rules.paths import read_paths
 from patternner.rules.patterns import PatternParser
 from patternner.rules.rule import (
@@ -19,6 +20,7 @@ from patternner.rules.rule import (
     ENTITIES,
     FIRST,
     HEAD,
+    JOINT,
     LAYERS,
     OUTERMOST,
     OUTSIDE,
@@ -45,8 +47,9 @@ _WEIGHT = re.compile(r"[-+−](?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?(?<!,)")
 _LINK = re.compile(rf"=>\s*(?:no relation(?!\S)|({NAME}))")
 _TERM = re.compile(rf'\s*(<(?:in|no) \S*|=> (?:no relation|\S+)|(?:[^\s"]|{QUOTED})*+(?!\s*&)|)')
 _COUNTS = re.compile(r"#\s*support (\d{1,18}), confidence (\d(?:\.\d+)?)")
-_SECTION = re.compile(rf"({'|'.join(LAYERS)})?\s*(?:(?:level )?([1-9]\d?))?", re.IGNORECASE)
-_HEADING = re.compile(rf"\s*((?:{'|'.join(LAYERS)}|level)[^:]*):\s*(#.*)?")
+_SECTION = re.compile(rf"({'|'.join(LAYERS)}|{JOINT})?\s*(?:(?:level )?([1-9]\d?))?", re.IGNORECASE)
+_HEADING = re.compile(rf"\s*((?:{'|'.join(LAYERS)}|level)[^:]*|{JOINT}):\s*(#.*)?")
+_JOINT = re.compile(rf"\s*{JOINT}:")
 _ANCHOR = re.compile(f"{HEAD}|{TAIL}|{TRIGGER}|[$]\\w")
 _MARKER_KINDS: dict[str, Literal["open", "close", "inside"]] = {
     "": "open",
@@ -81,8 +84,8 @@ def parse_section(text: str) -> Section | None:
     return Section((found[1] or ENTITIES).lower(), int(found[2] or 1))
 
 
-def layer_named(name: str) -> str:
-    if name.lower() not in LAYERS:
+def layer_named(name: str, *others: str) -> str:
+    if name.lower() not in (*LAYERS, *others):
         hint = did_you_mean(name, LAYERS) or f" Use {', '.join(LAYERS)}."
         raise PatternnerError(f"there is no layer {name}.{hint}")
     return name.lower()
@@ -97,6 +100,8 @@ class RuleParser(PatternParser):
         """The rest of the statement, or None if that is empty. A rule whose form shows its
         layer needs no heading."""
         text = self.text
+        if _JOINT.match(text, self.at):
+            return self._joint_line()
         steps: list[Pattern] = []
         marks: list[Mark] = []
         weight: Any = None
@@ -136,6 +141,13 @@ class RuleParser(PatternParser):
         self._check(rule)
         return rule
 
+    def _joint_line(self) -> Rule:
+        self.expect(_JOINT, JOINT)
+        rule = read_feature(self)._replace(weight=self._weight(), file=self.file, line=self.number)
+        if not self.at_end():
+            self.fail("nothing but a # comment may follow the weight.")
+        return rule
+
     def _layer(self, steps: list[Pattern], marks: list[Mark], headed: str) -> str:
         linked = any(mark.marker.kind == "link" for mark in marks)
         kinds = kinds_in(steps) if _ANCHOR.search(self.text) else set()
@@ -148,7 +160,7 @@ class RuleParser(PatternParser):
             return RELATIONS if linked else DESCRIPTORS if paired else ARGUMENTS
         if headed == RELATIONS and marks:
             self.fail("under relations:, a rule ends with its relation, as in => works_for.", 0)
-        return headed
+        return ENTITIES if headed == JOINT else headed
 
     def _check(self, rule: Rule) -> None:
         if not rule.marks:

@@ -12,6 +12,8 @@ ENTITIES, RELATIONS, DESCRIPTORS, TRIGGERS, ARGUMENTS = LAYERS = (
 """What rules can find, in the order in which they run."""
 DESCRIPTOR = "descriptor"
 """The one type that the rules for descriptors mark."""
+JOINT = "joint"
+"""In place of a layer, for the lines that choose entities and relations together."""
 HEAD, TAIL, TRIGGER = ANCHORS = ("ARG1", "ARG2", "TRIGGER")
 """Tests for what a rule of a later layer is about. Each may name a type, as in `ARG1:pers`."""
 FRAME_KINDS = (

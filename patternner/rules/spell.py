@@ -9,6 +9,7 @@ from functools import lru_cache
 from patternner.rules.rule import (
     ANCHORS,
     ENTITIES,
+    JOINT,
     OUTERMOST,
     PATH,
     RELATIONS,
@@ -131,6 +132,9 @@ def _spell_item(item: Item) -> str:
     kind, value = item
     if isinstance(value, Item):
         return f"{kind}:{_spell_item(value)}"
+    if kind == JOINT:
+        name, *arguments = value
+        return f"{JOINT}:{name}" + f"({', '.join(map(_name, arguments))})" * bool(arguments)
     if kind in ANCHORS and not value:
         return kind
     bare = _is_word(value) and value not in KEYWORDS and value not in TAGS

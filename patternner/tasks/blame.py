@@ -12,7 +12,7 @@ from patternner.scoring.slots import overlapping_groups
 from patternner.tasks.claims import Claim, claims, scored_as
 from patternner.tasks.explain import Account
 from patternner.tasks.explainer import Explainer
-from patternner.tasks.explanation import Explanation
+from patternner.tasks.explanation import Explanation, Gap, Part
 
 NO_EVIDENCE = "No rule spoke for the wrong reading; too few spoke for the right one."
 UNKNOWN_TYPE = "The book does not have this type."
@@ -110,10 +110,14 @@ def _cause(
 def _culprit(explanation: Explanation) -> Rule | str:
     """The rule that gives the chosen reading most of its lead. An intercept is nobody's fault."""
     if explanation.remark or not explanation.chosen or not explanation.rival:
-        return explanation.rule or explanation.remark
-    leads = defaultdict[Rule, float](float)
-    for sign, reading in ((1, explanation.chosen), (-1, explanation.rival)):
-        for rule, weight in (reason for gap in reading.gaps for reason in gap.reasons):
+        remark = explanation.contest.remark if explanation.contest else ""
+        return explanation.rule or explanation.remark or remark
+    leads, contest = defaultdict[Rule, float](float), explanation.contest
+    sides: tuple[Sequence[Gap | Part], ...] = explanation.chosen.gaps, explanation.rival.gaps
+    if contest and explanation.weights_agree != explanation.found:  # the search overruled them
+        sides = contest.chosen, contest.rival
+    for sign, side in zip((1, -1), sides, strict=True):
+        for rule, weight in (reason for own in side for reason in own.reasons):
             leads[rule] += sign * weight * bool(rule.steps)
     guilty = [rule for rule, lead in leads.items() if lead > 1e-9]
     return max(guilty, key=leads.__getitem__) if guilty else NO_EVIDENCE

@@ -6,6 +6,7 @@ is like a sentence of one gap, whose marker is a relation.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from patternner.document import Entity
@@ -47,6 +48,35 @@ class Reading(NamedTuple):
         return marker if marker.kind == "link" else None
 
 
+class Part(NamedTuple):
+    """An entity or a relation that only one answer of the joint search holds."""
+
+    claim: Claim
+    reasons: list[Reason]
+    """Each has its line's weight, times the line's value where that is a score."""
+
+    @property
+    def score(self) -> float:
+        return round(math.fsum(reason.weight for reason in self.reasons), 6)
+
+
+class Contest(NamedTuple):
+    """Where the joint search's answer differs from the best one that disagrees about a claim.
+    Both are empty if the claim was not offered to it."""
+
+    chosen: Sequence[Part] = ()
+    rival: Sequence[Part] = ()
+    remark: str = ""
+
+    @property
+    def margin(self) -> float:
+        return round(total(self.chosen) - total(self.rival), 6)
+
+
+def total(parts: Sequence[Part]) -> float:
+    return round(math.fsum(part.score for part in parts), 6)
+
+
 class Explanation(NamedTuple):
     claim: Claim
     found: bool
@@ -64,11 +94,16 @@ class Explanation(NamedTuple):
     """What stood in its way, where the remark speaks of that."""
     chains: tuple[Chain, ...] = ()
     """For each path that one of its rules follows, the known facts of one example."""
+    contest: Contest | None = None
+    """If the joint search decided. The readings then show what the markers, or the pair's rules,
+    would choose alone, which is where its scores come from."""
 
     @property
     def weights_agree(self) -> bool:
         """Whether the chosen reading has the claim. A relation may win and still be left out."""
         link = self.chosen.link if self.chosen else None
+        if self.contest and self.chosen and not link:
+            return Entity(*self.claim[:3]) in self.chosen.entities
         return link.type == self.claim.type if link else self.found
 
     @property

@@ -4,7 +4,7 @@ Precedence: tags already in the input, `never`, `must`, an unweighed grammar, th
 the types that only the book's own grammar knows.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -55,6 +55,8 @@ class Trace:
     analysis: Analysis | None = None
     cascades: list[tuple[Cascade, Matches]] = field(default_factory=list)
     decodings: list[Decoding] = field(default_factory=list)
+    choose: Callable[..., tuple[Spans, np.ndarray]] | None = None
+    """`JointSearch.choose`, if that has the last word on the outermost entities."""
 
 
 class EntityFinder:
@@ -74,7 +76,7 @@ class EntityFinder:
             names = set(lists_in(step for rule in grammar.weighted for step in rule.steps))
             lists |= {name: grammar.lists[name] for name in sorted(names - lists.keys())}
         tokeniser = self.analyser.splitter.tokeniser
-        self._lists = WordLists(lists, tokeniser)
+        self.lists = WordLists(lists, tokeniser)
         own_renames = {name: renames.get(to, to) for name, to in book.settings.renames.items()}
         # The book's rules were mined with the new names; its grammar's weighted lines were not.
         unlearned = {
@@ -155,7 +157,7 @@ class EntityFinder:
         yield Found(fixed)
         seen = [(self._weighed, weighed), *[(self._unweighed, unweighed)] * self._weighs_unweighed]
         evidence = [(cascade, own) for cascade, own in seen if cascade and own]
-        decoded = list(self._levels(analysis, evidence, taken, barred, trace))
+        decoded = list(self._levels(analysis, evidence, taken, fixed, barred, trace))
         yield from decoded
         if self._weighed and weighed:
             spans = self._shown(self._weighed, weighed, only_must=False)
@@ -179,18 +181,23 @@ class EntityFinder:
         analysis: Analysis,
         evidence: Sequence[tuple[Cascade, Matches]],
         taken: np.ndarray,
+        fixed: Spans,
         barred: Spans,
         trace: Trace,
     ) -> Iterator[Found]:
         """The book's outermost entities, then those inside them, and so on."""
         if not self.compiled:
+            if trace.choose:
+                trace.choose(analysis, fixed, self.types, None)
             return
         vocabulary, (outermost, *nested) = self.compiled.vocabulary, self.compiled.levels
-        items = itemise(analysis, vocabulary, self._lists, self._classes).items
+        items = itemise(analysis, vocabulary, self.lists, self._classes).items
         for cascade, matches in evidence:
             items = items.adding(cascade.evidence(matches, vocabulary))
         whole = np.arange(len(taken))
         found, scores = self._decode(outermost, items, whole, np.flatnonzero(taken), barred, trace)
+        if trace.choose:
+            found, scores = trace.choose(analysis, fixed, self.types, (trace.decodings[0], scores))
         above, around = outermost, Spans.joined([])
         for level in [*nested, None]:
             named = self._named(found, ["", *self._types_of(above)])

@@ -8,14 +8,22 @@ from patternner.document import Document, Relation
 from patternner.model.book import RULE_FILES, Book
 from patternner.model.verdicts import ACCEPT, PIN
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.rules.rule import DESCRIPTORS, ENTITIES, JOINT, RELATIONS, TRIGGERS, Rule
 from patternner.tasks.fact_graph import FactGraph
 from patternner.tasks.find_descriptors import Scope, described, find_descriptors
+from patternner.tasks.find_entities import EntityFinder, Trace
 from patternner.tasks.find_events import find_events
-from patternner.tasks.find_relations import Constraints, Signature, find_relations, signature
+from patternner.tasks.find_jointly import JointRules, JointSearch
+from patternner.tasks.find_relations import (
+    Constraints,
+    Settled,
+    Signature,
+    find_relations,
+    signature,
+)
 from patternner.tasks.paths import Paths, has_paths
 from patternner.tasks.scene import LaterRules, Scene
-from patternner.text.analysis import Analyser, Analysis
+from patternner.text.analysis import Analyser
 from patternner.text.pack import read_conventions
 
 
@@ -26,6 +34,8 @@ class LayerFinder:
         grammars = [grammar for grammar in (unweighed, book.grammar) if grammar]
         written = [rule for own in grammars for rule in own.weighted if rule.layer != ENTITIES]
         weighted = [*(rule for rule in book.rules if rule.layer != ENTITIES), *written]
+        joint = [rule for rule in weighted if rule.layer == JOINT]
+        weighted = [rule for rule in weighted if rule.layer != JOINT]
         plain = [rule for grammar in grammars for rule in grammar.later]
         self.layers = {rule.layer for rule in (*weighted, *plain)}
         lists = {name: text for own in reversed(grammars) for name, text in own.lists.items()}
@@ -45,20 +55,36 @@ class LayerFinder:
         self.as_mined = {
             new: old for old, new in renames.items() if new not in book.summary.entities
         }
+        self.joint = JointRules(joint, self.rules, self.constraints, self.as_mined)
 
     def annotate(
-        self, documents: Sequence[Document], analysis: Analysis, min_score: float = 0.0
-    ) -> list[Document]:
-        return self.annotate_scene(documents, Scene(self.rules, analysis), min_score)
+        self,
+        finder: EntityFinder,
+        documents: Sequence[Document],
+        min_score: float = 0.0,
+        trace: Trace | None = None,
+    ) -> tuple[list[Document], Scene, JointSearch | None]:
+        """Find the entities, and all that follows. With a `trace`, every step is kept."""
+        traced, trace, search = trace is not None, trace or Trace(), None
+        # A path is looked up by its entities' names, so they must be found first.
+        if self.joint.lines and RELATIONS in self.layers and not self.has_paths:
+            search = JointSearch(self.joint, documents, finder.lists, traced=traced)
+            trace.choose = search.choose
+        documents = finder.annotate(documents, min_score, trace)
+        assert trace.analysis
+        shared = search.scene if search and not traced else None
+        scene = shared or Scene(self.rules, trace.analysis, traced=traced)
+        settled = search.settled() if search else None
+        return self._later(documents, scene, min_score, settled), scene, search
 
-    def annotate_scene(
-        self, documents: Sequence[Document], scene: Scene, min_score: float
+    def _later(
+        self, documents: Sequence[Document], scene: Scene, min_score: float, settled: Settled | None
     ) -> list[Document]:
         """Relations and events that the documents already have stay."""
         seen = [own.renamed(self.as_mined) for own in documents] if self.as_mined else documents
         annotated = list(documents)
         if RELATIONS in self.layers:
-            for i, relations in enumerate(self._relations(seen, scene)):
+            for i, relations in enumerate(self._relations(seen, scene, settled)):
                 if new := [own for own in relations if own.score is None or own.score >= min_score]:
                     annotated[i] = replace(annotated[i], relations=(*annotated[i].relations, *new))
         if DESCRIPTORS in self.layers:
@@ -76,7 +102,9 @@ class LayerFinder:
                     annotated[i] = replace(annotated[i], events=(*annotated[i].events, *sure))
         return annotated
 
-    def _relations(self, documents: Sequence[Document], scene: Scene) -> list[list[Relation]]:
+    def _relations(
+        self, documents: Sequence[Document], scene: Scene, settled: Settled | None
+    ) -> list[list[Relation]]:
         """With paths there are two passes: what the first is sure of is a fact for the second."""
         if self.has_paths:
             scene.paths, steps = Paths(self._facts, documents), scene.steps
@@ -88,7 +116,7 @@ class LayerFinder:
             ]
             scene.paths = Paths(self._facts, related, self._book.settings.fact_score)
             scene.steps = steps
-        return find_relations(documents, scene, self.constraints)
+        return find_relations(documents, scene, self.constraints, settled)
 
     @cached_property
     def _facts(self) -> FactGraph:
@@ -123,9 +151,9 @@ def _signatures(
     """Those of the corpus, and those that a person's own rules name. A relation that has neither
     is tried on every pair."""
     known = {name: set(map(tuple, own)) for name, own in book.summary.signatures.items()}
-    for rule in written:
+    for rule in (own for own in written if own.layer == RELATIONS):
         name, named = rule.marks[0].marker.type, signature(rule)
-        speaks_for = rule.layer == RELATIONS and (rule.own_weight or 0) > 0
+        speaks_for = (rule.own_weight or 0) > 0
         if speaks_for and (all(named) or name not in book.summary.signatures):
             known.setdefault(name, set()).add(named)
     names = {rule.marks[0].marker.type for rule in weighted if rule.layer == RELATIONS}

@@ -3,7 +3,7 @@
 Precedence: relations already in the input, `never`, `must`, a grammar's other rules, the weights.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
 from patternner.rules.locate import Locator
 from patternner.rules.rule import HEAD, RELATIONS, TAIL, Both, Rule, Section, items_in
-from patternner.tasks.frames import Frames
+from patternner.tasks.frames import Frames, Mentions
 from patternner.tasks.pairs import ELSEWHERE, Candidates, Line, are_apart
 from patternner.tasks.scene import Scene, Step
 from patternner.tasks.subjects import Subjects
@@ -26,6 +26,8 @@ _CHUNK = 20_000
 
 Signature = tuple[str, str]
 """The types of a head and a tail. The empty one stands for any."""
+Answer = tuple[str, float | None]
+"""A relation and its score. A grammar's has none."""
 
 
 class Constraints(NamedTuple):
@@ -34,6 +36,30 @@ class Constraints(NamedTuple):
     of_grammar: Collection[Signature]
     mutual: Collection[str]
     subjects: Subjects
+
+
+class Settled(NamedTuple):
+    """What the joint search chose. It has judged every pair of these entities in one sentence."""
+
+    spans: Spans
+    """By start; none overlap."""
+    types: Sequence[str]
+    sentence: np.ndarray
+    head: np.ndarray
+    tail: np.ndarray
+    """For each relation, indices into `spans`."""
+    answers: list[Answer]
+
+
+class Weighed(NamedTuple):
+    """What the rules say of some pairs, which are numbered from 0."""
+
+    pairs: Candidates
+    scores: np.ndarray
+    """(pairs, 1 + relations); minus infinity for a relation that is barred or not tried."""
+    ruled: dict[int, str]
+    barred: set[tuple[int, str]]
+    """The relations that a grammar gives, and those that it forbids."""
 
 
 def signature(rule: Rule) -> Signature:
@@ -46,24 +72,32 @@ def signature(rule: Rule) -> Signature:
 
 
 def find_relations(
-    documents: Sequence[Document], scene: Scene, constraints: Constraints
+    documents: Sequence[Document],
+    scene: Scene,
+    constraints: Constraints,
+    settled: Settled | None = None,
 ) -> list[list[Relation]]:
     """For each document, its new relations. A pair that is already related gets none."""
     line = Line(scene.batch, documents, constraints.subjects)
-    pairs, types = line.candidates(), line.mentions.types
-    levels = scene.rules.compiled.of_layer(RELATIONS)
-    names = levels[0].columns.types if levels else []
-    allowed = np.stack(
-        [_table([("", "")], types), *(_table(constraints.signatures[own], types) for own in names)],
-        axis=1,
-    )
-    wanted = allowed[:, 1:].any(axis=1) | _table(constraints.of_grammar, types)
-    pairs = pairs.take(wanted[pairs.signatures()])
-    found: dict[tuple[int, int, int], tuple[str, float | None]] = {}
-    for first in range(0, len(pairs.head), _CHUNK):
-        own = pairs.take(np.arange(first, min(first + _CHUNK, len(pairs.head))))
-        frames = scene.paths.added(line.frames(own), own) if scene.paths else line.frames(own)
-        found |= _judged(own, frames, allowed[own.signatures()], names, scene)
+    pairs, names = line.candidates(), weighed_names(scene)
+    found, sentence = _adopted(settled, line.mentions)
+
+    def is_open(own: Candidates) -> np.ndarray:
+        return (sentence[own.head] < 0) | (sentence[own.head] != sentence[own.tail])
+
+    if not constraints.of_grammar:
+        pairs = pairs.take(is_open(pairs))
+    for own, scores, ruled, barred in weigh_pairs(line, pairs, scene, constraints):
+        keys = own.keys() if barred else []
+        for pair, name in barred:  # the search saw other entities around the pair
+            if found.get(keys[pair], ("",))[0] == name:
+                del found[keys[pair]]
+        linked = np.flatnonzero((best := scores.argmax(axis=1)) * is_open(own))
+        shares = probabilities(scores[linked], best[linked]).tolist()
+        answers = zip((names[k - 1] for k in best[linked].tolist()), shares, strict=True)
+        decided: dict[int, Answer] = dict(zip(linked.tolist(), answers, strict=True))
+        decided |= {pair: (name, None) for pair, name in ruled.items()}
+        found.update(zip(own.take(ints(list(decided))).keys(), decided.values(), strict=True))
     given = {
         (number, *ends)
         for number, document in enumerate(documents)
@@ -71,7 +105,7 @@ def find_relations(
         for ends in ((relation.head, relation.tail), (relation.tail, relation.head))
     }
     relations: list[list[Relation]] = [[] for _ in documents]
-    for key, (name, score) in found.items():
+    for key, (name, score) in sorted(found.items(), key=lambda own: (sorted(own[0][1:]), own[0])):
         number, head, tail = key
         rival = found.get((number, tail, head))
         if key not in given and not (
@@ -89,30 +123,70 @@ def applicable(firings: Firings, frames: Frames, locator: Locator) -> Firings:
     return Firings(firings.gap[kept], firings.slot[kept])
 
 
-def _judged(
-    pairs: Candidates, frames: Frames, allowed: np.ndarray, names: Sequence[str], scene: Scene
-) -> dict[tuple[int, int, int], tuple[str, float | None]]:
-    """`allowed` is (pairs, 1 + names). Gives a relation and its score, by pair."""
-    ruled, barred = _by_grammar(frames, scene)
-    decided: dict[int, tuple[str, float | None]] = {}
-    if names:
+def weighed_names(scene: Scene) -> list[str]:
+    """The relations that have weights, in the order of their scores."""
+    levels = scene.rules.compiled.of_layer(RELATIONS)
+    return levels[0].columns.types if levels else []
+
+
+def weigh_pairs(
+    line: Line, pairs: Candidates, scene: Scene, constraints: Constraints
+) -> Iterator[Weighed]:
+    """Those of the pairs that some rule is tried on, a few at a time."""
+    names, types = weighed_names(scene), line.mentions.types
+    tried = np.stack(
+        [_table([("", "")], types), *(_table(constraints.signatures[own], types) for own in names)],
+        axis=1,
+    )
+    wanted = tried[:, 1:].any(axis=1) | _table(constraints.of_grammar, types)
+    pairs = pairs.take(wanted[pairs.signatures()])
+    for first in range(0, len(pairs.head), _CHUNK):
+        own = pairs.take(np.arange(first, min(first + _CHUNK, len(pairs.head))))
+        frames = scene.paths.added(line.frames(own), own) if scene.paths else line.frames(own)
+        allowed = tried[own.signatures()]
+        ruled, barred = _by_grammar(frames, scene)
         for pair, name in barred:
-            allowed[pair, 1:] &= np.array(names) != name
-        items = scene.items(frames)
-        (level, *_) = scene.rules.compiled.of_layer(RELATIONS)
-        scores = np.where(allowed, sentence_scores(level.scorer, scene.derived(items)), -np.inf)
-        linked = np.flatnonzero(best := scores.argmax(axis=1))
-        odds = np.exp(scores[linked] - scores[linked].max(axis=1, keepdims=True), dtype=float)
-        chosen = zip(best[linked].tolist(), (1 / odds.sum(axis=1)).round(4).tolist(), strict=True)
-        decided = dict(zip(linked.tolist(), ((names[k - 1], p) for k, p in chosen), strict=True))
-        found = Spans(ints(linked + 1), ints(linked + 2), ints(best[linked]))
-        source = np.arange(len(frames.source))
-        scene.record(
-            Step(Section(RELATIONS), frames, items, source, scores, Spans.joined([]), found)
-        )
-    decided |= {pair: (name, None) for pair, name in ruled.items()}
-    order = sorted(decided)
-    return dict(zip(pairs.take(ints(order)).keys(), map(decided.__getitem__, order), strict=True))
+            allowed[pair, 1:] &= np.array(names, str) != name
+        scores = _scores(frames, allowed, scene) if names else np.zeros(allowed.shape)
+        yield Weighed(own, scores, ruled, barred)
+
+
+def probabilities(scores: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """Of one column in each row of `Weighed.scores`."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=float)
+    return (odds[np.arange(len(odds)), column] / odds.sum(axis=1)).round(4)
+
+
+def _scores(frames: Frames, allowed: np.ndarray, scene: Scene) -> np.ndarray:
+    items = scene.items(frames)
+    (level, *_) = scene.rules.compiled.of_layer(RELATIONS)
+    scores = np.where(allowed, sentence_scores(level.scorer, scene.derived(items)), -np.inf)
+    linked = np.flatnonzero(best := scores.argmax(axis=1))
+    found = Spans(ints(linked + 1), ints(linked + 2), ints(best[linked]))
+    source = np.arange(len(frames.source))
+    scene.record(Step(Section(RELATIONS), frames, items, source, scores, Spans.joined([]), found))
+    return scores
+
+
+def _adopted(
+    settled: Settled | None, mentions: Mentions
+) -> tuple[dict[tuple[int, int, int], Answer], np.ndarray]:
+    """The search's relations between the entities that stayed, and for each mention, its sentence
+    if the search chose it, or else -1."""
+    sentence = np.full(len(mentions.number), -1)
+    if settled is None or not len(settled.sentence):
+        return {}, sentence
+    numbers = {name: state for state, name in enumerate(mentions.types)}
+    state = ints([numbers.get(name, -1) for name in settled.types])[settled.spans.state]
+    place = np.searchsorted(settled.spans.start, mentions.spans.start).clip(max=len(state) - 1)
+    same = np.equal(settled.spans._replace(state=state).take(place), mentions.spans).all(axis=0)
+    mention = np.full(len(state), -1)
+    mention[place[same]] = np.flatnonzero(same)
+    sentence[mention[mention >= 0]] = settled.sentence[mention >= 0]
+    pairs = Candidates(mentions, mention[settled.head], mention[settled.tail])
+    stays = np.flatnonzero((pairs.head >= 0) & (pairs.tail >= 0))
+    answers = map(settled.answers.__getitem__, stays.tolist())
+    return dict(zip(pairs.take(stays).keys(), answers, strict=True)), sentence
 
 
 def _by_grammar(frames: Frames, scene: Scene) -> tuple[dict[int, str], set[tuple[int, str]]]:

@@ -10,16 +10,25 @@ import numpy as np
 
 from patternner.document import Document, Entity, Span
 from patternner.engine.decode import Spans
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, items_in
+from patternner.rules.rule import (
+    ARGUMENTS,
+    DESCRIPTORS,
+    ENTITIES,
+    OUTERMOST,
+    RELATIONS,
+    TRIGGERS,
+    items_in,
+)
 from patternner.tasks.claims import Anchors, Claim, claims
+from patternner.tasks.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK, Contests
 from patternner.tasks.contrast import Stage
 from patternner.tasks.explainer import Explainer
-from patternner.tasks.explanation import Explanation
+from patternner.tasks.explanation import Contest, Explanation
 from patternner.tasks.fact_graph import Chain
 from patternner.tasks.find_entities import Trace
 from patternner.tasks.pairs import FURTHEST, MOST_BETWEEN, Line
+from patternner.tasks.proposals import MARGIN_FLOOR
 from patternner.tasks.rulings import Proposals, Ruling, entity_ruling
-from patternner.tasks.scene import Scene
 from patternner.tasks.triggers import REACH
 
 GIVEN = "It was already in the input."
@@ -45,14 +54,20 @@ REVERSED = "It gives way to a relation that runs the other way."
 class Inquiry:
     def __init__(self, explainer: Explainer, document: Document, min_score: float) -> None:
         self._explainer, self._trace, self._scene = explainer, Trace(), None
-        annotated = explainer.finder.annotate([document], min_score, self._trace)
-        assert self._trace.analysis
-        self.batch, layers = self._trace.analysis.batch, explainer.layers
+        finder, layers, search = explainer.finder, explainer.layers, None
         if layers:
-            self._scene = Scene(layers.rules, self._trace.analysis, traced=True)
-            annotated = layers.annotate_scene(annotated, self._scene, min_score)
+            annotated, self._scene, search = layers.annotate(
+                finder, [document], min_score, self._trace
+            )
+        else:
+            annotated = finder.annotate([document], min_score, self._trace)
+        assert self._trace.analysis
+        self.batch = self._trace.analysis.batch
         self.document, self._as_mined = annotated[0], layers.as_mined if layers else {}
         self.stages = list(explainer.stages(self._trace, self._scene, self.batch))
+        self._contests = Contests(search) if search else None
+        if search:  # its frames come first, since they are those that decided
+            self.stages[:0] = explainer.stages(Trace(), search.scene, self.batch)
         self._min_score = min_score
         self._given = {claim.bare for claim in claims(document)}
         self._by_place = defaultdict[Claim, list[Claim]](list)
@@ -101,6 +116,8 @@ class Inquiry:
     def _why(self, claim: Claim) -> Explanation:
         if claim.bare in self._given:
             return Explanation(claim, True, remark=GIVEN)
+        if claim.score is not None and (own := self._jointly(claim, found=True)):
+            return own
         if claim.layer == RELATIONS and claim.score is not None and (own := self._weighed(claim)):
             return own._replace(claim=claim)
         # A descriptor has the score of its relation, whoever marked it.
@@ -112,6 +129,8 @@ class Inquiry:
         return Explanation(claim, True, remark=MARKED, rule=rule, losers=losers)
 
     def _why_not(self, claim: Claim) -> Explanation:
+        if claim.layer == ENTITIES and (own := self._jointly(claim, found=False)):
+            return own
         places, options = list(self._places(claim)), []
         if claim.layer == DESCRIPTORS and (decided := self._why_undescribed(claim, places)):
             return decided
@@ -120,7 +139,10 @@ class Inquiry:
         for stage, span in places:
             if readings := stage.contrast(span):
                 name = stage.types[span.state[0] - 1] * (claim.layer != DESCRIPTORS)
-                options.append(Explanation(claim._replace(type=name), False, *readings))
+                own = Explanation(claim._replace(type=name), False, *readings)
+                if self._contests and stage.step.section == OUTERMOST:
+                    own = own._replace(contest=Contest(remark=UNLIKELY))
+                options.append(own)
         if options:
             return min(options, key=lambda own: own.margin)
         rivals = [
@@ -158,6 +180,9 @@ class Inquiry:
         given = [own for own in back if own.bare in self._given]
         if obstructed := self._obstructed(claim, [*self._at(claim), *given]):
             return obstructed
+        was_searched = self._contests and self._contests.judged(self._seen(claim).anchors)
+        if was_searched and (own := self._jointly(claim, found=False) or self._unoffered(claim)):
+            return own
         if not (weighed := self._weighed(claim)):
             names = self._explainer.weighed(RELATIONS)
             has_weights = claim.type in names or (names and not claim.type)
@@ -167,6 +192,54 @@ class Inquiry:
         if back and (back[0].score is None or back[0].score >= (weighed.claim.score or 0)):
             return weighed._replace(found=False, remark=REVERSED, instead=back[0])
         return weighed._replace(found=False, remark=TOO_LOW)
+
+    def _jointly(self, claim: Claim, *, found: bool) -> Explanation | None:
+        """The joint search's account, if a claim was offered to it and that decided."""
+        if not (contests := self._contests):
+            return None
+        options = []
+        name = self._as_mined.get(claim.type, claim.type) if claim.layer == ENTITIES else claim.type
+        for own in contests.proposed(self._seen(claim)._replace(type=name)):
+            if (chose := contests.chose(own)) is None or (found and not chose):
+                continue  # it is fixed, or was found inside another entity
+            if local := self._alone(claim, own):
+                remark = TOO_LOW * (chose and not found)
+                local = local._replace(found=found, remark=remark, contest=contests.contest(own))
+                options.append((not chose, local.contest.margin if local.contest else 0, local))
+        return min(options, key=lambda own: own[:2])[2] if options else None
+
+    def _alone(self, claim: Claim, proposal: Claim) -> Explanation | None:
+        """What the markers or the pair's rules say of a proposal, without the joint search."""
+        if claim.layer == RELATIONS:
+            return self._weighed(claim._replace(type=proposal.type))
+        for stage, span in self._places(claim):
+            state = span.state[0] - 1
+            is_same = stage.level.columns.types[state] == proposal.type
+            if stage.step.section == OUTERMOST and is_same and (readings := stage.contrast(span)):
+                shown = claim._replace(type=stage.types[state], score=proposal.score)
+                return Explanation(shown, False, *readings)
+        return None
+
+    def _unoffered(self, claim: Claim) -> Explanation | None:
+        """For a relation between two entities that the joint search chose."""
+        if weighed := self._weighed(claim):
+            anchors = self._seen(claim).anchors
+            stage = next(own for own in self.stages if anchors in own.framing.numbers)
+            scores = stage.step.scores[stage.framing.numbers[anchors]]
+            margin = scores[stage.types.index(weighed.claim.type) + 1] - scores[0]
+            contest = Contest(remark=CROWDED if margin > MARGIN_FLOOR else WEAK)
+            return weighed._replace(found=False, contest=contest)
+        assert self._explainer.layers
+        head, tail = (own.type for own in self._seen(claim).anchors)
+        is_tried = any(
+            one in ("", head) and other in ("", tail)
+            for name, own in self._explainer.layers.constraints.signatures.items()
+            for one, other in own
+            if claim.type in ("", name)
+        )
+        return (
+            Explanation(claim, False, contest=Contest(remark=UNLIKELY_PAIR)) if is_tried else None
+        )
 
     def _weighed(self, claim: Claim) -> Explanation | None:
         """What the weights alone say of a relation, if they were asked."""

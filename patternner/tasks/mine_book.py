@@ -32,6 +32,7 @@ from patternner.settings import DEFAULT_BUDGET, Progress, Settings, require_room
 from patternner.tasks.corpus import Corpus
 from patternner.tasks.evidence import gather_evidence
 from patternner.tasks.gold import Lesson, fingerprint
+from patternner.tasks.mine_joint import held_out_folds, joint_lines, joint_room
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.vocabulary import Item, Vocabulary
@@ -86,12 +87,29 @@ def mine_book(
     progress("Analysing the corpus")
     corpus = Corpus(documents, analyser, settings, lists, grammar, earlier, facts)
     method = _as_published if settings.preset == "paper" else _by_default
-    outcome = method(corpus, settings, progress)
+    room = joint_room(documents, settings) if RELATIONS in corpus.lessons else 0
+    rest = replace(
+        settings, joint=False, max_rules=settings.max_rules and settings.max_rules - room
+    )
+    outcome = method(corpus, rest, progress)
+    rules = list(_filed(outcome))
+    if room:
+        mine = partial(
+            mine_book,
+            analyser=analyser,
+            settings=rest,
+            lists=lists,
+            grammar=grammar,
+            progress=lambda stage: None,
+            earlier=earlier,
+        )
+        folds = list(held_out_folds(documents, mine, progress))
+        rules += joint_lines(folds, room, corpus.verdicts, corpus.privacy.is_secret)
     book = Book(
         analyser.language,
         settings,
         _summary(documents, corpus, outcome),
-        list(_filed(outcome)),
+        rules,
         analyser.pack,
         outcome.lists,
         outcome.classes,

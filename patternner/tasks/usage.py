@@ -9,7 +9,7 @@ import numpy as np
 from patternner.document import Document, Entity
 from patternner.model.book import Book
 from patternner.rules.describe import NOUNS
-from patternner.rules.rule import HEAD, RELATIONS, TAIL, TRIGGER, Marker, Rule, lists_in
+from patternner.rules.rule import HEAD, JOINT, RELATIONS, TAIL, TRIGGER, Marker, Rule, lists_in
 from patternner.rules.spell import spell_marker
 from patternner.tasks.claims import Anchors, Claim
 from patternner.tasks.concordance import Concordance, Line
@@ -57,6 +57,7 @@ def survey(book: Book, rules: Sequence[Rule], corpus: Iterable[Document], most: 
     concordance, usages = Concordance(book, documents), {}
     # A rejected rule may name a word list that the book no longer has.
     runnable = [rule for rule in rules if book.lists.keys() >= set(lists_in(rule.steps))]
+    runnable = [rule for rule in runnable if rule.layer != JOINT]  # these have no pattern
     for hits in concordance.find(runnable) if runnable else ():
         sides = (_spread(np.flatnonzero(hits.right == side), most) for side in (True, False))
         quoted = ([_quoted(line) for line in concordance.lines(hits, own)] for own in sides)

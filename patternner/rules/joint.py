@@ -1,0 +1,136 @@
+"""The lines that the joint search weighs. The body of each is a named feature, with arguments:
+`joint:roles(works_for.head, lives_in.head)`."""
+
+import re
+from typing import NamedTuple
+
+from patternner.rules.rule import JOINT, Rule
+from patternner.rules.scanner import NAME, Scanner, did_you_mean
+from patternner.text.spelling import fold, normal
+from patternner.text.tagger import TAGS
+from patternner.text.vocabulary import Item
+
+Key = tuple[str, ...]
+"""A feature's name, then its arguments."""
+LOCAL, SEGMENT, GLOBAL = "local", "segment", "global"
+AGREEMENT = ("differ", "agree")
+SIDES = ("head", "tail")
+EDGE = "edge"
+CASES = ("X", "x", "d", ".", EDGE)
+"""A word starts with a capital, another letter, a digit or a sign; or the sentence ends."""
+CASE_RUNS = 4
+LENGTHS = ("1", "2", "3", "4", "more")
+_CHOICES = {"agreement": AGREEMENT, "case": CASES, "length": LENGTHS, "tag": (*TAGS, EDGE)}
+_FORMS = {
+    "cases": (f"[Xxd.]{{1,{CASE_RUNS}}}", f"up to {CASE_RUNS} of X, x, d and ., such as XxX"),
+    "role": (rf".+\.({'|'.join(SIDES)})", "a relation and its side, such as works_for.head"),
+}
+_NAME = re.compile(NAME)
+
+
+class Feature(NamedTuple):
+    group: str
+    arguments: tuple[str, ...]
+    """What each is: a type, a relation, a role, an agreement, a word, and so on."""
+    meaning: str
+    """In words, with a place for each argument."""
+    unordered: bool = False
+
+
+_ROLES = ("role", "role")
+FEATURES = {
+    "markers": Feature(LOCAL, (), "an entity, times the log odds that the markers give it"),
+    "pairs": Feature(LOCAL, (), "a relation, times its score less that for no relation"),
+    "ends": Feature(LOCAL, (), "a relation, times the log probability of its two entities"),
+    "entity": Feature(LOCAL, ("type",), "any {}"),
+    "relation": Feature(LOCAL, ("relation",), "any {}"),
+    "listed": Feature(SEGMENT, ("type", "list"), "a {} that is a whole entry of @{}"),
+    "case": Feature(SEGMENT, ("type", "cases"), "a {} whose words have the cases {}"),
+    "length": Feature(SEGMENT, ("type", "length"), "a {} whose length in tokens is {}"),
+    "after": Feature(SEGMENT, ("type", "tag"), "a {} that comes after {}"),
+    "before": Feature(SEGMENT, ("type", "tag"), "a {} that comes before {}"),
+    "opens": Feature(SEGMENT, ("case", "case"), "an entity that opens between the cases {} and {}"),
+    "closes": Feature(
+        SEGMENT, ("case", "case"), "an entity that closes between the cases {} and {}"
+    ),
+    "same_name": Feature(GLOBAL, ("agreement",), "two mentions of one name, whose types {}"),
+    "coordinated": Feature(GLOBAL, ("agreement",), "two coordinated entities, whose types {}"),
+    "part_whole": Feature(
+        GLOBAL, ("word", "agreement"), 'two entities joined by "{}", whose types {}'
+    ),
+    "neighbours": Feature(GLOBAL, ("type", "word", "type"), 'a {} joined by "{}" to a {}'),
+    "roles": Feature(GLOBAL, _ROLES, "an entity that is both {} and {}", unordered=True),
+    "two_roles": Feature(GLOBAL, ("agreement",), "an entity in two relations, whose roles {}"),
+    "dependents": Feature(
+        GLOBAL,
+        ("word", "agreement"),
+        'two entities joined by "{}" and related to a third, whose roles {}',
+    ),
+    "coordinated_roles": Feature(
+        GLOBAL, ("agreement",), "two coordinated entities related to a third, whose roles {}"
+    ),
+    "triangle": Feature(
+        GLOBAL, ("relation",) * 3, "three entities joined by {}, {} and {}", unordered=True
+    ),
+    "both_ways": Feature(
+        GLOBAL, ("relation",) * 2, "a pair with {} one way and {} the other", unordered=True
+    ),
+    "apart": Feature(GLOBAL, (), "two relations close by that share no entity"),
+}
+UNSTATED = {("markers",): 1.0, ("pairs",): 1.0}
+"""The weights that hold where a book has no line for them. Any other is then 0."""
+
+
+def canonical(name: str, *arguments: str) -> Key:
+    return (name, *(sorted(arguments) if FEATURES[name].unordered else arguments))
+
+
+def joint_line(key: Key, weight: float | None = None) -> Rule:
+    return Rule((Item(JOINT, key),), (), weight, layer=JOINT)
+
+
+def read_feature(scanner: Scanner) -> Rule:
+    """Read a name and its arguments, as a line that still lacks its weight."""
+    found = scanner.expect(_NAME, "the name of a feature, as in joint:coordinated(agree)")
+    if (name := found[0]) not in FEATURES:
+        hint = did_you_mean(name, FEATURES)
+        scanner.fail(f"there is no feature named {name}.{hint}", found.start())
+    kinds, arguments = FEATURES[name].arguments, []
+    usage = f"write this feature as {JOINT}:{name}({', '.join(kinds)})."
+    for kind in kinds:
+        if not scanner.take("," if arguments else "("):
+            scanner.fail(usage)
+        found = scanner.expect(_NAME, f"a {kind}, in quotes if it is a sign")
+        value = scanner.unquoted(found[0])
+        if value not in _CHOICES.get(kind, [value]):
+            scanner.fail(f"expected one of {', '.join(_CHOICES[kind])}.", found.start())
+        if kind in _FORMS and not re.fullmatch(_FORMS[kind][0], value):
+            scanner.fail(f"expected {_FORMS[kind][1]}.", found.start())
+        arguments.append(fold(normal(value)) if kind == "word" else value)
+    if kinds and not scanner.take(")"):
+        scanner.fail(usage)
+    return joint_line(canonical(name, *arguments))
+
+
+def key_of(rule: Rule) -> Key:
+    (item,) = rule.steps
+    assert isinstance(item, Item)
+    return item.value
+
+
+def arguments_of(key: Key, *kinds: str) -> list[str]:
+    """Those of some kinds."""
+    named = zip(FEATURES[key[0]].arguments, key[1:], strict=True)
+    return [value for kind, value in named if kind in kinds]
+
+
+def types_in(rule: Rule) -> list[str]:
+    """The types and relations that a line of any layer names."""
+    if rule.layer != JOINT:
+        return [marker.type for _, marker in rule.marks]
+    roles = (own.rpartition(".")[0] for own in arguments_of(key_of(rule), "role"))
+    return [*arguments_of(key_of(rule), "type", "relation"), *roles]
+
+
+def meaning(key: Key) -> str:
+    return FEATURES[key[0]].meaning.format(*key[1:])
