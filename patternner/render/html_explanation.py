@@ -43,7 +43,8 @@ def explanation_html(explanation: Explanation, text: str, palette: Palette) -> H
         agree = explanation.weights_agree
         other = "the best reading without it" if agree else "the best reading with it"
         lead = f"The chosen reading scores {chosen.score - rival.score:.2f} more than {other}."
-        odds = "" if claim.score is None else f" Its probability is {claim.score:.2f}."
+        whose = "Its probability" if agree else "The probability of yours"
+        odds = "" if claim.score is None else f" {whose} is {claim.score:.2f}."
         cells = [
             _heading("Chosen", chosen, claim.layer, text, palette),
             _heading("Runner-up" if agree else "Yours", rival, claim.layer, text, palette),

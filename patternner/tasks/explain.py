@@ -77,7 +77,7 @@ class Account(Displayed):
             return list(map(self.inquiry.explain, links))
         claim = Claim(*span, name or "", layer)
         if layer == ARGUMENTS and of:
-            frames = [(own,) for own in self._found_at(of[0], TRIGGERS)]
+            frames: list[Anchors] = [(own,) for own in self._found_at(of[0], TRIGGERS)]
         else:
             frames = list(self._pairs(span, of) if of else self.inquiry.frames_around(claim))
         nothing = Explanation(claim, False, remark=NO_TRIGGER if layer == ARGUMENTS else NO_PAIR)

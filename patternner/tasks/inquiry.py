@@ -254,10 +254,11 @@ class Inquiry:
                 found = bool(wanted[0] == best)
                 odds = np.exp(scores - scores[best], dtype=float)
                 score = round(float(odds[wanted[0]] / odds.sum()), 4)
-                readings = (stage.link(frame, k) for k in (best, others[0] if found else wanted[0]))
-                return Explanation(
-                    claim._replace(type=names[wanted[0]], score=score), found, *readings
+                chosen, rival = (
+                    stage.link(frame, k) for k in (best, (others if found else wanted)[0])
                 )
+                claim = claim._replace(type=names[wanted[0]], score=score)
+                return Explanation(claim, found, chosen, rival)
         return None
 
     def _chains(self, explanation: Explanation) -> tuple[Chain, ...]:

@@ -58,7 +58,7 @@ class Proposals:
 
     def ruling(self, claim: Claim) -> Ruling:
         """A claim with no type is taken to be forbidden by no rule."""
-        first, *_ = *self.rules.get(claim, ()), None
+        first = next(iter(self.rules.get(claim, ())), None)
         decided = first if first and (claim in self._marked or first.force == "never") else None
         losers = [
             rule
