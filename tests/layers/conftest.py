@@ -5,6 +5,7 @@ import pytest
 import patternner
 from patternner import Argument, Document, Entity, Event, Relation, Span
 from tests.examples import tagged
+from tests.layers.stories import mined
 from tests.verdicts.conftest import run  # noqa: F401
 
 PEOPLE = ["Ada", "Ben", "Eva", "Tom", "Ivo", "Ann", "Kim"]
@@ -38,7 +39,7 @@ def small_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("layers")
     patternner.write(story(0, 60), "jsonl", folder / "train.jsonl")
     patternner.write(story(1, 8), "jsonl", folder / "dev.jsonl")
-    book = patternner.mine(folder / "train.jsonl", language="en", support=3, max_rules=800)
+    book = mined(folder / "train.jsonl", support=3, max_rules=800)
     book.save(folder / "book")
     return folder
 

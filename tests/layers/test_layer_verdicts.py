@@ -13,6 +13,7 @@ from patternner.rules.describe import describe
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
 from patternner.tasks.concordance import Concordance
+from tests.layers.stories import mined
 from tests.verdicts.helpers import listed, read_rows, write_rows
 
 LATER = ("relations", "triggers", "arguments")
@@ -61,7 +62,7 @@ def test_a_concordance_counts_what_mining_did(small_folder):
     corpus = list(
         {own.text: own for own in patternner.read([small_folder / "train.jsonl"])}.values()
     )
-    distinct = patternner.mine(corpus, language="en", support=3, max_rules=400, without=["classes"])
+    distinct = mined(corpus, support=3, max_rules=400)
     rules = [rule for rule in distinct.rules if rule.support]
     assert {rule.layer for rule in rules} >= set(LATER)
     for rule, hits in zip(rules, Concordance(distinct.contents, corpus).find(rules), strict=True):
@@ -82,7 +83,7 @@ def test_added_rules_find_their_layer_and_hold_after_mining_again(run):
         file.write("\ntriggers:\n<Hire> 'left' </Hire> +30\n")
     assert patternner.load("book")("Tom left.").events
 
-    run("mine train.jsonl --lang en --out book --support 3 --max-rules 800")
+    mined("train.jsonl", support=3, max_rules=800, earlier=patternner.load("book")).save("book")
     rules, book = listed(run), patternner.load("book")
     assert rules.keys() >= {*pinned, *accepted} and rules.keys().isdisjoint(rejected)
     assert {rules[key]["weight"] for key in pinned} == {30}
