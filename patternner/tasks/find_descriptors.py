@@ -14,14 +14,11 @@ import numpy as np
 from patternner.document import RELATED, Document, Relation, Span
 from patternner.rules.rule import DESCRIPTORS
 from patternner.tasks.descriptors import descriptor_frames
-from patternner.tasks.find_relations import Signature, _table
+from patternner.tasks.find_relations import AT_ONCE, Signature, admits
 from patternner.tasks.mark_frames import mark
 from patternner.tasks.pairs import Candidates, Line
 from patternner.tasks.scene import Scene
 from patternner.text.pack import Conventions
-
-# Pairs are judged about this many at a time, so that memory stays flat.
-_CHUNK = 20_000
 
 
 class Scope(NamedTuple):
@@ -39,13 +36,13 @@ def find_descriptors(
     """For each document, a RELATED for each pair that has a new descriptor."""
     line = Line(scene.batch, documents)
     pairs, types = line.candidates(), line.mentions.types
-    weighed = _table(scope.of_weights, types)[pairs.signatures()]
+    weighed = admits(scope.of_weights, types)[pairs.signatures()]
     weighed &= (pairs.head < pairs.tail) | (not scope.head_first)
-    tried = weighed | _table(scope.of_grammar, types)[pairs.signatures()]
+    tried = weighed | admits(scope.of_grammar, types)[pairs.signatures()]
     tried = np.flatnonzero(tried & _is_open(pairs, documents))
     found: list[list[Relation]] = [[] for _ in documents]
     # The candidates come in twos, a pair and its reverse, and those must be judged together.
-    for own in np.split(tried, np.flatnonzero(np.diff(tried // _CHUNK)) + 1) if len(tried) else ():
+    for own in np.split(tried, np.flatnonzero(np.diff(tried // AT_ONCE)) + 1) if len(tried) else ():
         for number, relation in _judged(line, pairs.take(own), own // 2, weighed[own], scene):
             found[number].append(relation)
     return found

@@ -22,7 +22,7 @@ from patternner.tasks.subjects import Subjects
 from patternner.text.vocabulary import Item
 
 # Pairs are judged this many at a time, so that memory stays flat.
-_CHUNK = 20_000
+AT_ONCE = 20_000
 
 Signature = tuple[str, str]
 """The types of a head and a tail. The empty one stands for any."""
@@ -135,13 +135,13 @@ def weigh_pairs(
     """Those of the pairs that some rule is tried on, a few at a time."""
     names, types = weighed_names(scene), line.mentions.types
     tried = np.stack(
-        [_table([("", "")], types), *(_table(constraints.signatures[own], types) for own in names)],
+        [admits([("", "")], types), *(admits(constraints.signatures[own], types) for own in names)],
         axis=1,
     )
-    wanted = tried[:, 1:].any(axis=1) | _table(constraints.of_grammar, types)
+    wanted = tried[:, 1:].any(axis=1) | admits(constraints.of_grammar, types)
     pairs = pairs.take(wanted[pairs.signatures()])
-    for first in range(0, len(pairs.head), _CHUNK):
-        own = pairs.take(np.arange(first, min(first + _CHUNK, len(pairs.head))))
+    for first in range(0, len(pairs.head), AT_ONCE):
+        own = pairs.take(np.arange(first, min(first + AT_ONCE, len(pairs.head))))
         frames = scene.paths.added(line.frames(own), own) if scene.paths else line.frames(own)
         allowed = tried[own.signatures()]
         ruled, barred = _by_grammar(frames, scene)
@@ -219,7 +219,7 @@ def _loses(
     return theirs is None or (score, not is_later) < (theirs, is_later)
 
 
-def _table(signatures: Iterable[Signature], types: Sequence[str]) -> np.ndarray:
+def admits(signatures: Iterable[Signature], types: Sequence[str]) -> np.ndarray:
     """For each head's type and tail's type, as one number, whether a signature admits them."""
     admitted, names = np.zeros((len(types), len(types)), np.bool_), np.array(types, str)
     for head, tail in signatures:
