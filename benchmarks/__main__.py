@@ -26,6 +26,7 @@ SECTIONS = (
     "review",
     "relations",
     "descriptors",
+    "paths",
     "events",
 )
 OPTIONAL_SECTIONS = ("paper_command",)
