@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from patternner.engine.automaton import NO_STEP, SKIP_STEP
+from patternner.engine.items import ANY
 from patternner.engine.links import by_sentence
 from patternner.engine.match import Firings
 from patternner.engine.ragged import ints, ranges
@@ -15,6 +16,7 @@ from patternner.mining.candidates import plainest
 from patternner.mining.corpus import TrainingSet
 from patternner.mining.cues import Cues, padded, with_one_marker
 from patternner.mining.search import NO_MARK, Found, Ladder, Thresholds, frequent_rules
+from patternner.rules.rule import ELSEWHERE
 
 # What cues may test of an entity, of a word anywhere in the frame, and of a word by the pair.
 OF_ENTITY = (
@@ -55,6 +57,12 @@ class PairSet(TrainingSet):
         """For each pair, the position of the entity that comes first, and of the second."""
         first, second = np.flatnonzero(self.layers["anchor"] >= 0).reshape(-1, 2).T
         return first, second
+
+    @cached_property
+    def apart(self) -> np.ndarray:
+        """For each pair, whether its first entity is a subject from another sentence."""
+        elsewhere = self.vocabulary.of_kind(ELSEWHERE.kind).get(ELSEWHERE.value)
+        return self.layers["distance"][self.anchors[0]] == elsewhere
 
     @cached_property
     def anchor_layers(self) -> tuple[str, ...]:
@@ -147,12 +155,15 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
         return ranges(start, lengths), np.repeat(first, lengths), np.repeat(second, lengths)
 
     yield [np.repeat(ints(corpus.lone_tests), FEWEST)]
+    yield from _subject_templates(corpus)
+    # A subject's name says which document this is, and nothing of the relation.
+    named = np.where(corpus.apart, 0, first)
     for name in filter(has, (f"anchor&{own}" for own in OF_ENTITY)):
-        yield [at(name, np.append(first, second))]
-        yield at(name, first), skip, at("anchor", second)
+        yield [at(name, np.append(named, second))]
+        yield at(name, named), skip, at("anchor", second)
         yield at("anchor", first), skip, at(name, second)
     for name in filter(has, ("anchor&class 0", "anchor&class 1", "anchor&word.class 0")):
-        yield at(name, first), skip, at(name, second)
+        yield at(name, named), skip, at(name, second)
     for name in ("typed anchor&distance", "typed anchor&between"):
         yield at("typed anchor", first), skip, at(name, second)
     for anchor in corpus.anchor_layers:
@@ -181,6 +192,25 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
                 own = first[second - first == count + 1]
                 words = (at(name, own + 1 + i) for i in range(count))
                 yield at(anchor, own), *words, at(anchor, own + count + 1)
+
+
+def _subject_templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
+    """With a subject, all hangs on the other entity, so its surroundings get finer cues."""
+    at, skip, has = corpus.at, SKIP_STEP, corpus.layers.keys().__contains__
+    first, second = (own[corpus.apart] for own in corpus.anchors)
+    left, right = at("anchor", first), at("anchor", second)
+    for name in filter(has, ("spelling", "word", "tag", "class 0", "class 2")):
+        for gap in (1, 2, 3):
+            yield left, skip, at(name, second - gap - 1), *[ANY] * gap, right
+        yield left, skip, right, ANY, at(name, second + 2)
+    for name in filter(has, ("spelling", "tag")):
+        yield left, skip, right, at(name, second + 1), at(name, second + 2)
+    between = second - first - 1
+    for name in filter(has, ("anchor&shape", "anchor&class 0", "anchor&likely 0", "anchor&tag")):
+        yield at("spelling", second - 1), at(name, second)
+        yield at(name, second), at("spelling", second + 1)
+    for name in filter(has, ("anchor&shape", "anchor&class 0")):
+        yield at("spelling", ranges(first + 1, between)), skip, at(name, second.repeat(between))
 
 
 def _frequent(columns: Sequence[np.ndarray | int]) -> np.ndarray:

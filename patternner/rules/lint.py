@@ -12,6 +12,7 @@ from patternner.rules.rule import (
     COUNTS,
     DESCRIPTORS,
     DISTANCES,
+    ELSEWHERE,
     ENTITIES,
     HEAD,
     JOINT,
@@ -35,7 +36,7 @@ from patternner.text.words import NUMBER_KINDS, STANDINGS
 
 _FRAME_VALUES = {
     "side": (*SIDES, "between"),
-    "distance": (*DISTANCES, "elsewhere"),
+    "distance": (*DISTANCES, ELSEWHERE.value),
     **dict.fromkeys(("behind", "ahead"), DISTANCES),
     **dict.fromkeys(("between", "commas", "commas.behind", "commas.ahead"), COUNTS),
 }
@@ -47,7 +48,7 @@ _HOLDS_IN: dict[str | Item, tuple[str, ...]] = {
     **dict.fromkeys(("behind", "ahead", "commas.behind", "commas.ahead"), (DESCRIPTORS,)),
     "side": (DESCRIPTORS, ARGUMENTS),
     Item("side", "between"): (DESCRIPTORS,),
-    Item("distance", "elsewhere"): (RELATIONS,),
+    ELSEWHERE: (RELATIONS,),
 }
 """The layers in whose frames a test, or a kind of test, can hold."""
 _HEADED = " A heading such as `arguments:` names the layer of the rules below it."

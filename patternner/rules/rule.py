@@ -26,6 +26,8 @@ PATH = "path"
 SIDES, COUNTS = ("before", "after"), ("0", "1", "2", "more")
 DISTANCES = ("0", "1", "2", "3-4", "5-8", "9-16", "17-32", "far")
 """How many tokens lie between two places."""
+ELSEWHERE = Item("distance", "elsewhere")
+"""What a subject and an entity of another sentence have in place of a distance."""
 GRAMMAR_KINDS = ("entity", "inner", "by")
 """Tests of what a book's grammar found."""
 

@@ -14,9 +14,9 @@ from patternner.engine.links import by_sentence, sentence_scores
 from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
 from patternner.rules.locate import Locator
-from patternner.rules.rule import HEAD, RELATIONS, TAIL, Both, Rule, Section, items_in
+from patternner.rules.rule import ELSEWHERE, HEAD, RELATIONS, TAIL, Both, Rule, Section, items_in
 from patternner.tasks.frames import Frames, Mentions
-from patternner.tasks.pairs import ELSEWHERE, Candidates, Line, are_apart
+from patternner.tasks.pairs import Candidates, Line, are_apart
 from patternner.tasks.scene import Scene, Step
 from patternner.tasks.subjects import Subjects
 from patternner.text.vocabulary import Item

@@ -13,7 +13,7 @@ import numpy as np
 from patternner.document import Document
 from patternner.engine.ragged import ints
 from patternner.engine.spans import covered, leftmost_longest
-from patternner.rules.rule import COUNTS, DISTANCES, HEAD, TAIL
+from patternner.rules.rule import COUNTS, DISTANCES, ELSEWHERE, HEAD, TAIL
 from patternner.tasks.frames import (
     Frames,
     Label,
@@ -31,8 +31,6 @@ MOST_BETWEEN, FURTHEST = 12, 80
 """The entities, and the tokens, that may lie between a pair."""
 CONTEXT = 8
 """The tokens that a frame has before the pair, and after it."""
-ELSEWHERE = Item("distance", "elsewhere")
-"""What a subject and an entity of another sentence have in place of a distance."""
 
 
 class Candidates(NamedTuple):
