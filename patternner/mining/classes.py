@@ -175,9 +175,10 @@ def _regress(points: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.nda
     totals = counts.sum(axis=1, keepdims=True)
     shares = counts[:, 1:] / np.maximum(totals, 1)
     design = np.hstack([points, np.ones((len(points), 1), np.float32)])
-    solve = np.linalg.inv(design.T @ design + RIDGE * np.eye(design.shape[1])).astype(np.float32)
+    known = design * (totals > 0)  # a word that is in no related pair says nothing of relations
+    solve = np.linalg.inv(known.T @ known + RIDGE * np.eye(design.shape[1])).astype(np.float32)
     regression = solve @ (design.T @ shares)
-    leverage = np.einsum("ij,ij->i", design @ solve, design)[:, None]
+    leverage = np.einsum("ij,ij->i", known @ solve, known)[:, None]
     return regression, (design @ regression - leverage * shares) / (1 - leverage)
 
 
