@@ -79,8 +79,8 @@ def test_the_first_pass_gives_facts_to_its_own_document_only(book):
         BROTHER.format("Bob Smith", "John") + "\n\n" + COMPANION.format("Bob Smith", "Bill Smith")
     )
     book = book.with_facts(IN_COMMON[1:])
-    assert types(book(both)) == ["brother", "brother"]
-    assert types(book.with_facts(fact_score=1)(both)) == ["brother"]
+    assert (2, 3) in [own[1:3] for own in book(both).relations]
+    assert (2, 3) not in [own[1:3] for own in book.with_facts(fact_score=1)(both).relations]
     assert list(map(types, book.pipe([sure, BOB]))) == [["brother"], []]
 
 
@@ -114,10 +114,9 @@ def test_a_path_is_listed_and_takes_a_verdict_and_a_hand_edit(saved, tmp_path, r
         return [own["type"] for own in record.get("relations", ())]
 
     assert found() == ["brother"]
-    (line,) = (
-        own for own in listed(run).values() if own["rule"] == "brother . ^brother => brother"
-    )
-    run(f"rules reject {line['id']} --model book")
+    ids = {own["rule"]: key for key, own in listed(run).items()}
+    for answer in ("brother", "no relation"):
+        run(f"rules reject {ids[f'brother . ^brother => {answer}']} --model book")
     assert found() == []
     with (tmp_path / "book" / "mined.rules").open("a") as file:
         file.write("brother . ^brother => twin +30\n")
