@@ -7,14 +7,16 @@ from patternner.engine.kernel import kernel
 from patternner.engine.match import Firings, match
 from patternner.engine.ragged import group, ints
 from patternner.engine.score import Scorer, add_firings
+from patternner.engine.skipping import SkipTrie, add_skipping
 
 
-def sentence_scores(scorer: Scorer, items: Items) -> np.ndarray:
+def sentence_scores(scorer: Scorer, plain: SkipTrie, items: Items) -> np.ndarray:
     """The score of each column for each sentence: (sentences, columns)."""
-    slot_count = len(scorer.automaton.slots)
-    firings = by_sentence(match(scorer.automaton, items), items.edges, slot_count)
     scores = np.tile(scorer.intercepts, (len(items.edges), 1))
-    add_firings(scores, firings, scorer.by_slot)
+    add_skipping(scores[1:], plain, items)
+    if slot_count := len(scorer.automaton.slots):
+        firings = by_sentence(match(scorer.automaton, items), items.edges, slot_count)
+        add_firings(scores, firings, scorer.by_slot)
     return scores[1:]
 
 

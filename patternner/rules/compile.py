@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import Slots, index
+from patternner.engine.automaton import NO_STEP, SKIP_STEP, Slots, index
 from patternner.engine.decode import Lattice
 from patternner.engine.items import Clauses
 from patternner.engine.ragged import ints
 from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
+from patternner.engine.skipping import SkipTrie, skip_trie
 from patternner.errors import InputError, PatternnerError
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan
 from patternner.rules.conditions import Conditions
@@ -21,6 +22,7 @@ from patternner.rules.rule import (
     LAYERS,
     OUTERMOST,
     RELATIONS,
+    SKIP,
     Pattern,
     Repeat,
     Rule,
@@ -28,6 +30,8 @@ from patternner.rules.rule import (
     is_test,
 )
 from patternner.text.vocabulary import ANY, Vocabulary
+
+_LONGEST_PLAIN = 16
 
 
 class Level(NamedTuple):
@@ -44,6 +48,8 @@ class CompiledRules(NamedTuple):
     levels: list[Level]
     sections: list[Section]
     """That of each level."""
+    plain_links: SkipTrie
+    """The lines for relations that are only tests and skips. Their level's scorer has the rest."""
 
     def of_layer(self, layer: str) -> list[Level]:
         return [
@@ -62,7 +68,12 @@ def compile_rules(rules: Sequence[Rule]) -> CompiledRules:
     levels = [_LevelBuilder(by_section[own], conditions, own.layer) for own in sections]
     vocabulary.close()
     finished = [level.finish(len(vocabulary)) for level in levels]
-    return CompiledRules(vocabulary, conditions.clauses(), finished, sections)
+    plain = [line for level in levels for line in level.plain_links]
+    longest = max((len(steps) for steps, _, _ in plain), default=1)
+    rows = ints([[*own, *[NO_STEP] * (longest - len(own)), column] for own, column, _ in plain])
+    rows, values = rows.reshape(-1, longest + 1), np.array([weight for *_, weight in plain])
+    trie = skip_trie(rows[:, :-1], rows[:, -1], values, len(vocabulary))
+    return CompiledRules(vocabulary, conditions.clauses(), finished, sections, trie)
 
 
 class _LevelBuilder:
@@ -75,6 +86,7 @@ class _LevelBuilder:
         self._intercepts = np.zeros(len(self._columns), np.float32)
         self._near: list[tuple[int, int, float]] = []
         self._by_slot: list[tuple[int, int, float]] = []
+        self.plain_links: list[tuple[list[int], int, float]] = []
         for rule in rules:
             try:
                 self._add(rule)
@@ -86,6 +98,9 @@ class _LevelBuilder:
         for step, column, weight in weights_of(rule, self._columns):
             if not steps:
                 self._intercepts[column] += weight
+            elif self._linked and rule.level == 1 and _is_plain(steps):
+                numbers = [SKIP_STEP if own == SKIP else self._number(own) for own in steps]
+                self.plain_links.append((numbers, column, weight))
             elif not self._linked and (lone := _lone_test(steps, step)) is not None:
                 place = (lone - step + BEFORE) * width + column
                 self._near.append((self._number(steps[lone]), place, weight))
@@ -130,6 +145,11 @@ def weights_of(rule: Rule, columns: Columns) -> Iterator[tuple[int, int, float]]
         for step, marker in rule.marks:
             for column in columns.of_marker(marker):
                 yield step, column, rule.weight
+
+
+def _is_plain(steps: tuple[Pattern, ...]) -> bool:
+    tests = [step for step in steps if step != SKIP]
+    return bool(tests) and len(steps) <= _LONGEST_PLAIN and all(map(is_test, tests))
 
 
 def _lone_test(steps: tuple[Pattern, ...], step: int) -> int | None:

@@ -160,7 +160,8 @@ def probabilities(scores: np.ndarray, column: np.ndarray) -> np.ndarray:
 def _scores(frames: Frames, allowed: np.ndarray, scene: Scene) -> np.ndarray:
     items = scene.items(frames)
     (level, *_) = scene.rules.compiled.of_layer(RELATIONS)
-    scores = np.where(allowed, sentence_scores(level.scorer, scene.derived(items)), -np.inf)
+    scores = sentence_scores(level.scorer, scene.rules.compiled.plain_links, scene.derived(items))
+    scores = np.where(allowed, scores, -np.inf)
     linked = np.flatnonzero(best := scores.argmax(axis=1))
     found = Spans(ints(linked + 1), ints(linked + 2), ints(best[linked]))
     source = np.arange(len(frames.source))

@@ -184,7 +184,8 @@ def _with_units(whole: Items, units: Spans) -> Ragged:
     words = whole.words[ranges(units.start, lengths)]
     unit = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)[words > 0]
     rows = whole.of_word.take(words[words > 0])
-    keys = np.unique(np.repeat(unit, rows.lengths) << 32 | rows.values)
+    keys = np.sort(np.repeat(unit, rows.lengths) << 32 | rows.values)
+    keys = keys[np.diff(keys, prepend=-1) != 0]  # several times quicker than np.unique
     offsets, values = group(keys >> 32, keys & 0xFFFFFFFF, len(lengths))
     own = whole.of_word
     return Ragged(

@@ -11,12 +11,13 @@ import pytest
 
 from patternner.engine.automaton import WIDE
 from patternner.engine.items import derive, word_items
+from patternner.engine.links import sentence_scores
 from patternner.engine.ragged import ints
 from patternner.engine.score import gap_scores
 from patternner.errors import InputError
 from patternner.rules.compile import compile_rules
 from patternner.rules.parse import parse_rules
-from patternner.rules.rule import Both, Choice, Mark, Marker, Not, Repeat, Rule, is_test
+from patternner.rules.rule import SKIP, Both, Choice, Mark, Marker, Not, Repeat, Rule, is_test
 from patternner.rules.spell import spell_rule
 from patternner.text.vocabulary import ANY, END, START, Item, item_rows
 
@@ -24,9 +25,7 @@ LEMMAS = [Item("lemma", name) for name in "abc"]
 A, B, C = "1", "2", "4"
 
 
-def compiled_scores(rules, sentences):
-    """For each rule, its score at each gap of each sentence. A rule opens a type of its own."""
-    compiled = compile_rules(rules)
+def items_of(compiled, sentences):
     words = ints([0 if c == " " else int(c) + 1 for c in f" {' '.join(sentences)} "])
     edges = ints(np.flatnonzero(words == 0))
     a, b, c = (
@@ -36,8 +35,14 @@ def compiled_scores(rules, sentences):
     # Items reach the engine by word or by position, so use both ways.
     with_c = np.flatnonzero((words > 0) & (c[words] >= 0))
     items = word_items(edges, words, item_rows([a, b], 9)).adding([(with_c, c[words[with_c]])])
+    return derive(items, compiled.clauses)
+
+
+def compiled_scores(rules, sentences):
+    """For each rule, its score at each gap of each sentence. A rule opens a type of its own."""
+    compiled = compile_rules(rules)
     level = compiled.levels[0]
-    scores = gap_scores(level.scorer, derive(items, compiled.clauses))[1:-1]
+    scores = gap_scores(level.scorer, items_of(compiled, sentences))[1:-1]
     return [scores[:, level.columns.of_marker(rule.marks[0].marker)[0]].tolist() for rule in rules]
 
 
@@ -173,3 +178,29 @@ def test_a_dozen_optional_wildcards():
 def test_rules_that_cannot_be_compiled_are_refused_with_their_line(line, cause):
     with pytest.raises(InputError, match=f"test:1: .*{cause}"):
         scores_of(line, A)
+
+
+def skipping_step(random):
+    return SKIP if random.random() < 0.3 else random_test(random, 1)
+
+
+@pytest.mark.parametrize("step", [random_pattern, skipping_step])
+@pytest.mark.parametrize("count", [8, 600])  # many rules make wide nodes
+def test_a_relation_s_rule_counts_once_for_a_sentence_that_has_it(step, count):
+    random = Random(count)
+    rules = [
+        Rule(steps, (Mark(len(steps) - (END in steps), Marker("link", f"r{i % 7}")),), weight)
+        for i, (steps, _, weight, *_) in enumerate(random_rules(random, count, step))
+    ]
+    compiled = compile_rules([rule._replace(layer="relations") for rule in rules])
+    sentences = ["".join(random.choices("01234567", k=random.randint(1, 7))) for _ in range(10)]
+    if step is skipping_step:  # around the border between a place's two words, and up to the end
+        sentences += ["0" * before + own for before in (58, 61, 62, 119) for own in sentences[:4]]
+    (level,) = compiled.levels
+    wanted = np.zeros((len(sentences), len(level.columns)))
+    for rule in rules:
+        regex = re.compile("".join(map(as_regex, rule.steps)))
+        has = [bool(regex.search(f"<{sentence}>")) for sentence in sentences]
+        wanted[has, level.columns.of_marker(rule.marks[0].marker)[0]] += rule.weight
+    scores = sentence_scores(level.scorer, compiled.plain_links, items_of(compiled, sentences))
+    assert scores.tolist() == wanted.tolist()
