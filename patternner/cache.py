@@ -8,12 +8,17 @@ import hashlib
 import os
 import warnings
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_cache_path
+
+from patternner.packing import packed, unpacked
+
+T = TypeVar("T")
 
 VARIABLE = "PATTERNNER_CACHE"
 MOST_BYTES = 1_000_000_000
@@ -63,6 +68,14 @@ def keep(name: str, data: bytes) -> None:
     with suppress(OSError):  # another process may be trimming too
         draft.unlink(missing_ok=True)
         _trim(home)
+
+
+def remembered(name: str, make: Callable[[], T]) -> T:
+    """A value that can be packed, made only if there is no entry for it."""
+    if data := fetch(name):
+        return unpacked(data)
+    keep(name, packed(value := make()))
+    return value
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

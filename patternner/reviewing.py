@@ -41,7 +41,7 @@ from patternner.rules.rule import (
     items_in,
 )
 from patternner.rules.spell import rule_id
-from patternner.text.words import dictionary
+from patternner.text.dictionary import dictionary
 
 TYPED = "the rule"
 _WEIGHT = re.compile(r"[-+−]?[\d.,]+")

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.engine.decode import Spans
 from patternner.engine.kernel import kernel, subkernel
-from patternner.engine.ragged import Ragged, empty_rows, group, grown, side_by_side
+from patternner.engine.ragged import Ragged, empty_rows, group, grouped, grown, side_by_side
 
 # Every token has the item ANY. An edge has START and END instead, and is word 0.
 ANY, START, END = 0, 1, 2
@@ -52,6 +53,25 @@ def word_items(edges: np.ndarray, words: np.ndarray, of_word: Ragged) -> Items:
 def extended(items: Items, more: Ragged) -> Items:
     """With more items at each position."""
     return Items(items.edges, items.words, items.of_word, side_by_side(items.of_position, more))
+
+
+@kernel
+def marked(spans: Spans, parts: np.ndarray, size: int) -> Ragged:
+    """Items for `size` positions. A span's state is a row of `parts`: the item of any of its
+    tokens, of its first, and of its last, or -1."""
+    start, end, state = spans
+    count = 0
+    for i in range(len(start)):
+        count += end[i] - start[i] + 2
+    positions, items = np.empty(count, np.int32), np.empty(count, np.int32)
+    count = 0
+    for i in range(len(start)):
+        for position in range(start[i], end[i]):
+            for part, holds in enumerate((True, position == start[i], position == end[i] - 1)):
+                if holds and parts[state[i], part] >= 0:
+                    positions[count], items[count] = position, parts[state[i], part]
+                    count += 1
+    return grouped(positions[:count], items[:count], size)
 
 
 @subkernel

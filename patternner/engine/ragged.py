@@ -81,6 +81,14 @@ def grown(values: np.ndarray, size: int) -> np.ndarray:
 
 
 @subkernel
+def count_to(count: int) -> np.ndarray:
+    numbers = np.empty(count, np.int32)
+    for i in range(count):
+        numbers[i] = i
+    return numbers
+
+
+@subkernel
 def empty_rows(count: int) -> Ragged:
     return Ragged(np.zeros(count + 1, np.int64), np.empty(0, np.int32))
 

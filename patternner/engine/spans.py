@@ -5,7 +5,7 @@ import numpy as np
 from patternner.engine.decode import Lattice, Spans, best_path, first_spans, room_for_spans, spans
 from patternner.engine.kernel import kernel, subkernel
 from patternner.engine.marginals import span_probabilities
-from patternner.engine.ragged import grouped, ints, ranges
+from patternner.engine.ragged import count_to, grouped, ints, ranges
 
 # In one sentence, this many barred spans of a type are told apart. Beyond that, an entity that
 # runs from the start of one to the end of the eighth after it is barred as well.
@@ -50,6 +50,14 @@ def overlapping(start: np.ndarray, end: np.ndarray, mask: np.ndarray) -> np.ndar
     return before[end] > before[start]
 
 
+@subkernel
+def any_within(mask: np.ndarray, start: int, end: int) -> bool:
+    found = False
+    for position in range(start, end):
+        found |= mask[position]
+    return found
+
+
 def among(found: Spans, others: Spans) -> np.ndarray:
     """For each span, whether it is one of the others."""
     size = max(found.end.max(initial=0), others.end.max(initial=0)) + 1
@@ -78,7 +86,7 @@ def decode_without(
 ) -> tuple[Spans, np.ndarray]:
     """A sentence with barred spans has a lattice of its own. Even where none of them would win,
     they would take a share of the probability."""
-    before, by_start = grouped(barred.start, _count_to(len(barred.start)), len(scores))
+    before, by_start = grouped(barred.start, count_to(len(barred.start)), len(scores))
     found, probabilities = room_for_spans(len(scores)), np.empty(len(scores))
     count = first = 0
     while first < len(edges) - 1:
@@ -89,7 +97,7 @@ def decode_without(
         for i in range(len(own_edges)):
             own_edges[i] = edges[first + i] - left
         own, own_scores = lattice, scores[left : edges[past] + 2]
-        state_of = _count_to(lattice.states)
+        state_of = count_to(lattice.states)
         which = by_start[before[left + 1] : before[edges[past] + 1]]
         if len(which):
             own, own_scores, state_of = _shadow(lattice, own_scores, barred, which, left)
@@ -101,14 +109,6 @@ def decode_without(
             count += 1
         first = past
     return first_spans(found, count), probabilities[:count]
-
-
-@subkernel
-def _count_to(count: int) -> np.ndarray:
-    numbers = np.empty(count, np.int32)
-    for i in range(count):
-        numbers[i] = i
-    return numbers
 
 
 @subkernel
@@ -145,7 +145,7 @@ def _shadows(
     opened_as = np.full((gaps, states), 0, np.int32)
     for i in which:
         opened_as[barred.start[i] - left, barred.state[i]] = -1
-    state_of, count = _count_to(states + len(which)), states
+    state_of, count = count_to(states + len(which)), states
     for state in range(states):
         first, seen = count, 0
         for gap in range(gaps):
@@ -177,5 +177,5 @@ def _with_copies(lattice: Lattice, state_of: np.ndarray) -> tuple[Lattice, np.nd
                 if copied[after] == lattice.target[arc]:
                     source[count], target[count], original[count] = before, after, arc
                     count += 1
-    source, target, column = source[:count], target[:count], _count_to(count)
+    source, target, column = source[:count], target[:count], count_to(count)
     return Lattice(states, len(copied), source, target, column, lattice.done), original

@@ -11,9 +11,9 @@ import numpy as np
 
 from patternner.text.analysis import Analysis
 from patternner.text.context import RELATIONS
+from patternner.text.dictionary import dictionary
 from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Vocabulary
-from patternner.text.words import dictionary
 
 QUOTING_KINDS = ("form", "lower", "lemma", "prefix", "suffix", "word", "trigger")
 # Word lists whose words are in entities without being anyone's name.

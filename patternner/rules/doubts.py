@@ -22,12 +22,12 @@ from patternner.rules.spell import quoted, spell
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Splitter
 from patternner.text.classes import TABLE_KINDS, ClassTable
+from patternner.text.dictionary import lemmatiser
 from patternner.text.pack import TAGGER
 from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Item, without_part
 from patternner.text.wordlists import LONGEST_ENTRY, entries
-from patternner.text.words import lemmatiser
 
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff\0\s]+")
 # Few lines need a closer look, and a list may have a million.

@@ -26,10 +26,9 @@ from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
 from patternner.text.context import RELATIONS
 from patternner.text.itemise import ITEM_KINDS
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import fold, has_letter, normal
 from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import END, PARTS, START, Item
-from patternner.text.words import has_letter
 
 DEEPEST_NESTING = 40
 MOST_TESTS = 50_000

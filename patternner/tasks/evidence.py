@@ -129,9 +129,10 @@ def _with_grammar(
     """What the grammar finds is evidence like any other, and a layer that rules can climb."""
     pairs = list(cascade.evidence(cascade.run(analysis), vocabulary))
     layer = np.full(len(found.items.words), -1)
-    for positions, items in pairs[:: len(PARTS)]:
-        if vocabulary.items[items[0]].kind == "entity":
-            layer[positions] = items
+    words = [n for value, n in vocabulary.of_kind("entity").items() if value.endswith(PARTS[0])]
+    for positions, items in pairs:
+        own = np.isin(items, words)
+        layer[positions[own]] = items[own]
     return replace(
         found, items=found.items.adding(pairs), by_position=found.by_position | {"entity": layer}
     )

@@ -1,37 +1,43 @@
-"""Annotate documents with the entities that a book and its grammars find.
-
-Precedence: tags already in the input, `never`, `must`, an unweighed grammar, the book, and last
-the types that only the book's own grammar knows.
-"""
+"""Annotate documents with the entities that a book and its grammars find."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.document import Document, Entity
 from patternner.engine.decode import Spans
+from patternner.engine.held import hold
 from patternner.engine.items import Items, derive
 from patternner.engine.nesting import Interior
 from patternner.engine.ragged import ints
 from patternner.engine.score import gap_scores
-from patternner.engine.spans import among, covered, decode, overlapping, same_extent
+from patternner.engine.spans import among, covered, decode
 from patternner.model.book import Book
-from patternner.rules.compile import Level, compile_rules
+from patternner.rules.compile import CompiledRules, Level
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import ENTITIES, kinds_in, lists_in
+from patternner.rules.rule import Rule
 from patternner.tasks.cascade import Cascade, Matches
+from patternner.tasks.entity_kernel import (
+    SCORE,
+    SCORE_UNITS,
+    UNSCORED,
+    Decoded,
+    Workings,
+    all_rows,
+    entity_rows,
+    find_outermost,
+)
+from patternner.tasks.entity_plan import EntityRules, Plan
 from patternner.text.analysis import Analyser, Analysis
-from patternner.text.itemise import itemise
+from patternner.text.lexicon import Lexicon
 from patternner.text.wordlists import WordLists
 
-
-class Found(NamedTuple):
-    """Entities, whose states index the finder's types."""
-
-    spans: Spans
-    scores: np.ndarray | None = None
+_NO_TAGS, _NONE_GIVEN = ints([]), np.empty(0, np.bool_)
+# Entities share these, since there may be millions. The last is for UNSCORED.
+_SCORES = [*(units / SCORE_UNITS for units in range(SCORE_UNITS + 1)), None]
 
 
 class Decoding(NamedTuple):
@@ -59,195 +65,174 @@ class Trace:
     """`JointSearch.choose`, if that has the last word on the outermost entities."""
 
 
+class _Inner(NamedTuple):
+    """One nested level."""
+
+    source: np.ndarray
+    decoded: Decoded
+    rows: np.ndarray
+
+
 class EntityFinder:
-    def __init__(self, book: Book, unweighed: Grammar | None, renames: Mapping[str, str]) -> None:
-        self.analyser = Analyser(book.language, book.pack, book.settings)
-        self._classes = book.classes
-        grammars = [grammar for grammar in (book.grammar, unweighed) if grammar]
-        self.rules = rules = [
-            rule
-            for own in (book.rules, *(grammar.weighted for grammar in grammars))
-            for rule in own
-            if rule.layer == ENTITIES
-        ]
-        self.compiled = compile_rules(rules) if rules else None
-        lists = dict(book.lists)
-        for grammar in grammars:
-            names = set(lists_in(step for rule in grammar.weighted for step in rule.steps))
-            lists |= {name: grammar.lists[name] for name in sorted(names - lists.keys())}
-        tokeniser = self.analyser.splitter.tokeniser
-        self.lists = WordLists(lists, tokeniser)
-        own_renames = {name: renames.get(to, to) for name, to in book.settings.renames.items()}
-        # The book's rules were mined with the new names; its grammar's weighted lines were not.
-        unlearned = {
-            old: new for old, new in own_renames.items() if old not in book.summary.entities
-        }
-        self._renames = {**renames, **unlearned}
-        self._weighed = self._unweighed = None
-        steps = (step for rule in (unweighed.weighted if unweighed else ()) for step in rule.steps)
-        self._weighs_unweighed = "entity" in kinds_in(steps)
-        if book.grammar:
-            self._weighed = Cascade(book.grammar, tokeniser, None, {**renames, **own_renames})
-        if unweighed:
-            self._unweighed = Cascade(unweighed, tokeniser, book.classes, renames)
-        self._learned = [renames.get(name, name) for name in book.summary.entities]
-        types = [self._types_of(level) for level in self.compiled.levels] if self.compiled else []
-        types += [cascade.types for cascade in (self._weighed, self._unweighed) if cascade]
-        self.types = sorted({"", *self._learned}.union(*types))
+    def __init__(
+        self,
+        book: Book | Callable[[], Book],
+        unweighed: Grammar | None,
+        renames: Mapping[str, str],
+        ready: tuple[Analyser, Plan] | None = None,
+    ) -> None:
+        """With a plan that is `ready`, the book is needed only to explain."""
+        self._book, self._unweighed, self._renames = book, unweighed, renames
+        if ready:
+            self.analyser, self.plan = ready
+        else:
+            assert isinstance(book, Book)
+            self.analyser = Analyser(book.language, book.pack, book.settings)
+            self.plan = self._sources.plan()
+        self.types = self.plan.types
+        self._lexicon = Lexicon(self.plan.tables, self.analyser.language)
+        self._parts = hold(self.plan.book), *map(hold, self.plan.grammars)
+        self._needs_workings = bool(self.plan.inner or any(own.lists for own in self.plan.ids))
+
+    @cached_property
+    def _sources(self) -> EntityRules:
+        book = self._book if isinstance(self._book, Book) else self._book()
+        return EntityRules(book, self._unweighed, self._renames, self.analyser)
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self._sources.rules
+
+    @property
+    def lists(self) -> WordLists:
+        return self._sources.lists
+
+    @property
+    def compiled(self) -> CompiledRules | None:
+        return self._sources.compiled if self.rules else None
 
     def annotate(
         self, documents: Sequence[Document], min_score: float = 0.0, trace: Trace | None = None
     ) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
-        trace = trace or Trace()
-        trace.analysis = analysis = self.analyser.analyse(documents)
-        # If an earlier run's tags bound the decoder, each run could find more than the last.
-        given = analysis.batch.locate([own.without_automatic().entities for own in documents])
-        refs: dict[tuple[int, int, str], str] = {}
+        analysis = self.analyser.analyse(documents)
+        keep_workings = self._needs_workings or trace is not None
+        rows, workings = find_outermost(
+            *self._parts,
+            tuple(analysis.layout),
+            self._lexicon.items(analysis.words.distinct),
+            _NO_TAGS if analysis.known_tags is None else analysis.known_tags,
+            _given(documents, analysis),
+            keep_workings,
+        )
+        refs = {}
+        if workings:
+            rows, refs = (
+                self._completed(rows, analysis, workings, trace),
+                self._refs(analysis, workings),
+            )
         entities: list[list[Entity]] = [[] for _ in documents]
-        for spans, scores in self._find(
-            analysis, covered(*given, len(analysis.words.at)), refs, trace
-        ):
-            kept = (
-                spans.state > 0
-                if scores is None
-                else (spans.state > 0) & (scores.round(4) >= min_score)
-            )
-            spans = spans.take(kept)
-            types = [self.types[state] for state in spans.state.tolist()]
-            columns: list[list] = [column.tolist() for column in analysis.batch.offsets(spans)]
-            columns += [
-                types,
-                [None] * len(types) if scores is None else scores[kept].round(4).tolist(),
-            ]
-            keys = zip(spans.start.tolist(), spans.end.tolist(), types, strict=True)
-            for number, *entity in zip(*columns, map(refs.get, keys), strict=True):
-                entities[number].append(Entity._make(entity))
-        return [document.extended(own) for document, own in zip(documents, entities, strict=True)]
+        types, new = self.types, tuple.__new__
+        for number, start, end, own, units in rows.tolist():
+            score = _SCORES[units]
+            if score is None or score >= min_score:
+                ref = refs.get((number, start, end, own)) if refs else None
+                entities[number].append(new(Entity, (start, end, types[own], score, ref)))
+        return list(map(Document.extended, documents, entities))
 
-    def _find(
-        self,
-        analysis: Analysis,
-        taken: np.ndarray,
-        refs: dict[tuple[int, int, str], str],
-        trace: Trace,
-    ) -> Iterator[Found]:
-        """Adds to `refs` the ids that the grammars give."""
-        size, barred = len(taken), Spans.joined([])
-        weighed = self._weighed.run(analysis) if self._weighed else None
-        if self._weighed and weighed:
-            refs |= weighed.refs
-            barred = self._named(weighed.barred, self._weighed.types)
-        unweighed = self._unweighed.run(analysis, taken) if self._unweighed else None
-        if self._unweighed and unweighed:
-            refs |= unweighed.refs
-            barred = Spans.joined([barred, self._named(unweighed.barred, self._unweighed.types)])
-        given, fixed = taken, Spans.joined([])
-        for cascade, matches in ((self._weighed, weighed), (self._unweighed, unweighed)):
-            if cascade and matches:
-                trace.cascades.append((cascade, matches))
-                spans = self._shown(cascade, matches, only_must=cascade is self._weighed)
-                spans = spans.take(
-                    ~among(spans, barred) & ~overlapping(spans.start, spans.end, taken)
-                )
-                taken, fixed = (
-                    taken | covered(spans.start, spans.end, size),
-                    Spans.joined([fixed, spans]),
-                )
-        yield Found(fixed)
-        seen = [(self._weighed, weighed), *[(self._unweighed, unweighed)] * self._weighs_unweighed]
-        evidence = [(cascade, own) for cascade, own in seen if cascade and own]
-        decoded = list(self._levels(analysis, evidence, taken, fixed, barred, trace))
-        yield from decoded
-        if self._weighed and weighed:
-            spans = self._shown(self._weighed, weighed, only_must=False)
-            outer = (
-                Spans.joined([fixed, decoded[0].spans.take(decoded[0].spans.state > 0)])
-                if decoded
-                else fixed
-            )
-            inside = covered(outer.start + 1, outer.end, size + 1)  # by gap
-            passes = ~np.isin(spans.state, list(map(self.types.index, self._learned)))
-            passes &= (
-                ~inside[spans.start]
-                & ~inside[spans.end]
-                & ~overlapping(spans.start, spans.end, given)
-            )
-            passes &= ~among(spans, barred) & ~same_extent(spans, outer)
-            yield Found(spans.take(passes))
+    def _completed(
+        self, rows: np.ndarray, analysis: Analysis, workings: Workings, trace: Trace | None
+    ) -> np.ndarray:
+        """The rows with the nested levels' entities, and as the trace would have them chosen."""
+        found, scores = workings.decoded.found, workings.decoded.probabilities
+        if trace:
+            self._begin(trace, analysis, workings)
+        if trace and trace.choose:
+            decoded = (trace.decodings[0], scores) if trace.decodings else None
+            chosen, scores = trace.choose(analysis, workings.ruling.fixed, self.types, decoded)
+            found, scores = Spans.joined([chosen]), scores.astype(np.float64)
+            settled = analysis.layout, workings.findings[0].entities, workings.ruling
+            rows = all_rows(*self._parts[:2], *settled, found, scores) if decoded else rows
+        inner = list(self._inner_levels(analysis, workings, found, scores))
+        if trace:
+            trace.decodings += [self._decoding(i, *own[:2]) for i, own in enumerate(inner, 1)]
+        is_scored = rows[:, SCORE] != UNSCORED  # of two on one span, the book's comes first
+        return np.vstack([rows[is_scored], *(own.rows for own in inner), rows[~is_scored]])
 
-    def _levels(
-        self,
-        analysis: Analysis,
-        evidence: Sequence[tuple[Cascade, Matches]],
-        taken: np.ndarray,
-        fixed: Spans,
-        barred: Spans,
-        trace: Trace,
-    ) -> Iterator[Found]:
-        """The book's outermost entities, then those inside them, and so on."""
-        if not self.compiled:
-            if trace.choose:
-                trace.choose(analysis, fixed, self.types, None)
-            return
-        vocabulary, (outermost, *nested) = self.compiled.vocabulary, self.compiled.levels
-        items = itemise(analysis, vocabulary, self.lists, self._classes).items
-        for cascade, matches in evidence:
-            items = items.adding(cascade.evidence(matches, vocabulary))
-        whole = np.arange(len(taken))
-        found, scores = self._decode(outermost, items, whole, np.flatnonzero(taken), barred, trace)
-        if trace.choose:
-            found, scores = trace.choose(analysis, fixed, self.types, (trace.decodings[0], scores))
-        above, around = outermost, Spans.joined([])
-        for level in [*nested, None]:
-            named = self._named(found, ["", *self._types_of(above)])
-            new = ~among(named, Spans.joined([around, barred]))
-            found, scores, around = found.take(new), scores[new], Spans.joined([around, named])
-            yield Found(named.take(new), scores)
-            if level is None or not len(scores):
+    def _inner_levels(
+        self, analysis: Analysis, workings: Workings, found: Spans, scores: np.ndarray
+    ) -> Iterator[_Inner]:
+        """The book's entities inside its outermost ones, then those inside them, and so on."""
+        items, nothing = workings.decoded.items, Spans.joined([])
+        around = Spans.joined([workings.ruling.barred, _named(found, self.plan.book.types)])
+        for within, scorer, lattice, types in self.plan.inner:
+            if not len(scores):
                 return
             interior = Interior.of(found)
-            within = vocabulary.numbers("within", above.columns.types)
-            own = interior.items(items, within[found.state - 1])
-            inner, inner_scores = self._decode(
-                level, own, interior.source, ints([]), Spans.joined([]), trace
-            )
+            own = interior.items(items, within[found.state])
+            own_scores = gap_scores(scorer, derive(own, self.plan.book.clauses))
+            inner, probabilities = decode(lattice, own_scores, own.edges)
             found, parent = interior.outward(inner)
-            scores, above = inner_scores * scores[parent], level
+            named = _named(found, types)
+            new = ~among(named, around)
+            found, scores = found.take(new), (probabilities * scores[parent])[new]
+            around = Spans.joined([around, named])
+            decoded = Decoded(own, own_scores, nothing, inner, probabilities)
+            yield _Inner(
+                interior.source, decoded, entity_rows(analysis.layout, named.take(new), scores, 0)
+            )
 
-    def _decode(
-        self,
-        level: Level,
-        items: Items,
-        source: np.ndarray,
-        taken: np.ndarray,
-        barred: Spans,
-        trace: Trace,
-    ) -> tuple[Spans, np.ndarray]:
-        assert self.compiled
-        scores = gap_scores(level.scorer, derive(items, self.compiled.clauses))
-        scores[taken[:, None], level.columns.entering] = -np.inf
-        states = enumerate(map(self.types.index, self._types_of(level)), 1)
-        own = [
-            barred.take(barred.state == number).typed(state)
-            for state, number in states
-            if len(barred.start)
+    def _refs(self, analysis: Analysis, workings: Workings) -> dict[tuple[int, ...], str]:
+        """An entity that is one entry, of a list that its rule names, takes that entry's id. It
+        is known by its document, offsets and type."""
+        plan, refs = self.plan, {}
+        for (by_list, lists), part, findings, entries in zip(
+            plan.ids, plan.grammars, workings.findings, workings.entries, strict=True
+        ):
+            if not lists:
+                continue
+            lines = dict(zip(_listed(*entries.spans), entries.line.tolist(), strict=True))
+            start, end, state = findings.entities
+            keys = _listed(*analysis.batch.offsets(findings.entities), part.types[state])
+            for key, (first, past, rule) in zip(
+                keys, _listed(start, end, findings.rule), strict=True
+            ):
+                named = (own for own in lists[rule] if (first, past, own) in lines)
+                if ref := next(
+                    filter(None, (by_list[i][lines[first, past, i]] for i in named)), ""
+                ):
+                    refs[key] = ref
+        return refs
+
+    def _begin(self, trace: Trace, analysis: Analysis, workings: Workings) -> None:
+        trace.analysis, size = analysis, len(analysis.words.at)
+        if self.plan.book.tagger_words.past:
+            analysis.known_tags = workings.tags
+        trace.cascades += [
+            (cascade, cascade.matches(findings, size))
+            for cascade, findings in zip(self._sources.cascades, workings.findings, strict=True)
+            if cascade.rules
         ]
-        barred = Spans.joined(own)
-        found, probabilities = decode(level.lattice, scores, items.edges, barred)
-        depth, types = len(trace.decodings), self._types_of(level)
-        trace.decodings.append(Decoding(depth, level, types, items, source, scores, barred, found))
-        return found, probabilities
+        if self.rules:
+            trace.decodings.append(self._decoding(0, np.arange(size), workings.decoded))
 
-    def _types_of(self, level: Level) -> list[str]:
-        return [self._renames.get(name, name) for name in level.columns.types]
+    def _decoding(self, depth: int, source: np.ndarray, decoded: Decoded) -> Decoding:
+        level, (items, scores, barred, found, _) = self._sources.compiled.levels[depth], decoded
+        types = self._sources.types_of(level)
+        return Decoding(depth, level, types, items, source, scores, barred, found)
 
-    def _named(self, spans: Spans, types: Sequence[str]) -> Spans:
-        """Spans whose states index `types`, with the finder's own numbers for them."""
-        return spans._replace(state=ints(list(map(self.types.index, types)))[spans.state])
 
-    def _shown(self, cascade: Cascade, matches: Matches, *, only_must: bool) -> Spans:
-        wanted = cascade.shown[matches.entities.state] & (
-            cascade.is_must[matches.rule] | (not only_must)
-        )
-        return self._named(matches.entities.take(wanted), cascade.types)
+def _given(documents: Sequence[Document], analysis: Analysis) -> np.ndarray:
+    """If an earlier run's tags bound the decoder, each run could find more than the last."""
+    if not any(document.entities for document in documents):
+        return _NONE_GIVEN
+    spans = analysis.batch.locate([own.without_automatic().entities for own in documents])
+    return covered(*spans, len(analysis.words.at))
+
+
+def _named(spans: Spans, types: np.ndarray) -> Spans:
+    return spans._replace(state=types[spans.state])
+
+
+def _listed(*columns: np.ndarray) -> Iterator[tuple[int, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)

@@ -13,7 +13,7 @@ from patternner.engine.ragged import Ragged, group, ints
 from patternner.rules.rule import Both, Choice, Pattern, Repeat, Whole, is_test
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
-from patternner.text.context import RELATIONS, Context, borrow
+from patternner.text.context import RELATIONS, borrow, context_of
 from patternner.text.itemise import itemise
 from patternner.text.vocabulary import END, PARTS, START, Item, Vocabulary
 from patternner.text.wordlists import WordLists
@@ -127,14 +127,14 @@ class ItemIndex:
         rows, values = map(np.concatenate, zip(*pairs, strict=True))
         of_word = group(rows, values, len(words))
         positions = {item: self._positions.row(known[item]) for item in wanted.tolist()}
-        for relation in filter(vocabulary.wants, RELATIONS):
-            lent = of_word.renumbered(vocabulary.links(relation))
-            at, items = borrow(self._related[relation], words.at, lent, len(vocabulary))
-            by_item = group(items, at, len(vocabulary))
-            positions |= {item: by_item.row(item) for item in vocabulary.of_kind(relation).values()}
+        if relations := list(filter(vocabulary.wants, RELATIONS)):
+            borrowed = borrow(self._related, words.at, of_word, vocabulary.link_table(RELATIONS))
+            by_item = group(borrowed.values, borrowed.row_numbers(), len(vocabulary))
+            items = (item for own in relations for item in vocabulary.of_kind(own).values())
+            positions |= {item: by_item.row(item) for item in items}
         positions = {item: own for item, own in positions.items() if len(own)}
         return Postings(vocabulary, self._analysis.batch.edges, words.at, of_word, positions)
 
     @cached_property
-    def _related(self) -> dict[str, Pairs]:
-        return Context(self._analysis).related()
+    def _related(self) -> Ragged:
+        return context_of(self._analysis.layout, True).related

@@ -16,7 +16,6 @@ from patternner.tasks.proposals import Proposals, following
 from patternner.tasks.ties import COORDINATED, UNTIED, ties
 from patternner.text.analysis import Analysis
 from patternner.text.tagger import TAGS
-from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 
 FORBIDDEN: Key = ("",)
@@ -111,12 +110,10 @@ def _case_patterns(case: np.ndarray, spans: Spans) -> Argument:
 
 
 def _entries(text: Text) -> Iterator[tuple[str, Spans]]:
-    vocabulary = Vocabulary()
-    pairs, _ = text.lists.find(text.analysis.words, text.analysis.batch.edges, vocabulary)
-    places = {vocabulary.items[items[0]].value: own for own, items in pairs if len(items)}
-    for name in text.lists.texts:
-        if (first := places.get(f"{name}.first")) is not None:
-            yield name, Spans(first, places[f"{name}.last"] + 1, first)
+    found = text.lists.find(text.analysis)
+    for number, name in enumerate(text.lists.texts):
+        if (own := found.state == number).any():
+            yield name, found.take(own)
 
 
 def _of_two_segments(

@@ -8,36 +8,40 @@ from pathlib import Path
 import numpy as np
 
 from patternner.document import Document
+from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
 from patternner.resources import PACKS
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
+from patternner.text.context import Layout
 from patternner.text.pack import TAGGER, read_conventions
 from patternner.text.tagger import TAGS, Tagger
 from patternner.text.words import Words
 
 
-@dataclass(frozen=True)
+@dataclass
 class Analysis:
     batch: Batch
     words: Words
-    tagger: Tagger | None
-    given_tags: np.ndarray | None = None
+    analyser: "Analyser"
+    known_tags: np.ndarray | None = None
+    """The input's own or jieba's, or the tagger's once it has run."""
 
-    @cached_property
+    @property
     def tags(self) -> np.ndarray:
         """An index into TAGS for each position; -1 at edges, and where there is no tagger."""
-        if self.given_tags is not None:
-            tags = self.given_tags
-        elif self.words.segments:
-            by_word = np.array(list(map(TAGS.index, self.words.segments.universal_tags())))
-            tags = by_word[self.words.at]
-        elif self.tagger:
-            tags = self.tagger.tag(self.words, self.batch.edges)
-        else:
-            tags = np.full(len(self.words.at), -1)
-        tags[self.batch.edges] = -1
-        return tags
+        if self.known_tags is None:
+            tagger, edges = self.analyser.tagger, self.batch.edges
+            untagged = np.full(len(self.words.at), -1, np.int32)
+            self.known_tags = tagger.tag(self.words, edges) if tagger else untagged
+        return self.known_tags
+
+    @property
+    def layout(self) -> Layout:
+        batch, words = self.batch, self.words
+        return Layout(
+            batch.edges, words.at, words.outlines, batch.starts, batch.ends, batch.origins
+        )
 
 
 class Analyser:
@@ -59,10 +63,11 @@ class Analyser:
 
     def analyse(self, documents: Sequence[Document], *, around_entities: bool = False) -> Analysis:
         batch = self.splitter.split(documents, around_entities=around_entities)
-        if not self.given_tags:
-            return Analysis(batch, Words(batch, self.language), self.tagger)
-        lemmas, tags = _given(documents, batch)
-        return Analysis(batch, Words(batch, self.language, lemmas), None, tags)
+        lemmas, tags = _given(documents, batch) if self.given_tags else (None, None)
+        words = Words(batch, self.language, lemmas)
+        if tags is None and words.segments:
+            tags = ints([-1, *map(TAGS.index, words.segments.universal_tags()[1:])])[words.at]
+        return Analysis(batch, words, self, tags)
 
 
 def _given(documents: Sequence[Document], batch: Batch) -> tuple[list[str], np.ndarray]:
@@ -83,5 +88,5 @@ def _given(documents: Sequence[Document], batch: Batch) -> tuple[list[str], np.n
     holders = np.searchsorted(np.concatenate(starts), batch.starts, side="right") - 1
     holders[batch.edges] = 0
     numbers = {tag: number for number, tag in enumerate(TAGS)}
-    indexes = np.array([numbers.get(tag, -1) for tag in tags])
+    indexes = ints([numbers.get(tag, -1) for tag in tags])
     return np.array(lemmas, object)[holders].tolist(), indexes[holders]

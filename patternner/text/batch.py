@@ -2,21 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from patternner.document import Document, Entity, Tokens
 from patternner.engine.decode import Spans
-from patternner.engine.ragged import ints, offsets_of
+from patternner.engine.kernel import kernel
+from patternner.engine.ragged import ints
+from patternner.text.memo import Memo
+from patternner.text.outline import WIDTH, outline
 from patternner.text.pack import Conventions
 from patternner.text.sentences import sentence_starts
-from patternner.text.spelling import code_points, distinct_words, normal
-from patternner.text.tokens import Tokeniser
+from patternner.text.spelling import code_points, cut_out, normal, numbered
+from patternner.text.tokens import Tokeniser, spans_of
 
 _BETWEEN = "\n\n"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Batch:
     text: str
     """The documents' texts, end to end."""
@@ -30,6 +35,8 @@ class Batch:
     """For each position, an index into `forms`."""
     forms: list[str]
     """The distinct words, in normal spelling. The first is empty and stands for an edge."""
+    outlines: np.ndarray
+    """A row for each of them."""
 
     def document_numbers(self, positions: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.origins, self.starts[positions], side="right") - 1
@@ -66,36 +73,39 @@ class Splitter:
     """Splits documents into sentences and tokens, or keeps those that they came with."""
 
     def __init__(self, conventions: Conventions, *, keep_tokens: bool = True) -> None:
-        self._conventions, self._keep_tokens = conventions, keep_tokens
+        self._keep_tokens = keep_tokens
         self.tokeniser = Tokeniser(conventions)
+        self._outlines = Memo(partial(outline, conventions.starters))
 
     def split(self, documents: Sequence[Document], *, around_entities: bool = False) -> Batch:
         """With `around_entities`, for mining, each entity is whole tokens of one sentence."""
-        text = _BETWEEN.join(document.text for document in documents)
+        texts = [document.text for document in documents]
+        text = _BETWEEN.join(texts)
         codes = code_points(text)
-        origins = offsets_of([len(document.text) + len(_BETWEEN) for document in documents])[:-1]
-        starts, ends = self._token_spans(documents, origins, text, codes)
-        if around_entities:
-            opens, closes = _offsets([document.entities for document in documents], origins)
-            starts, ends = _cut(starts, ends, np.concatenate((opens, closes)))
-        spellings, words = distinct_words(text, codes, starts, ends)
-        forms = list(map(normal, spellings))
-        begins = sentence_starts(codes, starts, ends, forms, words, self._conventions)
-        _keep_given_sentences(begins, documents, origins, starts)
+        lengths = [len(own) + len(_BETWEEN) for own in texts]
+        origins = np.fromiter(accumulate(lengths, initial=0), np.int64, len(texts))
+        is_raw = not around_entities and not any(document.tokens for document in documents)
+        if is_raw:
+            tokens = self.tokeniser.words(text)
+            starts, ends = spans_of(tokens, codes)
+        else:
+            starts, ends = self._token_spans(documents, origins, text, codes)
+            if around_entities:
+                opens, closes = _offsets([document.entities for document in documents], origins)
+                starts, ends = _cut(starts, ends, np.concatenate((opens, closes)))
+            tokens = cut_out(text, starts, ends)
+        spellings, words = numbered(tokens)
+        rows = bytearray().join(map(self._outlines.__getitem__, spellings))
+        outlines = np.ndarray((len(spellings), WIDTH), np.int64, rows)
+        begins = sentence_starts(codes, starts, ends, words, outlines)
+        if not is_raw:
+            _keep_given_sentences(begins, documents, origins, starts)
         if around_entities:
             depth = np.searchsorted(np.sort(opens), ends[:-1])
             begins[1:] &= depth <= np.searchsorted(np.sort(closes), starts[1:], side="right")
-        firsts = np.append(np.flatnonzero(begins), len(starts))
-        at_edges = np.append(starts, len(text))[firsts]
-        return Batch(
-            text=text,
-            origins=origins,
-            starts=np.insert(starts, firsts, at_edges),
-            ends=np.insert(ends, firsts, at_edges),
-            edges=ints(firsts + np.arange(len(firsts))),
-            words=np.insert(words + np.int32(1), firsts, 0),
-            forms=["", *forms],
-        )
+        table, edges = _with_edges(starts, ends, words, begins, len(text))
+        forms = spellings if text.isascii() else list(map(normal, spellings))
+        return Batch(text, origins, table[0], table[1], edges, table[2], forms, outlines)
 
     def with_tokens(self, documents: Sequence[Document], *, cut: bool = False) -> list[Document]:
         """The documents, each with tokens and sentences. Those that it came with stay, unless
@@ -132,6 +142,28 @@ class Splitter:
         ]
         starts, ends = np.concatenate(parts, axis=1)
         return ints(starts[starts < ends]), ints(ends[starts < ends])
+
+
+@kernel
+def _with_edges(
+    starts: np.ndarray, ends: np.ndarray, words: np.ndarray, begins: np.ndarray, length: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """(3, positions): the start, the end and the word of each. And the positions of the edges."""
+    count = 1
+    for token in range(len(begins)):
+        count += begins[token]
+    table, edges = np.empty((3, len(words) + count), np.int32), np.empty(count, np.int32)
+    count = 0
+    for token in range(len(words) + 1):
+        if token == len(words) or begins[token]:
+            edges[count], start = token + count, starts[token] if token < len(words) else length
+            table[0, token + count], table[1, token + count] = start, start
+            table[2, token + count] = 0
+            count += 1
+        if token < len(words):
+            table[0, token + count], table[1, token + count] = starts[token], ends[token]
+            table[2, token + count] = words[token]
+    return table, edges
 
 
 def _like(given: Tokens | None, found: Tokens) -> Tokens:

@@ -7,6 +7,7 @@ import numpy as np
 
 from patternner.engine.ragged import ints, offsets_of
 from patternner.text.batch import Batch
+from patternner.text.outline import IN_RUN, JOINS_RUN, KEY, TRAITS
 
 KINDS = ("word", "jieba", "place")
 PLACES = ("middle", "first", "last", "alone")
@@ -27,10 +28,9 @@ class Segments(NamedTuple):
     tags: list[str]
     places: list[str]
 
-    def values(self, kind: str) -> list[str]:
-        if kind == "jieba":
-            return [f"{tag}.{place}" for tag, place in zip(self.tags, self.places, strict=True)]
-        return self.words if kind == "word" else self.places
+    def values(self) -> list[tuple[str, ...]]:
+        """For each of KINDS."""
+        return [(word, f"{tag}.{place}", place) for word, tag, place in zip(*self, strict=True)]
 
     def universal_tags(self) -> list[str]:
         return [
@@ -39,9 +39,9 @@ class Segments(NamedTuple):
         ]
 
 
-def segment(batch: Batch) -> tuple[np.ndarray, list[str], Segments]:
+def segment(batch: Batch) -> tuple[np.ndarray, list[str], np.ndarray, Segments]:
     """Tell the batch's words apart by their segments. Returns the word at each position, the
-    form of each word, and its segment."""
+    form of each word, its outline and its segment."""
     import rjieba  # loading its dictionary is slow
 
     tagged = rjieba.tag(batch.text.encode("utf-8", "replace").decode())
@@ -65,4 +65,13 @@ def segment(batch: Batch) -> tuple[np.ndarray, list[str], Segments]:
         ["", *(distinct[pair][1] for pair in pairs)],
         ["", *(PLACES[place] for place in places)],
     )
-    return ints(at), ["", *(batch.forms[form] for form in forms.tolist())], segments
+    own_forms = ["", *(batch.forms[form] for form in forms.tolist())]
+    outlines = batch.outlines[np.append(0, forms)]
+    # Chinese has no capitals: a run is a word that may be a name.
+    outlines[:, TRAITS] &= ~(IN_RUN | JOINS_RUN)
+    outlines[:, TRAITS] |= [
+        IN_RUN * (tag[:1] in ("n", "j")) | JOINS_RUN * (place in ("middle", "last"))
+        for tag, place in zip(segments.tags, segments.places, strict=True)
+    ]
+    outlines[:, KEY] = list(map(hash, map(str.__add__, segments.words, own_forms)))
+    return ints(at), own_forms, outlines, segments

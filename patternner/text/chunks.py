@@ -1,11 +1,9 @@
 """Shallow phrases, read off the parts of speech. They stand in for syntax."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from patternner.engine.kernel import subkernel
 from patternner.text.tagger import TAGS
-from patternner.text.vocabulary import Vocabulary
 
 _MEMBERS = {
     "NP": ("DET", "PRON", "NUM", "ADJ", "NOUN", "PROPN"),
@@ -18,14 +16,15 @@ CHUNKS = tuple(name + part for part in ("", ".first", ".last") for name in PHRAS
 _PHRASE = np.array(
     [next((i for i, own in enumerate(_MEMBERS.values()) if tag in own), -1) for tag in (*TAGS, "")]
 )
+_LEADS = np.array([tag in ("DET", "PRON") for tag in (*TAGS, "")])
 
 
-def chunk_columns(tags: np.ndarray, vocabulary: Vocabulary) -> Iterator[tuple[str, np.ndarray]]:
-    """For each position, the item of its phrase; then those of a first word, and of a last."""
-    phrase = _PHRASE[tags]
-    is_leader = np.isin(tags, [TAGS.index("DET"), TAGS.index("PRON")])
-    first = (phrase != np.roll(phrase, 1)) | (is_leader & ~np.roll(is_leader, 1))
-    items = vocabulary.numbers("chunk", CHUNKS).reshape(-1, len(PHRASES))
-    parts = {"chunk": True, "chunk start": first, "chunk end": np.roll(first, -1)}
-    for (name, where), own in zip(parts.items(), items, strict=True):
-        yield name, np.where(where & (phrase >= 0), own[phrase], -1)
+@subkernel
+def phrase_of(tag: int) -> int:
+    """An index into PHRASES, or -1."""
+    return _PHRASE[tag]
+
+
+@subkernel
+def starts_phrase(before: int, tag: int) -> bool:
+    return _PHRASE[tag] != _PHRASE[before] or (_LEADS[tag] and not _LEADS[before])

@@ -21,7 +21,7 @@ def spelling_in(known: Container[str], form: str) -> str:
     if form in known:
         return form
     bare = form.replace(".", "")
-    for part in (bare, bare.rpartition("-")[2], bare.partition("-")[0]):
+    for part in (bare, bare.rpartition("-")[2], bare.partition("-")[0]) if "-" in bare else (bare,):
         spelling = part.capitalize() if bare[:1].isupper() else part.lower()
         if spelling in known:
             return spelling
@@ -54,6 +54,10 @@ class ClassTable:
             columns.update(self._columns(words.segments.words, vocabulary, "word."))
         return columns
 
+    def cells(self, form: str) -> list[str]:
+        """The word's value in each column, as far as it has any."""
+        return self.rows.get(spelling_in(self.rows, form), "").split("\t")
+
     def members(self, item: Item) -> list[str]:
         """The words that have an item, in the table's order: the most frequent first."""
         kind = item.kind.removeprefix("word.")
@@ -78,11 +82,8 @@ class ClassTable:
     def _columns(
         self, forms: list[str], vocabulary: Vocabulary, prefix: str
     ) -> Iterator[tuple[str, np.ndarray]]:
-        rows, padding = self.rows, "\t" * len(self.kinds)
-        cells = [(rows.get(spelling_in(rows, form), "") + padding).split("\t") for form in forms]
-        for number, (kind, values) in enumerate(
-            zip(self.kinds, zip(*cells, strict=False), strict=False)
-        ):
+        columns = zip_longest(*map(self.cells, forms), [""] * len(self.kinds), fillvalue="")
+        for number, (kind, values) in enumerate(zip(self.kinds, columns, strict=False)):
             if vocabulary.wants(prefix + kind):
                 place = self.kinds[:number].count(kind)
-                yield f"{prefix}{kind} {place}", vocabulary.numbers(prefix + kind, values)
+                yield f"{prefix}{kind} {place}", vocabulary.numbers(prefix + kind, values[:-1])

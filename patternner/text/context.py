@@ -1,15 +1,13 @@
-"""Evidence from beyond a token's neighbours: the run of capitalised words that it stands in, and
-its other mentions in the document."""
+"""Evidence from beyond a token's neighbours: the case of its sentence, the run of capitalised
+words that it stands in, and its other mentions in the document."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.items import Pairs
-from patternner.engine.kernel import kernel
-from patternner.engine.ragged import Ragged, group, int_list
-from patternner.text.analysis import Analysis
-from patternner.text.vocabulary import Vocabulary
+from patternner.engine.kernel import kernel, subkernel
+from patternner.engine.ragged import Ragged, grown
+from patternner.text.outline import HAS_LOWER, IN_RUN, JOINS_RUN, KEY, SHOWS_CASE, TRAITS
 
 RELATIONS = (
     *("run.first", "run.last", "run.before", "run.after"),
@@ -17,106 +15,176 @@ RELATIONS = (
 )
 DOCUMENT_CASES = ("lower", "capital", "longer", "alone")
 SENTENCE_CASES = ("lower", "upper")
+UNCASED, UPPER_CASE, MIXED_CASE = range(3)
 RUN_LENGTHS = ("1", "2", "3", "4", "long")
 # A mention sees this many others on each side, within this many tokens. That keeps time linear,
 # and makes a file that does not mark its documents behave like one that does.
 MENTIONS, DISTANCE = 3, 1500
+RELATION_COUNT = len(RELATIONS)
+_IN_ANY_CASE, _IN_RUNS = range(2)
 
 
-class Context:
-    def __init__(self, analysis: Analysis) -> None:
-        self._batch, words = analysis.batch, analysis.words
-        self._words = words
-        if words.segments:  # Chinese has no capitals: a run is a word that may be a name
-            named = np.array([tag[:1] in ("n", "j") for tag in words.segments.tags])
-            continues = np.isin(words.segments.places, ("middle", "last"))[words.at]
-            self.in_run, keys = named[words.at], words.segments.words
-            keys = list(map(str.__add__, keys, words.forms))
-        else:
-            self.in_run, keys = words.capitalised[words.at], words.lower
-            continues = np.roll(self.in_run, 1)
-        continues &= self.in_run & np.roll(self.in_run, 1)
-        index = np.arange(len(words.at))
-        self.start = np.maximum.accumulate(np.where(continues, 0, index))
-        self.end = np.minimum.accumulate(np.where(np.roll(continues, -1), len(index), index)[::-1])
-        self.end = self.end[::-1] + 1
-        numbers = {key: number for number, key in enumerate(keys)}
-        self._keys = np.array([numbers[key] for key in keys])[words.at]
+class Layout(NamedTuple):
+    """An analysed batch, as kernels see it."""
 
-    def run_lengths(self, vocabulary: Vocabulary) -> np.ndarray:
-        """An item for each position in a run, or -1."""
-        length = np.minimum(self.end - self.start, len(RUN_LENGTHS))
-        return np.where(self.in_run, vocabulary.numbers("run", RUN_LENGTHS)[length - 1], -1)
-
-    def mentions(self, among: np.ndarray) -> Pairs:
-        """Pairs of positions in one document that hold the same word, in any case."""
-        positions = np.flatnonzero(among)
-        positions = positions[np.argsort(self._keys[positions], kind="stable")]
-        key, document = self._keys[positions], self._batch.document_numbers(positions)
-        pairs = []
-        for shift in range(1, MENTIONS + 1):
-            earlier, later = positions[:-shift], positions[shift:]
-            same = (key[:-shift] == key[shift:]) & (document[:-shift] == document[shift:])
-            same &= later - earlier <= DISTANCE
-            pairs += [(earlier[same], later[same]), (later[same], earlier[same])]
-        here, there = map(np.concatenate, zip(*pairs, strict=True))
-        return here, there
-
-    def cases(self, vocabulary: Vocabulary) -> Iterator[Pairs]:
-        """How the document writes a capitalised word elsewhere."""
-        at = self._words.at
-        has_lower = self._words.has_lower[at]
-        here, there = self.mentions(np.isin(self._keys, self._keys[self.in_run]))
-        here, there = here[self.in_run[here]], there[self.in_run[here]]
-        opens_sentence = at[there - 1] == 0
-        holds = (
-            ~self.in_run[there],
-            self.in_run[there] & has_lower[there] & ~opens_sentence,
-            self.in_run[there] & (self._length(there) > self._length(here)),
-            self.in_run[there] & (self._length(there) == 1) & (self._length(here) > 1),
-        )
-        for item, chosen in zip(vocabulary.numbers("doc", DOCUMENT_CASES), holds, strict=True):
-            positions = np.unique(here[chosen]) if item >= 0 else here[:0]
-            yield positions, np.full(len(positions), item)
-
-    def related(self) -> dict[str, Pairs]:
-        """For each relation, pairs of a position and one that it may take evidence from."""
-        own = np.flatnonzero(self.in_run)
-        several = own[self._length(own) > 1]
-        here, there = self.mentions(self.in_run)
-        longer = self._length(there) > self._length(here)
-        return {
-            "run.first": (several, self.start[several]),
-            "run.last": (several, self.end[several] - 1),
-            "run.before": (own, self.start[own] - 1),
-            "run.after": (own, self.end[own]),
-            "doc.first": (here[longer], self.start[there[longer]]),
-            "doc.last": (here[longer], self.end[there[longer]] - 1),
-            "doc.before": (here, self.start[there] - 1),
-            "doc.after": (here, self.end[there]),
-        }
-
-    def _length(self, positions: np.ndarray) -> np.ndarray:
-        return self.end[positions] - self.start[positions]
+    edges: np.ndarray
+    words: np.ndarray
+    outlines: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    origins: np.ndarray
 
 
-def borrow(related: Pairs, words: np.ndarray, of_word: Ragged, item_count: int) -> Pairs:
-    """Give each position the items of the words that it is related to, once each."""
-    positions, sources = related
-    return _borrow(group(positions, words[sources], len(words)), of_word, item_count)
+class Context(NamedTuple):
+    """For each position. One that is in no run has none of this."""
+
+    run_length: np.ndarray
+    cases: np.ndarray
+    """How the document writes the word elsewhere: a bit for each of DOCUMENT_CASES."""
+    related: Ragged
+    """The positions that it may take evidence from, as `position * RELATION_COUNT + relation`."""
 
 
 @kernel
-def _borrow(sources: Ragged, of_word: Ragged, item_count: int) -> Pairs:
-    given_to = np.full(item_count, -1, np.int32)
-    positions, items = int_list(), int_list()
-    for position in range(len(sources.offsets) - 1):
-        for i in range(sources.offsets[position], sources.offsets[position + 1]):
-            word = sources.values[i]
-            for j in range(of_word.offsets[word], of_word.offsets[word + 1]):
-                item = of_word.values[j]
-                if given_to[item] != position:
-                    given_to[item] = position
-                    positions.append(np.int32(position))
-                    items.append(item)
-    return np.array(positions), np.array(items)
+def sentence_cases(layout: Layout) -> np.ndarray:
+    """For each position. An edge has MIXED_CASE."""
+    edges, words, outlines = layout.edges, layout.words, layout.outlines
+    cases = np.full(len(words), MIXED_CASE, np.int32)
+    for sentence in range(len(edges) - 1):
+        traits = 0
+        for position in range(edges[sentence] + 1, edges[sentence + 1]):
+            traits |= outlines[words[position], TRAITS]
+        if not (traits & SHOWS_CASE and traits & HAS_LOWER):
+            for position in range(edges[sentence] + 1, edges[sentence + 1]):
+                cases[position] = UPPER_CASE if traits & SHOWS_CASE else UNCASED
+    return cases
+
+
+@kernel
+def context_of(layout: Layout, wanted: bool) -> Context:
+    """Unless it is `wanted`, no position is in a run."""
+    words, outlines, size = layout.words, layout.outlines, len(layout.words)
+    length, cases = np.full(size, 0, np.int32), np.full(size, 0, np.int32)
+    offsets, related = np.zeros(size + 1, np.int64), np.empty(2 * size, np.int32)
+    if not wanted:
+        return Context(length, cases, Ragged(offsets, related[:0]))
+    start = _runs(layout, length)
+    links, count = _mentions(layout, length), 0
+    for here in range(size):
+        if length[here]:
+            if count + RELATION_COUNT * MENTIONS * 2 > len(related):
+                related = grown(related, count + RELATION_COUNT * MENTIONS * 2)
+            # The first and last words of a longer run, and the words before and after any.
+            for relation in range(0 if length[here] > 1 else 2, 4):
+                place = _place(relation, start[here], length[here])
+                related[count] = place * RELATION_COUNT + relation
+                count += 1
+            for chain in range(4):
+                there = here
+                for _ in range(MENTIONS):
+                    there = links[there, chain]
+                    if there < 0 or abs(there - here) > DISTANCE:
+                        break
+                    if chain // 2 == _IN_RUNS:
+                        for relation in range(0 if length[there] > length[here] else 2, 4):
+                            place = _place(relation, start[there], length[there])
+                            related[count] = place * RELATION_COUNT + 4 + relation
+                            count += 1
+                    elif not length[there]:
+                        cases[here] |= 1
+                    else:
+                        has_lower = outlines[words[there], TRAITS] & HAS_LOWER > 0
+                        cases[here] |= 2 * (has_lower and words[there - 1] > 0)
+                        cases[here] |= 4 * (length[there] > length[here])
+                        cases[here] |= 8 * (length[there] == 1 and length[here] > 1)
+        offsets[here + 1] = count
+    return Context(length, cases, Ragged(offsets, related[:count]))
+
+
+@subkernel
+def _place(relation: int, start: int, length: int) -> int:
+    """In a run: the first, the last, the one before, the one after."""
+    if relation % 2:
+        return start + length - 1 + relation // 2
+    return start - relation // 2
+
+
+@subkernel
+def _runs(layout: Layout, length: np.ndarray) -> np.ndarray:
+    """Fill in the length of each position's run. Returns where those runs start."""
+    words, outlines = layout.words, layout.outlines
+    start = np.empty(len(words), np.int32)
+    for position in range(1, len(words)):
+        traits = outlines[words[position], TRAITS]
+        if traits & IN_RUN:
+            joins = traits & JOINS_RUN and length[position - 1] > 0
+            start[position] = start[position - 1] if joins else position
+            length[position] = position + 1 - start[position]
+    for position in range(len(words) - 2, 0, -1):
+        if length[position + 1] and start[position + 1] <= position:
+            length[position] = length[position + 1]
+    return start
+
+
+@subkernel
+def _mentions(layout: Layout, run_length: np.ndarray) -> np.ndarray:
+    """(positions, 4): the last and the next position in the document that have the same word, or
+    -1. The first two columns are _IN_ANY_CASE, and the others only _IN_RUNS."""
+    _, words, outlines, starts, _, origins = layout
+    size = 16
+    while size < 2 * len(outlines):
+        size *= 2
+    holder, key = np.full(size, -1, np.int32), np.empty(len(outlines), np.int32)
+    for word in range(len(outlines)):
+        probe = outlines[word, KEY] & (size - 1)
+        while holder[probe] >= 0 and outlines[holder[probe], KEY] != outlines[word, KEY]:
+            probe = (probe + 1) & (size - 1)
+        holder[probe] = word if holder[probe] < 0 else holder[probe]
+        key[word] = holder[probe]
+    links, last = np.full((len(words), 4), -1, np.int32), np.full((len(key), 2), -1, np.int32)
+    document = first = 0
+    for position in range(len(words)):
+        while document + 1 < len(origins) and origins[document + 1] <= starts[position]:
+            document, first = document + 1, position
+        for among in range(2 if run_length[position] else 1):
+            earlier = last[key[words[position]], among]
+            if earlier >= first:
+                links[position, 2 * among], links[earlier, 2 * among + 1] = earlier, position
+            last[key[words[position]], among] = position
+    return links
+
+
+@kernel
+def borrow(related: Ragged, words: np.ndarray, of_word: Ragged, links: np.ndarray) -> Ragged:
+    """Give each position the items of the words that it is related to, once each. `links` has
+    the item that each item becomes under each relation, or -1."""
+    (offsets, sources), (word_offsets, items) = related, of_word
+    # Most items are lent under no relation, so each word's are sifted first.
+    lent_offsets, lent = np.zeros(len(word_offsets), np.int64), np.empty(len(items) + 1, np.int32)
+    count = most = 0
+    for word in range(len(word_offsets) - 1 if len(sources) else 0):
+        for i in range(word_offsets[word], word_offsets[word + 1]):
+            under_all = -1
+            for relation in range(RELATION_COUNT):
+                under_all &= links[items[i], relation]
+            lent[count] = items[i]
+            count += under_all >= 0
+        lent_offsets[word + 1], most = count, max(most, count - lent_offsets[word])
+    own_offsets, borrowed = np.zeros(len(offsets), np.int64), np.empty(len(sources), np.int32)
+    count = 0
+    for position in range(len(words)):
+        needed = count + most * (offsets[position + 1] - offsets[position])
+        if needed > len(borrowed):
+            borrowed = grown(borrowed, needed)
+        for i in range(offsets[position], offsets[position + 1]):
+            word, relation = words[sources[i] // RELATION_COUNT], sources[i] % RELATION_COUNT
+            for j in range(lent_offsets[word], lent_offsets[word + 1]):
+                item = links[lent[j], relation]
+                if item >= 0:
+                    is_new = True
+                    for k in range(own_offsets[position], count):
+                        is_new &= borrowed[k] != item
+                    borrowed[count] = item
+                    count += is_new
+        own_offsets[position + 1] = count
+    return Ragged(own_offsets, borrowed[:count])

@@ -3,40 +3,69 @@
 import re
 import time
 from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
 import regex
 
 from patternner.errors import PatternnerError
+from patternner.text.memo import Memo
 
 # A hundred times what a sound regular expression needs.
 _SECONDS, _SECONDS_PER_WORD = 2.0, 1e-4
 _SHORT_WORD = 32
 _REPEATED_GROUP_OR_RECURSION = re.compile(r"\)\s*[*+{]|\(\?[\dR&P+-]|\\g")
+# All that may look at more than the characters which it takes, and so at a word's next ones.
+_LOOKS_AROUND = re.compile(r"\(\?(?!:|i\))|\(\*|\\[^dDsSwWpP\W]|\$|[*+?}]\+|(?<![pP])\{[^\d,]|<")
 
 
-def matching(source: str, words: Sequence[str]) -> np.ndarray:
-    """For each word, whether the expression matches all of it."""
-    matches = regex.compile(source).fullmatch
-    deadline = time.process_time() + _SECONDS + len(words) * _SECONDS_PER_WORD
-    # Watching the clock costs ten times as much as a match, so it is done only where it may help.
-    unwatched = _SHORT_WORD if _is_tame(source) else -1
-    try:
-        found = [
-            matches(word)
-            if len(word) <= unwatched
-            else matches(word, timeout=max(deadline - time.process_time(), 0))
-            for word in words
-        ]
-    except TimeoutError:
-        raise PatternnerError(
-            f"the regular expression /{source}/ takes far too long on some word. "
-            "Rewrite it without a repeat inside a repeat."
-        ) from None
-    return np.fromiter(map(bool, found), np.bool_, len(found))
+class Expression:
+    def __init__(self, source: str) -> None:
+        self.source, self._matches = source, regex.compile(source).fullmatch
+        self._seconds = _SECONDS
+        # Watching the clock costs ten times as much as a match, so a short word may be spared it.
+        self.is_tame = _is_tame(source)
+        self.match_short = self._matches if self.is_tame else self.match
+
+    def may_start_with(self, character: str) -> bool:
+        if not self.is_tame or _LOOKS_AROUND.search(self.source):
+            return True
+        return self._matches(character, partial=True) is not None
+
+    def match(self, word: str) -> object:
+        """Each word adds to the time that is allowed."""
+        allowed, start = min(self._seconds + _SECONDS_PER_WORD, _SECONDS), time.thread_time()
+        try:
+            found = self._matches(word, timeout=max(allowed, 0))
+        except TimeoutError:
+            self._seconds = _SECONDS
+            raise PatternnerError(
+                f"the regular expression /{self.source}/ takes far too long on some word. "
+                "Rewrite it without a repeat inside a repeat."
+            ) from None
+        self._seconds = allowed - (time.thread_time() - start)
+        return found
+
+
+class Expressions:
+    """A word is tried only against those that its first character could start."""
+
+    def __init__(self, sources: Sequence[str]) -> None:
+        self._candidates = Memo(partial(_candidates, list(map(Expression, sources))))
+
+    def matching(self, word: str) -> list[str]:
+        """The sources of those that match all of a word."""
+        candidates = self._candidates[word[:1]]
+        if len(word) > _SHORT_WORD:
+            return [own.source for own in candidates if own.match(word)]
+        return [own.source for own in candidates if own.match_short(word)]
+
+
+def _candidates(expressions: Sequence[Expression], character: str) -> list[Expression]:
+    return [own for own in expressions if character and own.may_start_with(character)]
 
 
 def _is_tame(source: str) -> bool:
     """Whether it has too few choices to backtrack for long in a short word."""
-    repeats, options = sum(map(source.count, "*+{")), sum(map(source.count, "?("))
+    repeats = sum(map(source.count, "*+{")) - source.count("\\p{")
+    options = sum(map(source.count, "?("))
     return 3 * repeats + options <= 12 and not _REPEATED_GROUP_OR_RECURSION.search(source)

@@ -1,12 +1,12 @@
 """Code points and words: how a text's distinct words are found and compared."""
 
 import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
-
-from patternner.engine.kernel import kernel
-from patternner.engine.ragged import int_list
 
 # Apostrophes and hyphens have several spellings, and some characters only guide typesetting.
 _PLAIN = str.maketrans("’ʼ‐‑", "''--", "\u00ad\u200b\u2060\ufeff")
@@ -52,41 +52,16 @@ def collapse(shape: str) -> str:
     return "".join(c for c, previous in zip(shape, "\0" + shape, strict=False) if c != previous)
 
 
-def distinct_words(
-    text: str, codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
-) -> tuple[list[str], np.ndarray]:
-    """The distinct strings among some spans of a text, and which of them each span is."""
-    numbers, firsts = _number_spans(codes, starts, ends)
-    spans = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
-    return [text[start:end] for start, end in spans], numbers
+def has_letter(form: str) -> bool:
+    return form.isalpha() or any(map(str.isalpha, form))
 
 
-@kernel
-def _number_spans(
-    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    size = 16
-    while size < 2 * len(starts):
-        size *= 2
-    table = np.full(size, -1, np.int32)
-    numbers = np.empty(len(starts), np.int32)
-    firsts = int_list()
-    for i, start in enumerate(starts):
-        length, digest = ends[i] - start, 0
-        for k in range(length):
-            digest = (digest + codes[start + k]) * 0x1E3779B97F4A7C15
-            digest ^= digest >> 32
-        probe = digest & (size - 1)
-        while table[probe] >= 0:
-            other = table[probe]
-            same = ends[other] - starts[other] == length
-            for k in range(length if same else 0):
-                same &= codes[start + k] == codes[starts[other] + k]
-            if same:
-                break
-            probe = (probe + 1) & (size - 1)
-        if table[probe] < 0:
-            table[probe], numbers[i] = i, len(firsts)
-            firsts.append(np.int32(i))
-        numbers[i] = numbers[table[probe]]
-    return numbers, np.array(firsts)
+def numbered(tokens: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The empty string and then the distinct tokens, and which of them each token is."""
+    numbers = defaultdict(count(1).__next__)
+    words = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+    return ["", *numbers], words
+
+
+def cut_out(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]

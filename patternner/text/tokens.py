@@ -1,21 +1,24 @@
 """Split text into tokens. Each distinct run between blanks is split once."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import regex
 
-from patternner.engine.ragged import from_rows, ints
+from patternner.engine.kernel import kernel
+from patternner.text.memo import Memo
 from patternner.text.pack import Conventions
-from patternner.text.spelling import distinct_words
+from patternner.text.spelling import code_points
 
-_LAST_BLANK = 0x3000
-_BLANK = np.array([chr(code).isspace() for code in range(_LAST_BLANK + 2)])
+_SPACE = ord(" ")
 
 # Scripts written without spaces have a token per character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--[{_UNSPACED}ʼ]]"
+_BREAKS_LETTERS = regex.compile(rf"{_UNSPACED}|ʼ", regex.VERSION1)
 _APOSTROPHE, _HYPHEN = "['’ʼ]", "[-‐‑]"
 
 
@@ -30,6 +33,33 @@ def _any_of(words: Iterable[str]) -> str:
 
 class Tokeniser:
     def __init__(self, conventions: Conventions) -> None:
+        self._conventions, self._runs = conventions, Memo(self._split)
+
+    def words(self, text: str) -> list[str]:
+        return list(chain.from_iterable(map(self._runs.__getitem__, text.split())))
+
+    def spans(self, text: str, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The starts and ends of the text's tokens."""
+        return spans_of(self.words(text), codes)
+
+    def _split(self, run: str) -> Sequence[str]:
+        """Most runs are letters alone, or with one sign that cannot belong to them."""
+        if _is_plain(run):
+            return (run,)
+        word, sign, whole = run[:-1], run[-1], self._kept_whole
+        if sign in ",.;:)" and len(word) > 1 and _is_plain(word) and run.lower() not in whole:
+            return word, sign
+        return tuple(self._token.findall(run))
+
+    @cached_property
+    def _kept_whole(self) -> set[str]:
+        own = self._conventions
+        words = own.abbreviations | own.whole_words | own.elisions
+        return {unicodedata.normalize("NFC", word).lower() for word in words}
+
+    @cached_property
+    def _token(self) -> regex.Pattern[str]:
+        conventions = self._conventions
         hyphen = rf"(?<=\d){_HYPHEN}(?=\d)" if conventions.split_hyphens else _HYPHEN
         clitic = rf"(?i:{_any_of(conventions.clitics)})"
         clitics_to_end = rf"{clitic}{{1,3}}(?!{_LETTER}|{_HYPHEN}{_LETTER})"
@@ -50,25 +80,29 @@ class Tokeniser:
             r"\.{2,}|-{2,}",
             r"[^\p{Cf}\x00]\p{M}*",
         ]
-        self._token = regex.compile("|".join(kinds), regex.VERSION1)
-        self._unspaced = regex.compile(rf"{_UNSPACED}|ʼ", regex.VERSION1)
+        return regex.compile("|".join(kinds), regex.VERSION1)
 
-    def spans(self, text: str, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The starts and ends of the text's tokens."""
-        blank = np.concatenate(([True], _BLANK.take(codes, mode="clip"), [True]))
-        changes = np.flatnonzero(blank[1:] != blank[:-1])
-        starts, ends = ints(changes[::2]), ints(changes[1::2])
-        runs, run_numbers = distinct_words(text, codes, starts, ends)
-        pieces = from_rows([self._split(run) for run in runs]).take(run_numbers)
-        offsets = pieces.values + np.repeat(starts, pieces.lengths)
-        return ints(offsets[::2]), ints(offsets[1::2])
 
-    def words(self, run: str) -> list[str]:
-        """The tokens of a string with no blank in it."""
-        offsets = self._split(run)
-        return [run[start:end] for start, end in zip(offsets[::2], offsets[1::2], strict=True)]
+def _is_plain(run: str) -> bool:
+    return run.isalpha() and (run.isascii() or not _BREAKS_LETTERS.search(run))
 
-    def _split(self, run: str) -> list[int]:
-        if run.isalpha() and (run.isascii() or not self._unspaced.search(run)):
-            return [0, len(run)]
-        return [offset for token in self._token.finditer(run) for offset in token.span()]
+
+def spans_of(tokens: Sequence[str], codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of a text's tokens."""
+    spans = _align(code_points(" ".join(tokens)), codes, len(tokens))
+    return spans[0], spans[1]
+
+
+@kernel
+def _align(spaced: np.ndarray, codes: np.ndarray, count: int) -> np.ndarray:
+    """What lies between tokens never starts one, so each is at its first character's next place."""
+    spans = np.empty((2, count), np.int32)
+    at = offset = 0
+    for token in range(count):
+        while codes[offset] != spaced[at]:
+            offset += 1
+        spans[0, token] = offset
+        while at < len(spaced) and spaced[at] != _SPACE:
+            at, offset = at + 1, offset + 1
+        spans[1, token], at = offset, at + 1
+    return spans

@@ -1,13 +1,12 @@
 """Items by name, and the numbers that stand for them in the engine."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from patternner.engine.items import Pairs
-from patternner.engine.ragged import Ragged, offsets_of, ranges
+from patternner.engine.ragged import Ragged, offsets_of
 
 
 class Item(NamedTuple):
@@ -58,12 +57,21 @@ class Vocabulary:
 
     def links(self, relation: str) -> np.ndarray:
         """For each item, the number of the item `relation:item`, or -1."""
-        if not self.closed or relation not in self._links:
+        if not self.closed or len(self._links.get(relation, ())) != len(self):
             links = np.full(len(self), -1, np.int32)
             for item, number in self.of_kind(relation).items():
                 links[self._numbers[item.kind][item.value]] = number
             self._links[relation] = links
         return self._links[relation]
+
+    def link_table(self, relations: Sequence[str]) -> np.ndarray:
+        """(items, relations): their `links`, side by side."""
+        return np.stack(list(map(self.links, relations)), axis=1)
+
+    def parts(self, kind: str, names: Sequence[str]) -> np.ndarray:
+        """(names, PARTS): the items of the spans that have each name."""
+        values = [name + part for name in names for part in PARTS]
+        return self.numbers(kind, values).reshape(-1, len(PARTS))
 
     def wants(self, kind: str) -> bool:
         return not self.closed or kind in self._numbers
@@ -91,13 +99,3 @@ def item_rows(columns: Sequence[np.ndarray], count: int) -> Ragged:
 
 def without_part(value: str) -> str:
     return value.rpartition(".")[0]
-
-
-def span_items(
-    vocabulary: Vocabulary, kind: str, name: str, start: np.ndarray, end: np.ndarray
-) -> Iterator[Pairs]:
-    """The items of each of PARTS, for spans that do not overlap."""
-    items = vocabulary.numbers(kind, [name + part for part in PARTS])
-    for item, positions in zip(items, (ranges(start, end - start), start, end - 1), strict=True):
-        if item >= 0:
-            yield positions, np.full(len(positions), item)

@@ -7,28 +7,47 @@ the sentence has none at all. A tab may follow an entry, and then its id.
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import NO_STEP, Automaton, Slots, index, trie
+from patternner.engine.automaton import NO_STEP, ROOT, first_probe, hash_table, trie
 from patternner.engine.decode import Spans
-from patternner.engine.items import Pairs, word_items
-from patternner.engine.match import match
-from patternner.engine.ragged import ints, offsets_of
-from patternner.engine.spans import leftmost_longest
+from patternner.engine.items import END
+from patternner.engine.kernel import kernel
+from patternner.engine.ragged import Ragged, group, grown, ints
 from patternner.errors import InputError
 from patternner.files import read_text
 from patternner.resources import PACKS
+from patternner.text.analysis import Analysis
+from patternner.text.context import UNCASED, Layout, sentence_cases
+from patternner.text.outline import CAPITALISED, TRAITS
 from patternner.text.pack import LISTS
-from patternner.text.spelling import code_points, distinct_words, fold, normal
+from patternner.text.spelling import code_points, cut_out, fold, normal, numbered
 from patternner.text.tokens import Tokeniser
-from patternner.text.vocabulary import Vocabulary, item_rows, span_items
+from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
 
 LONGEST_ENTRY = 40
 
-Refs = dict[tuple[int, int], dict[str, str]]
-"""For the start and end of each entry found that has an id, that id by list."""
+
+class Trie(NamedTuple):
+    """The entries of several lists. A word's key is twice its item, plus 1 if it has a capital."""
+
+    moves: np.ndarray
+    """A hash table of state, key and next state."""
+    finals: Ragged
+    """For each state, the entries that end in it."""
+    owner: np.ndarray
+    line: np.ndarray
+    """For each entry, its list and its line there."""
+
+
+class Entries(NamedTuple):
+    """Those that were found. The state of a span is its list."""
+
+    spans: Spans
+    line: np.ndarray
 
 
 def read_lists(folder: Path, language: str) -> dict[str, str]:
@@ -51,58 +70,60 @@ class WordLists:
 
     def __init__(self, texts: Mapping[str, str], tokeniser: Tokeniser) -> None:
         self.texts, self._tokeniser = texts, tokeniser
-        self._vocabulary = Vocabulary()
 
-    def find(
-        self, words: Words, edges: np.ndarray, vocabulary: Vocabulary
-    ) -> tuple[list[Pairs], Refs]:
-        """Where entries of one list overlap, the leftmost wins, and then the longest."""
-        pairs, refs = list[Pairs](), Refs()
-        if not self.texts:
-            return pairs, refs
-        automaton, firsts, lines = self._compiled
-        any_case = self._vocabulary.numbers("word", words.lower)
-        capital = self._vocabulary.numbers("word", ["^" + word for word in words.lower])
-        rows = item_rows([any_case, np.where(words.capitalised, capital, -1)], len(words))
-        # Transcribed speech has no capitals to go by.
-        uncased = np.flatnonzero(words.in_uncased_sentence(edges) & (capital[words.at] >= 0))
-        items = word_items(edges, words.at, rows).adding([(uncased, capital[words.at[uncased]])])
-        gap, slot = match(automaton, items)
-        found = Spans(gap[::2], gap[1::2], slot[::2] // 2)
-        found_in = np.searchsorted(firsts, found.state, side="right") - 1
-        for number, name in enumerate(self.texts):
-            own = found.take(found_in == number)
-            start, end, entry = own.take(leftmost_longest(own.start, own.end, lines[own.state]))
-            pairs += span_items(vocabulary, "list", name, start, end)
-            if written := self._lines_with_ids.get(name):
-                for first, last, line in zip(
-                    start.tolist(), end.tolist(), lines[entry].tolist(), strict=True
-                ):
-                    if ref := written[line].partition("\t")[2].partition("\t")[0].strip():
-                        refs.setdefault((first, last), {})[name] = ref
-        return pairs, refs
+    @property
+    def trie(self) -> Trie:
+        return self._compiled[0]
 
-    @cached_property
-    def _lines_with_ids(self) -> dict[str, list[str]]:
-        return {name: text.splitlines() for name, text in self.texts.items() if "\t" in text}
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The entries' words, as items of the kind `lower`."""
+        return self._compiled[1]
 
-    @cached_property
-    def _compiled(self) -> tuple[Automaton, np.ndarray, np.ndarray]:
-        """The automaton, the number of each list's first entry, and the line of each entry."""
-        tables, lines = zip(*(self._steps(*item) for item in self.texts.items()), strict=True)
-        self._vocabulary.close()
-        longest = max(table.shape[1] for table in tables)
-        padded = [
-            np.pad(t, ((0, 0), (0, longest - t.shape[1])), constant_values=NO_STEP) for t in tables
+    def listed(self, words: Words) -> Ragged:
+        """Each word's items in the lists' vocabulary."""
+        return item_rows(list(words.columns(self.vocabulary, ("lower",)).values()), len(words))
+
+    def find(self, analysis: Analysis) -> Spans:
+        """The entries in a batch. The state of a span is the number of its list."""
+        layout, listed = analysis.layout, self.listed(analysis.words)
+        return find_entries(
+            self.trie, layout, sentence_cases(layout), listed, len(self.texts)
+        ).spans
+
+    def ids(self) -> list[list[str]]:
+        """For each list, the id on each line. A list that has no ids has no lines."""
+        return [
+            [line.partition("\t")[2].partition("\t")[0].strip() for line in text.splitlines()]
+            if "\t" in text
+            else []
+            for text in self.texts.values()
         ]
-        steps = np.concatenate(padded)
-        ends = np.stack([np.zeros(len(steps)), (steps != NO_STEP).sum(axis=1)], axis=1)
-        slots = Slots(np.arange(ends.size) // 2, ends.ravel())
-        automaton = index(trie(steps), slots, len(self._vocabulary))
-        return automaton, offsets_of([len(table) for table in tables]), np.concatenate(lines)
 
-    def _steps(self, name: str, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """A row of words for each entry, and its line."""
+    @cached_property
+    def _compiled(self) -> tuple[Trie, Vocabulary]:
+        vocabulary = Vocabulary()
+        tables = [self._steps(name, text, vocabulary) for name, text in self.texts.items()]
+        vocabulary.close()
+        owner = np.repeat(np.arange(len(tables)), [len(lines) for _, lines in tables] or 0)
+        longest = max((own.shape[1] for own, _ in tables), default=1)
+        steps, line = (
+            np.full((len(owner), longest), NO_STEP, np.int32),
+            np.empty(len(owner), np.int32),
+        )
+        for number, (own, lines) in enumerate(tables):
+            steps[owner == number, : own.shape[1]], line[owner == number] = own, lines
+        graph = trie(steps)
+        # Of the same entry twice in a list, the first line counts.
+        order = np.argsort(line, kind="stable")
+        keys = (graph.final_state * len(tables) + owner)[order]
+        kept = order[np.unique(keys, return_index=True)[1]]
+        finals = group(graph.final_state[kept], kept, len(graph.step))
+        moves = hash_table(graph.source, graph.item, graph.target)
+        return Trie(moves, finals, ints(owner), line), vocabulary
+
+    def _steps(self, name: str, text: str, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+        """A row of keys for each entry, and its line."""
         listed = entries(text)
         # Whether a full stop stays with its word depends on the letter case, as in `Mr.`.
         others = [
@@ -117,8 +138,9 @@ class WordLists:
         as_split = "\n".join([*listed, *(cased for _, cased in others)]) if others else text
         codes = code_points(text)
         starts, ends = self._tokeniser.spans(as_split, code_points(as_split) if others else codes)
-        forms, words = distinct_words(text, codes, starts, ends)
-        keys = ["^" * form[0].isupper() + fold(normal(form)) for form in forms]
+        forms, words = numbered(cut_out(text, starts, ends))
+        keys = 2 * vocabulary.numbers("lower", [fold(normal(form)) for form in forms])
+        keys += [form[:1].isupper() for form in forms]
         line = np.searchsorted(np.flatnonzero(codes == ord("\n")), starts)
         lines, first, entry = np.unique(line, return_index=True, return_inverse=True)
         place = np.arange(len(line)) - first[entry]
@@ -126,5 +148,49 @@ class WordLists:
             cause = f"this entry has over {LONGEST_ENTRY} words. Put one entry on each line."
             raise InputError(cause, f"word list {name}", int(origin[line[place.argmax()]]) + 1)
         steps = np.full((len(first), place.max(initial=0) + 1), NO_STEP, np.int32)
-        steps[entry, place] = self._vocabulary.numbers("word", keys)[words]
-        return ints(steps), origin[lines]
+        steps[entry, place] = keys[words]
+        return steps, origin[lines]
+
+
+@kernel
+def find_entries(
+    lists: Trie, layout: Layout, cases: np.ndarray, listed: Ragged, list_count: int
+) -> Entries:
+    """Where entries of one list overlap, the leftmost wins, then the longest, then the first.
+    `listed` has each word's items in the lists' vocabulary."""
+    moves, (final_offsets, finals), owner, line = lists
+    words, outlines = layout.words, layout.outlines
+    free, latest = np.full(list_count, 0, np.int32), np.full(list_count, -1, np.int32)
+    found, count = np.empty(4 * list_count, np.int32), 0  # start, end, list and line of each
+    paths = np.empty(4 * LONGEST_ENTRY, np.int32)  # the state and the position of each
+    for start in range(len(words) if list_count else 0):
+        if count + 4 * list_count > len(found):
+            found = grown(found, count + 4 * list_count)
+        paths[0], paths[1], top = ROOT, start, 2
+        while top:
+            top -= 2
+            state, position = paths[top], paths[top + 1]
+            for i in range(final_offsets[state], final_offsets[state + 1]):
+                own, rank = owner[finals[i]], line[finals[i]]
+                if free[own] <= start:
+                    latest[own], found[count], found[count + 2] = count, start, own
+                    count += 4
+                elif found[latest[own]] != start or (
+                    found[latest[own] + 3] < rank if position == free[own] else position < free[own]
+                ):
+                    continue
+                free[own], found[latest[own] + 1], found[latest[own] + 3] = position, position, rank
+            item = listed.values[listed.offsets[words[position] + 1] - 1]
+            # Transcribed speech has no capitals to go by.
+            capital = outlines[words[position], TRAITS] & CAPITALISED or cases[position] == UNCASED
+            for key in range(2 * item, 2 * item + (2 if capital else 1) * (item > END)):
+                probe = first_probe(state, key, len(moves))
+                while moves[probe, 0] >= 0:
+                    if moves[probe, 0] == state and moves[probe, 1] == key:
+                        paths[top], paths[top + 1] = moves[probe, 2], position + 1
+                        top += 2
+                    probe = (probe + 1) & (len(moves) - 1)
+    table = np.empty((4, count // 4), np.int32)
+    for i in range(count):
+        table[i % 4, i // 4] = found[i]
+    return Entries(Spans(table[0], table[1], table[2]), table[3])

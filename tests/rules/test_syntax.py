@@ -9,9 +9,8 @@ from patternner.rules.parse import parse_rules
 from patternner.rules.rule import OUTSIDE, Both, Choice, Mark, Marker, Not, Repeat, Rule
 from patternner.rules.spell import rule_id, spell_line, spell_lines, spell_rule
 from patternner.text.context import RELATIONS
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import fold, has_letter, normal
 from patternner.text.vocabulary import ANY, END, START, Item
-from patternner.text.words import has_letter
 
 HOSTILE = [
     *["travel", "Paris", "NOUN", "must", "never", "level", "in", "no", "entity", "marker", "_"],

@@ -3,13 +3,12 @@
 import unicodedata
 from random import Random
 
-import numpy as np
 import pytest
 
 from patternner.document import Document, Tokens
 from patternner.engine.ragged import ints
 from patternner.text.analysis import Analyser
-from patternner.text.spelling import code_points, distinct_words
+from patternner.text.spelling import code_points, numbered
 from tests.examples import tagged
 
 
@@ -86,9 +85,8 @@ def test_a_long_line_without_blanks(unit):
 def test_distinct_words_are_numbered_in_order_of_appearance():
     random = Random(0)
     words = ["".join(random.choices("ab😀", k=random.randint(1, 5))) for _ in range(2000)]
-    text, ends = "".join(words), ints(np.cumsum([len(word) for word in words]))
-    distinct, numbers = distinct_words(text, code_points(text), ints([0, *ends[:-1]]), ends)
-    assert distinct == list(dict.fromkeys(words))
+    distinct, numbers = numbered(words)
+    assert distinct == ["", *dict.fromkeys(words)]
     assert [distinct[number] for number in numbers] == words
 
 

@@ -5,6 +5,7 @@ import pytest
 from patternner.document import Document
 from patternner.errors import InputError
 from patternner.text.analysis import Analyser
+from patternner.text.itemise import itemise
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 from tests.examples import hand_made, markup
@@ -36,7 +37,7 @@ def naive_search(words, lists):
     return found
 
 
-def test_lists_find_what_a_naive_search_finds():
+def test_compiledfind_what_a_naive_search_finds():
     analyser = Analyser("xx")
     words = [spelled for c in "abcdef" for spelled in (c * 2, c.upper() + c, c.upper() * 2)]
     for seed in range(30):
@@ -48,13 +49,12 @@ def test_lists_find_what_a_naive_search_finds():
         texts = {name: "\n".join(map(" ".join, entries)) for name, entries in lists.items()}
         text = random.choices(words, k=60)
         analysis = analyser.analyse([Document(" ".join(text))])
-        pairs, _ = WordLists(texts, analyser.splitter.tokeniser).find(
-            analysis.words, analysis.batch.edges, vocabulary
-        )
+        compiled = WordLists(texts, analyser.splitter.tokeniser)
+        rows = itemise(analysis, vocabulary, compiled, None).items.of_position
         found = {
             (position - 1, vocabulary.items[item].value)
-            for positions, items in pairs
-            for position, item in zip(positions, items, strict=True)
+            for position, item in zip(rows.row_numbers(), rows.values, strict=True)
+            if vocabulary.items[item].kind == "list"
         }
         assert found == naive_search(text, lists)
 

@@ -1,0 +1,136 @@
+"""The items that a word has wherever it stands, for several vocabularies at once, kept from one
+batch to the next. The tagger, the word lists, the grammars and the book each take their share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from operator import itemgetter
+from struct import Struct
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.engine.items import ANY, END, START
+from patternner.engine.kernel import subkernel
+from patternner.engine.ragged import Ragged
+from patternner.text import chinese
+from patternner.text.classes import TABLE_KINDS, ClassTable
+from patternner.text.expressions import Expressions
+from patternner.text.memo import Memo
+from patternner.text.vocabulary import Vocabulary
+from patternner.text.words import AFFIX_KINDS, DESCRIBED, Word, affix, describer
+
+_KINDS = (*DESCRIBED, *AFFIX_KINDS, "regex", *TABLE_KINDS, *(f"word.{k}" for k in TABLE_KINDS))
+_CELL = Struct("i").pack
+_NEXT_WORD = -1
+
+
+class Share(NamedTuple):
+    """The numbers that stand for one vocabulary's items."""
+
+    first: int
+    past: int
+
+
+class Tables(NamedTuple):
+    """Items are runs of int32, so that joining bytes lists them."""
+
+    items: dict[str, dict[str, bytes]]
+    """By kind and value: the number that each vocabulary with the item has for it."""
+    affixes: dict[str, list[int]]
+    token: bytes
+    classes: tuple[list[str], dict[str, str]] | None
+    known: dict[str, bytes]
+    """The items of some words."""
+
+
+class TableBuilder:
+    def __init__(self) -> None:
+        self._items: dict[str, dict[str, bytes]] = {kind: {} for kind in _KINDS}
+        self._affixes = {kind: set[int]() for kind in AFFIX_KINDS}
+        self._shares = [Share(0, 0)]
+
+    def add(self, vocabulary: Vocabulary) -> Share:
+        """The vocabulary must be closed."""
+        first = self._shares[-1].past
+        for kind, table in self._items.items():
+            for value, number in vocabulary.of_kind(kind).items():
+                table[value] = table.get(value, b"") + _CELL(first + number)
+        for kind, lengths in self._affixes.items():
+            lengths.update(vocabulary.affix_lengths(kind))
+        self._shares.append(Share(first, first + len(vocabulary)))
+        return self._shares[-1]
+
+    def finish(self, classes: ClassTable | None) -> Tables:
+        def for_each(*items: int) -> bytes:
+            return b"".join(_CELL(first + item) for first, _ in self._shares[1:] for item in items)
+
+        affixes = {kind: sorted(lengths) for kind, lengths in self._affixes.items()}
+        table = (list(classes.kinds), classes.rows) if classes else None
+        edge = _CELL(_NEXT_WORD) + for_each(START, END)
+        return Tables(self._items, affixes, _CELL(_NEXT_WORD) + for_each(ANY), table, {"": edge})
+
+
+class Lexicon:
+    def __init__(self, tables: Tables, language: str) -> None:
+        self._tables, self._language = tables, language
+        self._words = Memo[Word, bytes](lambda word: self._look_up(word), tables.known)  # type: ignore[arg-type]
+
+    def items(self, words: Sequence[Word]) -> np.ndarray:
+        """For `share_of`. The first word is the edge."""
+        rows = map(self._words.__getitem__, ["", *words[1:]])
+        return np.frombuffer(b"".join(rows), np.int32)
+
+    def knowing(self, forms: Iterable[str]) -> Tables:
+        """The tables, with these words looked up beforehand."""
+        known = {form: self._look_up(form) for form in forms} | self._tables.known
+        return self._tables._replace(known=known)
+
+    @cached_property
+    def _look_up(self) -> Callable[[Word], bytes]:
+        """Made when first needed, since it loads the dictionary."""
+        items, lengths, token, table, _ = self._tables
+        describe, get, join = describer(self._language), dict.get, b"".join
+        described = [items[kind] for kind in DESCRIBED]
+        longest = max(max(own, default=0) for own in lengths.values())
+        matching = Expressions(list(items["regex"])).matching if items["regex"] else None
+        classes = ClassTable(*table) if table else None
+        class_items, word_class_items = (
+            [items[prefix + kind] for kind in (classes.kinds if classes else ())]
+            for prefix in ("", "word.")
+        )
+        segment_word = DESCRIBED.index(chinese.KINDS[0])
+
+        @cache
+        def affixes(size: int) -> tuple[list[dict[str, bytes]], Callable[[str], Sequence[str]]]:
+            """For a form of this size, the table of each affix, and what cuts them from it."""
+            own = [(kind, n) for kind in AFFIX_KINDS for n in lengths[kind] if n <= size]
+            parts = [affix(*pair) for pair in own] + [slice(0)] * 2  # so that it gives a tuple
+            return [items[kind] for kind, _ in own], itemgetter(*parts)
+
+        def look_up(word: Word) -> bytes:
+            values = describe(word)
+            form = values[0]
+            tables, cut = affixes(min(len(form), longest))
+            found = [token, *map(get, described, values), *map(get, tables, cut(form))]
+            if matching:
+                found += map(items["regex"].get, matching(form))
+            if classes:
+                found += map(get, class_items, classes.cells(form))
+                if len(values) > segment_word:
+                    found += map(get, word_class_items, classes.cells(values[segment_word]))
+            return join(filter(None, found))
+
+        return look_up
+
+
+@subkernel
+def share_of(listed: np.ndarray, share: Share, word_count: int) -> Ragged:
+    """One vocabulary's items of each word, from those that a lexicon listed."""
+    offsets, values = np.zeros(word_count + 1, np.int64), np.empty(len(listed), np.int32)
+    word = count = 0
+    for number in listed:
+        word += number == _NEXT_WORD
+        values[count] = number - share.first
+        count += (share.first <= number) & (number < share.past)
+        offsets[word] = count
+    return Ragged(offsets, values[:count])
