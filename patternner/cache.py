@@ -21,7 +21,8 @@ from patternner.packing import packed, unpacked
 T = TypeVar("T")
 
 VARIABLE = "PATTERNNER_CACHE"
-MOST_BYTES = 1_000_000_000
+MOST_BYTES = 500_000_000
+"""In each folder. Books have their own, so that many of them do not push out the kernels."""
 _CHECKSUM_BYTES = 4
 
 
@@ -43,9 +44,7 @@ def fetch(name: str) -> memoryview | None:
     """An entry, unless it is missing or damaged."""
     path = folder() / name
     try:
-        stored = memoryview(bytearray(path.stat().st_size))
-        with path.open("rb") as file:
-            file.readinto(stored)
+        stored = memoryview(path.read_bytes())
     except OSError:
         return None
     with suppress(OSError):
@@ -56,18 +55,19 @@ def fetch(name: str) -> memoryview | None:
 
 def keep(name: str, data: bytes) -> None:
     """Store an entry whole or not at all."""
-    home = folder()
-    draft = home / f"{name}.{os.urandom(4).hex()}"
+    home, path = folder(), folder() / name
+    draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
         with draft.open("xb") as file:
             file.writelines((data, _checksum(data)))
-        draft.replace(home / name)
+        draft.replace(path)
     except OSError as error:
         _warn_once(home, error.strerror)
     with suppress(OSError):  # another process may be trimming too
         draft.unlink(missing_ok=True)
-        _trim(home)
+        _trim(path.parent)
 
 
 def remembered(name: str, make: Callable[[], T]) -> T:
@@ -84,7 +84,9 @@ def _checksum(data: bytes | memoryview) -> bytes:
 
 def _trim(home: Path) -> None:
     total = 0
-    for entry in sorted(os.scandir(home), key=lambda entry: -entry.stat().st_mtime):
+    for entry in sorted(
+        filter(os.DirEntry.is_file, os.scandir(home)), key=lambda entry: -entry.stat().st_mtime
+    ):
         total += entry.stat().st_size
         if total > MOST_BYTES:
             Path(entry).unlink()

@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,7 +101,9 @@ class Document(Displayed):
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
         """The document with other entities. Relations follow theirs, or go with them."""
         entities = tuple(entities)
-        numbers = {entity: i for i, entity in enumerate(entities)} if self.relations else {}
+        if not self.relations:  # `replace` takes as long as tagging several words
+            return Document(self.text, entities, *_FIELDS_AFTER_ENTITIES(self))
+        numbers = {entity: i for i, entity in enumerate(entities)}
         relations = tuple(
             relation._replace(head=numbers[head], tail=numbers[tail])
             for relation in self.relations
@@ -126,7 +129,10 @@ class Document(Displayed):
         if self.automatic:
             is_taken = overlap_test(e for e in self.entities if e[:2] in self.automatic)
             found = (entity for entity in found if not is_taken(entity.start, entity.end))
-        return self.with_entities(sorted([*self.entities, *found], key=lambda e: (e.start, -e.end)))
+        entities = [*self.entities, *found]
+        entities.sort(key=_END, reverse=True)
+        entities.sort(key=_START)
+        return self.with_entities(entities)
 
     def words(self, span: Span | Entity | Argument) -> str:
         """The text of a span, on one line."""
@@ -154,6 +160,10 @@ class Document(Displayed):
         )
         relations = tuple(filter(is_kept, document.relations))
         return replace(document, relations=relations, events=events)
+
+
+_FIELDS_AFTER_ENTITIES = attrgetter(*(own.name for own in fields(Document)[2:]))
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 def overlap_test(spans: Iterable[Span | Entity]) -> Callable[[int, int], bool]:

@@ -22,6 +22,8 @@ def packed(value: Any) -> bytes:
         match value:
             case None | bool() | int() | float() | str():
                 return value
+            case bytes():
+                return ["data", stored(value)]
             case np.ndarray():
                 return ["array", stored(value.tobytes()), value.dtype.str, value.shape]
             case dict():
@@ -52,6 +54,8 @@ def unpacked(data: memoryview) -> Any:
         match description:
             case ["array", [first, past], dtype, shape]:
                 return np.frombuffer(bulk[first:past], dtype).reshape(shape).copy()
+            case ["data", [first, past]]:
+                return bytes(bulk[first:past])
             case ["dict", keys, values]:
                 return dict(zip(built(keys), built(values), strict=True))
             case ["tuple", module, name, members]:

@@ -19,6 +19,7 @@ from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.rule import ENTITIES, Rule
 from patternner.settings import Settings
 from patternner.tasks.find_entities import EntityFinder
+from patternner.tasks.stored_book import StoredBook
 from patternner.text.language import language_code
 
 if TYPE_CHECKING:
@@ -34,13 +35,32 @@ class RuleBook:
     """Finds entities, relations and events. Get one from `mine` or `load`."""
 
     def __init__(
-        self, book: Book, grammar: Grammar | None = None, renames: Mapping[str, str] | None = None
+        self,
+        book: Book | StoredBook,
+        grammar: Grammar | None = None,
+        renames: Mapping[str, str] | None = None,
     ) -> None:
-        self.contents, self.grammar, self.renames = book, grammar, dict(renames or {})
+        self._book, self.grammar, self.renames = book, grammar, dict(renames or {})
+
+    @property
+    def contents(self) -> Book:
+        return self._book.contents if isinstance(self._book, StoredBook) else self._book
+
+    @property
+    def _as_stored(self) -> StoredBook | None:
+        is_changed = self.grammar or self.renames
+        return self._book if isinstance(self._book, StoredBook) and not is_changed else None
+
+    def __getstate__(self) -> tuple[Book, Grammar | None, dict[str, str]]:
+        """Each process compiles its own."""
+        return self.contents, self.grammar, self.renames
+
+    def __setstate__(self, state: tuple[Book, Grammar | None, dict[str, str]]) -> None:
+        self._book, self.grammar, self.renames = state
 
     @property
     def language(self) -> str:
-        return self.contents.language
+        return self._book.language
 
     @property
     def rules(self) -> Sequence[Rule]:
@@ -48,15 +68,23 @@ class RuleBook:
 
     @property
     def summary(self) -> Summary:
-        return self.contents.summary
+        return self._book.summary
+
+    @property
+    def settings(self) -> Settings:
+        return self._book.settings
 
     @cached_property
     def finder(self) -> EntityFinder:
+        if stored := self._as_stored:
+            return stored.finder()
         return EntityFinder(self.contents, self.grammar, self.renames)
 
     @cached_property
     def layers(self) -> "LayerFinder | None":
         """What finds relations and events, if the book or a grammar has rules for them."""
+        if (stored := self._as_stored) and not stored.has_layers:
+            return None
         book = self.contents
         if not (book.summary.layers or book.verdicts or book.grammar or self.grammar):
             return None
@@ -79,7 +107,7 @@ class RuleBook:
 
     def __call__(self, text: str | Document, *, min_score: float = 0.0) -> Document:
         """Annotate one text. Entities that a document already has stay."""
-        return next(self.pipe([text], min_score=min_score))
+        return self._annotate([Document(text) if isinstance(text, str) else text], min_score)[0]
 
     def pipe(
         self,
@@ -140,9 +168,9 @@ class RuleBook:
         self, facts: Facts | None = None, *, fact_score: float | None = None
     ) -> "RuleBook":
         """The book with more known facts for its paths, or with another `Settings.fact_score`."""
-        book = self.contents
         if facts is None and fact_score is None:
             return self
+        book = self.contents
         if not (self.layers and self.layers.has_paths):
             raise PatternnerError(
                 "no rule here follows a path, so facts would change nothing. Mine with --paths."
@@ -189,9 +217,9 @@ def load(book: Path | str) -> RuleBook:
         and not (folder / store.MANIFEST).exists()
     ):
         folder = BOOKS / book
-    contents = store.load(folder)
-    warn_of(contents.warnings)
-    return RuleBook(contents)
+    stored = StoredBook(folder)
+    warn_of(stored.warnings)
+    return RuleBook(stored)
 
 
 def load_grammar(*paths: Path | str, language: str | None = None) -> RuleBook:

@@ -5,6 +5,13 @@ import pytest
 
 import patternner
 from patternner.resources import SAMPLE
+from patternner.tasks import stored_book
+
+
+@pytest.fixture(scope="session", autouse=True)
+def few_known_words():
+    """Each book that a test opens would otherwise take a second longer to compile."""
+    stored_book.KNOWN_WORDS = 200
 
 
 @pytest.fixture(scope="session")

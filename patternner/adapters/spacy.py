@@ -79,7 +79,7 @@ class EntityComponent:
         """A book splits the text as it did when it learned, unless it learned from given tags."""
         from patternner.formats.docbin import tokens_of
 
-        tokens = tokens_of(doc) if self.book.contents.settings.given_tags else None
+        tokens = tokens_of(doc) if self.book.settings.given_tags else None
         if tokens and len(tokens.starts) and not (tokens.lemmas and tokens.tags):
             raise patternner.PatternnerError(
                 "this book was mined with --given-tags, so it needs `token.lemma_` and "

@@ -1,6 +1,6 @@
 """JSON Lines: a document on each line, in our own shape or in doccano's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
@@ -10,6 +10,8 @@ from patternner.errors import PatternnerError
 from patternner.formats.notes import Remark
 from patternner.formats.records import Record, read_records
 from patternner.formats.source import Source
+
+_AT_A_TIME, _ALL = 5_000, slice(None)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -52,7 +54,20 @@ def _event_record(event: Event, text: str) -> dict[str, Any]:
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
-    return encoded(with_other_keys(record_of(document), document), document)
+    return encoded(with_other_keys(record_of(document, _entity_fragments), document), document)
+
+
+def _entity_records(document: Document, part: slice = _ALL) -> list[Any]:
+    return [entity_record(entity, document.text) for entity in document.entities[part]]
+
+
+def _entity_fragments(document: Document) -> list[Any]:
+    """Many entities are serialised some at a time, since their records take far more memory."""
+    if len(document.entities) <= _AT_A_TIME:
+        return _entity_records(document)
+    parts = (slice(i, i + _AT_A_TIME) for i in range(0, len(document.entities), _AT_A_TIME))
+    lines = (encoded(_entity_records(document, part), document) for part in parts)
+    return [orjson.Fragment(line[1:-2]) for line in lines]
 
 
 def with_id(line: bytes, name: str) -> bytes:
@@ -60,12 +75,14 @@ def with_id(line: bytes, name: str) -> bytes:
     return orjson.dumps(orjson.loads(line) | {"id": name}, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def record_of(document: Document) -> dict[str, Any]:
+def record_of(
+    document: Document, entities: Callable[[Document], list[Any]] = _entity_records
+) -> dict[str, Any]:
     text = document.text
     record: dict[str, Any] = {
         "id": document.id,
         "text": text,
-        "entities": [entity_record(entity, text) for entity in document.entities],
+        "entities": entities(document),
     }
     if document.unannotated_passages or document.unannotated_types:
         passages = (passage._asdict() for passage in document.unannotated_passages)

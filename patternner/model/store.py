@@ -98,7 +98,7 @@ def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
             "grammars": roots,
             "settings": {k: v for k, v in asdict(book.settings).items() if v is not None},
             "corpus": {k: v for k, v in asdict(book.summary).items() if v or k not in _OPTIONAL},
-            "libraries": _libraries(book.language),
+            "libraries": libraries(book.language),
             "files": _digests(draft),
         }
         (draft / MANIFEST).write_bytes(tomli_w.dumps(manifest).encode())
@@ -153,7 +153,7 @@ def load(folder: Path) -> Book:
     warnings += [
         f"this book was mined with {name} {mined}, but {now} is installed, so some words may be "
         f"read otherwise. Mine again, or install {name}=={mined}."
-        for name, now in _libraries(language).items()
+        for name, now in libraries(language).items()
         if (mined := manifest["libraries"].get(name, now)) != now
     ]
     edits = merged(by_file)
@@ -287,7 +287,7 @@ def _rule_file(book: Book, name: str) -> str:
     return "\n".join([f"# {_HEADINGS[name]}", *key, lines])
 
 
-def _libraries(language: str) -> dict[str, str]:
+def libraries(language: str) -> dict[str, str]:
     name = "rjieba" if language == "zh" else "simplemma"
     return {name: version(name)}
 

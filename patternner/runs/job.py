@@ -146,9 +146,7 @@ class Job:
         found = list(book.pipe(given, min_score=recipe.min_score))
         if not tokens:
             return found
-        from patternner.text.analysis import Analyser
-
-        splitter = Analyser(book.language, book.contents.pack, book.contents.settings).splitter
+        splitter = book.finder.analyser.splitter
         return splitter.with_tokens(found, cut=tokens == "cut")
 
 

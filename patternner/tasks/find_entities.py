@@ -32,9 +32,11 @@ from patternner.tasks.entity_kernel import (
 )
 from patternner.tasks.entity_plan import EntityRules, Plan
 from patternner.text.analysis import Analyser, Analysis
+from patternner.text.excerpts import excerpt, sure_part
 from patternner.text.lexicon import Lexicon
 from patternner.text.wordlists import WordLists
 
+EXCERPT_CHARACTERS = 600_000
 _NO_TAGS, _NONE_GIVEN = ints([]), np.empty(0, np.bool_)
 # Entities share these, since there may be millions. The last is for UNSCORED.
 _SCORES = [*(units / SCORE_UNITS for units in range(SCORE_UNITS + 1)), None]
@@ -84,12 +86,15 @@ class EntityFinder:
         """With a plan that is `ready`, the book is needed only to explain."""
         self._book, self._unweighed, self._renames = book, unweighed, renames
         if ready:
-            self.analyser, self.plan = ready
+            self.analyser, plan = ready
         else:
             assert isinstance(book, Book)
             self.analyser = Analyser(book.language, book.pack, book.settings)
-            self.plan = self._sources.plan()
-        self.types = self.plan.types
+            plan = self._sources.plan()
+        self.use(plan)
+
+    def use(self, plan: Plan) -> None:
+        self.plan, self.types = plan, plan.types
         self._lexicon = Lexicon(self.plan.tables, self.analyser.language)
         self._parts = hold(self.plan.book), *map(hold, self.plan.grammars)
         self._needs_workings = bool(self.plan.inner or any(own.lists for own in self.plan.ids))
@@ -115,7 +120,41 @@ class EntityFinder:
         self, documents: Sequence[Document], min_score: float = 0.0, trace: Trace | None = None
     ) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
-        analysis = self.analyser.analyse(documents)
+        if trace or sum(len(own.text) for own in documents) <= 2 * EXCERPT_CHARACTERS:
+            found = self._find(documents, self.analyser.analyse(documents), min_score, trace)
+            return list(map(Document.extended, documents, found))
+        short = [own for own in documents if len(own.text) <= EXCERPT_CHARACTERS]
+        rest = iter(self._find(short, self.analyser.analyse(short), min_score) if short else ())
+        return [
+            own.extended(
+                next(rest)
+                if len(own.text) <= EXCERPT_CHARACTERS
+                else self._by_excerpts(own, min_score)
+            )
+            for own in documents
+        ]
+
+    def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
+        start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
+        while done < length:
+            part = [excerpt(document, start, start + size)]
+            analysis = self.analyser.analyse(part)
+            sure, again = sure_part(analysis.batch) if start + size < length else (size, size)
+            if start + sure <= done or not again:  # its sentences are very long
+                size *= 2
+                continue
+            for first, past, *rest in self._find(part, analysis, min_score)[0]:
+                if done <= start + first < start + sure:
+                    yield tuple.__new__(Entity, (start + first, start + past, *rest))
+            start, done, size = start + again, start + sure, EXCERPT_CHARACTERS
+
+    def _find(
+        self,
+        documents: Sequence[Document],
+        analysis: Analysis,
+        min_score: float,
+        trace: Trace | None = None,
+    ) -> list[list[Entity]]:
         keep_workings = self._needs_workings or trace is not None
         rows, workings = find_outermost(
             *self._parts,
@@ -138,7 +177,7 @@ class EntityFinder:
             if score is None or score >= min_score:
                 ref = refs.get((number, start, end, own)) if refs else None
                 entities[number].append(new(Entity, (start, end, types[own], score, ref)))
-        return list(map(Document.extended, documents, entities))
+        return entities
 
     def _completed(
         self, rows: np.ndarray, analysis: Analysis, workings: Workings, trace: Trace | None

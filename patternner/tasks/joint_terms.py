@@ -15,6 +15,7 @@ from patternner.rules.joint import AGREEMENT, CASE_RUNS, CASES, EDGE, LENGTHS, S
 from patternner.tasks.proposals import Proposals, following
 from patternner.tasks.ties import COORDINATED, UNTIED, ties
 from patternner.text.analysis import Analysis
+from patternner.text.spelling import long_shape
 from patternner.text.tagger import TAGS
 from patternner.text.wordlists import WordLists
 
@@ -87,7 +88,7 @@ def _of_segments(proposals: Proposals, text: Text) -> Iterator[_Counted]:
         tag = (EDGE, *TAGS), tags[place[known]] + 1
         yield _Counted(name, [free[known]], [(mentions.types, state[known]), tag])
     numbers = {sign: number for number, sign in enumerate(CASES)}
-    of_word = [len(CASES) - 1, *(numbers.get(own[:1], 3) for own in words.long_shapes[1:])]
+    of_word = [len(CASES) - 1, *(numbers.get(long_shape(own[0]), 3) for own in words.forms[1:])]
     case = ints(of_word)[words.at]
     yield _Counted("opens", [free], [(CASES, case[start - 1]), (CASES, case[start])])
     yield _Counted("closes", [free], [(CASES, case[end - 1]), (CASES, case[end])])

@@ -1,0 +1,103 @@
+"""A book that comes from the cache is the book in its folder."""
+
+import pickle
+import shutil
+import warnings
+
+import numpy as np
+import pytest
+
+import patternner
+from patternner import cache
+from patternner.engine.ragged import from_rows
+from patternner.model import store
+from patternner.packing import packed, unpacked
+from patternner.rules.spell import rule_id
+from tests.examples import contents, hand_made, markup
+
+RULES = """
+<no entity> +1
+<loc> @city +9
+@city </loc> +9
+<pers> "Quill" +9
+"Quill" </pers> +9
+"""
+TEXT = "Quill left Oslo for Lima."
+BOTH = "<pers>Quill</pers> left <loc>Oslo</loc> for Lima."
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """A book that has been used once."""
+    book = hand_made(RULES, "xx", city="Oslo")
+    book.save(tmp_path / "book")
+    assert markup(book(TEXT)) == BOTH  # the kernels are loaded before the cache moves
+    monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
+    assert markup(patternner.load(tmp_path / "book")(TEXT)) == BOTH
+    return tmp_path / "book"
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_a_second_run_reads_no_rules_and_leaves_the_folder_alone(folder, monkeypatch):
+    before = contents(folder)
+    monkeypatch.setattr(store, "load", None)
+    assert markup(patternner.load(folder)(TEXT)) == BOTH
+    assert contents(folder) == before
+
+
+def test_a_changed_list_takes_effect(folder):
+    edit(folder / "lists/city.txt", "Oslo", "Lima")
+    assert markup(patternner.load(folder)(TEXT)).endswith("Oslo for <loc>Lima</loc>.")
+
+
+def test_a_hand_edit_takes_effect(folder):
+    edit(folder / "mined.rules", "Quill", "Marsh")
+    assert markup(patternner.load(folder)(TEXT)).startswith("Quill left <loc>")
+
+
+def test_a_verdict_takes_effect(folder):
+    review = patternner.Review(folder)
+    for rule in review.book.rules[3:]:
+        review.reject(rule_id(rule))
+    assert markup(patternner.load(folder)(TEXT)).startswith("Quill left <loc>")
+
+
+def test_warnings_come_each_time_and_name_the_folder(folder):
+    (folder / "more.rules").write_text("")
+    for own in (folder, folder, shutil.copytree(folder, folder.with_name("copy"))):
+        with pytest.warns(UserWarning, match=f"{own.name}/more.rules is not read"):
+            patternner.load(own)(TEXT)
+
+
+def test_a_damaged_entry_is_made_again(folder):
+    (entry,) = (cache.folder() / "books").iterdir()
+    whole = entry.read_bytes()
+    entry.write_bytes(whole[:100] + b"?" + whole[101:])
+    with warnings.catch_warnings(action="error"):
+        assert markup(patternner.load(folder)(TEXT)) == BOTH
+    assert entry.read_bytes() == whole
+
+
+def test_a_book_stays_as_it_was_opened(folder):
+    book = patternner.load(folder)
+    shutil.rmtree(folder)
+    assert len(book.rules) == 5
+    assert [own.found for own in book.explain(TEXT).explanations()] == [True, True]
+    assert markup(pickle.loads(pickle.dumps(book))(TEXT)) == BOTH
+
+
+def test_what_is_packed_comes_back():
+    plain = {
+        "words": ["a", "", "é\ud800"],
+        "lines": ["a\nb", "c"],
+        "": [b"ab", b""],
+        "n": (1, None),
+    }
+    rows, table = from_rows([[1, 2], []]), np.arange(6, dtype=np.float32).reshape(2, 3)
+    back = unpacked(memoryview(packed([plain, rows, table])))
+    assert back[0] == plain
+    assert back[1].lengths.tolist() == [2, 0]
+    assert (back[2].dtype, back[2].tolist()) == (table.dtype, table.tolist())
