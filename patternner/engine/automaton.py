@@ -177,7 +177,7 @@ def nth(automata: Automata, number: int) -> Automaton:
 
 def hash_table(state: np.ndarray, key: np.ndarray, value: np.ndarray) -> np.ndarray:
     """Rows of the three, or of -1. Those of a state and a key follow its `first_probe`."""
-    table = np.full((1 << (2 * len(state)).bit_length(), 3), -1, np.int32)
+    table = np.full((1 << (3 * len(state)).bit_length(), 3), -1, np.int32)
     _fill(table, _table(state, key, value))
     return table
 

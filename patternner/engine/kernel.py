@@ -20,23 +20,29 @@ R = TypeVar("R")
 
 # Sums may be reordered so that they vectorise, but infinities keep their meaning.
 _FAST = {"reassoc", "contract", "nsz"}
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": _FAST, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "fastmath": _FAST, "no_cfunc_wrapper": True}
 _IMPORT = re.compile(r"^from (patternner[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     compiled._cache = _Cache(function)
     return compiled
 
 
 def subkernel(function: Callable[P, R]) -> Callable[P, R]:
     """A part of a kernel. It compiles sooner, since it needs no way in from Python."""
-    return register_jitable(error_model="numpy", fastmath=_FAST, no_cfunc_wrapper=True)(function)
+    return register_jitable(**_OPTIONS)(function)
+
+
+def leaf(function: Callable[P, R]) -> Callable[P, R]:
+    """A subkernel that makes no array and returns none, and so need not count references."""
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
-    """A step of a kernel that runs so often that a call would cost more than its work."""
+    """A step of a kernel that runs so often that a call would cost more than its work, or that
+    only calls large kernels, which each further level of calls would compile again."""
     return numba.njit(inline="always")(function)
 
 

@@ -24,7 +24,7 @@ from patternner.engine.automaton import (
     first_probe,
 )
 from patternner.engine.items import Items
-from patternner.engine.kernel import kernel, subkernel
+from patternner.engine.kernel import kernel, leaf
 from patternner.engine.ragged import grown
 
 # A thread is one way through the automaton. It points to the thread that it was one token ago.
@@ -41,44 +41,90 @@ class Firings(NamedTuple):
     slot: np.ndarray
 
 
+class _Progress(NamedTuple):
+    position: int
+    live: int
+    top: int
+    """The threads from `live` up to `top` have taken the last token."""
+    waiting: int
+    total: int
+    owed: int
+    """How many more firings the sentence so far and one more position can give at most."""
+    listed: int
+
+
 @kernel
 def match(automaton: Automaton, items: Items) -> Firings:
+    symbols, states, slots = len(automaton.takers), len(automaton.states), len(automaton.slots)
+    marks = np.full(
+        symbols + states + len(automaton.patterns) + 3 * len(items.of_word.offsets), -1, np.int32
+    )
+    spare = np.empty(2 * symbols + len(automaton.moves) + len(items.of_word.values) + 4, np.int32)
+    threads = np.empty(THREAD * states + 999, np.int32)
+    pending = np.empty(MATCH * len(automaton.finals) + 99, np.int32)
+    gaps = np.empty(3 * slots + 4 * len(items.words), np.int32)
+    fired = np.empty(len(gaps), np.int32)
+    zero = np.int64(0).item()
+    at = _Progress(zero, zero, zero, zero, zero, slots, zero)
+    while True:
+        at = _advance(automaton, items, marks, spare, threads, pending, gaps, fired, at)
+        if at.position == len(items.words):
+            return Firings(gaps[: at.total], fired[: at.total])
+        threads = grown(threads, at.top + THREAD * states)
+        pending = grown(pending, at.waiting + MATCH * len(automaton.finals))
+        gaps, fired = grown(gaps, at.total + at.owed), grown(fired, at.total + at.owed)
+
+
+@leaf
+def _advance(
+    automaton: Automaton,
+    items: Items,
+    marks: np.ndarray,
+    spare: np.ndarray,
+    threads: np.ndarray,
+    pending: np.ndarray,
+    gaps: np.ndarray,
+    fired: np.ndarray,
+    progress: _Progress,
+) -> _Progress:
+    """Go on to the end, or to a position for which an array might be too short."""
     symbol, takers, states, moves, table, finals, patterns, slots = automaton
     _, words, (word_offsets, of_word), (position_offsets, of_position) = items
-    # A word's symbols are listed when it is first met: where they are, and whether one starts.
-    listed, listed_count = np.empty(len(of_word) + 1, np.int32), 0
-    known = np.full((len(word_offsets), 3), -1, np.int32)
-    held_at, held = np.full(len(takers), -1, np.int32), np.empty(len(takers) + 1, np.int32)
-    reached_at, ended_at = np.full(len(states), -1, np.int32), np.full(len(patterns), -1, np.int32)
-    taken = np.empty(len(moves) + 1, np.int32)
-    # What one position can add at most. The arrays grow before they could fill.
-    more_threads, more_matches = THREAD * len(states), MATCH * len(finals)
-    threads, pending = np.empty(more_threads + 999, np.int32), np.empty(more_matches + 99, np.int32)
-    gaps = np.empty(3 * len(slots) + 4 * len(words), np.int32)
-    fired = np.empty(len(gaps), np.int32)
-    live, top, waiting, total, owed = 0, 0, 0, 0, len(slots)
-    for position in range(len(words)):
+    begin, live, top, waiting, total, owed, listed_count = progress
+    # The last position at which each symbol held, each state was reached, each pattern ended.
+    held_at, reached_at = marks, marks[len(takers) :]
+    ended_at = reached_at[len(states) :]
+    # A word's symbols are listed when it is first met: from where, to where, and if one starts.
+    known = ended_at[len(patterns) :]
+    held, offered = spare, spare[len(takers) + 1 :]
+    taken = offered[len(takers) + 1 :]
+    listed = taken[len(moves) + 1 :]
+    for position in range(begin, len(words)):
         word = words[position]
-        if known[word, 0] < 0:
-            known[word, 0], known[word, 2] = listed_count, word == 0
+        if known[3 * word] < 0:
+            known[3 * word], starts = listed_count, np.int64(word == 0)
             for i in range(word_offsets[word], word_offsets[word + 1]):
                 own = symbol[of_word[i]]
                 listed[listed_count] = own
                 listed_count += own > 0
-                known[word, 2] |= takers[own] & 1
-            known[word, 1] = listed_count
+                starts |= takers[own] & 1
+            known[3 * word + 1], known[3 * word + 2] = listed_count, starts
         first, past = position_offsets[position], position_offsets[position + 1]
-        if live == top and first == past and not known[word, 2]:
+        if live == top and first == past and not known[3 * word + 2]:
             continue
-        if top + more_threads > len(threads):
-            threads = grown(threads, top + more_threads)
-        if waiting + more_matches > len(pending):
-            pending = grown(pending, waiting + more_matches)
-        if total + owed > len(gaps):
-            gaps, fired = grown(gaps, total + owed), grown(fired, total + owed)
+        if (
+            top + THREAD * len(states) > len(threads)
+            or waiting + MATCH * len(finals) > len(pending)
+            or total + owed > len(gaps)
+        ):
+            return _Progress(position, live, top, waiting, total, owed, listed_count)
         hashed = 0
-        for i in range(known[word, 0] - known[word, 1], past - first):
-            own = listed[known[word, 1] + i] if i < 0 else symbol[of_position[first + i]]
+        for i in range(known[3 * word], known[3 * word + 1]):
+            held[hashed] = listed[i]
+            hashed += (held_at[listed[i]] != position) & (takers[listed[i]] != 0)
+            held_at[listed[i]] = position
+        for i in range(first, past):
+            own = symbol[of_position[i]]
             held[hashed] = own
             hashed += (held_at[own] != position) & (takers[own] != 0)
             held_at[own] = position
@@ -95,12 +141,14 @@ def match(automaton: Automaton, items: Items) -> Firings:
                     taken[count] = move
                     count += held_at[moves[move, SYMBOL]] == position
             else:
+                offers = 0
                 for i in range(hashed):
-                    if not takers[held[i]] >> bit & 1:
-                        continue
-                    probe = first_probe(state, held[i], len(table))
+                    offered[offers] = held[i]
+                    offers += takers[held[i]] >> bit & 1
+                for i in range(offers):
+                    probe = first_probe(state, offered[i], len(table))
                     while table[probe, 0] >= 0:
-                        if table[probe, 0] == state and table[probe, 1] == held[i]:
+                        if table[probe, 0] == state and table[probe, 1] == offered[i]:
                             place = count  # keep the moves in order of preference
                             while place and taken[place - 1] > table[probe, 2]:
                                 taken[place] = taken[place - 1]
@@ -139,10 +187,10 @@ def match(automaton: Automaton, items: Items) -> Firings:
             live, top = 0, _restart(threads, live, top, newest)
             waiting = _hold_over(automaton, threads[:top], pending) if top else 0
             owed = 2 * len(slots)
-    return Firings(gaps[:total], fired[:total])
+    return _Progress(len(words), live, top, waiting, total, owed, listed_count)
 
 
-@subkernel
+@leaf
 def _settle(
     automaton: Automaton,
     threads: np.ndarray,
@@ -171,7 +219,7 @@ def _settle(
     return total
 
 
-@subkernel
+@leaf
 def _restart(threads: np.ndarray, live: int, top: int, root: int) -> int:
     """At an edge, drop all threads but those that have just begun on it. Returns the new top."""
     kept, start = 0, threads[root + START]
@@ -183,7 +231,7 @@ def _restart(threads: np.ndarray, live: int, top: int, root: int) -> int:
     return kept
 
 
-@subkernel
+@leaf
 def _hold_over(automaton: Automaton, begun: np.ndarray, pending: np.ndarray) -> int:
     """An elastic match of a sentence's start alone competes with that sentence's longer ones.
     Returns how many cells of `pending` these take."""

@@ -11,7 +11,7 @@ import numpy as np
 from patternner.engine.automaton import Automata, nth
 from patternner.engine.decode import Spans, first_spans, room_for_spans
 from patternner.engine.items import Clauses, Items, derived, marked, word_items
-from patternner.engine.kernel import inlined, kernel, subkernel
+from patternner.engine.kernel import inlined, kernel, leaf, subkernel
 from patternner.engine.match import Firings, match
 from patternner.engine.ragged import Ragged, count_to, grown, side_by_side
 from patternner.engine.spans import any_within, first_fit
@@ -172,7 +172,7 @@ def _end_to_end(first: Ragged, second: Ragged) -> Ragged:
     return Ragged(offsets, values)
 
 
-@subkernel
+@leaf
 def _propose(
     passes: Passes, firings: Firings, log: np.ndarray, first: int, barred: np.ndarray
 ) -> None:
@@ -215,12 +215,12 @@ def _winners(
     return first_fit(starts, ends, rules, fit, len(owner))
 
 
-@subkernel
+@leaf
 def _same_extent(log: np.ndarray, one: int, other: int) -> bool:
     return log[one + START] == log[other + START] and log[one + END] == log[other + END]
 
 
-@subkernel
+@leaf
 def _is_barred(log: np.ndarray, own: int, barred: np.ndarray) -> bool:
     other = barred[log[own + START]]
     while other >= 0:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from patternner.engine.decode import Lattice, Spans, best_path, first_spans, room_for_spans, spans
-from patternner.engine.kernel import kernel, subkernel
+from patternner.engine.kernel import kernel, leaf, subkernel
 from patternner.engine.marginals import span_probabilities
 from patternner.engine.ragged import count_to, grouped, ints, ranges
 
@@ -50,7 +50,7 @@ def overlapping(start: np.ndarray, end: np.ndarray, mask: np.ndarray) -> np.ndar
     return before[end] > before[start]
 
 
-@subkernel
+@leaf
 def any_within(mask: np.ndarray, start: int, end: int) -> bool:
     found = False
     for position in range(start, end):

@@ -11,7 +11,7 @@ import numpy as np
 from patternner.engine.decode import Lattice, Spans, first_spans, room_for_spans
 from patternner.engine.held import Held
 from patternner.engine.items import Clauses, Items, derive, extended, word_items
-from patternner.engine.kernel import kernel, subkernel
+from patternner.engine.kernel import inlined, kernel, leaf, subkernel
 from patternner.engine.passes import MUST, Findings, Passes, evidence, no_findings, run_passes
 from patternner.engine.ragged import Ragged, count_to, empty_rows, grouped
 from patternner.engine.score import Scorer, Weights, gap_scores
@@ -180,7 +180,7 @@ def _tags(book: Held[BookPart], layout: Layout, listed: np.ndarray) -> np.ndarra
     return best_tags(book.value.tagger, layout.edges, layout.words, of_word)
 
 
-@subkernel
+@inlined
 def _read(
     reader: Reader, layout: Layout, listed: np.ndarray, tags: np.ndarray
 ) -> tuple[Items, Entries]:
@@ -190,7 +190,7 @@ def _read(
     return items, entries
 
 
-@subkernel
+@inlined
 def _run(
     grammar: Held[GrammarPart],
     layout: Layout,
@@ -205,7 +205,7 @@ def _run(
     return run_passes(grammar.value.passes, items, taken), entries
 
 
-@subkernel
+@leaf
 def _name(spans: Spans, types: np.ndarray, named: Spans, first: int) -> None:
     """Copy spans into `named` from `first` on, with types for their states."""
     for i in range(len(spans.start)):
@@ -213,7 +213,7 @@ def _name(spans: Spans, types: np.ndarray, named: Spans, first: int) -> None:
         named.state[first + i] = types[spans.state[i]]
 
 
-@subkernel
+@leaf
 def _is_among(spans: Spans, by_start: Ragged, start: int, end: int, state: int) -> bool:
     for i in range(by_start.offsets[start], by_start.offsets[start + 1]):
         if spans.end[by_start.values[i]] == end and spans.state[by_start.values[i]] == state:
@@ -249,7 +249,7 @@ def _fix(
     return count
 
 
-@subkernel
+@inlined
 def _decode(
     book: Held[BookPart],
     grammars: tuple[Held[GrammarPart], Held[GrammarPart]],

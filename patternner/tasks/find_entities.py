@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,7 @@ from patternner.text.lexicon import Lexicon
 from patternner.text.wordlists import WordLists
 
 EXCERPT_CHARACTERS = 600_000
+_TEXT, _ENTITIES = attrgetter("text"), attrgetter("entities")
 _NO_TAGS, _NONE_GIVEN = ints([]), np.empty(0, np.bool_)
 # Entities share these, since there may be millions. The last is for UNSCORED.
 _SCORES = [*(units / SCORE_UNITS for units in range(SCORE_UNITS + 1)), None]
@@ -96,7 +98,7 @@ class EntityFinder:
     def use(self, plan: Plan) -> None:
         self.plan, self.types = plan, plan.types
         self._lexicon = Lexicon(self.plan.tables, self.analyser.language)
-        self._parts = hold(self.plan.book), *map(hold, self.plan.grammars)
+        self._parts = hold(plan.book), hold(plan.grammars[0]), hold(plan.grammars[1])
         self._needs_workings = bool(self.plan.inner or any(own.lists for own in self.plan.ids))
 
     @cached_property
@@ -120,7 +122,7 @@ class EntityFinder:
         self, documents: Sequence[Document], min_score: float = 0.0, trace: Trace | None = None
     ) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
-        if trace or sum(len(own.text) for own in documents) <= 2 * EXCERPT_CHARACTERS:
+        if trace or sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
             found = self._find(documents, self.analyser.analyse(documents), min_score, trace)
             return list(map(Document.extended, documents, found))
         short = [own for own in documents if len(own.text) <= EXCERPT_CHARACTERS]
@@ -263,7 +265,7 @@ class EntityFinder:
 
 def _given(documents: Sequence[Document], analysis: Analysis) -> np.ndarray:
     """If an earlier run's tags bound the decoder, each run could find more than the last."""
-    if not any(document.entities for document in documents):
+    if not any(map(_ENTITIES, documents)):
         return _NONE_GIVEN
     spans = analysis.batch.locate([own.without_automatic().entities for own in documents])
     return covered(*spans, len(analysis.words.at))

@@ -52,9 +52,8 @@ class StoredBook:
         self._folder, self._is_shipped = folder, manifest["shipped"]
         self._home, self._files = folder.absolute(), _book_files(folder)
         self._name = self._name_for(self._files)
-        self._entry: _Entry | None = unpacked(data) if (data := cache.fetch(self._name)) else None
-        if self._entry and self._entry.warnings and self._entry.place != str(folder):
-            self._entry = None
+        entry: _Entry | None = unpacked(data) if (data := cache.fetch(self._name)) else None
+        self._entry = None if entry and entry.warnings and entry.place != str(folder) else entry
         if self._entry:
             pack = PACKS / self.language if self._is_shipped else self._home / store.PACK
             self._analyser = Analyser(self.language, pack, self.settings)
@@ -118,7 +117,12 @@ class StoredBook:
         ]
         shipped += _files(GRAMMARS).items() if self._is_shipped else ()
         versions = sys.version, regex.__version__, *store.libraries(self.language).values()
-        return f"books/{cache.key([_code(), *versions, *chain(*files.items(), *shipped)])}"
+        parts = [
+            part
+            for name, data in (*files.items(), *shipped)
+            for part in (name.encode(errors="replace"), data)
+        ]
+        return f"books/{cache.key([_code(), *versions, *parts])}"
 
 
 def _book_files(folder: Path) -> dict[str, bytes]:

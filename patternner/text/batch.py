@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
+from operator import attrgetter
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from patternner.text.spelling import code_points, cut_out, normal, numbered
 from patternner.text.tokens import Tokeniser, spans_of
 
 _BETWEEN = "\n\n"
+_TOKENS = attrgetter("tokens")
 
 
 @dataclass(slots=True)
@@ -84,7 +86,7 @@ class Splitter:
         codes = code_points(text)
         lengths = [len(own) + len(_BETWEEN) for own in texts]
         origins = np.fromiter(accumulate(lengths, initial=0), np.int64, len(texts))
-        is_raw = not around_entities and not any(document.tokens for document in documents)
+        is_raw = not around_entities and not any(map(_TOKENS, documents))
         if is_raw:
             tokens = self.tokeniser.words(text)
             starts, ends = spans_of(tokens, codes)

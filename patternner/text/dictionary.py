@@ -27,7 +27,7 @@ class _Dictionaries:
     get_dictionary = staticmethod(_entries)
 
 
-STRATEGY = DefaultStrategy(dictionary_factory=_Dictionaries())  # type: ignore[arg-type]
+STRATEGY = DefaultStrategy(dictionary_factory=_Dictionaries())
 
 
 def dictionary(language: str) -> Callable[[str], str | None]:

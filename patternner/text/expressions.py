@@ -23,11 +23,10 @@ class Expression:
         self.source, self._matches = source, regex.compile(source).fullmatch
         self._seconds = _SECONDS
         # Watching the clock costs ten times as much as a match, so a short word may be spared it.
-        self.is_tame = _is_tame(source)
-        self.match_short = self._matches if self.is_tame else self.match
+        self.match_short = self._matches if _is_tame(source) else self.match
 
     def may_start_with(self, character: str) -> bool:
-        if not self.is_tame or _LOOKS_AROUND.search(self.source):
+        if _LOOKS_AROUND.search(self.source):
             return True
         return self._matches(character, partial=True) is not None
 

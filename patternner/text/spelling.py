@@ -58,7 +58,7 @@ def has_letter(form: str) -> bool:
 
 def numbered(tokens: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """The empty string and then the distinct tokens, and which of them each token is."""
-    numbers = defaultdict(count(1).__next__)
+    numbers: dict[str, int] = defaultdict(count(1).__next__)
     words = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
     return ["", *numbers], words
 
