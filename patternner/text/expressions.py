@@ -14,6 +14,8 @@ from patternner.text.memo import Memo
 _SECONDS, _SECONDS_PER_WORD = 2.0, 1e-4
 _SHORT_WORD = 32
 _REPEATED_GROUP_OR_RECURSION = re.compile(r"\)\s*[*+{]|\(\?[\dR&P+-]|\\g")
+_ONE_CHARACTER = re.compile(r"\\[pP]\{\w+\}|\\[\Wdsw]")
+_FIXED_GROUP, _SHORT_RANGE = re.compile(r"\([^()|*+?{\[\]\\]+\)"), re.compile(r"\{\d(,\d)?\}")
 # All that may look at more than the characters which it takes, and so at a word's next ones.
 _LOOKS_AROUND = re.compile(r"\(\?(?!:|i\))|\(\*|\\[^dDsSwWpP\W]|\$|[*+?}]\+|(?<![pP])\{[^\d,]|<")
 
@@ -65,6 +67,10 @@ def _candidates(expressions: Sequence[Expression], character: str) -> list[Expre
 
 def _is_tame(source: str) -> bool:
     """Whether it has too few choices to backtrack for long in a short word."""
-    repeats = sum(map(source.count, "*+{")) - source.count("\\p{")
-    options = sum(map(source.count, "?("))
-    return 3 * repeats + options <= 12 and not _REPEATED_GROUP_OR_RECURSION.search(source)
+    bare = _ONE_CHARACTER.sub("x", source)
+    bare = _FIXED_GROUP.sub("x", bare)
+    if _REPEATED_GROUP_OR_RECURSION.search(bare):
+        return False
+    bare, short_ranges = _SHORT_RANGE.subn("", bare)
+    repeats, options = sum(map(bare.count, "*+{")), sum(map(bare.count, "?("))
+    return 3 * repeats + 2 * short_ranges + options <= 12
