@@ -8,9 +8,9 @@ import numpy as np
 from patternner.engine.automaton import NO_STEP, SKIP_STEP, repeated
 from patternner.engine.ragged import ints
 from patternner.mining.candidates import candidate_rules
+from patternner.mining.conjunctions import FEWEST
 from patternner.mining.corpus import TrainingSet
 from patternner.mining.cues import Cues, candidate_cues, padded
-from patternner.mining.links import FEWEST
 from patternner.mining.search import NO_MARK, Found, Thresholds
 
 CONJUNCTIONS = (

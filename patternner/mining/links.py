@@ -33,7 +33,6 @@ CONJUNCTIONS = (
 # The layers that mined rules climb.
 LAYERS = ("spelling", "other", "tag", "word", "class 2")
 LONGEST_CUE = 7
-FEWEST = 2
 _LONGEST_BETWEEN = 5
 _MISSING = np.iinfo(np.int32).min
 
@@ -154,7 +153,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
         lengths = np.maximum(end - start, 0)
         return ranges(start, lengths), np.repeat(first, lengths), np.repeat(second, lengths)
 
-    yield [np.repeat(ints(corpus.lone_tests), FEWEST)]
+    yield [ints(corpus.lone_tests)]
     yield from _subject_templates(corpus)
     # A subject's name says which document this is, and nothing of the relation.
     named = np.where(corpus.apart, 0, first)
@@ -218,4 +217,6 @@ def _frequent(columns: Sequence[np.ndarray | int]) -> np.ndarray:
     rows = rows[(rows != _MISSING).all(axis=1)]
     factors = np.random.default_rng(0).integers(1 << 62, size=rows.shape[1]) | 1
     _, firsts, counts = np.unique(rows @ factors, return_index=True, return_counts=True)
-    return padded(rows[firsts[counts >= FEWEST]], LONGEST_CUE)
+    # One word beside the two entities may have been seen once. A phrase would then quote a record.
+    is_phrase = sum(isinstance(column, np.ndarray) for column in columns) > 3
+    return padded(rows[firsts[counts > is_phrase]], LONGEST_CUE)

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from patternner.engine.ragged import ints
-from patternner.mining.links import FEWEST, PairSet
+from patternner.mining.conjunctions import FEWEST
+from patternner.mining.links import PairSet
 from patternner.rules.rule import PATH, Both
 
 LARGEST_SET = 3
