@@ -25,6 +25,7 @@ SECTIONS = (
     "matcher",
     "review",
     "relations",
+    "joint",
     "descriptors",
     "paths",
     "events",

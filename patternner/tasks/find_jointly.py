@@ -41,8 +41,14 @@ class JointRules:
         self.lines = defaultdict[Key, list[Rule]](list)
         for line in lines:
             self.lines[key_of(line)].append(line)
-        sums = {key: sum(r.own_weight or 0 for r in own) for key, own in self.lines.items()}
-        self.weights = UNSTATED | sums | {FORBIDDEN: -np.inf}
+        self.weights = weights_of(lines)
+
+
+def weights_of(lines: Sequence[Rule]) -> dict[Key, float]:
+    sums = defaultdict[Key, float](float)
+    for line in lines:
+        sums[key_of(line)] += line.own_weight or 0
+    return UNSTATED | sums | {FORBIDDEN: -np.inf}
 
 
 class Problem(NamedTuple):

@@ -39,9 +39,9 @@ class Regime(NamedTuple):
     rate: float = 0.003
     score_rate: float = 0.001
     """For the features whose value is a score, not a count."""
-    missed_entity: float = 1.0
+    missed_entity: float = 2.0
     false_entity: float = 1.0
-    missed_relation: float = 2.0
+    missed_relation: float = 2.5
     false_relation: float = 0.5
     """The margins by which the gold answer must beat one with each mistake."""
 
@@ -89,13 +89,19 @@ def held_out_folds(
             relations += sum(len(documents[i].relations) for i in held)
 
 
-def proposed(book: Book, gold: Sequence[Document]) -> Fold:
-    """A gold entity or relation that the book does not propose is no part of the gold answer."""
+def searched(book: Book, gold: Sequence[Document]) -> JointSearch:
+    """The search that a book would make in some documents if they had no annotation."""
     finder, given = EntityFinder(book, None, {}), book.settings.given_entities
     blank = [replace(own, entities=own.entities * given, relations=()) for own in gold]
     rules = LayerFinder(book, None, {}, finder.analyser).joint
     search = JointSearch(rules, blank, finder.lists)
     finder.annotate(blank, trace=Trace(choose=search.choose))
+    return search
+
+
+def proposed(book: Book, gold: Sequence[Document]) -> Fold:
+    """A gold entity or relation that the book does not propose is no part of the gold answer."""
+    search = searched(book, gold)
     (mentions, *_), _, _, links, names = search.problem.proposals
     keys = _keys(mentions)
     true = Mentions.of(search.scene.batch, [own.entities for own in gold])
