@@ -27,7 +27,9 @@ from patternner.tasks.mine_joint import (
 
 SEEDS = 5
 # Each trained system tries these, and keeps the one that is best on dev over all the seeds.
-REGIMES = [Regime()._replace(missed_relation=own) for own in (1.5, 2.0, 3.0, 4.5)]
+REGIMES = [
+    Regime(rate=rate, missed_relation=price) for rate in (0.003, 0.03) for price in (1.2, 2.0, 3.5)
+]
 Decoder = Callable[[Problem], np.ndarray]
 """Says which parts of a space are chosen."""
 Scores = tuple[float, float]
@@ -71,7 +73,7 @@ def report(run: Run) -> Iterator[str]:
     yield (
         f"F1 on conll04, the mean of {SEEDS} seeds and their standard deviation. A seed orders the "
         "corpus, draws the folds and orders the perceptron's passes. The four middle rows each "
-        f"chose on dev among the same {len(REGIMES)} prices for a missed relation."
+        f"chose on dev among the same {len(REGIMES)} settings of the rate and the margin."
     )
     cells = [[name, *map(_spread, zip(*own, strict=True))] for name, own in rows.items()]
     yield table(["Decoder", "Entities", "Strict relations"], cells)

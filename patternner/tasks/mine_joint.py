@@ -36,13 +36,13 @@ MOST_LINES, FEWEST_TERMS = 600, 5
 
 class Regime(NamedTuple):
     passes: int = 10
-    rate: float = 0.003
+    rate: float = 0.03
     score_rate: float = 0.001
     """For the features whose value is a score, not a count."""
-    missed_entity: float = 2.0
+    missed_entity: float = 1.5
     false_entity: float = 1.0
-    missed_relation: float = 2.5
-    false_relation: float = 0.5
+    missed_relation: float = 2.0
+    false_relation: float = 0.35
     """The margins by which the gold answer must beat one with each mistake."""
 
 
