@@ -73,7 +73,8 @@ def test_a_kernel_is_compiled_once_and_again_when_one_that_it_calls_changes(home
     def run(number):
         write(CALLEE.format(number), "callee.py")
         command = [sys.executable, "-B", "-c", RUN, tmp_path]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+        return done.stdout.strip(), done.stderr.count("Compiling the engine")
 
     write(CALLER, "caller.py")
-    assert [run(1), run(1), run(2)] == ["1 0", "1 1", "2 0"]
+    assert [run(1), run(1), run(2)] == [("1 0", 1), ("1 1", 0), ("2 0", 1)]

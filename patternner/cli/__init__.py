@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -34,6 +35,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe would get a code page
     # Books and corpora are many small objects with no cycles, which the collector would rescan.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # nor need it free them one by one at the end
     try:
         with warnings.catch_warnings(), _flushing():
             warnings.showwarning = lambda message, *_: say(f"warning: {message}")

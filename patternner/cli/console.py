@@ -5,8 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import Any
 
 from patternner.settings import Progress
 
@@ -72,24 +70,6 @@ def progress_bar(*, wanted: bool) -> Iterator[Callable[[int, float | None], None
 
     with bar:
         yield advance
-
-
-@cache
-def announce_compiling() -> None:
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        said = False
-
-        def on_start(self, _: Any) -> None:
-            if not self.said:
-                say("Compiling the engine. This takes up to a minute, and happens only once.")
-            self.said = True
-
-        def on_end(self, _: Any) -> None:
-            """Nothing more to say."""
-
-    event.register("numba:compile", Announcer())
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import announce_compiling
 from patternner.cli.inputs import Reader, type_map
 from patternner.cli.output import output_format, write_documents
 
@@ -43,7 +42,6 @@ def convert(
     if output_format(to).tokens and (first := next(documents, None)):
         from patternner.text.analysis import Analyser
 
-        announce_compiling()
         documents = chain([first], documents)
         if language or not first.tokens:  # only splitting text needs a language
             language, documents = reader.settle_language(documents)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import announce_compiling, say, stages
+from patternner.cli.console import say, stages
 from patternner.cli.inputs import Reader, open_book, stated_language, type_map
 from patternner.errors import PatternnerError
 from patternner.settings import Settings
@@ -119,7 +119,6 @@ def evaluate(
             for side in pair_documents(documents, found)
         )
     elif folds is not None:
-        announce_compiling()
         mining = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
         mining["given_entities"] = given_entities
         mining |= {"facts": known} | ({} if fact_score is None else {"fact_score": fact_score})
@@ -153,7 +152,6 @@ def evaluate(
     if training is not None:
         from patternner.baseline import HiddenMarkovBaseline
 
-        announce_compiling()
         language = book.language if book else reader.settle_language(documents)[0]
         tagger = HiddenMarkovBaseline([own.renamed(types) for own in training], language)
         hmm = compare(documents, tagger.predict(documents), costs=costs, nested=nested)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from patternner.cli.console import announce_compiling, say
+from patternner.cli.console import say
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
@@ -117,7 +117,6 @@ def open_book(
     from patternner.rulebook import load, load_grammar, shipped_languages
     from patternner.text.language import language_code
 
-    announce_compiling()
     language = language and language_code(language)
     if model is None and grammars:
         return load_grammar(*grammars, language=language)

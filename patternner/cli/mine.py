@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import announce_compiling, count, say, stages
+from patternner.cli.console import count, say, stages
 from patternner.cli.inputs import Reader, type_map
 from patternner.errors import PatternnerError
 from patternner.resources import SAMPLE
@@ -71,7 +71,6 @@ def mine(
         corpus, language = [SAMPLE], language or "en"
     out = out or Path("mined_rules", book_name(corpus[0]))
     refuse_overwriting(out, corpus)
-    announce_compiling()
     reader = Reader(from_, encoding, columns, language)
     with stages() as progress:
         progress("Reading the corpus")

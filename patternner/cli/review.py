@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import announce_compiling, say, stages
+from patternner.cli.console import say, stages
 from patternner.cli.inputs import Reader
 from patternner.errors import PatternnerError
 
@@ -39,7 +39,6 @@ def review(
     from patternner.reviewing import Review
     from patternner.rulebook import warn_of
 
-    announce_compiling()
     with stages() as stage:
         stage("Reading the book")
         book = Review(model)

@@ -1,5 +1,6 @@
 """The one way that hot loops are compiled, and kept from one run to the next."""
 
+import logging
 import pickle
 import re
 import sys
@@ -57,6 +58,7 @@ class _Cache(caching.NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if (data := cache.fetch(self._entry(signature, context))) is None:
+            _announce()
             return None
         rtsys.initialize(context)
         return compiler.CompileResult._rebuild(context, *pickle.loads(data))
@@ -70,6 +72,12 @@ class _Cache(caching.NullCache):
         machine = sys.version, numba.__version__, context.codegen().magic_tuple()
         parts = [self._module, repr((signature, machine)), *self._sources]
         return f"{self._name}-{cache.key(parts)}"
+
+
+@remembered
+def _announce() -> None:
+    message = "Compiling the engine. This takes up to a minute, and happens only once."
+    logging.getLogger("patternner").warning(message)
 
 
 @remembered

@@ -64,7 +64,7 @@ def match(automaton: Automaton, items: Items) -> Firings:
     pending = np.empty(MATCH * len(automaton.finals) + 99, np.int32)
     gaps = np.empty(3 * slots + 4 * len(items.words), np.int32)
     fired = np.empty(len(gaps), np.int32)
-    zero = np.int64(0).item()
+    zero = np.int64(0).item()  # a literal would be a type of its own
     at = _Progress(zero, zero, zero, zero, zero, slots, zero)
     while True:
         at = _advance(automaton, items, marks, spare, threads, pending, gaps, fired, at)

@@ -17,7 +17,7 @@ from patternner.engine.ragged import Ragged, count_to, empty_rows, grouped
 from patternner.engine.score import Scorer, Weights, gap_scores
 from patternner.engine.spans import any_within, decode_without
 from patternner.text.context import Layout
-from patternner.text.itemise import Wanted, in_context
+from patternner.text.itemise import Reader, read_items
 from patternner.text.lexicon import Share, share_of
 from patternner.text.tagger import best_tags
 from patternner.text.wordlists import Entries
@@ -25,14 +25,6 @@ from patternner.text.wordlists import Entries
 SCORE_UNITS, UNSCORED = 10_000, -1
 DOCUMENT, START, END, TYPE, SCORE, COLUMNS = range(6)
 """A row for an entity. Its offsets are in the document's own text."""
-
-
-class Reader(NamedTuple):
-    """How some rules get their items."""
-
-    words: Share
-    listed: Share
-    wanted: Wanted
 
 
 class GrammarPart(NamedTuple):
@@ -181,16 +173,6 @@ def _tags(book: Held[BookPart], layout: Layout, listed: np.ndarray) -> np.ndarra
 
 
 @inlined
-def _read(
-    reader: Reader, layout: Layout, listed: np.ndarray, tags: np.ndarray
-) -> tuple[Items, Entries]:
-    of_word = share_of(listed, reader.words, len(layout.outlines))
-    in_lists = share_of(listed, reader.listed, len(layout.outlines))
-    items, _, entries = in_context(layout, tags, of_word, in_lists, reader.wanted)
-    return items, entries
-
-
-@inlined
 def _run(
     grammar: Held[GrammarPart],
     layout: Layout,
@@ -201,7 +183,7 @@ def _run(
     if not len(grammar.value.passes.force):
         nothing = no_findings()
         return nothing, Entries(nothing.entities, nothing.rule)
-    items, entries = _read(grammar.value.reader, layout, listed, tags)
+    items, entries = read_items(grammar.value.reader, layout, listed, tags)
     return run_passes(grammar.value.passes, items, taken), entries
 
 
@@ -265,7 +247,7 @@ def _decode(
     if reader.words.first == reader.words.past:  # a grammar runs alone
         items = word_items(layout.edges, layout.words, empty_rows(len(layout.outlines)))
         return Decoded(items, np.empty((0, 0), np.float32), none, none, np.empty(0))
-    items, _ = _read(reader, layout, listed, tags)
+    items, _ = read_items(reader, layout, listed, tags)
     for i in range(len(grammars)):
         parts, kin = grammars[i].value.parts, grammars[i].value.kin
         if len(parts) and len(findings[i].rule):

@@ -15,11 +15,10 @@ from patternner.rules.compile import Level, compile_rules
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import ENTITIES, kinds_in, lists_in
 from patternner.tasks.cascade import Cascade
-from patternner.tasks.entity_kernel import BookPart, GrammarPart, Reader
+from patternner.tasks.entity_kernel import BookPart, GrammarPart
 from patternner.text.analysis import Analyser
-from patternner.text.itemise import Wanted, needs_tags
+from patternner.text.itemise import Reader, needs_tags
 from patternner.text.lexicon import Share, TableBuilder, Tables
-from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 
 
@@ -113,7 +112,7 @@ class EntityRules:
     def _book_part(self, tables: TableBuilder) -> BookPart:
         vocabulary, level = self.compiled.vocabulary, self.compiled.levels[0]
         lists = self.lists if self.rules else WordLists({}, self._analyser.splitter.tokeniser)
-        reader = _reader(vocabulary, lists, tables)
+        reader = Reader.of(vocabulary, lists, tables)
         tagger = self._analyser.tagger if self._needs_tagger() else None
         return BookPart(
             tables.add(tagger.vocabulary) if tagger else Share(0, 0),
@@ -134,7 +133,7 @@ class EntityRules:
     def _part(self, cascade: Cascade, tables: TableBuilder, is_weighed: bool) -> GrammarPart:
         parts, kin = cascade.evidence_items(self.compiled.vocabulary)
         reader, types = (
-            _reader(cascade.vocabulary, cascade.lists, tables),
+            Reader.of(cascade.vocabulary, cascade.lists, tables),
             self._numbers(cascade.types),
         )
         return GrammarPart(
@@ -143,12 +142,6 @@ class EntityRules:
 
     def _numbers(self, types: Sequence[str]) -> np.ndarray:
         return ints(list(map(self._types.index, types)))
-
-
-def _reader(vocabulary: Vocabulary, lists: WordLists, tables: TableBuilder) -> Reader:
-    return Reader(
-        tables.add(vocabulary), tables.add(lists.vocabulary), Wanted.by(vocabulary, lists)
-    )
 
 
 def _ids(cascade: Cascade) -> Ids:

@@ -40,7 +40,7 @@ class LayerFinder:
         self.layers = {rule.layer for rule in (*weighted, *plain)}
         lists = {name: text for own in reversed(grammars) for name, text in own.lists.items()}
         both = lists | dict(book.lists), lists
-        self.rules = LaterRules(weighted, plain, both, book.classes, analyser.splitter.tokeniser)
+        self.rules = LaterRules(weighted, plain, both, book.classes, analyser)
         written += _by_verdict(book, weighted)
         self.constraints = Constraints(
             _signatures(book, weighted, written),

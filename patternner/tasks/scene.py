@@ -14,10 +14,9 @@ from patternner.rules.locate import Locator
 from patternner.rules.rule import Rule, Section, lists_in
 from patternner.tasks.frames import Frames
 from patternner.tasks.paths import Paths
-from patternner.text.analysis import Analysis
+from patternner.text.analysis import Analyser, Analysis
 from patternner.text.classes import ClassTable
-from patternner.text.itemise import itemise
-from patternner.text.tokens import Tokeniser
+from patternner.text.itemise import Itemiser
 from patternner.text.wordlists import WordLists
 
 
@@ -30,15 +29,20 @@ class LaterRules:
         unweighed: Sequence[Rule],
         lists: tuple[Mapping[str, str], Mapping[str, str]],
         classes: ClassTable | None,
-        tokeniser: Tokeniser,
+        analyser: Analyser,
     ) -> None:
         """Each kind of rule has its own `lists`."""
         self.weighted, self.classes = weighted, classes
         self.compiled: CompiledRules = compile_rules(weighted)
         self.grammar = Locator(unweighed)
+        tokeniser = analyser.splitter.tokeniser
         self.lists, self.grammar_lists = (
             WordLists({name: texts[name] for name in _lists_of(rules) if name in texts}, tokeniser)
             for rules, texts in zip((weighted, unweighed), lists, strict=True)
+        )
+        self.itemiser, self.grammar_itemiser = (
+            Itemiser(own.vocabulary, listed, classes, analyser.language)
+            for own, listed in ((self.compiled, self.lists), (self.grammar, self.grammar_lists))
         )
 
 
@@ -91,14 +95,11 @@ class Scene:
 
     @cached_property
     def _whole(self) -> Items:
-        rules = self.rules
-        return itemise(self.analysis, rules.compiled.vocabulary, rules.lists, rules.classes).items
+        return self.rules.itemiser.items(self.analysis)
 
     @cached_property
     def _for_grammar(self) -> Items:
-        rules = self.rules
-        vocabulary = rules.grammar.vocabulary
-        return itemise(self.analysis, vocabulary, rules.grammar_lists, rules.classes).items
+        return self.rules.grammar_itemiser.items(self.analysis)
 
 
 def _lists_of(rules: Sequence[Rule]) -> list[str]:

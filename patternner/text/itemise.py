@@ -24,6 +24,7 @@ from patternner.text.context import (
     context_of,
     sentence_cases,
 )
+from patternner.text.lexicon import Lexicon, Share, TableBuilder, share_of
 from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.wordlists import Entries, Trie, WordLists, find_entries
@@ -78,6 +79,38 @@ class Wanted(NamedTuple):
         return cls(fixed, in_list, lists.trie, links)
 
 
+class Reader(NamedTuple):
+    """How a closed vocabulary gets its items, by way of a lexicon."""
+
+    words: Share
+    listed: Share
+    wanted: Wanted
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, lists: WordLists, tables: TableBuilder) -> "Reader":
+        return cls(
+            tables.add(vocabulary), tables.add(lists.vocabulary), Wanted.by(vocabulary, lists)
+        )
+
+
+class Itemiser:
+    """What `itemise` gives a closed vocabulary, with words kept from one batch to the next."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, lists: WordLists, classes: ClassTable | None, language: str
+    ) -> None:
+        self._vocabulary, tables = vocabulary, TableBuilder()
+        self._reader = Reader.of(vocabulary, lists, tables)
+        self._lexicon = Lexicon(tables.finish(classes), language)
+
+    def items(self, analysis: Analysis) -> Items:
+        listed, tags = (
+            self._lexicon.items(analysis.words.distinct),
+            _tags(analysis, self._vocabulary),
+        )
+        return read_items(self._reader, analysis.layout, listed, tags)[0]
+
+
 @dataclass(frozen=True)
 class Itemised:
     items: Items
@@ -105,7 +138,7 @@ def itemise(
     if lent := [column for name, column in by_word.items() if name in lent_columns]:
         _lend(np.array(lent), layout, vocabulary)
         wanted = wanted._replace(links=vocabulary.link_table(RELATIONS))
-    tags = analysis.tags if needs_tags(vocabulary) else np.full(len(words.at), -1, np.int32)
+    tags = _tags(analysis, vocabulary)
     of_word = item_rows(list(by_word.values()), len(words))
     items, columns, _ = in_context(layout, tags, of_word, lists.listed(words), wanted)
     named = zip(_FIXED, columns, strict=False)
@@ -117,12 +150,27 @@ def needs_tags(vocabulary: Vocabulary) -> bool:
     return vocabulary.wants("tag") or vocabulary.wants("chunk")
 
 
+def _tags(analysis: Analysis, vocabulary: Vocabulary) -> np.ndarray:
+    return analysis.tags if needs_tags(vocabulary) else np.full_like(analysis.words.at, -1)
+
+
 def _lend(lent: np.ndarray, layout: Layout, vocabulary: Vocabulary) -> None:
     """Number the items that some token can borrow. `lent` has a column for each word."""
     sources, relations = np.divmod(context_of(layout, True).related.values, RELATION_COUNT)
     for number, relation in enumerate(RELATIONS):
         offered = np.unique(lent[:, np.unique(layout.words[sources[relations == number]])])
         vocabulary.numbers(relation, [vocabulary.items[i] for i in ints(offered) if i >= 0])
+
+
+@kernel
+def read_items(
+    reader: Reader, layout: Layout, listed: np.ndarray, tags: np.ndarray
+) -> tuple[Items, Entries]:
+    """`listed` has the items that the lexicon gave."""
+    of_word = share_of(listed, reader.words, len(layout.outlines))
+    in_lists = share_of(listed, reader.listed, len(layout.outlines))
+    items, _, entries = in_context(layout, tags, of_word, in_lists, reader.wanted)
+    return items, entries
 
 
 @kernel
