@@ -7,6 +7,7 @@ from patternner.errors import InputError
 from patternner.formats.source import split_lines
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import arguments_of, key_of, types_in
+from patternner.rules.paths import edges_of
 from patternner.rules.rule import (
     ARGUMENTS,
     COUNTS,
@@ -127,7 +128,9 @@ def likely_slips(rules: Iterable[Rule], types: Collection[str]) -> Iterator[str]
     seen = {"", *types}
     for rule in rules:
         place = f"{rule.file}:{rule.line}"
-        for name in types_in(rule):
+        paths = (item for item in items_in(rule.steps) if item.kind == PATH)
+        followed = [edge.relation for path in paths for edge in edges_of(path) if not rule.support]
+        for name in (*types_in(rule), *followed):
             if name not in seen and (hint := did_you_mean(name, types)):
                 yield f"{place}: the corpus had no type {name}.{hint}"
             seen.add(name)

@@ -13,6 +13,7 @@ import patternner
 from patternner import PatternnerError
 from patternner.formats.facts import Fact, facts_text, read_facts
 from patternner.mining.paths import conjunctions
+from patternner.rules.lint import likely_slips
 from patternner.rules.parse import parse_rules
 from patternner.rules.paths import Edge, edges_of, path_item
 from patternner.rules.spell import spell_rule
@@ -150,6 +151,11 @@ def test_a_path_has_one_spelling(line):
 def test_a_path_has_two_or_three_edges(line):
     with pytest.raises(PatternnerError, match="two or three"):
         list(parse_rules(line, ""))
+
+
+def test_a_misspelt_relation_in_a_path_is_pointed_out():
+    (slip,) = likely_slips(parse_rules("fathr . ^owns => son +1", ""), ["father", "son"])
+    assert "Did you mean father?" in slip
 
 
 def test_odd_names_survive_the_book(tmp_path):
