@@ -29,6 +29,7 @@ SECTIONS = (
     "descriptors",
     "paths",
     "events",
+    "templates",
 )
 OPTIONAL_SECTIONS = ("paper_command",)
 THREAD_VARIABLES = (

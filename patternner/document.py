@@ -1,7 +1,7 @@
 """A text and what is marked in it. Offsets count code points, and ends are exclusive."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate
 from operator import attrgetter, itemgetter
@@ -69,6 +69,10 @@ class Tokens:
     """Each token's lemma and Universal Dependencies tag, if given. An unknown one is empty."""
     lines: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Under the input's format, each token's lines, so that its other columns are written back."""
+    column: int = 1
+    cells: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """In a column file, the tokens' own column, and what the others but the tag's hold, for a
+    template to test. Columns count from 1."""
 
     def fit(self, entities: Iterable[Entity]) -> bool:
         """Whether each entity is made of whole tokens."""

@@ -16,7 +16,7 @@ from patternner.errors import InputError, PatternnerError
 
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 _LEGACY_BY_LANGUAGE = {
-    "": ["cp1252", "gb18030"],
+    "": ["cp1252", "gb18030", "euc_jp"],
     "zh": ["gb18030", "big5"],
     "ja": ["cp932", "euc_jp"],
     "ko": ["cp949"],

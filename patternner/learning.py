@@ -16,12 +16,14 @@ from patternner.formats.facts import Facts, known_facts
 from patternner.model.book import Book
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
+from patternner.rules.template import Template
 from patternner.scoring import Report, compare
 from patternner.settings import Progress, Settings
 from patternner.tasks.corpus import cuts_at_hyphens
 from patternner.tasks.mine_book import mine_book
 from patternner.tasks.partial import completed
 from patternner.text.analysis import Analyser
+from patternner.text.cells import has_words
 from patternner.text.language import detect_language, language_code
 from patternner.text.wordlists import pack_lists
 
@@ -36,6 +38,7 @@ def mine(
     lexicons: Iterable[Path | str] = (),
     grammars: Sequence[Path | str] = (),
     facts: Facts | None = None,
+    template: Path | str | None = None,
     earlier: RuleBook | None = None,
     progress: Progress = lambda stage: None,
     **settings: Any,
@@ -44,7 +47,7 @@ def mine(
 
     `settings` are the fields of `Settings`. `lexicons` are word lists, each named after its file.
     What `grammars` find is evidence, which the book weighs. The verdicts of an `earlier` book hold.
-    Known `facts` turn `paths` on.
+    Known `facts` turn `paths` on. A CRF++ `template` adds candidates over the corpus's columns.
     """
     settings |= {"paths": True} if facts is not None else {}
     chosen, documents = Settings(**settings), _documents(corpus, language)
@@ -54,6 +57,7 @@ def mine(
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")
     if chosen.split_hyphens is None and chosen.preset != "paper" and cuts_at_hyphens(documents):
         chosen = replace(chosen, split_hyphens=True)
+    chosen = _with_template(chosen, template, documents, language)
     analyser = Analyser(language, settings=chosen)
     lists = pack_lists(analyser.pack, language) | _read_lexicons(lexicons, language, chosen)
     grammar = read_grammar(grammars, language, lists) if grammars else None
@@ -172,6 +176,24 @@ def _documents(corpus: Corpus, language: str | None) -> list[Document]:
     return documents
 
 
+def _with_template(
+    settings: Settings, path: Path | str | None, documents: Sequence[Document], language: str
+) -> Settings:
+    if path is None:
+        if settings.cutoff > 1 and not settings.features:
+            raise PatternnerError("--cutoff thins out the features of a template. Give --template.")
+        return settings
+    if settings.preset == "paper":
+        raise PatternnerError("--preset paper uses no template. Leave out one or the other.")
+    template = Template.read(path)
+    return replace(
+        settings,
+        features=tuple(map(str, template.features)),
+        columns=template.columns_in(documents),
+        given_tokens=language == "zh" and any(map(has_words, documents)),
+    )
+
+
 def _read_lexicons(
     paths: Iterable[Path | str], language: str, settings: Settings
 ) -> dict[str, str]:
@@ -224,4 +246,6 @@ def _tokens_between(tokens: Tokens, start: int, end: int) -> Tokens:
         sentences = sentences[(first <= sentences) & (sentences < last)] - first
     ends = np.minimum(tokens.ends[first:last], end)
     lemmas, tags = (own and own[first:last] for own in (tokens.lemmas, tokens.tags))
-    return Tokens(tokens.starts[first:last] - start, ends - start, sentences, lemmas, tags)
+    cells = {column: own[first:last] for column, own in tokens.cells.items()}
+    starts = tokens.starts[first:last] - start
+    return Tokens(starts, ends - start, sentences, lemmas, tags, {}, tokens.column, cells)

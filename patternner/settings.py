@@ -47,6 +47,13 @@ class Settings:
     """Whether paths through the corpus's relations and any known facts are evidence."""
     fact_score: float = 0.5
     """The score from which a relation that the first pass finds is a fact for the second."""
+    cutoff: int = 1
+    """How often a value of a template's feature must occur to be a candidate."""
+    features: tuple[str, ...] = ()
+    columns: tuple[int, ...] = ()
+    given_tokens: bool = False
+    """What `mine` records of a template: its lines, the columns that input must have beside the
+    token's, and whether Chinese input must come split into words."""
     without: tuple[str, ...] = ()
     """INGREDIENTS to leave out, to measure what they add."""
     renames: Mapping[str, str] = field(default_factory=dict, hash=False)
@@ -73,7 +80,10 @@ class Settings:
             raise PatternnerError("--preset paper learns no relations, so leave out --joint.")
         if self.joint and self.paths:
             raise PatternnerError("paths join entities that are already found: leave out --joint.")
-        object.__setattr__(self, "without", tuple(self.without))
+        if self.cutoff < 1:
+            raise PatternnerError("--cutoff is a number of occurrences, so it is at least 1.")
+        for name in ("without", "features", "columns"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
         known = (*INGREDIENTS, *DESCRIPTOR_INGREDIENTS)
         if unknown := sorted(set(self.without) - set(known)):
             raise PatternnerError(f"there is no ingredient {unknown[0]!r}. Use {', '.join(known)}.")

@@ -51,6 +51,9 @@ def annotate(
     explain: Annotated[
         bool, Option("--explain", help="Give the rules behind each entity.")
     ] = False,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="With --to conll, give each tag's probability.")
+    ] = False,
     jobs: Annotated[
         int, Option(min=1, max=256, metavar="N", help="How many processes to use.")
     ] = 1,
@@ -76,6 +79,8 @@ def annotate(
         raise PatternnerError("--in-place only adds XML tags. Leave out --out, --replace and --to.")
     if explain and (in_place or to not in (None, "jsonl")):
         raise PatternnerError("--explain goes to the terminal, or into JSON Lines: --to jsonl.")
+    if probabilities and to != "conll":
+        raise PatternnerError("--probabilities adds a column to CoNLL output. Give --to conll.")
     if to in ("course", "course-result"):  # the input's labels stay, in a column of their own
         to, replace = "course-result", True
     if scheduler and (jobs > 1 or in_place):
@@ -100,6 +105,7 @@ def annotate(
         reader.facts(facts),
         fact_score,
         given_entities,
+        probabilities,
     )
     reading = Reading(from_, encoding, None, reader.chosen_columns())
     if is_typed := not files and sys.stdin.isatty():

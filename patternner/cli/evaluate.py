@@ -53,6 +53,8 @@ def evaluate(
     max_rules: options.MaxRules = None,
     max_length: options.MaxLength = None,
     lexicons: options.Lexicons = None,
+    template: options.Template = None,
+    cutoff: options.Cutoff = 1,
     no_names: options.NoNames = False,
     given_tags: options.GivenTags = False,
     paths: options.Paths = False,
@@ -99,8 +101,9 @@ def evaluate(
         given_tags=given_tags,
         paths=paths,
         joint=joint,
+        cutoff=cutoff,
     )
-    if folds is None and (lexicons or settings != Settings()):
+    if folds is None and (lexicons or template or settings != Settings()):
         raise PatternnerError("the options of mine have a meaning here only with --folds.")
     compare([], [], costs=costs)  # a misspelt name should not wait for the folds
     types = type_map(renames)
@@ -120,7 +123,7 @@ def evaluate(
         )
     elif folds is not None:
         mining = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
-        mining["given_entities"] = given_entities
+        mining |= {"given_entities": given_entities, "template": template}
         mining |= {"facts": known} | ({} if fact_score is None else {"fact_score": fact_score})
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:

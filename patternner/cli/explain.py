@@ -57,10 +57,15 @@ def explain(
     if (pair and trigger) or layer not in (None, implied):
         raise PatternnerError("--pair, --trigger and --layer ask about different layers. Give one.")
     language = stated_language(language, model, grammars)
-    reader = Reader("text", None, None, language)
+    book = open_book(model, language, grammars) if model else None
+    in_rows = bool(book and (book.settings.columns or book.settings.given_tokens))
+    reader = Reader("conll" if in_rows else "text", None, None, language)
     documents = list(reader.documents(["-"])) if text == "-" else [Document(text)]
-    documents = [parse_inline(own.text) for own in documents] if tagged else documents
-    book = open_book(model, language if model else reader.settle_language(documents)[0], grammars)
+    if in_rows != tagged:  # rows come with their tags, and text comes without
+        documents = [
+            own.with_entities(()) if in_rows else parse_inline(own.text) for own in documents
+        ]
+    book = book or open_book(None, reader.settle_language(documents)[0], grammars)
     for account in map(book.explain, documents):
         text, verdicts = account.document.text, book.contents.verdicts
         if why_not is None and not pair:

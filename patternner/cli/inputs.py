@@ -95,7 +95,7 @@ class Reader:
     def chosen_columns(self) -> tuple[int, int] | str | None:
         if self.columns is None or not re.match(r"\s*-?\d+\s*(,|\s\d|$)", self.columns):
             return self.columns
-        if not (numbers := re.fullmatch(r"\s*([1-9]\d*)[,\s]+([1-9]\d*)\s*", self.columns)):
+        if not (numbers := re.fullmatch(r"\s*([1-9]\d*)[,\s]+(\d+)\s*", self.columns)):
             raise PatternnerError("--columns takes the token's column and the tag's, such as 1,4.")
         return int(numbers[1]), int(numbers[2])
 

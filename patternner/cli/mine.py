@@ -32,6 +32,8 @@ def mine(
     grammars: options.Grammars = None,
     renames: options.Renames = None,
     lexicons: options.Lexicons = None,
+    template: options.Template = None,
+    cutoff: options.Cutoff = 1,
     no_names: options.NoNames = False,
     flat: options.Flat = False,
     given_tags: options.GivenTags = False,
@@ -58,6 +60,7 @@ def mine(
         joint=joint,
         given_entities=given_entities,
         paths=paths,
+        cutoff=cutoff,
         renames=type_map(renames),
     )
     from patternner import learning
@@ -91,6 +94,7 @@ def mine(
             lexicons=lexicons or (),
             grammars=grammars or (),
             facts=known,
+            template=template,
             earlier=RuleBook(earlier) if earlier else None,
             progress=progress,
             **vars(settings),
@@ -144,4 +148,6 @@ def _report(book: "RuleBook", out: Path) -> None:
         say(f"Kept the earlier book's {count(verdicts.total(), 'verdict')}: {kinds}.")
     if not mined:
         say("No rule met the thresholds. Annotate more text, or lower --support or --conf.")
+    if settings.columns:
+        say(f"Its input must have the corpus's column {' and '.join(map(str, settings.columns))}.")
     say(f"\nNext:\n  patternner annotate --model {shlex.quote(str(out))} FILE")

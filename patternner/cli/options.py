@@ -59,6 +59,13 @@ Lexicons = Annotated[
     list[Path] | None,
     Option("--lexicon", metavar="FILE", help="A word list for rules to use. May be repeated."),
 ]
+Template = Annotated[
+    Path | None,
+    Option("--template", metavar="FILE", help="A CRF++ template over the corpus's own columns."),
+]
+Cutoff = Annotated[
+    int, Option("--cutoff", metavar="N", help="How often a template's feature must occur.")
+]
 NoNames = Annotated[
     bool, Option("--no-names", help="Learn no rule that quotes a name or a number of the corpus.")
 ]

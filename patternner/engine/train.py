@@ -25,7 +25,9 @@ SETTLED = 0.003
 class Examples(NamedTuple):
     edges: np.ndarray
     gold: np.ndarray
-    """(gaps, 2): the columns of the right way across each gap; -1 where it takes only one arc."""
+    """(gaps, 2 or 3): the columns of the right way across each gap, padded with -1. A third tells
+    pairs of the first two apart. Such pairs are then common, so they share one margin: with two,
+    spans would be cut too often."""
     rows: Ragged
     """For each gap, the features that have a weight in every column."""
     singles: Ragged
@@ -150,9 +152,10 @@ def train_pass(
                     single_gain * singles[single_weight[feature], 0]
                 )
             scores[gap, 0] += regime.miss_margin * (gold[first + gap, 0] != 0)
+            is_shared = gold.shape[1] > 2 and gold[first + gap, 1] >= 0
             for side in range(2):
                 if gold[first + gap, side] >= 0:
-                    scores[gap, gold[first + gap, side]] -= regime.margin
+                    scores[gap, gold[first + gap, side]] -= regime.margin / (1 + is_shared)
         forward_backward(lattice, scores[:gaps], sums)
         for gap in range(gaps):
             for lane in range(0, width, LANES):
@@ -160,7 +163,7 @@ def train_pass(
             for arc in range(len(source)):
                 own = column[arc]
                 slope[own] += before[gap, source[arc]] * odds[gap, own] * after[gap, target[arc]]
-            for side in range(2):
+            for side in range(gold.shape[1]):
                 if gold[first + gap, side] >= 0:
                     slope[gold[first + gap, side]] -= 1.0
             settled = True

@@ -1,7 +1,9 @@
 """CoNLL columns: a token and its tag on each line, and a blank line after each sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from sys import intern
 
 from patternner.document import Document
 from patternner.formats.joining import join
@@ -13,6 +15,10 @@ from patternner.formats.tags import OUTSIDE, Tag, parse_tag
 from patternner.formats.tokenised import Tokenised, unbroken
 
 _METADATA = re.compile(r"#\s*(\w[\w. ]*+)=(?:\s(.*))?")
+# Japanese and Chinese corpora give the space that indents a paragraph a row and a tag.
+_WIDE_SPACE = "\u3000"
+_BEFORE_TAG = "conll"
+"""The key in `Tokens.lines` of cells to write between each token and its tag."""
 
 
 def recognise(source: Source) -> bool:
@@ -29,8 +35,13 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _parse(lines: list[str], layout: Layout, source: Source) -> list[Rows]:
-    parts = [rows := Rows()]
     split, width, token_column, tag_column = layout.split, layout.width, layout.token, layout.tag
+    others = [index + 1 for index in range(width) if index not in (token_column, tag_column)]
+
+    def new_document(name: str = "") -> Rows:
+        return Rows(name, column=token_column + 1, cells={column: [] for column in others})
+
+    parts = [rows := new_document()]
     header, known = layout.header, {"_": OUTSIDE}
     for number, line in enumerate(lines, 1):
         # Letters open most rows, and only the other lines need a closer look.
@@ -41,11 +52,11 @@ def _parse(lines: list[str], layout: Layout, source: Source) -> list[Rows]:
                 rows.breaks.add(len(rows.words))
                 continue
             if DOCUMENT_START.match(line):
-                parts.append(rows := Rows())
+                parts.append(rows := new_document())
                 continue
             if line[0] == "#" and _is_comment(line, layout, len(rows.words) in rows.breaks):
                 if match := NEW_DOCUMENT.match(line):
-                    parts.append(rows := Rows((match[1] or "").strip()))
+                    parts.append(rows := new_document((match[1] or "").strip()))
                 elif (match := _METADATA.fullmatch(line)) and match[1].strip() == "text":
                     rows.texts[len(rows.words)] = (match[2] or "").strip(), number
                 continue
@@ -53,7 +64,9 @@ def _parse(lines: list[str], layout: Layout, source: Source) -> list[Rows]:
         if len(cells) != width or tag_column is None:
             cells = _mend(line, cells, layout, source, number)
         word = cells[token_column].strip()
-        if not word:
+        if not word and cells[token_column] == _WIDE_SPACE:
+            word = _WIDE_SPACE
+        elif not word:
             detail = f"with the tag {cells[tag_column]!r}" if tag_column is not None else ""
             source.note("repair", "row without a token dropped", detail, number)
             continue
@@ -63,6 +76,8 @@ def _parse(lines: list[str], layout: Layout, source: Source) -> list[Rows]:
                 rows.tags[len(rows.words)] = tag
                 rows.tag_lines[len(rows.words)] = number
         rows.words.append(word)
+        for column in others:
+            rows.cells[column].append(intern(cells[column - 1].strip()))
     return parts
 
 
@@ -123,9 +138,24 @@ def _tag(cell: str, layout: Layout, source: Source, number: int) -> Tag:
     return tag
 
 
+def with_columns(
+    document: Document, needed: Sequence[int], probabilities: Iterable[float] | None = None
+) -> Document:
+    """The document with more to write before each tag: the input's columns, as far as a book
+    `needed` them, and a probability."""
+    tokens = document.tokens
+    if not tokens or not (needed or probabilities is not None):
+        return document
+    last = max(needed, default=0)
+    columns = [list(map(unbroken, own)) for number, own in tokens.cells.items() if number <= last]
+    columns += [] if probabilities is None else [[f"{share:.4f}" for share in probabilities]]
+    lines = {**tokens.lines, _BEFORE_TAG: tuple(map("\t".join, zip(*columns, strict=True)))}
+    return replace(document, tokens=replace(tokens, lines=lines))
+
+
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     tokens = Tokenised(document, remark)
-    tags = tokens.iob2()
+    tags, between = tokens.iob2(), tokens.tokens.lines.get(_BEFORE_TAG)
     lines = [] if number is None else ["-DOCSTART-\tO", ""]
     # Many scripts cannot read comments, so none is written that would add nothing.
     is_implied = number is None or document.id.endswith(f"-{number}")
@@ -135,7 +165,8 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
         words = tokens.words[first:stop]
         if sentence != join(words)[0]:
             lines.append(f"# text = {sentence}")
-        lines += map("\t".join, zip(words, tags[first:stop], strict=True))
+        columns = [words, *([between[first:stop]] if between else []), tags[first:stop]]
+        lines += map("\t".join, zip(*columns, strict=True))
         lines.append("")
     if lines and lines[0].startswith("\ufeff"):
         lines.insert(0, "")  # or the token would be taken for a byte-order mark

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from patternner.formats.source import Source
-from patternner.formats.tags import OUTSIDE, parse_tag
+from patternner.formats.tags import OUTSIDE, UNTYPED, parse_tag
 
 DOCUMENT_START = re.compile(
     r"""["\s\ufeff]*(?:-+\s*doc[-_ ]?start\s*-*|(?-i:DOCSTART))(?!\w)""", re.I
@@ -87,12 +87,12 @@ def find_layout(lines: Sequence[str], source: Source) -> Layout:
     if isinstance(chosen := source.options.columns, str):
         raise source.error("its columns go by number. Give the token's and the tag's, such as 1,4.")
     if chosen:
-        if not all(1 <= column <= width for column in chosen) or chosen[0] == chosen[1]:
+        if not (1 <= chosen[0] <= width and 0 <= chosen[1] <= width) or chosen[0] == chosen[1]:
             raise source.error(
                 f"columns {chosen[0]} and {chosen[1]} were asked for, and its rows have {width}. "
-                "Name the token's column and then the tag's, counting from 1."
+                "Name the token's column and then the tag's, counting from 1, or 0 for no tags."
             )
-        token, tag = chosen[0] - 1, chosen[1] - 1
+        token, tag = chosen[0] - 1, chosen[1] - 1 if chosen[1] else None
     else:
         tag = _tag_column(columns, source)
         token = _token_column(columns, tag, headings if is_header else [])
@@ -192,7 +192,9 @@ def _tag_column(columns: list[tuple[str, ...]], source: Source) -> int | None:
         if marked and (index or not candidates):
             candidates[index] = {tag.type for tag in tags if tag != OUTSIDE}
     entities = [index for index, types in candidates.items() if not types or types - _CHUNKS]
-    ranked = sorted(entities, key=lambda index: not candidates[index]) or list(candidates)
+    # B and I alone, beside tags with types, mark words or phrases.
+    ranked = sorted(entities, key=lambda i: (not candidates[i], candidates[i] == {UNTYPED}))
+    ranked = ranked or list(candidates)
     for index in ranked[1:]:
         detail = f"column {index + 1}; give --columns to read it in place of {ranked[0] + 1}"
         source.note("loss", "further tag column not read", detail)

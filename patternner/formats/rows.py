@@ -32,6 +32,8 @@ class Rows:
     lemmas: list[str] = field(default_factory=list)
     parts_of_speech: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
+    column: int = 1
+    cells: dict[int, list[str]] = field(default_factory=dict)
 
     def sentences(self) -> list[int]:
         return sorted(self.breaks - {len(self.words)})
@@ -66,6 +68,8 @@ def documents(parts: list[Rows], source: Source, format: str = "") -> Iterator[D
                 tuple(rows.lemmas) if any(rows.lemmas) else None,
                 tuple(rows.parts_of_speech) if any(rows.parts_of_speech) else None,
                 {format: tuple(rows.lines)} if format else {},
+                rows.column,
+                rows.cells,
             ),
         )
 

@@ -16,12 +16,14 @@ from patternner.mining.search import (
     frequent_rules,
     repeat_layer,
 )
+from patternner.text.cells import is_column
 
 # The layers that rules climb, with those that are easiest to read first.
 LAYERS = (
     *("spelling", "entity", "within", "tag", "shape", "place", "number", "run", "word"),
     *("likely 0", "maybe 0", "word.likely 0", "class 2", "word.class 2"),
 )
+MOST_COLUMNS = 3
 REPEATABLE = {"shape": ("Xx", "X"), "tag": ("PROPN",)}
 # A rule must remove this share of the errors of the best rule that is a part of it.
 GAIN = 0.5
@@ -29,12 +31,14 @@ GAIN = 0.5
 
 def candidate_rules(corpus: TrainingSet, thresholds: Thresholds) -> tuple[Found, int]:
     """The candidates, and how many rules met the thresholds."""
-    names = [name for name in LAYERS if name in corpus.layers]
+    # The user's own columns come after the spelling. A few are enough, since each slows the search.
+    layers = (LAYERS[0], *list(filter(is_column, corpus.layers))[:MOST_COLUMNS], *LAYERS[1:])
+    names = [name for name in layers if name in corpus.layers]
     found, count = frequent_rules(
         _ladder(corpus, names), thresholds, informative=False, most_markers=2
     )
     found = found.take(np.flatnonzero(_well_formed(found, len(corpus.columns.types))))
-    found = plainest(found, corpus, LAYERS)
+    found = plainest(found, corpus, layers)
     return found.take(np.flatnonzero(~_says_less(found))), count
 
 

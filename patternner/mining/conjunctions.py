@@ -16,7 +16,7 @@ T = TypeVar("T", bound=TrainingSet)
 FEWEST = 2
 
 
-def conjoined(corpus: T, names: Iterable[str]) -> T:
+def conjoined(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
     """The corpus with a layer for each name such as `side&tag`, if it has both parts. A part may
     be an earlier conjunction."""
     vocabulary, layers = corpus.vocabulary, dict(corpus.layers)
@@ -31,7 +31,7 @@ def conjoined(corpus: T, names: Iterable[str]) -> T:
             return_inverse=True,
             return_counts=True,
         )
-        kept = counts >= FEWEST
+        kept = counts >= fewest
         joined = [
             (*parts.get(key >> 32, (key >> 32,)), key & 0xFFFFFFFF) for key in keys[kept].tolist()
         ]

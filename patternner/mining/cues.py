@@ -1,5 +1,6 @@
 """Cues: every small test near a gap that the corpus has often enough. Weighing sorts them out."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from patternner.engine.windows import possible, window_patterns
 from patternner.mining.corpus import TrainingSet, scrambled
 from patternner.mining.search import NO_MARK, Found
 from patternner.mining.triggers import marker_factors
+from patternner.text.cells import is_column
 
 # Any item may be tested on the two tokens at a gap, and these kinds one token further out too.
 FAR_KINDS = (
@@ -30,6 +32,9 @@ PAIRED_LAYERS = ("spelling", "shape", "jieba")
 # A test that never comes near an entity has little to say, so it must be this frequent.
 ELSEWHERE = 5
 
+Patterns = tuple[np.ndarray, np.ndarray]
+"""Steps, padded with NO_STEP, and for each pattern how many come before the gap."""
+
 
 class Cues(NamedTuple):
     steps: np.ndarray
@@ -40,6 +45,8 @@ class Cues(NamedTuple):
     support: np.ndarray
     """(cues, columns): how often the gap has each marker."""
     occurrences: np.ndarray
+    allowed: np.ndarray | bool = True
+    """(cues, columns): the weights that they may have."""
 
     @classmethod
     def counted(cls, steps: np.ndarray, slot: np.ndarray, corpus: TrainingSet) -> "Cues":
@@ -68,26 +75,36 @@ def with_one_marker(steps: np.ndarray, slot: np.ndarray, column: np.ndarray, len
     return Found(padded(steps, length), marks, none, none, none.astype(np.int64))
 
 
+def pattern_keys(steps: np.ndarray, slot: np.ndarray, longest: int) -> np.ndarray:
+    """A number that stands for each pattern and its gap."""
+    return padded(steps, longest) @ scrambled(np.arange(longest)) + slot
+
+
 def padded(steps: np.ndarray, length: int) -> np.ndarray:
     more = (0, 0), (0, max(length - steps.shape[1], 0))
     return ints(np.pad(steps[:, :length], more, constant_values=NO_STEP))
 
 
-def candidate_cues(corpus: TrainingSet) -> Cues:
+def candidate_cues(corpus: TrainingSet, more: Sequence[Patterns] = ()) -> Cues:
     start, end, _ = corpus.spans
     near_entity = np.zeros(len(corpus.items.words), np.bool_)
     near_entity[ranges(start - 1, end - start + 2)] = True
     parts = [_single_tests(corpus, near_entity)]
     parts += [_pairs(corpus, name, near_entity) for name in PAIRED_LAYERS if name in corpus.layers]
-    steps, slot = (ints(np.concatenate(column)) for column in zip(*parts, strict=True))
-    return Cues.counted(steps, slot, corpus)
+    longest = max(steps.shape[1] for steps, _ in (*parts, *more))
+    table = np.vstack([np.c_[padded(steps, longest), slot] for steps, slot in (*parts, *more)])
+    table = np.unique(table, axis=0) if more else table
+    return Cues.counted(ints(table[:, :-1]), ints(table[:, -1]), corpus)
 
 
-def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
     size = len(corpus.vocabulary)
     counts = _counts(corpus.items, np.ones(len(near_entity)), size)
     beside = (counts >= ELSEWHERE) | (_counts(corpus.items, near_entity, size) > 0)
     beside[ANY] = False
+    for name, layer in corpus.layers.items():
+        if any(map(is_column, name.split("&"))):  # tested only where a template says
+            beside[layer[layer >= 0]] = False
     far = (
         beside & (counts > 1) & np.array([kind in FAR_KINDS for kind, _ in corpus.vocabulary.items])
     )
@@ -104,9 +121,7 @@ def _counts(items: Items, weights: np.ndarray, size: int) -> np.ndarray:
     return counts + np.bincount(of_position.values, np.repeat(weights, of_position.lengths), size)
 
 
-def _pairs(
-    corpus: TrainingSet, layer: str, near_entity: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _pairs(corpus: TrainingSet, layer: str, near_entity: np.ndarray) -> Patterns:
     """Two tokens in a row, with the gap before, between or after them."""
     is_token, items = corpus.items.words > 0, corpus.layers[layer].astype(np.int64)
     left, right = np.where(is_token, items, START)[:-1], np.where(is_token, items, END)[1:]
@@ -130,7 +145,7 @@ def _tally(
         for i in range(by_gap.offsets[gap], by_gap.offsets[gap + 1]):
             cue = by_gap.values[i]
             occurrences[cue] += 1
-            support[cue, gold[gap, 0]] += 1
-            if gold[gap, 1] >= 0:
-                support[cue, gold[gap, 1]] += 1
+            for side in range(gold.shape[1]):
+                if gold[gap, side] >= 0:
+                    support[cue, gold[gap, side]] += 1
     return support, occurrences

@@ -10,8 +10,10 @@ from collections.abc import Container, Mapping
 import numpy as np
 
 from patternner.text.analysis import Analysis
+from patternner.text.cells import is_column
 from patternner.text.context import RELATIONS
 from patternner.text.dictionary import dictionary
+from patternner.text.spelling import fold
 from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Vocabulary
 
@@ -19,6 +21,7 @@ QUOTING_KINDS = ("form", "lower", "lemma", "prefix", "suffix", "word", "trigger"
 # Word lists whose words are in entities without being anyone's name.
 PUBLIC_LISTS = ("month", "weekday")
 NAME_CAPITALS = 0.4
+WORDS_IN_A_CLASS = 10
 _GRAMMATICAL = [TAGS.index(tag) for tag in ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")]
 
 
@@ -58,6 +61,9 @@ class Privacy:
             ]
         )
         self.secrets = {keys[word] for word in np.flatnonzero(self.private_words)}
+        if words.segments:  # a token that came with the input may be more than its first word
+            self.private_words |= [len(a) > len(b) for a, b in zip(words.forms, keys, strict=True)]
+        self._words, self._edges, self._key_of = words.at, analysis.batch.edges, key_of
 
     def is_secret(self, words: str) -> bool:
         """Whether some words in lower case, such as a trigger's, hold a private one."""
@@ -76,7 +82,25 @@ class Privacy:
         for kind in QUOTING_KINDS:  # a common word's lemma or ending may spell a whole name
             for value, number in vocabulary.of_kind(kind).items():
                 private[number] |= len(value) > 2 and value.lower() in self.secrets
+        for kind in filter(is_column, by_word):
+            private |= self._private_cells(by_word[kind], len(private))
+            for value, number in vocabulary.of_kind(kind).items():
+                private[number] |= len(value) > 2 and self.is_secret(fold(value))
         for relation in RELATIONS:
             links = vocabulary.links(relation)
             private[links[private[:-1]]] = True
         return private[:-1]
+
+    def _private_cells(self, column: np.ndarray, size: int) -> np.ndarray:
+        """For each item. A column may hold anything. A value is taken for a quotation if only a few
+        private words have it, and for a record's id or author if it mostly fills sentences."""
+        valued = column >= 0
+        holders = np.unique(np.c_[column, self._key_of][valued], axis=0)[:, 0]
+        private = np.bincount(holders, minlength=size) < WORDS_IN_A_CLASS
+        private[column[~self.private_words]] = False
+        at, edges = column[self._words], self._edges
+        changes = np.cumsum(np.append(0, at[1:] != at[:-1]))
+        fills = (changes[edges[1:] - 1] == changes[edges[:-1] + 1]) & (at[edges[:-1] + 1] >= 0)
+        filled = np.bincount(at[edges[:-1] + 1][fills], (np.diff(edges) - 1)[fills], size)
+        counts = np.bincount(at[at >= 0], minlength=size)
+        return (private | (2 * filled > counts)) & (counts > 0)

@@ -2,6 +2,7 @@
 each decision; the winners are then weighed together with cues, which learn more slowly."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from patternner.engine.automaton import NO_STEP
 from patternner.engine.train import Regime
 from patternner.mining.candidates import candidate_rules
-from patternner.mining.corpus import TrainingSet, scrambled
-from patternner.mining.cues import Cues, candidate_cues, padded
+from patternner.mining.corpus import TrainingSet
+from patternner.mining.cues import Cues, candidate_cues, pattern_keys
 from patternner.mining.search import NO_MARK, Found, Thresholds
 from patternner.mining.triggers import Triggers
 from patternner.model.book import Learned
@@ -57,10 +58,10 @@ def learn(
         thresholds = thresholds._replace(length=1)
     cues = recipe.cues(corpus)
     mined, found = recipe.rules(corpus, thresholds)
-    free = np.ones(cues.support.shape, np.bool_)
+    free = np.ones(cues.support.shape, np.bool_) & cues.allowed
     fired = Triggers.of(mined, corpus)
     if reviewed.verdicts:
-        free = ~reviewed.bars(cues.fingerprints())
+        free &= ~reviewed.bars(cues.fingerprints())
         allowed = ~reviewed.bars(fired.fingerprints(len(mined.support)))
         mined, fired = mined.take(np.flatnonzero(allowed)), fired.only(allowed)
     # A cue that meets the thresholds can be a rule, whatever kind of item it tests.
@@ -147,12 +148,8 @@ def _choose_rules(
 
 def _not_among(rules: Found, cues: Cues) -> np.ndarray:
     """(cues, columns): whether a cue's weight would be a line of its own, not a rule's twin."""
-
     longest = cues.steps.shape[1]
-
-    def keys(steps: np.ndarray, slot: np.ndarray) -> np.ndarray:
-        return padded(steps, longest) @ scrambled(np.arange(longest)) + slot
-
+    keys = partial(pattern_keys, longest=longest)
     marked = rules.marks != NO_MARK
     short = (marked.sum(axis=(1, 2)) == 1) & (rules.steps[:, longest:] == NO_STEP).all(axis=1)
     rule, slot, side = np.nonzero(marked & short[:, None, None])

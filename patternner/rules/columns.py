@@ -1,11 +1,14 @@
 """The markers of a rule book as the engine's columns, and the lattice that joins them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 
 from patternner.engine.decode import Lattice, Spans
 from patternner.engine.ragged import ints
+from patternner.errors import PatternnerError
 from patternner.rules.rule import FIRST, OUTSIDE, GapClass, Marker
 
 
@@ -35,6 +38,11 @@ class Columns:
         return len(self._numbers)
 
     def of_marker(self, marker: Marker) -> list[int]:
+        if marker not in self._of_marker:
+            raise PatternnerError(
+                "this marker cannot be weighed here. One with `after` goes neither with lists of "
+                "weights, nor with <no earlier>, nor with descriptors."
+            )
         return self._of_marker[marker]
 
     def of_gap(self, gap: GapClass) -> list[int]:
@@ -76,6 +84,60 @@ class Columns:
         gold[spans.end, 0] = 2 * count + spans.state
         gold[spans.start, (gold[spans.start, 0] > 0).astype(int)] = count + spans.state
         return ints(gold)
+
+
+class Succession(Columns):
+    """With markers such as `<VP after NP>`. Where one span follows another, the gap scores such a
+    marker on top of the closing and the opening, which lets a book learn which type follows which.
+    """
+
+    def __init__(self, types: Sequence[str], followers: Iterable[Marker]) -> None:
+        super().__init__(types)
+        self._by_states = np.full((len(types) + 1, len(types) + 1), -1, np.int32)
+        for marker in followers:
+            before, after = (self.types.index(name) + 1 for name in (marker.after, marker.type))
+            self._by_states[before, after] = self._numbers[marker,] = len(self.markers)
+            self._of_marker[marker] = [len(self.markers)]
+            self.markers.append(marker)
+
+    @classmethod
+    def seen(cls, columns: Columns, spans: Spans, fewest: int) -> Columns:
+        """Plain columns, with a marker for each pair of types that the spans have often enough."""
+        if type(columns) is not Columns:
+            return columns
+        _, before, after = np.intersect1d(spans.end, spans.start, return_indices=True)
+        pairs = Counter(zip(spans.state[after].tolist(), spans.state[before].tolist(), strict=True))
+        names = ["", *columns.types]
+        followers = [
+            Marker("follows", names[own], names[other])
+            for (own, other), count in sorted(pairs.items())
+            if count >= fewest
+        ]
+        return cls(columns.types, followers) if followers else columns
+
+    def lattice(self) -> Lattice:
+        count = len(self.types)
+        states, closed, opening, out = count + 1, count, 2 * count, 3 * count + 1
+        inside = range(1, states)
+        arcs = [(state, out + state, state) for state in range(states)]
+        arcs += [(state, out, 2 * count + state) for state in inside]
+        arcs += [(0, out + state, count + state) for state in inside]
+        arcs += [(state, closed + state, 2 * count + state) for state in inside]
+        for before, after in product(inside, inside):
+            if (column := self._by_states[before, after]) >= 0:
+                arcs.append((closed + before, opening + after, column))
+            else:
+                arcs.append((closed + before, out + after, count + after))
+        arcs += [(opening + state, out + state, count + state) for state in inside]
+        source, target, columns = map(ints, zip(*arcs, strict=True))
+        return Lattice(states, out + states, source, target, columns)
+
+    def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
+        """With a third column for each gap."""
+        gold, count = super().gold(spans, edges), len(self.types)
+        third, both = np.full(len(gold), -1), gold[:, 1] >= 0
+        third[both] = self._by_states[gold[both, 0] - 2 * count, gold[both, 1] - count]
+        return ints(np.c_[gold, third])
 
 
 class FirstSpan(Columns):

@@ -13,7 +13,7 @@ from patternner.engine.ragged import ints
 from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
 from patternner.engine.skipping import SkipTrie, skip_trie
 from patternner.errors import InputError, PatternnerError
-from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan
+from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan, Succession
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import (
@@ -130,6 +130,8 @@ def _columns(rules: Sequence[Rule], layer: str) -> Columns:
         return Links(types) if layer == RELATIONS else OneSpan(types)
     if FIRST in markers:
         return FirstSpan(types)
+    if not lists and (followers := sorted(own for own in markers if own.kind == "follows")):
+        return Succession(sorted({*types, *(own.after for own in followers)}), followers)
     return Columns(types, [gap for gap in gaps if len(gap) == 2] if lists else None)
 
 

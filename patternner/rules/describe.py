@@ -26,6 +26,7 @@ from patternner.rules.rule import (
     Whole,
 )
 from patternner.rules.spell import lone_paths, spell
+from patternner.text.cells import COLUMN, is_column
 from patternner.text.vocabulary import END, START, Item
 
 _TAGS = {
@@ -138,7 +139,12 @@ _KIN = {
 }
 _WHOLES = {"list": "an entry of the list “{}”", "entity": "an earlier {} entity"}
 _PARTS = {"word": "a word of", "first": "the first word of", "last": "the last word of"}
-_MARKERS = {"open": "{} starts", "close": "{} ends", "inside": "{} goes on"}
+_MARKERS = {
+    "open": "{} starts",
+    "close": "{} ends",
+    "inside": "{} goes on",
+    "follows": "{} starts just where one of the type {} ends",
+}
 _UNTYPED = {"outside": "there is no {}", "first": "the first {} of the sentence starts"}
 _ANCHORS = {HEAD: "the head", TAIL: "the tail", TRIGGER: "a word of the trigger"}
 NOUNS = {
@@ -243,7 +249,7 @@ class _Words:
 
     def events(self, step: int) -> str:
         return " and ".join(
-            _MARKERS[marker.kind].format(self._span(marker))
+            _MARKERS[marker.kind].format(self._span(marker), marker.after)
             if marker.type
             else _UNTYPED[marker.kind].format(self._noun)
             for own, marker in self._rule.marks
@@ -307,6 +313,8 @@ class _Words:
             return f"a character of {self._item(Item(kind.removeprefix('word.'), value))}"
         if kind == "within":
             return f"a token inside an outer {value} {self._noun}"
+        if is_column(kind):
+            return f"a token with “{value}” in column {kind.removeprefix(COLUMN)}"
         if kind in _BY_KIND:
             return _BY_KIND[kind].format(self._item(value) if isinstance(value, Item) else value)
         return f"a token that passes the test {spell(item)}"

@@ -41,7 +41,7 @@ from patternner.text.vocabulary import END, START
 
 LARGEST_WEIGHT = 1e6
 
-_MARKER = re.compile(rf"<(?:no (entity|earlier|marker)|(/|in |)({NAME}))>")
+_MARKER = re.compile(rf"<(?:no (entity|earlier|marker)|(/|in |)({NAME})|({NAME}) after ({NAME}))>")
 _WEIGHT = re.compile(r"[-+−](?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d+)?(?<!,)")
 # The next term, if blanks show where it ends.
 _LINK = re.compile(rf"=>\s*(?:no relation(?!\S)|({NAME}))")
@@ -195,6 +195,8 @@ class RuleParser(PatternParser):
         found = self.expect(_MARKER, "a marker such as <pers>, </pers>, <in pers> or <no entity>")
         if found[1]:
             return {"entity": OUTSIDE, "earlier": FIRST}.get(found[1])
+        if found[4]:
+            return Marker("follows", self.unquoted(found[4]), self.unquoted(found[5]))
         return Marker(_MARKER_KINDS[found[2]], self.unquoted(found[3]))
 
     def _weight(self) -> float:

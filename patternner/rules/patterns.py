@@ -24,6 +24,7 @@ from patternner.rules.rule import (
 )
 from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
+from patternner.text.cells import is_column
 from patternner.text.context import RELATIONS
 from patternner.text.itemise import ITEM_KINDS
 from patternner.text.spelling import fold, has_letter, normal
@@ -40,7 +41,7 @@ ANY_CASE = r"(?<!\w)'\S.*?'(?![\w'])"
 LITERALS = re.compile(rf"{QUOTED}|(?<!<){REGEX}|{ANY_CASE}|#.*")
 """Comments, and all in which a # or a bracket is only a character."""
 _ATOM = re.compile(
-    rf"(?P<kind>[a-z.]+|{'|'.join(ANCHORS)}):|(?P<form>{QUOTED})"
+    rf"(?P<kind>[a-z.]+|column[1-9]\d*|{'|'.join(ANCHORS)}):|(?P<form>{QUOTED})"
     rf"|\*(?P<suffix>{NAME})|@(?P<list>{NAME})"
     rf"|~(?P<class>{NAME})|\[(?P<entity>{NAME})\]|(?P<word>{WORD}|[,.;])|\$(?P<named>\w+)"
     rf"|(?P<sign>[$^])|(?P<regex>{REGEX})|(?P<lower>{ANY_CASE})"
@@ -163,7 +164,7 @@ class PatternParser(Scanner):
                 value = self.unquoted(self.expect(_A_NAME, "a path between quotes")[0])
                 return parse_path(value) or self.fail(PATH_FORM, start)
             case "kind":
-                if text not in _KINDS:
+                if text not in _KINDS and not is_column(text):
                     hint = did_you_mean(text, [*_KINDS, *RELATIONS], "{}:")
                     self.fail(f"there is no test named {text}:.{hint}", start)
                 return _item(text, self.unquoted(self.expect(_A_NAME, f"a value after {text}:")[0]))
@@ -218,6 +219,6 @@ def _has_large_counts(source: str) -> bool:
 
 
 def _item(kind: str, value: str) -> Item:
-    if kind in ("form", "lower", "lemma", "prefix", "suffix", "trigger"):
+    if kind in ("form", "lower", "lemma", "prefix", "suffix", "trigger") or is_column(kind):
         value = normal(value)
     return Item(kind, fold(value) if kind in ("lower", "lemma", "trigger") else value)

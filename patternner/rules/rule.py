@@ -120,8 +120,10 @@ def lists_in(patterns: Iterable[Pattern]) -> list[str]:
 class Marker(NamedTuple):
     """What happens at a gap, or, for a `link`, which relation holds between a pair."""
 
-    kind: Literal["close", "open", "inside", "outside", "first", "link"]
+    kind: Literal["close", "open", "inside", "outside", "first", "follows", "link"]
     type: str = ""
+    after: str = ""
+    """For `follows`: the type that closes where this one opens."""
 
 
 OUTSIDE, FIRST, UNLINKED = Marker("outside"), Marker("first"), Marker("link")
@@ -183,7 +185,9 @@ class Rule(NamedTuple):
         """Whether it marks whole entities, side by side, and nothing else."""
         opening, closing = self.marks[::2], self.marks[1::2]
         return len(opening) == len(closing) and all(
-            a.marker.kind == "open" and b.marker == ("close", a.marker.type) and a.step < b.step
+            a.marker.kind == "open"
+            and b.marker == Marker("close", a.marker.type)
+            and a.step < b.step
             for a, b in zip(opening, closing, strict=True)
         )
 

@@ -99,6 +99,8 @@ def spell_marker(marker: Marker) -> str:
         return "<no entity>" if marker.kind == "outside" else "<no earlier>"
     if marker.kind == "link":
         return f"=> {_name(marker.type) if marker.type else 'no relation'}"
+    if marker.kind == "follows":
+        return f"<{_name(marker.type)} after {_name(marker.after)}>"
     lead = {"open": "", "close": "/", "inside": "in "}[marker.kind]
     return f"<{lead}{_name(marker.type)}>"
 

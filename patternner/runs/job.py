@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from patternner import cache
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
+from patternner.formats.conll import with_columns
 from patternner.formats.facts import Fact
 from patternner.formats.notes import Note
 from patternner.formats.pieces import Parsed, Part, Reading, parsed
@@ -42,6 +44,7 @@ class Recipe:
     facts: Sequence[Fact] | None = None
     fact_score: float | None = None
     given_entities: bool = False
+    probabilities: bool = False
 
 
 class Target(NamedTuple):
@@ -139,7 +142,7 @@ class Job:
             from patternner.rulebook import unannotated
 
             documents = list(map(unannotated, documents))
-        given = map(self._renamed, documents)
+        given = list(map(self._renamed, documents))
         if recipe.explain:
             accounts = (book.explain(one, min_score=recipe.min_score) for one in given)
             return [recipe.explain(account, book.contents.verdicts) for account in accounts]
@@ -147,7 +150,13 @@ class Job:
         if not tokens:
             return found
         splitter = book.finder.analyser.splitter
-        return splitter.with_tokens(found, cut=tokens == "cut")
+        found = splitter.with_tokens(found, cut=tokens == "cut")
+        if recipe.probabilities:
+            from patternner.tasks.tag_probabilities import tag_probabilities
+
+            shares = tag_probabilities(book.finder, given, found)
+            return list(map(with_columns, found, repeat(book.settings.columns), shares))
+        return [with_columns(document, book.settings.columns) for document in found]
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:

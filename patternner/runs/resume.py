@@ -49,6 +49,7 @@ def fingerprint(
         "--replace": recipe.replace,
         "--given-entities": recipe.given_entities,
         "--min-score": recipe.min_score,
+        "--probabilities": recipe.probabilities,
         "--explain": recipe.explain is not None,
     }
     return {

@@ -15,7 +15,7 @@ from patternner.engine.nesting import Interior
 from patternner.engine.ragged import ints
 from patternner.engine.spans import covered
 from patternner.model.book import Book
-from patternner.rules.columns import Columns, Links
+from patternner.rules.columns import Columns, Links, Succession
 from patternner.rules.locate import Locator
 from patternner.rules.rule import ENTITIES, GRAMMAR_KINDS, RELATIONS, Marker, Rule, Section
 from patternner.tasks.cascade import Cascade
@@ -185,7 +185,7 @@ class Concordance:
             own = own[self._judged(rule, place[own], frames.source)] if self._unannotated else own
             columns = ints([numbers.get(marker, len(numbers)) for _, marker in rule.marks])
             there = view.gold.take(gap[own], axis=0)
-            right = ((there[..., 0] == columns) | (there[..., 1] == columns)).all(axis=1)
+            right = (there == columns[:, None]).any(axis=2).all(axis=1)
             yield Hits(rule, place[own], right, int(view.totals[columns[0]]), view.framing)
 
     def _judged(self, rule: Rule, gaps: np.ndarray, source: np.ndarray) -> np.ndarray:
@@ -212,6 +212,7 @@ class Concordance:
         if level > 1:
             interior = Interior.of(outer.spans)
             spans, edges = interior.inward(spans), interior.edges
+        columns = Succession.seen(columns, spans, 1)
         gold = columns.gold(spans, edges)
         totals = np.bincount(gold[1:-1].ravel() + 1, minlength=len(columns) + 2)[1:]
         framing = Framing(frames, self._batch)

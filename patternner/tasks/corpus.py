@@ -26,6 +26,7 @@ from patternner.tasks.gold import NO_ANNOTATION, Lesson, layers_of, lesson, with
 from patternner.tasks.paths import Paths
 from patternner.tasks.subjects import learn_subjects
 from patternner.text.analysis import Analyser
+from patternner.text.cells import require_read
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import itemise
 from patternner.text.pack import VECTORS
@@ -102,6 +103,7 @@ class Corpus:
     def reviewed_items(self, classes: ClassTable | None) -> tuple[Locator, Items]:
         """The verdicts' rules may test anything, so they have a vocabulary of their own."""
         locator = Locator([verdict.rule for verdict in self.verdicts])
+        require_read(locator.vocabulary.kinds(), self.analyser.settings)
         names = dict.fromkeys(lists_in(step for rule in locator.rules for step in rule.steps))
         texts = {name: self.lists[name] for name in names if name in self.lists}
         lists = WordLists(texts, self.analyser.splitter.tokeniser)

@@ -17,6 +17,7 @@ from patternner.rules.rule import ENTITIES, kinds_in, lists_in
 from patternner.tasks.cascade import Cascade
 from patternner.tasks.entity_kernel import BookPart, GrammarPart
 from patternner.text.analysis import Analyser
+from patternner.text.cells import require_read
 from patternner.text.itemise import Reader, needs_tags
 from patternner.text.lexicon import Share, TableBuilder, Tables
 from patternner.text.wordlists import WordLists
@@ -107,7 +108,9 @@ class EntityRules:
             for above, level in pairwise(levels)
         ]
         ids = _ids(own), _ids(unweighed)
-        return Plan(self._types, tables.finish(self._book.classes), book, grammars, ids, inner)
+        finished = tables.finish(self._book.classes)
+        require_read(finished.items, self._book.settings)
+        return Plan(self._types, finished, book, grammars, ids, inner)
 
     def _book_part(self, tables: TableBuilder) -> BookPart:
         vocabulary, level = self.compiled.vocabulary, self.compiled.levels[0]

@@ -101,7 +101,9 @@ def gather_evidence(
     chunks: bool,
 ) -> Evidence:
     words = analysis.words
-    vocabulary = Vocabulary() if words.segments else Vocabulary(PREFIXES, SUFFIXES)
+    # Most Japanese affixes are the whole word again, and would drown out the corpus's columns.
+    no_affixes = words.segments or (settings.columns and words.language == "ja")
+    vocabulary = Vocabulary() if no_affixes else Vocabulary(PREFIXES, SUFFIXES)
     kinds, lent = (CHINESE_KINDS, CHINESE_LENT) if words.segments else (KINDS, LENT)
     found = itemise(analysis, vocabulary, lists, classes, kinds + ("chunk",) * chunks, lent)
     if cascade:

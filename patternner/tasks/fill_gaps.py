@@ -18,6 +18,7 @@ from patternner.scoring.report import judged
 from patternner.scoring.slots import Costs
 from patternner.tasks.cascade import Cascade
 from patternner.text.analysis import Analyser
+from patternner.text.cells import column_kind
 from patternner.text.classes import TABLE_KINDS
 from patternner.text.vocabulary import without_part
 from patternner.text.wordlists import pack_lists
@@ -80,7 +81,7 @@ def best_fillers(
 
 def _portable(book: Book, grammar: Grammar, shipped: Mapping[str, str]) -> Iterator[Rule]:
     """The rules that would mean the same in the grammar, with no book beside it."""
-    lacking = {"within", "inner", "by", *TABLE_KINDS}
+    lacking = {"within", "inner", "by", *TABLE_KINDS, *map(column_kind, book.settings.columns)}
     types = grammar.types
     lists = {name for name, text in shipped.items() if grammar.lists.get(name) == text}
     for rule in book.rules:
@@ -104,7 +105,7 @@ def _in_own_names(
     for rule in rules:
         marks = (
             Mark(step, Marker(kind, own.get(renames.get(name, name), name)))
-            for step, (kind, name) in rule.marks
+            for step, (kind, name, _) in rule.marks
         )
         yield rule._replace(marks=tuple(marks))
 

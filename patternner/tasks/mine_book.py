@@ -12,10 +12,12 @@ from patternner.formats.facts import Fact
 from patternner.mining import descriptors, links
 from patternner.mining.conjunctions import conjoined
 from patternner.mining.paths import with_path_tests
+from patternner.mining.template import Expansion
 from patternner.model import paper, staged
 from patternner.model.book import CUES, MINED, NAMES, Book, Learned, Summary
 from patternner.model.reviewed import Reviewed, carried_over
 from patternner.model.staged import Recipe
+from patternner.rules.columns import Succession
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import (
     ARGUMENTS,
@@ -31,7 +33,7 @@ from patternner.rules.rule import (
 from patternner.settings import DEFAULT_BUDGET, Progress, Settings, require_room
 from patternner.tasks.corpus import Corpus
 from patternner.tasks.evidence import gather_evidence
-from patternner.tasks.gold import Lesson, fingerprint
+from patternner.tasks.gold import GoldLevel, Lesson, fingerprint
 from patternner.tasks.mine_joint import held_out_folds, joint_lines, joint_room
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
@@ -52,6 +54,7 @@ RECIPES = {
     TRIGGERS: Recipe(miss_margin=2.0, pace=0.55, passes=10),
     ARGUMENTS: Recipe(pace=0.55, passes=10),
 }
+TEMPLATED = (ENTITIES, TRIGGERS, ARGUMENTS)
 CONJUNCTIONS = {
     RELATIONS: links.CONJUNCTIONS,
     DESCRIPTORS: descriptors.CONJUNCTIONS,
@@ -140,7 +143,10 @@ def _as_published(corpus: Corpus, settings: Settings, progress: Progress) -> _Ou
 
 
 def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outcome:
-    budgets = _budgets(corpus.lessons, settings.max_rules)
+    lessons, expansion = dict(corpus.lessons), Expansion.of(settings)
+    for layer in lessons.keys() & TEMPLATED if expansion.has_bigrams else ():
+        lessons[layer] = _with_bigrams(lessons[layer], settings.support)
+    budgets = _budgets(lessons, settings.max_rules)
     progress("Making word classes")
     classes = None if "classes" in settings.without else corpus.classes()
     texts = {} if "lists" in settings.without else corpus.lists
@@ -154,7 +160,7 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
     locator, items = corpus.reviewed_items(table)
     for_verdicts = replace(evidence, items=items, layers={}, vocabulary=locator.vocabulary)
     sections = {}
-    for layer, lesson in corpus.lessons.items():
+    for layer, lesson in lessons.items():
         told = progress if len(corpus.lessons) == 1 else _about(layer, progress)
         lesson = lesson if settings.names else corpus.shared(lesson)
         sets = zip(*(own.training_sets(lesson) for own in (evidence, for_verdicts)), strict=True)
@@ -165,8 +171,12 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
             training_set = conjoined(training_set, CONJUNCTIONS.get(layer, ()))
             if settings.paths and isinstance(training_set, links.PairSet):
                 training_set = with_path_tests(training_set, settings.support)
+            recipe = _recipe(layer, settings)
+            if settings.features and layer in TEMPLATED:
+                training_set = expansion.prepared(training_set)
+                recipe = _templated(recipe, expansion, len(training_set.spans.start))
             sections[section] = staged.learn(
-                training_set, _recipe(layer, settings), reviewed, settings, budgets[section], told
+                training_set, recipe, reviewed, settings, budgets[section], told
             )
     rules = [*locator.rules, *(rule for own in sections.values() for rule in own.rules)]
     used = set(items_in({step for rule in rules for step in rule.steps}))
@@ -175,6 +185,20 @@ def _by_default(corpus: Corpus, settings: Settings, progress: Progress) -> _Outc
     }
     in_table = {Item(kind.removeprefix("word."), value) for kind, value in used}
     return _Outcome(sections, private, texts, classes.table(in_table) if classes else None)
+
+
+def _templated(recipe: Recipe, expansion: Expansion, spans: int) -> Recipe:
+    """From a few hundred spans, a book would find too few. Chosen on folds of CRF++'s examples."""
+    miss_margin = np.interp(spans, (300, 3_000), (3.0, recipe.miss_margin))
+    return recipe._replace(cues=expansion.cues, miss_margin=float(miss_margin))
+
+
+def _with_bigrams(lesson: Lesson, fewest: int) -> Lesson:
+    levels = [
+        GoldLevel(spans, Succession.seen(columns, spans, fewest))
+        for spans, columns in lesson.levels
+    ]
+    return lesson._replace(levels=levels)
 
 
 def _recipe(layer: str, settings: Settings) -> Recipe:

@@ -120,4 +120,6 @@ def _kept_tokens(tokens: Tokens, is_gone: Callable[[int, int], bool]) -> Tokens:
         renumbered = np.unique(np.append(0, np.cumsum(kept))[sentences])
         sentences = ints(renumbered[renumbered < kept.sum()])
     lemmas, tags = (own and tuple(compress(own, kept)) for own in (tokens.lemmas, tokens.tags))
-    return Tokens(tokens.starts[kept], tokens.ends[kept], sentences, lemmas, tags)
+    cells = {column: list(compress(own, kept)) for column, own in tokens.cells.items()}
+    starts, ends = tokens.starts[kept], tokens.ends[kept]
+    return Tokens(starts, ends, sentences, lemmas, tags, {}, tokens.column, cells)

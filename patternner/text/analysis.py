@@ -13,6 +13,7 @@ from patternner.errors import PatternnerError
 from patternner.resources import PACKS
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
+from patternner.text.cells import given_cells
 from patternner.text.context import Layout
 from patternner.text.pack import TAGGER, read_conventions
 from patternner.text.tagger import TAGS, Tagger
@@ -50,12 +51,14 @@ class Analyser:
     ) -> None:
         """`pack` defaults to the one that ships for the language, which need not exist."""
         settings = settings or Settings()
-        self.given_tags = settings.given_tags
+        self.given_tags, self.settings = settings.given_tags, settings
         self.language, self.pack = language, pack or PACKS / language
         conventions = replace(
             read_conventions(self.pack), split_hyphens=bool(settings.split_hyphens)
         )
-        self.splitter = Splitter(conventions, keep_tokens=language != "zh")
+        # A template counts rows, so under one even Chinese keeps the tokens that it came with.
+        keep_tokens = language != "zh" or bool(settings.features)
+        self.splitter = Splitter(conventions, keep_tokens=keep_tokens)
 
     @cached_property
     def tagger(self) -> Tagger | None:
@@ -64,7 +67,7 @@ class Analyser:
     def analyse(self, documents: Sequence[Document], *, around_entities: bool = False) -> Analysis:
         batch = self.splitter.split(documents, around_entities=around_entities)
         lemmas, tags = _given(documents, batch) if self.given_tags else (None, None)
-        words = Words(batch, self.language, lemmas)
+        words = Words(batch, self.language, lemmas, given_cells(documents, batch, self.settings))
         if tags is None and words.segments:
             tags = ints([-1, *map(TAGS.index, words.segments.universal_tags()[1:])])[words.at]
         return Analysis(batch, words, self, tags)

@@ -47,4 +47,5 @@ def _tokens_within(tokens: Tokens, start: int, end: int) -> Tokens:
         lemmas=tokens.lemmas and tokens.lemmas[own],
         tags=tokens.tags and tokens.tags[own],
         lines={name: lines[own] for name, lines in tokens.lines.items()},
+        cells={column: cells[own] for column, cells in tokens.cells.items()},
     )

@@ -26,7 +26,10 @@ def language_code(given: str) -> str:
 
 def detect_language(documents: Iterable[Document]) -> str:
     sample = "\n".join(d.text[:_CHARACTERS] for d in islice(documents, _DOCUMENTS))[:_CHARACTERS]
-    if 3 * len(_HAN.findall(sample)) > sum(map(str.isalpha, sample)) and not _KANA.search(sample):
+    letters, kana = sum(map(str.isalpha, sample)), len(_KANA.findall(sample))
+    if 5 * kana > letters:
+        return "ja"
+    if 3 * len(_HAN.findall(sample)) > letters and not kana:
         return "zh"
     shares = dict(simplemma.langdetect(sample, _CANDIDATES, low_memory=True))
     (second, _), (share, best) = sorted((shares.get(code, 0), code) for code in _CANDIDATES)[-2:]

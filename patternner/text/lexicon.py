@@ -13,6 +13,7 @@ from patternner.engine.items import ANY, END, START
 from patternner.engine.kernel import subkernel
 from patternner.engine.ragged import Ragged
 from patternner.text import chinese
+from patternner.text.cells import is_column
 from patternner.text.classes import TABLE_KINDS, ClassTable
 from patternner.text.expressions import Expressions
 from patternner.text.memo import Memo
@@ -52,6 +53,8 @@ class TableBuilder:
     def add(self, vocabulary: Vocabulary) -> Share:
         """The vocabulary must be closed."""
         first = self._shares[-1].past
+        for kind in filter(is_column, vocabulary.kinds()):
+            self._items.setdefault(kind, {})
         for kind, table in self._items.items():
             for value, number in vocabulary.of_kind(kind).items():
                 table[value] = table.get(value, b"") + _CELL(first + number)
@@ -112,6 +115,8 @@ class Lexicon:
             form = values[0]
             tables, cut = affixes(min(len(form), longest))
             found = [token, *map(get, described, values), *map(get, tables, cut(form))]
+            if not isinstance(word, str):
+                found += (items[kind].get(value) for kind, value in word.cells if kind in items)
             if matching:
                 found += map(items["regex"].get, matching(form))
             if classes:

@@ -52,6 +52,9 @@ class Vocabulary:
     def affix_lengths(self, kind: str) -> Sequence[int]:
         return self._affixes[kind]
 
+    def kinds(self) -> list[str]:
+        return [kind for kind, numbers in self._numbers.items() if numbers]
+
     def of_kind(self, kind: str) -> dict[Any, int]:
         return self._numbers.get(kind, {})
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.text import chinese
 from patternner.text.batch import Batch
+from patternner.text.cells import Cells, cell_columns
 from patternner.text.dictionary import dictionary, lemmatiser
 from patternner.text.expressions import Expressions
 from patternner.text.outline import CAPITALISED, TRAITS
@@ -38,6 +40,7 @@ class Reading(NamedTuple):
     """The input's own."""
     segment: tuple[str, ...] = ()
     """A value for each of the Chinese kinds."""
+    cells: Cells = ()
 
 
 Word = str | Reading
@@ -50,7 +53,7 @@ def describer(language: str) -> Callable[[Word], tuple[str, ...]]:
     lemma_of, look_up = lemmatiser(language), dictionary(language)
 
     def describe(word: Word) -> tuple[str, ...]:
-        form, lemma, segment = (word, None, ()) if isinstance(word, str) else word
+        form, lemma, segment, _ = (word, None, (), ()) if isinstance(word, str) else word
         lower, mask = fold(form), long_shape(form)
         if lemma is None:
             lemma = lemma_of(form)
@@ -83,23 +86,36 @@ def affix(kind: str, length: int) -> slice:
 class Words:
     """The distinct words of a batch, with a column of values for each kind of item."""
 
-    def __init__(self, batch: Batch, language: str, lemmas: Sequence[str] | None = None) -> None:
-        """`lemmas` are the input's own, one for each position."""
+    def __init__(
+        self,
+        batch: Batch,
+        language: str,
+        lemmas: Sequence[str] | None = None,
+        cells: Sequence[Cells] | None = None,
+    ) -> None:
+        """`lemmas` and `cells` are the input's own, one for each position."""
         self.language = language
         self.at, self.forms, self.outlines = batch.words, batch.forms, batch.outlines
         self.distinct: Sequence[Word] = self.forms
         self.segments: chinese.Segments | None = None
         if language == "zh":
             self.at, self.forms, self.outlines, self.segments = chinese.segment(batch)
-        if self.segments or lemmas is not None:
-            own = [None] * len(self) if lemmas is None else self._tell_apart(lemmas)
+        self.cells: list[Cells] = []
+        if self.segments or lemmas or cells:
+            own: Sequence[str | None] = [None] * len(self)
+            if lemmas or cells:
+                own, self.cells = self._tell_apart(lemmas, cells)
             segments = self.segments.values() if self.segments else [()] * len(self)
-            self.distinct = list(map(Reading, self.forms, own, segments))
+            self.distinct = list(map(Reading, self.forms, own, segments, self.cells or repeat(())))
 
-    def _tell_apart(self, lemmas: Sequence[str]) -> list[str]:
-        """A form with two lemmas, such as "saw", becomes two words. Returns each word's lemma."""
-        numbers = {lemma: number for number, lemma in enumerate(dict.fromkeys(lemmas))}
-        at_position = np.fromiter(map(numbers.__getitem__, lemmas), np.int64, len(lemmas))
+    def _tell_apart(
+        self, lemmas: Sequence[str] | None, cells: Sequence[Cells] | None
+    ) -> tuple[list[str | None], list[Cells]]:
+        """A form with two lemmas, such as "saw", or with other cells, becomes two words. Returns
+        each word's lemma and cells."""
+        given = list(zip(lemmas or repeat(None), cells or repeat(()), strict=False))
+        numbers = {own: number for number, own in enumerate(dict.fromkeys(given))}
+        at_position = np.fromiter(map(numbers.__getitem__, given), np.int64, len(given))
         keys, at = np.unique(
             self.at.astype(np.int64) * len(numbers) + at_position, return_inverse=True
         )
@@ -109,10 +125,11 @@ class Words:
         self.outlines = self.outlines[words]
         if self.segments:
             self.segments = chinese.Segments(*([own[w] for w in words] for own in self.segments))
+        own_lemmas, own_cells = zip(*(distinct[number] for number in chosen), strict=True)
         return [
-            fold(normal(distinct[lemma]) or form) if has_letter(form) else ""
-            for form, lemma in zip(self.forms, chosen, strict=True)
-        ]
+            None if lemma is None else fold(normal(lemma) or form) * has_letter(form)
+            for form, lemma in zip(self.forms, own_lemmas, strict=True)
+        ], list(own_cells)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -141,6 +158,7 @@ class Words:
     def columns(self, vocabulary: Vocabulary, kinds: tuple[str, ...]) -> dict[str, np.ndarray]:
         """Item numbers by kind, for the kinds that the vocabulary wants, and for affixes."""
         columns = {k: vocabulary.numbers(k, self.values(k)) for k in kinds if vocabulary.wants(k)}
+        columns |= cell_columns(self.cells, vocabulary)
         for kind in AFFIX_KINDS:
             for length in vocabulary.affix_lengths(kind):
                 part = affix(kind, length)

@@ -1,0 +1,30 @@
+"""The probability of each tag at each token, over all that the decoder could choose."""
+
+import numpy as np
+
+from patternner.engine.decode import Lattice
+from patternner.engine.kernel import kernel
+from patternner.engine.marginals import forward_backward, room_for
+
+OPENS, GOES_ON = 0, 1
+
+
+@kernel
+def token_marginals(lattice: Lattice, scores: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """(positions, states, 2): how probable it is that a span of the state OPENS at the token, and
+    that one GOES_ON through it. The two of state 0 add up to the probability of no span."""
+    states, nodes, source, target, column, done = lattice
+    sums = room_for(lattice, scores.shape[1], edges)
+    odds, before, after, _ = sums
+    marginals = np.zeros((edges[-1] + 1, states, 2), np.float32)
+    for sentence in range(len(edges) - 1):
+        first, past = edges[sentence] + 1, edges[sentence + 1]
+        forward_backward(lattice, scores[first : past + 1], sums)
+        for gap in range(past - first):
+            for arc in range(len(source)):
+                state = target[arc] - (nodes - states)
+                if state >= 0:
+                    marginals[first + gap, state * (state != done), int(arc < states)] += (
+                        before[gap, source[arc]] * odds[gap, column[arc]] * after[gap, target[arc]]
+                    )
+    return marginals
