@@ -20,6 +20,7 @@ _HEADINGS = (
     re.compile(r"(?:relation(?:ship)?|rel)(?:[ _]type)?|predicate|prédicat|relação|predicado|关系"),
     re.compile(r"tail|object|target|to|(?:arg|entity|e)[ _]?2|objet|objeto|客体|尾实体"),
 )
+_REF = re.compile(r"(head|tail)[ _-]?ref", re.IGNORECASE)
 _FIRST_ROWS = 20
 _NOT_A_ROW = re.compile(r"#|sep=")  # a comment, or Excel's line that names the separator
 
@@ -138,7 +139,9 @@ def _facts(
     facts: dict[Fact, None] = {}
     headings = list(map(_clean, header.cells)) if header else []
     # An entity that has a ref is known by it.
-    refs = {own: headings.index(f"{own}_ref") for own in Fact._fields if f"{own}_ref" in headings}
+    refs = {
+        found[1].lower(): at for at, own in enumerate(headings) if (found := _REF.fullmatch(own))
+    }
     for row in rows:
         cells = [*map(_clean, row.cells), *[""] * (width - len(row.cells))]
         fact = Fact(*(cells[column] for column in columns))

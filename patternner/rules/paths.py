@@ -49,7 +49,7 @@ def read_paths(scanner: Scanner) -> Pattern | None:
     body = _BODY.match(scanner.text, scanner.at)
     if not body or any(name in (HEAD, TAIL) for _, name in _EDGE.findall(body[0])):
         return None
-    paths = []
+    paths: list[Item] = []
     while not paths or scanner.take("&"):
         paths.append(_read_path(scanner))
     return paths[0] if len(paths) == 1 else Both(tuple(sorted(paths)))

@@ -20,7 +20,7 @@ from patternner.rules.locate import Locator
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, lists_in
 from patternner.settings import Settings
 from patternner.tasks.cascade import Cascade
-from patternner.tasks.fact_graph import FactGraph, facts_of
+from patternner.tasks.fact_graph import FactGraph, facts_of, respelled
 from patternner.tasks.frames import painted
 from patternner.tasks.gold import NO_ANNOTATION, Lesson, layers_of, lesson, with_all_spans
 from patternner.tasks.paths import Paths
@@ -75,8 +75,9 @@ class Corpus:
         layers = [layer for layer in layers if layer != ENTITIES or not settings.given_entities]
         batch = self.analysis.batch
         self.subjects = learn_subjects(documents, batch) if RELATIONS in layers else {}
-        stated = (fact for own in documents for fact in facts_of(own))
-        self.facts = list(dict.fromkeys([*facts, *stated])) if settings.paths else []
+        stated = [fact for own in documents if settings.paths for fact in facts_of(own)]
+        facts = list(respelled(facts, {fact.relation for fact in stated}))
+        self.facts = list(dict.fromkeys([*facts, *stated]))
         if settings.paths and RELATIONS not in layers:
             raise PatternnerError(_NO_RELATIONS)
         paths = Paths(FactGraph(self.facts), documents) if settings.paths else None

@@ -1,6 +1,6 @@
 """Facts as a graph, and the paths of two and three edges between two of its entities."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import product
 
@@ -35,6 +35,13 @@ def facts_of(document: Document, min_score: float = 0.0) -> Iterator[Fact]:
 def identity(name: str) -> str:
     """Letter case, the encoding of accents, and blanks or underscores make no difference."""
     return " ".join(fold(normal(name)).replace("_", " ").split())
+
+
+def respelled(facts: Iterable[Fact], relations: Collection[str]) -> Iterator[Fact]:
+    """With `Works for` as `works_for`, if that is how a corpus spells it."""
+    known = {identity(name): name for name in sorted(relations)}
+    for head, name, tail in facts:
+        yield Fact(head, name if name in relations else known.get(identity(name), name), tail)
 
 
 class FactGraph:
