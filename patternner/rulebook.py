@@ -16,7 +16,7 @@ from patternner.model.lookup import foreign_types
 from patternner.resources import BOOKS, PACKS
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
-from patternner.rules.rule import ENTITIES, Rule
+from patternner.rules.rule import ENTITIES, RELATIONS, Rule
 from patternner.settings import Settings
 from patternner.tasks.find_entities import EntityFinder
 from patternner.tasks.stored_book import StoredBook
@@ -171,13 +171,18 @@ class RuleBook:
         if facts is None and fact_score is None:
             return self
         book = self.contents
+        from patternner.tasks.fact_graph import respelled
+
         if not (self.layers and self.layers.has_paths):
             raise PatternnerError(
                 "no rule here follows a path, so facts would change nothing. Mine with --paths."
             )
         if fact_score is not None:
             book = replace(book, settings=replace(book.settings, fact_score=fact_score))
-        known = dict.fromkeys([*book.facts, *known_facts(facts or (), book.language)])
+        more = known_facts(facts or (), book.language)
+        known = dict.fromkeys(
+            [*book.facts, *respelled(more, book.summary.layers.get(RELATIONS, ()))]
+        )
         return RuleBook(replace(book, facts=list(known)), self.grammar, self.renames)
 
     def reviewed(self, book: Book) -> "RuleBook":

@@ -86,7 +86,7 @@ def test_the_first_pass_gives_facts_to_its_own_document_only(book):
 
 
 def test_an_entity_is_known_by_its_ref_or_else_by_its_name(book):
-    facts = [("BOB  smith", "brother", "John"), ("Q7", "brother", "john")]
+    facts = [("BOB  smith", "Brother", "John"), ("Q7", "brother", "john")]
     linked = BOB.with_entities([BOB.entities[0], BOB.entities[1]._replace(ref="Q7")])
     assert types(book.with_facts(facts)(linked)) == ["brother"]
     assert types(book.with_facts(IN_COMMON)(linked)) == []
