@@ -1,26 +1,29 @@
 """`RuleBook.pipe` with several processes, or with a handler for the documents that fail."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
+from typing import TYPE_CHECKING
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.rulebook import RuleBook
 from patternner.workers import Pool, WorkerDied, left_out, salvaged
+
+if TYPE_CHECKING:
+    from patternner.rulebook import RuleBook
 
 Outcome = Document | PatternnerError
 
 
 def piped(
-    book: RuleBook,
+    book: "RuleBook",
     batches: Iterable[Sequence[Document]],
     min_score: float,
     jobs: int,
     on_error: Callable[[PatternnerError], None] | None,
 ) -> Iterator[Document]:
     # The book goes as it is in memory: it may have no folder, or one that has since changed.
-    copy = partial(RuleBook, book.contents, book.grammar, book.renames)
-    with Pool(copy, jobs) if jobs > 1 else Pool(lambda: book, 0) as pool:
+    with Pool(partial(copy, book), jobs) if jobs > 1 else Pool(lambda: book, 0) as pool:
         attempt = partial(pool.call, partial(_outcomes, min_score=min_score))
         work = partial(salvaged, attempt, fault=WorkerDied, give_up=_lost)
         for outcomes in pool.in_order(work, batches):
@@ -33,7 +36,7 @@ def piped(
                     raise outcome
 
 
-def _outcomes(book: RuleBook, batch: Sequence[Document], min_score: float) -> list[Outcome]:
+def _outcomes(book: "RuleBook", batch: Sequence[Document], min_score: float) -> list[Outcome]:
     _ = book.finder, book.layers  # a book that cannot be compiled is no document's fault
     return salvaged(partial(book.pipe, min_score=min_score), batch, Exception, _lost)
 
