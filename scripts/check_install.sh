@@ -44,7 +44,7 @@ sys.exit(count == 0)
 PYTHON
 }
 
-# Side by side, since each new environment has to compile the kernels.
+# Side by side, since each new environment has to install the libraries.
 ways=(from_wheel from_git)
 jobs=()
 for way in "${ways[@]}"; do

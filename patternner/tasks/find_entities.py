@@ -193,7 +193,8 @@ class EntityFinder:
             chosen, scores = trace.choose(analysis, workings.ruling.fixed, self.types, decoded)
             found, scores = Spans.joined([chosen]), scores.astype(np.float64)
             settled = analysis.layout, workings.findings[0].entities, workings.ruling
-            rows = all_rows(*self._parts[:2], *settled, found, scores) if decoded else rows
+            book, weighed, _ = self._parts
+            rows = all_rows(book, weighed, *settled, found, scores) if decoded else rows
         inner = list(self._inner_levels(analysis, workings, found, scores))
         if trace:
             trace.decodings += [self._decoding(i, *own[:2]) for i, own in enumerate(inner, 1)]
