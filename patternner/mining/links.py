@@ -28,7 +28,7 @@ OF_WORD = ("spelling", "word", "tag", "other", "class 0", "class 2", "class 3", 
 OF_NEIGHBOUR = ("spelling", "word", "tag", "other", "class 2")
 CONJUNCTIONS = (
     *(f"anchor&{name}" for name in OF_ENTITY),
-    *("typed anchor&distance", "typed anchor&between"),
+    *("typed anchor&distance", "typed anchor&between", "anchor&name"),
 )
 # The layers that mined rules climb.
 LAYERS = ("spelling", "other", "tag", "word", "class 2")
@@ -165,6 +165,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
         yield at(name, named), skip, at(name, second)
     for name in ("typed anchor&distance", "typed anchor&between"):
         yield at("typed anchor", first), skip, at(name, second)
+    yield at("anchor", first), skip, at("anchor&name", second)
     for anchor in corpus.anchor_layers:
         left, right = at(anchor, first), at(anchor, second)
         yield left, skip, right

@@ -161,6 +161,7 @@ _IN_A_PAIR = {
     **dict.fromkeys(("behind", "commas.behind"), "a token with {} since the last one of the pair"),
     **dict.fromkeys(("ahead", "commas.ahead"), "a token with {} before the next one of the pair"),
     "other": "another {} entity",
+    "name": "one of a pair with {} names",
 }
 _AROUND_A_TRIGGER = {
     "side": "a token {} the trigger",

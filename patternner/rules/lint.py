@@ -18,6 +18,7 @@ from patternner.rules.rule import (
     HEAD,
     JOINT,
     LAYERS,
+    LIKENESSES,
     PATH,
     RELATIONS,
     SIDES,
@@ -37,6 +38,7 @@ from patternner.text.words import NUMBER_KINDS, STANDINGS
 
 _FRAME_VALUES = {
     "side": (*SIDES, "between"),
+    "name": LIKENESSES,
     "distance": (*DISTANCES, ELSEWHERE.value),
     **dict.fromkeys(("behind", "ahead"), DISTANCES),
     **dict.fromkeys(("between", "commas", "commas.behind", "commas.ahead"), COUNTS),
@@ -46,6 +48,7 @@ _HOLDS_IN: dict[str | Item, tuple[str, ...]] = {
     **dict.fromkeys(("distance", "between", "other"), (RELATIONS, DESCRIPTORS, ARGUMENTS)),
     **dict.fromkeys(("inner", "by"), (ENTITIES,)),
     PATH: (RELATIONS,),
+    "name": (RELATIONS, DESCRIPTORS),
     **dict.fromkeys(("behind", "ahead", "commas.behind", "commas.ahead"), (DESCRIPTORS,)),
     "side": (DESCRIPTORS, ARGUMENTS),
     Item("side", "between"): (DESCRIPTORS,),

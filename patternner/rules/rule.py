@@ -17,7 +17,7 @@ JOINT = "joint"
 HEAD, TAIL, TRIGGER = ANCHORS = ("ARG1", "ARG2", "TRIGGER")
 """Tests for what a rule of a later layer is about. Each may name a type, as in `ARG1:pers`."""
 FRAME_KINDS = (
-    *("side", "distance", "commas", "between", "event", "trigger", "other"),
+    *("side", "distance", "commas", "between", "event", "trigger", "other", "name"),
     *("ahead", "behind", "commas.ahead", "commas.behind"),
 )
 """Tests of where a token stands from those anchors."""
@@ -26,6 +26,8 @@ PATH = "path"
 SIDES, COUNTS = ("before", "after"), ("0", "1", "2", "more")
 DISTANCES = ("0", "1", "2", "3-4", "5-8", "9-16", "17-32", "far")
 """How many tokens lie between two places."""
+LIKENESSES = ("similar", "same")
+"""Of a pair's names: they share their first or their last word, or both and their length."""
 ELSEWHERE = Item("distance", "elsewhere")
 """What a subject and an entity of another sentence have in place of a distance."""
 GRAMMAR_KINDS = ("entity", "inner", "by")

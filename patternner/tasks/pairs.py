@@ -13,7 +13,7 @@ import numpy as np
 from patternner.document import Document
 from patternner.engine.ragged import ints
 from patternner.engine.spans import covered, leftmost_longest
-from patternner.rules.rule import COUNTS, DISTANCES, ELSEWHERE, HEAD, TAIL
+from patternner.rules.rule import COUNTS, DISTANCES, ELSEWHERE, HEAD, LIKENESSES, TAIL
 from patternner.tasks.frames import (
     Frames,
     Label,
@@ -77,6 +77,7 @@ class Line:
     def _lay_out(self, batch: Batch, mentions: Mentions, outer: np.ndarray) -> None:
         """The `outer` mentions are the tokens. Any other stands in for those that it overlaps."""
         self.mentions, spans, size = mentions, mentions.spans, len(batch.words)
+        self._words = batch.words
         shown = ~covered(spans.start[outer], spans.end[outer] - 1, size)
         self._source = np.flatnonzero(shown)
         self._unit = np.full(len(self._source), -1)
@@ -141,6 +142,9 @@ class Line:
         entities = np.cumsum(self._unit >= 0)
         crowd = np.clip(entities[right - 1] - entities[last], 0, len(COUNTS) - 1)
         distance = np.where(apart, len(DISTANCES), distance_band(between))
+        ends = self._words[spans.start], self._words[spans.end - 1], spans.end - spans.start
+        opening, closing, length = (own[first] == own[second] for own in ends)
+        likeness = np.where(opening | closing, opening & closing & length, -1)
 
         def on_anchors(values: np.ndarray) -> np.ndarray:
             return np.where(is_anchor, values, -1)
@@ -152,6 +156,7 @@ class Line:
             "distance": Label.of(
                 "distance", (*DISTANCES, ELSEWHERE.value), on_anchors(frames.spread(distance))
             ),
+            "name": Label.of("name", LIKENESSES, on_anchors(frames.spread(likeness))),
             "between": Label.of("between", COUNTS, on_anchors(frames.spread(crowd))),
         }
         return frames._replace(labels=labels | entity_labels(types, [other] * len(PARTS)))

@@ -150,3 +150,13 @@ def test_the_command_relates_given_entities_alone(book, tmp_path):
         main(list(map(str, ["annotate", source, *options])))
     (found,) = patternner.read([out])
     assert (len(found.entities), triples(found)) == (2, [("Qu", "works_for", "Xy")])
+
+
+def test_a_rule_can_ask_whether_two_names_are_alike():
+    book = hand_made("ARG1 ... ARG2&name:same => is +2\nARG1 ... ARG2&name:similar => kin +2")
+    found = book(story("[pers Ada Quill] met [pers Ben Quill], [pers Eva] and [pers Ada Quill]."))
+    assert sorted(relation[:3] for relation in found.relations) == [
+        ("is", 0, 3),
+        ("kin", 0, 1),
+        ("kin", 1, 3),
+    ]
