@@ -142,13 +142,13 @@ class EntityFinder:
             part = [excerpt(document, start, start + size)]
             analysis = self.analyser.analyse(part)
             sure, again = sure_part(analysis.batch) if start + size < length else (size, size)
-            if start + sure <= done or not again:  # its sentences are very long
+            if 2 * again < size:  # its sentences are so long that most would be read again
                 size *= 2
                 continue
             for first, past, *rest in self._find(part, analysis, min_score)[0]:
                 if done <= start + first < start + sure:
                     yield tuple.__new__(Entity, (start + first, start + past, *rest))
-            start, done, size = start + again, start + sure, EXCERPT_CHARACTERS
+            start, done = start + again, start + sure
 
     def _find(
         self,

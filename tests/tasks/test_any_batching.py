@@ -38,7 +38,8 @@ def book():
 
 @pytest.fixture(scope="module")
 def long(sample):
-    return Document("\n\n".join(document.text for document in sample))
+    texts = [document.text for document in sample]
+    return Document("\n\n".join([*texts, *texts[::-1], *texts[::2]]))
 
 
 @pytest.mark.parametrize("given", ["nothing", "tokens", "entities"])
