@@ -48,7 +48,7 @@ def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
     if chosen and rival:
         if contest:
             yield f"  {by_themselves(claim)}"
-        other = "Runner-up" if explanation.weights_agree else "Asked for"
+        other = "Runner-up" if explanation.weights_agree else "With it" if found else "Asked for"
         for lead, reading, shown in (("Chosen", chosen, []), (other, rival, chosen.gaps)):
             marked = named((Claim(*own[:3]) for own in reading.entities), text, claim.layer)
             marked = reading.link.type or marked if reading.link else marked

@@ -47,7 +47,13 @@ def explanation_html(explanation: Explanation, text: str, palette: Palette) -> H
         odds = "" if claim.score is None else f" {whose} is {claim.score:.2f}."
         cells = [
             _heading("Chosen", chosen, claim.layer, text, palette),
-            _heading("Runner-up" if agree else "Yours", rival, claim.layer, text, palette),
+            _heading(
+                "Runner-up" if agree else "With it" if found else "Yours",
+                rival,
+                claim.layer,
+                text,
+                palette,
+            ),
         ]
         same = element("div.gap.same", "The same in both readings")
         for ours, theirs in zip(chosen.gaps, rival.gaps, strict=True):

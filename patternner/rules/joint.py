@@ -77,7 +77,7 @@ FEATURES = {
     ),
     "apart": Feature(GLOBAL, (), "two relations close by that share no entity"),
 }
-UNSTATED = {("markers",): 1.0, ("pairs",): 1.0}
+UNSTATED: dict[Key, float] = {("markers",): 1.0, ("pairs",): 1.0}
 """The weights that hold where a book has no line for them. Any other is then 0."""
 
 
@@ -95,7 +95,7 @@ def read_feature(scanner: Scanner) -> Rule:
     if (name := found[0]) not in FEATURES:
         hint = did_you_mean(name, FEATURES)
         scanner.fail(f"there is no feature named {name}.{hint}", found.start())
-    kinds, arguments = FEATURES[name].arguments, []
+    kinds, arguments = FEATURES[name].arguments, list[str]()
     usage = f"write this feature as {JOINT}:{name}({', '.join(kinds)})."
     for kind in kinds:
         if not scanner.take("," if arguments else "("):

@@ -46,7 +46,7 @@ class Regime(NamedTuple):
     """The margins by which the gold answer must beat one with each mistake."""
 
 
-_START = {("markers",): 1.0, ("pairs",): 0.7, ("ends",): 0.7}
+_START: dict[Key, float] = {("markers",): 1.0, ("pairs",): 0.7, ("ends",): 0.7}
 
 
 class Fold(NamedTuple):
