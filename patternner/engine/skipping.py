@@ -17,7 +17,7 @@ from patternner.engine.ragged import group, ints
 LONGEST = 126
 """The tokens that a sentence may have."""
 # A node with more children than this looks up the sentence's items instead of trying each child.
-# Only the widest do, since each takes two rows of a table.
+# Only the widest do, since each takes a row of a table.
 WIDE, MOST_WIDE = 48, 64
 ITEM, SKIPS, FIRST_CHILD, PAST_CHILD, FIRST_WEIGHT, ROW = range(6)
 
@@ -28,8 +28,8 @@ class SkipTrie(NamedTuple):
     children, its FIRST_WEIGHT, and its ROW, which is -1 unless it is wide. Siblings stand together
     and near their descendants, since a walk waits mostly for memory."""
     child_for: np.ndarray
-    """By a wide node's row and an item, the child that follows at once, or ROOT for none. The next
-    row has the child that follows after a skip."""
+    """By a wide node's row and an item, its first child for it, or ROOT for none. If the item
+    may follow both at once and after a skip, the second child stands next to the first."""
     columns: np.ndarray
     values: np.ndarray
 
@@ -58,14 +58,15 @@ def skip_trie(
     sizes = np.diff(first)[old]
     wide, row = np.argsort(-sizes, kind="stable")[:MOST_WIDE], np.full(count, -1)
     wide = wide[sizes[wide] > WIDE]
-    row[wide] = 2 * np.arange(len(wide))
+    row[wide] = np.arange(len(wide))
     nodes = np.zeros((count + 1, ROW + 1), np.int32)
     nodes[:-1, [ITEM, SKIPS, ROW]] = np.stack([code >> 1, code & 1, row], axis=1)
     nodes[:-1, FIRST_CHILD], nodes[:-1, PAST_CHILD] = first[old] + 1, first[old + 1] + 1
     nodes[:, FIRST_WEIGHT] = first_weight
     parent_row = np.append(-1, np.repeat(row[new], np.diff(first)))
-    child, child_for = np.flatnonzero(parent_row >= 0), np.zeros((2 * len(wide), item_count), "u4")
-    child_for[parent_row[child] + nodes[child, SKIPS], nodes[child, ITEM]] = child
+    child, child_for = np.flatnonzero(parent_row >= 0), np.zeros((len(wide), item_count), "u4")
+    for own in (child[nodes[child, SKIPS] == 1], child[nodes[child, SKIPS] == 0]):
+        child_for[parent_row[own], nodes[own, ITEM]] = own
     return SkipTrie(nodes, child_for, ints(columns)[by_node], values.astype("f4")[by_node])
 
 
@@ -102,11 +103,15 @@ def add_skipping(scores: np.ndarray, trie: SkipTrie, items: Items) -> None:
             later_high = -1 if later_low else next_high | -next_high
             first, past, row = nodes[node, FIRST_CHILD], nodes[node, PAST_CHILD], nodes[node, ROW]
             if row >= 0:
-                first = past = 0
-                for own_row in range(row, row + 2):
-                    for k in range(count):
-                        children[_at(past)] = child = child_for[_at(own_row), held[_at(k)]]
-                        past += child != ROOT
+                found = 0
+                for k in range(count):
+                    children[_at(found)] = child = child_for[_at(row), held[_at(k)]]
+                    found += child != ROOT
+                for k in range(found):
+                    child = children[_at(k)]
+                    children[_at(found)] = twin = child + np.uint32(1)
+                    found += (twin < past) & (nodes[_at(twin), ITEM] == nodes[child, ITEM])
+                first, past = 0, found
             for k in range(first, past):
                 child = children[_at(k)] if row >= 0 else np.uint32(k)
                 item, skips = nodes[child, ITEM], nodes[child, SKIPS]
