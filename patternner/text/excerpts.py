@@ -35,7 +35,7 @@ def sure_part(batch: Batch) -> tuple[int, int]:
 
 def _tokens_within(tokens: Tokens, start: int, end: int) -> Tokens:
     first, past = np.searchsorted(tokens.starts, start), np.searchsorted(tokens.ends, end, "right")
-    own, sentences = slice(first, past), tokens.sentences
+    own, sentences = slice(int(first), int(past)), tokens.sentences
     if sentences is not None:
         later = sentences[(first < sentences) & (sentences < past)] - first
         sentences = ints(np.append(0, later))
