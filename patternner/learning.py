@@ -190,7 +190,7 @@ def _with_template(
         settings,
         features=tuple(map(str, template.features)),
         columns=template.columns_in(documents),
-        given_tokens=language == "zh" and any(map(has_words, documents)),
+        given_tokens=language in ("zh", "ja") and any(map(has_words, documents)),
     )
 
 

@@ -39,8 +39,10 @@ from patternner.rules.rule import (
     Rule,
     Section,
     items_in,
+    kinds_in,
 )
 from patternner.rules.spell import rule_id
+from patternner.text.cells import is_column, require_read
 from patternner.text.dictionary import dictionary
 
 TYPED = "the rule"
@@ -165,7 +167,11 @@ class Review:
         checked = rules if runnable else []
         for fault in unknown_names(checked, {TYPED: text}, book.lists, book.classes, types):
             raise fault
-        compile_rules([rules[0]._replace(weight=0.0)])
+        require_read(kinds_in(step for rule in checked for step in rule.steps), book.settings)
+        # The intercepts show whether the book's kind of weights admits a marker with `after`.
+        follows = any(mark.marker.after for rule in checked for mark in rule.marks)
+        intercepts = [own for own in book.rules if not own.steps] if follows else []
+        compile_rules([*intercepts, rules[0]._replace(weight=0.0)])
         return rules[0]
 
     def _verdict(self, kind: str, rule: Rule, note: str | None) -> Verdict:
@@ -226,5 +232,5 @@ def _quoted_words(steps: Iterable[Pattern]) -> list[str]:
     return [
         value
         for kind, value in items_in(steps)
-        if kind in (*QUOTING_KINDS, "regex") and any(map(str.isalnum, value))
+        if (kind in (*QUOTING_KINDS, "regex") or is_column(kind)) and any(map(str.isalnum, value))
     ]

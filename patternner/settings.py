@@ -53,7 +53,7 @@ class Settings:
     columns: tuple[int, ...] = ()
     given_tokens: bool = False
     """What `mine` records of a template: its lines, the columns that input must have beside the
-    token's, and whether Chinese input must come split into words."""
+    token's, and whether Chinese or Japanese input must come split into words."""
     without: tuple[str, ...] = ()
     """INGREDIENTS to leave out, to measure what they add."""
     renames: Mapping[str, str] = field(default_factory=dict, hash=False)

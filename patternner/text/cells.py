@@ -27,7 +27,7 @@ def is_column(kind: str) -> bool:
 
 
 def has_words(document: Document) -> bool:
-    """Whether a Chinese document came split into words, and not into characters."""
+    """Whether a document came with Chinese or Japanese words as tokens, and not characters."""
     if not (tokens := document.tokens):
         return False
     spans = zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True)

@@ -1,5 +1,6 @@
 import json
 import random
+import shlex
 from collections import defaultdict
 from itertools import product
 
@@ -66,7 +67,7 @@ def run(folder, monkeypatch, capsys):
 
     def run(command):
         with pytest.raises(SystemExit) as ended:
-            main(command.split())
+            main(shlex.split(command))
         return ended.value.code, *capsys.readouterr()
 
     return run
@@ -179,7 +180,9 @@ def test_input_without_the_columns_is_refused(folder, tmp_path):
             book.predict([document])
 
 
-def test_a_rule_for_a_column_that_is_not_read_is_refused(folder, tmp_path):
+def test_a_rule_for_a_column_that_is_not_read_is_refused(run, folder, tmp_path):
+    status, _, err = run("rules add '<NP> column3:n </NP> +1' --model book")
+    assert (status, "tests column3:" in err) == (2, True)
     (tmp_path / "a.rules").write_text("<NP> column3:n </NP>")
     with pytest.raises(PatternnerError, match="tests column3:"):
         patternner.load(folder / "book").with_grammar(tmp_path / "a.rules")("")
