@@ -48,7 +48,8 @@ def read_conventions(pack: Path) -> Conventions:
         return Conventions()
     try:
         table = tomllib.loads(read_text(path))
-        return Conventions(**{key: frozenset(words.split()) for key, words in table.items()})
+        sets = {key: frozenset(words.split()) for key, words in table.items()}
+        return Conventions(**sets, split_hyphens=False)
     except (ValueError, TypeError, AttributeError) as error:
         cause = f"{error}. Each key of a pack's conventions takes one string of words."
         raise InputError(cause, path) from None
