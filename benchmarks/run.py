@@ -13,7 +13,7 @@ from benchmarks.output import progress
 from patternner import Document, Settings, compare, mine
 from patternner.model.book import Book
 from patternner.scoring import Report
-from patternner.tasks.mine_book import word_classes
+from patternner.tasks.learning.mine_book import word_classes
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 

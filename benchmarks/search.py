@@ -15,7 +15,7 @@ import numpy as np
 from patternner import Document, read
 from patternner.mining.search import Ladder, Thresholds, frequent_rules
 from patternner.model.paper import hierarchy
-from patternner.tasks.gold import lesson
+from patternner.tasks.frames.gold import lesson
 from patternner.text.analysis import Analyser
 
 

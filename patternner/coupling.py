@@ -13,7 +13,7 @@ from patternner.rules.spell import spell_rule
 from patternner.scoring import COSTS, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
 from patternner.settings import Progress
-from patternner.tasks.fill_gaps import Filler, best_fillers
+from patternner.tasks.inspecting.fill_gaps import Filler, best_fillers
 
 HALVES = ("grammar", "mined")
 

@@ -19,9 +19,9 @@ from patternner.rules.grammar_files import read_grammar
 from patternner.rules.template import Template
 from patternner.scoring import Report, compare
 from patternner.settings import Progress, Settings
-from patternner.tasks.corpus import cuts_at_hyphens
-from patternner.tasks.mine_book import mine_book
-from patternner.tasks.partial import completed
+from patternner.tasks.learning.corpus import cuts_at_hyphens
+from patternner.tasks.learning.mine_book import mine_book
+from patternner.tasks.learning.partial import completed
 from patternner.text.analysis import Analyser
 from patternner.text.cells import has_words
 from patternner.text.language import detect_language, language_code

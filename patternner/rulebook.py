@@ -18,13 +18,13 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.rule import ENTITIES, RELATIONS, Rule
 from patternner.settings import Settings
-from patternner.tasks.find_entities import EntityFinder
-from patternner.tasks.stored_book import StoredBook
+from patternner.tasks.entities.find_entities import EntityFinder
+from patternner.tasks.entities.stored_book import StoredBook
 from patternner.text.language import language_code
 
 if TYPE_CHECKING:
-    from patternner.tasks.explain import Account
-    from patternner.tasks.explainer import Explainer
+    from patternner.tasks.explaining.explain import Account
+    from patternner.tasks.explaining.explainer import Explainer
     from patternner.tasks.find_layers import LayerFinder
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
@@ -95,13 +95,13 @@ class RuleBook:
 
     @cached_property
     def explainer(self) -> "Explainer":
-        from patternner.tasks.explainer import Explainer
+        from patternner.tasks.explaining.explainer import Explainer
 
         return Explainer(self.finder, self.layers)
 
     def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
         """Annotate one text, and keep what is needed to say why."""
-        from patternner.tasks.explain import Account
+        from patternner.tasks.explaining.explain import Account
 
         return Account(self.explainer, Document(text) if isinstance(text, str) else text, min_score)
 
@@ -171,7 +171,7 @@ class RuleBook:
         if facts is None and fact_score is None:
             return self
         book = self.contents
-        from patternner.tasks.fact_graph import respelled
+        from patternner.tasks.frames.fact_graph import respelled
 
         if not (self.layers and self.layers.has_paths):
             raise PatternnerError(

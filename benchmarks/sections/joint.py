@@ -15,8 +15,8 @@ from patternner.engine.beam import NONE, WIDTH, best_parts
 from patternner.model.book import Book
 from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT
 from patternner.rules.rule import Rule
-from patternner.tasks.find_jointly import JointSearch, Problem, weights_of
-from patternner.tasks.mine_joint import (
+from patternner.tasks.joint.find_jointly import JointSearch, Problem, weights_of
+from patternner.tasks.learning.mine_joint import (
     MOST_LINES,
     Fold,
     Regime,

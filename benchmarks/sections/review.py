@@ -24,7 +24,7 @@ from benchmarks.run import Run
 from benchmarks.sections.matcher import spacy_sentences
 from patternner import Review, RuleBook, write
 from patternner.review.views import LINES
-from patternner.tasks.concordance import Concordance
+from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.analysis import Analyser
 
 PROPN = {"POS": "PROPN"}

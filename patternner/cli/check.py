@@ -67,7 +67,11 @@ def _check_grammar(
 ) -> None:
     from patternner.rulebook import batches
     from patternner.rules.grammar_files import declared_language, read_grammar
-    from patternner.tasks.check_grammar import failed_examples, idle_later_rules, idle_rules
+    from patternner.tasks.inspecting.check_grammar import (
+        failed_examples,
+        idle_later_rules,
+        idle_rules,
+    )
 
     book = open_book(model, reader.language, paths) if model else None
     reader.language = book.language if book else reader.language or declared_language(paths)

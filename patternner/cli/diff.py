@@ -14,7 +14,7 @@ from patternner.cli.inputs import Reader, open_book
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
-    from patternner.tasks.diff import ClaimChange, RuleChange
+    from patternner.tasks.inspecting.diff import ClaimChange, RuleChange
 
 
 def diff(
@@ -33,7 +33,7 @@ def diff(
     """Compare two books: their rules, and what they find in a text."""
     from patternner.rules.rule import ENTITIES, LAYERS
     from patternner.scoring import compare
-    from patternner.tasks.diff import claim_changes, rule_changes
+    from patternner.tasks.inspecting.diff import claim_changes, rule_changes
 
     paths = [paths[0], model, *paths[1:]] if model else paths
     if len(paths) < 2:
@@ -88,7 +88,7 @@ def _rule_line(change: "RuleChange") -> str:
 
 def _claim_line(change: "ClaimChange") -> str:
     from patternner.rules.rule import RELATIONS
-    from patternner.tasks.usage import quote_claims
+    from patternner.tasks.inspecting.usage import quote_claims
 
     judged = {True: "right  ", False: "wrong  ", None: ""}[change.right]
     claim = change.claim

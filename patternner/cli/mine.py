@@ -67,7 +67,7 @@ def mine(
     from patternner.formats import refuse_overwriting
     from patternner.model.store import replaceable_book
     from patternner.rulebook import RuleBook
-    from patternner.tasks.gold import NO_ANNOTATION
+    from patternner.tasks.frames.gold import NO_ANNOTATION
 
     if not corpus:
         say("No corpus was named, so this mines the sample: short English fiction, model-labelled.")

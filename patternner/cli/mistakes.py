@@ -15,9 +15,9 @@ from patternner.rules.rule import LAYERS, RELATIONS
 from patternner.rules.spell import spell_rule
 from patternner.scoring import Report
 from patternner.scoring.inconsistency import Inconsistency, inconsistencies
-from patternner.tasks.blame import Blame, blame
-from patternner.tasks.claims import Claim
-from patternner.tasks.usage import quote_claims
+from patternner.tasks.explaining.claims import Claim
+from patternner.tasks.inspecting.blame import Blame, blame
+from patternner.tasks.inspecting.usage import quote_claims
 
 MOST_CAUSES, MOST_EXAMPLES, MOST_DOUBTS = 15, 3, 15
 

@@ -11,10 +11,17 @@ from patternner.model.verdicts import Verdicts
 from patternner.rules.describe import NOUNS, describe_intercept
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
-from patternner.tasks.claims import Claim
-from patternner.tasks.contests import by_themselves
-from patternner.tasks.explain import Account
-from patternner.tasks.explanation import Contest, Explanation, Gap, Reading, Reason, total
+from patternner.tasks.explaining.claims import Claim
+from patternner.tasks.explaining.contests import by_themselves
+from patternner.tasks.explaining.explain import Account
+from patternner.tasks.explaining.explanation import (
+    Contest,
+    Explanation,
+    Gap,
+    Reading,
+    Reason,
+    total,
+)
 
 
 def print_explanations(

@@ -24,7 +24,7 @@ from patternner.cli.selection import (
 
 if TYPE_CHECKING:
     from patternner.model.listing import Entry
-    from patternner.tasks.usage import Survey
+    from patternner.tasks.inspecting.usage import Survey
 
 app = Typer(help="Read a rule book, and give verdicts on its rules.", no_args_is_help=True)
 

@@ -10,9 +10,16 @@ from patternner.render.markup import Html, Palette, element, joined
 from patternner.rules.describe import NOUNS
 from patternner.rules.rule import RELATIONS, Rule
 from patternner.rules.spell import rule_id
-from patternner.tasks.claims import Claim
-from patternner.tasks.contests import by_themselves
-from patternner.tasks.explanation import Contest, Explanation, Gap, Reading, Reason, total
+from patternner.tasks.explaining.claims import Claim
+from patternner.tasks.explaining.contests import by_themselves
+from patternner.tasks.explaining.explanation import (
+    Contest,
+    Explanation,
+    Gap,
+    Reading,
+    Reason,
+    total,
+)
 
 _STRONGEST, _CONTEXT = 4, 18
 

@@ -9,9 +9,9 @@ from patternner.model.listing import Entry
 from patternner.model.verdicts import Verdicts
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap
-from patternner.tasks.claims import Claim
-from patternner.tasks.explain import Account
-from patternner.tasks.explanation import Contest, Explanation, Reading, Reason
+from patternner.tasks.explaining.claims import Claim
+from patternner.tasks.explaining.explain import Account
+from patternner.tasks.explaining.explanation import Contest, Explanation, Reading, Reason
 
 
 def with_explanations(account: Account, verdicts: Verdicts) -> Document:

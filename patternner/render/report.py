@@ -8,7 +8,7 @@ from patternner.model.book import Book
 from patternner.model.listing import Entry, section_note
 from patternner.rules.describe import describe
 from patternner.rules.spell import spell_rule
-from patternner.tasks.usage import Quotation, Survey, Usage, spelled_in_text
+from patternner.tasks.inspecting.usage import Quotation, Survey, Usage, spelled_in_text
 
 _STYLE = """
 :root { color-scheme: light dark; --soft: #6b7280; --line: #8884; }

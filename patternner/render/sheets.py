@@ -15,7 +15,7 @@ from patternner.model.verdicts import ACCEPT, PIN, REJECT, guarded, unguarded
 from patternner.rules.describe import describe
 from patternner.rules.rule import JOINT
 from patternner.rules.spell import spell_rule
-from patternner.tasks.usage import Survey
+from patternner.tasks.inspecting.usage import Survey
 
 AS_EXPORTED = "as exported"
 """The column that tells a cell that was changed from one that is only out of date."""

@@ -13,9 +13,9 @@ from patternner.review.scorer import Scorer
 from patternner.reviewing import Review
 from patternner.rules.rule import DESCRIPTOR, ENTITIES, LAYERS, Rule, items_in
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
-from patternner.tasks.claims import claims
-from patternner.tasks.concordance import Concordance
-from patternner.tasks.gold import fingerprint
+from patternner.tasks.explaining.claims import claims
+from patternner.tasks.frames.gold import fingerprint
+from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.classes import TABLE_KINDS
 from patternner.text.vocabulary import without_part
 

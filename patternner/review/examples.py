@@ -8,8 +8,8 @@ from patternner.document import Entity
 from patternner.render.html import marker_html, passage_html
 from patternner.render.markup import Html, Palette, joined
 from patternner.rules.rule import RELATIONS
-from patternner.tasks.concordance import Concordance, Hits, Line
-from patternner.tasks.usage import labelled
+from patternner.tasks.inspecting.concordance import Concordance, Hits, Line
+from patternner.tasks.inspecting.usage import labelled
 
 _CONTEXT = 240
 

@@ -23,7 +23,7 @@ from patternner.workers import left_out, salvaged
 if TYPE_CHECKING:
     from patternner.model.verdicts import Verdicts
     from patternner.rulebook import RuleBook
-    from patternner.tasks.explain import Account
+    from patternner.tasks.explaining.explain import Account
 
 Explain: TypeAlias = Callable[["Account", "Verdicts"], Document]
 """Gives the annotated document with its explanations."""
@@ -152,7 +152,7 @@ class Job:
         splitter = book.finder.analyser.splitter
         found = splitter.with_tokens(found, cut=tokens == "cut")
         if recipe.probabilities:
-            from patternner.tasks.tag_probabilities import tag_probabilities
+            from patternner.tasks.entities.tag_probabilities import tag_probabilities
 
             shares = tag_probabilities(book.finder, given, found)
             return list(map(with_columns, found, repeat(book.settings.columns), shares))

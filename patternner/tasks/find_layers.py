@@ -9,20 +9,20 @@ from patternner.model.book import RULE_FILES, Book
 from patternner.model.verdicts import ACCEPT, PIN
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import DESCRIPTORS, ENTITIES, JOINT, RELATIONS, TRIGGERS, Rule
-from patternner.tasks.fact_graph import FactGraph
-from patternner.tasks.find_descriptors import Scope, described, find_descriptors
-from patternner.tasks.find_entities import EntityFinder, Trace
-from patternner.tasks.find_events import find_events
-from patternner.tasks.find_jointly import JointRules, JointSearch
-from patternner.tasks.find_relations import (
+from patternner.tasks.entities.find_entities import EntityFinder, Trace
+from patternner.tasks.frames.fact_graph import FactGraph
+from patternner.tasks.frames.paths import Paths, has_paths
+from patternner.tasks.joint.find_jointly import JointRules, JointSearch
+from patternner.tasks.layers.find_descriptors import Scope, described, find_descriptors
+from patternner.tasks.layers.find_events import find_events
+from patternner.tasks.layers.find_relations import (
     Constraints,
     Settled,
     Signature,
     find_relations,
     signature,
 )
-from patternner.tasks.paths import Paths, has_paths
-from patternner.tasks.scene import LaterRules, Scene
+from patternner.tasks.layers.scene import LaterRules, Scene
 from patternner.text.analysis import Analyser
 from patternner.text.pack import read_conventions
 

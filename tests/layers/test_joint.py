@@ -15,7 +15,7 @@ from patternner.rulebook import RuleBook
 from patternner.rules.joint import FEATURES, key_of
 from patternner.rules.parse import parse_rules
 from patternner.rules.spell import rule_id, spell_line
-from patternner.tasks import contests
+from patternner.tasks.explaining import contests
 from tests.examples import tagged
 from tests.layers.conftest import story
 

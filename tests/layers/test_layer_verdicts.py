@@ -12,7 +12,7 @@ from patternner.review.server import create_app
 from patternner.rules.describe import describe
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
-from patternner.tasks.concordance import Concordance
+from patternner.tasks.inspecting.concordance import Concordance
 from tests.layers.stories import mined
 from tests.verdicts.helpers import listed, read_rows, write_rows
 

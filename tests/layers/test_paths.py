@@ -17,8 +17,8 @@ from patternner.rules.lint import likely_slips
 from patternner.rules.parse import parse_rules
 from patternner.rules.paths import Edge, edges_of, path_item
 from patternner.rules.spell import spell_rule
-from patternner.tasks import fact_graph
-from patternner.tasks.fact_graph import FactGraph
+from patternner.tasks.frames import fact_graph
+from patternner.tasks.frames.fact_graph import FactGraph
 from tests.layers.stories import story
 from tests.verdicts.helpers import listed
 

@@ -11,7 +11,7 @@ from patternner.cli import main
 from patternner.document import Document, Entity, Relation
 from patternner.model.book import NAMES
 from patternner.rules.spell import spell_rule
-from patternner.tasks.pairs import MOST_BETWEEN
+from patternner.tasks.frames.pairs import MOST_BETWEEN
 from tests.examples import contents, hand_made
 from tests.layers.stories import mined, staff, story, triples
 

@@ -7,7 +7,7 @@ from patternner.document import Span
 from patternner.rules.locate import Locator
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import lists_in
-from patternner.tasks.concordance import Concordance
+from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.analysis import Analyser
 from patternner.text.itemise import itemise
 from patternner.text.wordlists import WordLists

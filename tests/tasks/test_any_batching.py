@@ -11,7 +11,7 @@ import regex
 import patternner
 from patternner.document import Document
 from patternner.formats import jsonl
-from patternner.tasks import find_entities
+from patternner.tasks.entities import find_entities
 from patternner.text import memo
 from patternner.text.analysis import Analyser
 from patternner.text.expressions import Expressions

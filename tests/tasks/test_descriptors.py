@@ -14,7 +14,7 @@ from patternner.errors import GrammarError
 from patternner.formats.inline import parse_inline
 from patternner.formats.jsonl import record_of
 from patternner.rules.rule import DESCRIPTORS, RELATIONS
-from patternner.tasks.gold import layers_of, lesson
+from patternner.tasks.frames.gold import layers_of, lesson
 from patternner.text.analysis import Analyser
 
 PEOPLE = ("Ada Quill", "Bo Lind", "Cy Marsh", "Di Rowe")

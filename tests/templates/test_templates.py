@@ -24,8 +24,8 @@ from patternner.rules.rule import ENTITIES, Marker
 from patternner.rules.spell import spell_rule
 from patternner.rules.template import Feature
 from patternner.settings import Settings
-from patternner.tasks.corpus import Corpus
-from patternner.tasks.evidence import gather_evidence
+from patternner.tasks.learning.corpus import Corpus
+from patternner.tasks.learning.evidence import gather_evidence
 from patternner.text.analysis import Analyser
 from patternner.text.excerpts import excerpt
 from patternner.text.wordlists import WordLists

@@ -13,7 +13,7 @@ import pytest
 import patternner
 from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints
-from patternner.tasks.claims import Claim
+from patternner.tasks.explaining.claims import Claim
 from tests.examples import hand_made, tagged
 
 WORDS = ["Ada", "Quill", "Oslo", "Bank", "of", "in", "the", "Monday", "3", "euros", "mayor"]

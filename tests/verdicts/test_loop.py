@@ -10,7 +10,7 @@ from patternner.errors import PatternnerError
 from patternner.model.edits import unsealed
 from patternner.model.store import replaceable_book
 from patternner.rules.spell import rule_id
-from patternner.tasks.concordance import Concordance
+from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.vocabulary import Item
 from tests.examples import STAFF, contents, tagged
 from tests.verdicts.helpers import MINE_AGAIN, listed, read_rows, write_rows

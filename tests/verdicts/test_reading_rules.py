@@ -9,7 +9,7 @@ import patternner
 from patternner.rules.describe import describe
 from patternner.rules.parse import parse_rules
 from patternner.scoring.inconsistency import inconsistencies
-from patternner.tasks.blame import UNKNOWN_TYPE, blame
+from patternner.tasks.inspecting.blame import UNKNOWN_TYPE, blame
 from tests.examples import hand_made, tagged
 from tests.verdicts.helpers import listed
 

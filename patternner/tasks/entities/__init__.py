@@ -1,0 +1,1 @@
+"""Finding entities, with a book and its grammars."""

@@ -1,0 +1,1 @@
+"""Why a book found something, or why it did not."""

@@ -1,0 +1,350 @@
+"""Annotate a document, keeping every step, and find what decided any claim about it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from patternner.document import Document, Entity, Span
+from patternner.engine.decode import Spans
+from patternner.rules.rule import (
+    ARGUMENTS,
+    DESCRIPTORS,
+    ENTITIES,
+    OUTERMOST,
+    RELATIONS,
+    TRIGGERS,
+    items_in,
+)
+from patternner.tasks.entities.find_entities import Trace
+from patternner.tasks.explaining.claims import Anchors, Claim, claims
+from patternner.tasks.explaining.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK, Contests
+from patternner.tasks.explaining.contrast import Stage
+from patternner.tasks.explaining.explainer import Explainer
+from patternner.tasks.explaining.explanation import Contest, Explanation
+from patternner.tasks.explaining.rulings import Proposals, Ruling, entity_ruling
+from patternner.tasks.frames.fact_graph import Chain
+from patternner.tasks.frames.pairs import FURTHEST, MOST_BETWEEN, Line
+from patternner.tasks.frames.triggers import REACH
+from patternner.tasks.joint.proposals import MARGIN_FLOOR
+
+GIVEN = "It was already in the input."
+MARKED = "A rule of the grammar marks it."
+FORBIDDEN = "A never rule forbids it."
+OVERRULED = "A rule of the grammar marks something else there."
+TOO_LOW = "It was found, but scores below the minimum."
+UNMARKED = "No rule marks it."
+OFF_TOKENS = "It does not start and end where tokens do."
+OVER_THE_END = "It runs over the end of a sentence."
+TAKEN = "It overlaps an entity of the input or of a grammar."
+IN_THE_INPUT = "The input already has something else there."
+NOT_ENTITIES = "Its head or its tail is not among the entities that were found."
+NOT_A_TRIGGER = "Its trigger was not found."
+TOO_FAR = f"Its entities are more than {FURTHEST} tokens or {MOST_BETWEEN} entities apart."
+APART = "Its entities are in different sentences."
+OUT_OF_REACH = f"It reaches more than {REACH} tokens from its trigger."
+WRONG_TYPES = "The corpus never had it between entities of these types, so it is not tried."
+WRONG_ORDER = "The corpus had no descriptor for these types in this order, so none is tried."
+REVERSED = "It gives way to a relation that runs the other way."
+
+
+class Inquiry:
+    def __init__(self, explainer: Explainer, document: Document, min_score: float) -> None:
+        self._explainer, self._trace, self._scene = explainer, Trace(), None
+        finder, layers, search = explainer.finder, explainer.layers, None
+        if layers:
+            annotated, self._scene, search = layers.annotate(
+                finder, [document], min_score, self._trace
+            )
+        else:
+            annotated = finder.annotate([document], min_score, self._trace)
+        assert self._trace.analysis
+        self.batch = self._trace.analysis.batch
+        self.document, self._as_mined = annotated[0], layers.as_mined if layers else {}
+        self.stages = list(explainer.stages(self._trace, self._scene, self.batch))
+        self._contests = Contests(search) if search else None
+        if search:  # its frames come first, since they are those that decided
+            self.stages[:0] = explainer.stages(Trace(), search.scene, self.batch)
+        self._min_score = min_score
+        self._given = {claim.bare for claim in claims(document)}
+        self._by_place = defaultdict[Claim, list[Claim]](list)
+        for claim in claims(self.document):
+            self._by_place[claim.bare._replace(type="")].append(claim)
+        self._tokens = np.flatnonzero(self.batch.words)
+        self._starts, self._ends = (
+            own[self._tokens].tolist() for own in (self.batch.starts, self.batch.ends)
+        )
+
+    def explain(self, claim: Claim) -> Explanation:
+        """Why it was found, or why not. With no type, the type that comes closest is taken."""
+        own = self._explain(claim._replace(type="") if claim.layer == DESCRIPTORS else claim)
+        return own._replace(chains=self._chains(own)) if claim.layer == RELATIONS else own
+
+    def frames_around(self, claim: Claim) -> list[Anchors]:
+        """The triggers of an argument's sentence; or the pairs there that could have a descriptor,
+        which are those that have one if any does."""
+        near = [own for own in claims(self.document) if self.together(claim, own)]
+        if claim.layer == ARGUMENTS:
+            return [(Entity(*own[:3]),) for own in near if own.layer == TRIGGERS]
+        same = [own.anchors for own in near if own.layer == claim.layer and own[:2] == claim[:2]]
+        entities = [Entity(*own[:3]) for own in near if own.layer == ENTITIES]
+        pairs = (claim._replace(anchors=pair) for pair in permutations(entities, 2))
+        return same or [own.anchors for own in pairs if any(self._places(own))]
+
+    @cached_property
+    def proposals(self) -> Proposals:
+        """Only a book with later layers has them."""
+        assert self._scene
+        new = (own for own in claims(self.document) if own.bare not in self._given)
+        marked = (own for own in new if own.score is None or own.layer == DESCRIPTORS)
+        return Proposals(self._scene, set(map(self._seen, marked)))
+
+    def _explain(self, claim: Claim) -> Explanation:
+        if same := [own for own in self._at(claim) if claim.type in ("", own.type)]:
+            return self._why(same[0])
+        if remark := self._misplaced(claim):
+            return Explanation(claim, False, remark=remark)
+        rule, losers = self._ruling(claim)
+        if rule and rule.force == "never":
+            return Explanation(claim, False, remark=FORBIDDEN, rule=rule, losers=losers)
+        own = self._why_unrelated(claim) if claim.layer == RELATIONS else self._why_not(claim)
+        return own._replace(losers=losers)
+
+    def _why(self, claim: Claim) -> Explanation:
+        if claim.bare in self._given:
+            return Explanation(claim, True, remark=GIVEN)
+        if claim.score is not None and (own := self._jointly(claim, found=True)):
+            return own
+        if claim.layer == RELATIONS and claim.score is not None and (own := self._weighed(claim)):
+            return own._replace(claim=claim)
+        # A descriptor has the score of its relation, whoever marked it.
+        may_be_weighed = claim.score is not None or claim.layer == DESCRIPTORS
+        for stage, span in self._places(claim) if may_be_weighed else ():
+            if stage.chose(span) and (readings := stage.contrast(span)):
+                return Explanation(claim, True, *readings)
+        rule, losers = self._ruling(claim)
+        return Explanation(claim, True, remark=MARKED, rule=rule, losers=losers)
+
+    def _why_not(self, claim: Claim) -> Explanation:
+        if claim.layer == ENTITIES and (own := self._jointly(claim, found=False)):
+            return own
+        places, options = list(self._places(claim)), []
+        if claim.layer == DESCRIPTORS and (decided := self._why_undescribed(claim, places)):
+            return decided
+        if any(stage.chose(span) for stage, span in places):
+            return Explanation(claim, False, remark=TOO_LOW)
+        for stage, span in places:
+            if readings := stage.contrast(span):
+                name = stage.types[span.state[0] - 1] * (claim.layer != DESCRIPTORS)
+                own = Explanation(claim._replace(type=name), False, *readings)
+                if self._contests and stage.step.section == OUTERMOST:
+                    own = own._replace(contest=Contest(remark=UNLIKELY))
+                options.append(own)
+        if options:
+            return min(options, key=lambda own: own.margin)
+        rivals = [
+            own
+            for own in claims(self.document)
+            if (own.layer, own.anchors) == (claim.layer, claim.anchors)
+            and max(own.start, claim.start) < min(own.end, claim.end)
+        ]
+        if claim.layer == ENTITIES:
+            return Explanation(claim, False, remark=TAKEN if rivals else UNMARKED)
+        return self._obstructed(claim, rivals) or Explanation(claim, False, remark=UNMARKED)
+
+    def _why_undescribed(
+        self, claim: Claim, places: list[tuple[Stage, Spans]]
+    ) -> Explanation | None:
+        """Two entities have one descriptor, whichever is the head."""
+        linked = [own for own in claims(self.document) if set(own.anchors) == set(claim.anchors)]
+        if own := self._obstructed(claim, [own for own in linked if own.layer == DESCRIPTORS]):
+            return own
+        is_chosen = any(stage.chose(span) for stage, span in places)
+        back = [own for own in linked if own.anchors != claim.anchors]
+        if back and (is_chosen or not places):
+            return Explanation(claim, False, remark=REVERSED, instead=back[0])
+        anchors = self._seen(claim).anchors
+        stages = (own for own in self.stages if own.step.section.layer == DESCRIPTORS)
+        is_tried = any(anchors in own.framing.numbers for own in stages)
+        if self._explainer.weighed(DESCRIPTORS) and (
+            not is_tried or (is_chosen and not self._min_score)
+        ):
+            return Explanation(claim, False, remark=WRONG_ORDER)
+        return None
+
+    def _why_unrelated(self, claim: Claim) -> Explanation:
+        back = self._at(claim._replace(anchors=claim.anchors[::-1]))
+        given = [own for own in back if own.bare in self._given]
+        if obstructed := self._obstructed(claim, [*self._at(claim), *given]):
+            return obstructed
+        was_searched = self._contests and self._contests.judged(self._seen(claim).anchors)
+        if was_searched and (own := self._jointly(claim, found=False) or self._unoffered(claim)):
+            return own
+        if not (weighed := self._weighed(claim)):
+            names = self._explainer.weighed(RELATIONS)
+            has_weights = claim.type in names or (names and not claim.type)
+            return Explanation(claim, False, remark=WRONG_TYPES if has_weights else UNMARKED)
+        if not weighed.found:
+            return weighed
+        if back and (back[0].score is None or back[0].score >= (weighed.claim.score or 0)):
+            return weighed._replace(found=False, remark=REVERSED, instead=back[0])
+        return weighed._replace(found=False, remark=TOO_LOW)
+
+    def _jointly(self, claim: Claim, *, found: bool) -> Explanation | None:
+        """The joint search's account, if a claim was offered to it and that decided."""
+        if not (contests := self._contests):
+            return None
+        options = []
+        name = self._as_mined.get(claim.type, claim.type) if claim.layer == ENTITIES else claim.type
+        for own in contests.proposed(self._seen(claim)._replace(type=name)):
+            if (chose := contests.chose(own)) is None or (found and not chose):
+                continue  # it is fixed, or was found inside another entity
+            if local := self._alone(claim, own):
+                remark = TOO_LOW * (chose and not found)
+                local = local._replace(found=found, remark=remark, contest=contests.contest(own))
+                options.append((not chose, local.contest.margin if local.contest else 0, local))
+        return min(options, key=lambda own: own[:2])[2] if options else None
+
+    def _alone(self, claim: Claim, proposal: Claim) -> Explanation | None:
+        """What the markers or the pair's rules say of a proposal, without the joint search."""
+        if claim.layer == RELATIONS:
+            return self._weighed(claim._replace(type=proposal.type))
+        for stage, span in self._places(claim):
+            state = span.state[0] - 1
+            is_same = stage.level.columns.types[state] == proposal.type
+            if stage.step.section == OUTERMOST and is_same and (readings := stage.contrast(span)):
+                shown = claim._replace(type=stage.types[state], score=proposal.score)
+                return Explanation(shown, False, *readings)
+        return None
+
+    def _unoffered(self, claim: Claim) -> Explanation | None:
+        """For a relation between two entities that the joint search chose."""
+        if weighed := self._weighed(claim):
+            anchors = self._seen(claim).anchors
+            stage = next(own for own in self.stages if anchors in own.framing.numbers)
+            scores = stage.step.scores[stage.framing.numbers[anchors]]
+            margin = scores[stage.types.index(weighed.claim.type) + 1] - scores[0]
+            contest = Contest(remark=CROWDED if margin > MARGIN_FLOOR else WEAK)
+            return weighed._replace(found=False, contest=contest)
+        assert self._explainer.layers
+        head, tail = (own.type for own in self._seen(claim).anchors)
+        is_tried = any(
+            one in ("", head) and other in ("", tail)
+            for name, own in self._explainer.layers.constraints.signatures.items()
+            for one, other in own
+            if claim.type in ("", name)
+        )
+        return (
+            Explanation(claim, False, contest=Contest(remark=UNLIKELY_PAIR)) if is_tried else None
+        )
+
+    def _weighed(self, claim: Claim) -> Explanation | None:
+        """What the weights alone say of a relation, if they were asked."""
+        anchors = self._seen(claim).anchors
+        for stage in (own for own in self.stages if own.step.section.layer == RELATIONS):
+            if (frame := stage.framing.numbers.get(anchors)) is None:
+                continue
+            scores, names = stage.step.scores[frame], ["", *stage.types]
+            best, *others = (k for k in np.argsort(-scores, kind="stable") if scores[k] > -np.inf)
+            wanted = [k for k in (best, *others) if k and claim.type in ("", names[k])]
+            if wanted:
+                found = bool(wanted[0] == best)
+                odds = np.exp(scores - scores[best], dtype=float)
+                score = round(float(odds[wanted[0]] / odds.sum()), 4)
+                chosen, rival = (
+                    stage.link(frame, k) for k in (best, (others if found else wanted)[0])
+                )
+                claim = claim._replace(type=names[wanted[0]], score=score)
+                return Explanation(claim, found, chosen, rival)
+        return None
+
+    def _chains(self, explanation: Explanation) -> tuple[Chain, ...]:
+        claim, _, chosen, rival, _, rule, *_ = explanation
+        if not (self._scene and self._scene.paths and claim.anchors in self._near_pairs):
+            return ()
+        rules = [reason.rule for own in (chosen, rival) if own for reason in own.gaps[0].reasons]
+        tested = items_in(step for own in (*rules, rule) if own for step in own.steps)
+        paths = self._scene.paths.of_pair(0, *self._near_pairs[claim.anchors])
+        return tuple(paths[item] for item in dict.fromkeys(tested) if item in paths)
+
+    def _obstructed(self, claim: Claim, rivals: list[Claim]) -> Explanation | None:
+        """The first of some claims that the weights could not overrule."""
+        for rival in rivals:
+            if rival.bare in self._given:
+                return Explanation(claim, False, remark=IN_THE_INPUT, instead=rival)
+            if rule := self._ruling(rival).rule:
+                return Explanation(claim, False, remark=OVERRULED, rule=rule, instead=rival)
+        return None
+
+    def _misplaced(self, claim: Claim) -> str:
+        """Why no rule could make a claim, if none could."""
+        first, past = self._positions(claim)
+        layer = TRIGGERS if claim.layer == ARGUMENTS else ENTITIES
+        for anchor in claim.anchors:
+            if anchor.type not in (own.type for own in self._at(Claim(*anchor[:3], layer))):
+                return NOT_A_TRIGGER if layer == TRIGGERS else NOT_ENTITIES
+        on_tokens = first < past and self._snapped(Entity(*claim[:3])) == Entity(*claim[:3])
+        if claim.layer != RELATIONS and not on_tokens:
+            return OFF_TOKENS
+        if len(claim.anchors) == 2 and claim.anchors not in self._near_pairs:
+            return TOO_FAR if self.together(*claim.anchors) else APART
+        if claim.layer != RELATIONS and not self.together(claim, *claim.anchors[-1:]):
+            return OVER_THE_END
+        if claim.layer != ARGUMENTS:
+            return ""
+        start, end = self._positions(claim.anchors[0])
+        return OUT_OF_REACH if first < start - REACH or past > end + REACH else ""
+
+    def _places(self, claim: Claim) -> Iterator[tuple[Stage, Spans]]:
+        anchors, (start, end) = self._seen(claim).anchors, self._positions(claim)
+        for stage in self.stages:
+            if stage.step.section.layer == claim.layer != RELATIONS:
+                yield from ((stage, own) for own in stage.spans(anchors, start, end, claim.type))
+
+    def _ruling(self, claim: Claim) -> Ruling:
+        if claim.layer == ENTITIES:
+            return entity_ruling(self._trace.cascades, *self._positions(claim), claim.type)
+        return self.proposals.ruling(self._seen(claim)) if self._scene else Ruling(None, ())
+
+    def _at(self, claim: Claim) -> list[Claim]:
+        """What the document has at the same place, of any type."""
+        return self._by_place.get(claim.bare._replace(type=""), [])
+
+    def _seen(self, claim: Claim) -> Claim:
+        """As frames have it: on whole tokens, and with the names that entities were mined under."""
+        names = self._as_mined if claim.layer != ARGUMENTS else {}
+        anchors = tuple(
+            self._snapped(own)._replace(type=names.get(own.type, own.type)) for own in claim.anchors
+        )
+        if claim.layer == RELATIONS:
+            return Claim.link(claim.type, anchors)
+        return claim.bare._replace(anchors=anchors)
+
+    def _snapped(self, span: Entity) -> Entity:
+        first, past = self._positions(span)
+        if first >= past:
+            return span
+        return Entity(int(self.batch.starts[first]), int(self.batch.ends[past - 1]), span.type)
+
+    def _positions(self, span: Claim | Entity | Span) -> tuple[int, int]:
+        tokens = self._tokens[
+            bisect_right(self._ends, span.start) : bisect_left(self._starts, span.end)
+        ]
+        return (int(tokens[0]), int(tokens[-1]) + 1) if len(tokens) else (0, 0)
+
+    def together(self, *spans: Claim | Entity | Span) -> bool:
+        """Whether one sentence holds them all."""
+        ends = [position for span in spans for position in self._positions(span)]
+        return len(set(np.searchsorted(self.batch.edges, ends).tolist())) == 1
+
+    @cached_property
+    def _near_pairs(self) -> dict[Anchors, tuple[int, int]]:
+        """Those that can have a frame, with their numbers among the entities."""
+        entities = [Entity(*own[:3]) for own in self.document.entities]
+        layers, seen = self._explainer.layers, self.document.renamed(self._as_mined)
+        line = Line(self.batch, [seen], layers.constraints.subjects if layers else None)
+        pairs = line.candidates().keys()
+        return {(entities[head], entities[tail]): (head, tail) for _, head, tail in pairs}

@@ -1,0 +1,1 @@
+"""How rules, grammars and books fare on a corpus."""

@@ -1,0 +1,1 @@
+"""The beam search over entities and relations together."""

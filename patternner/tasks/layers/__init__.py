@@ -1,0 +1,1 @@
+"""Finding relations, descriptors and events, once the entities are known."""

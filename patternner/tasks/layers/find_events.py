@@ -1,0 +1,33 @@
+"""Find triggers, and then each trigger's arguments."""
+
+from collections.abc import Sequence
+
+from patternner.document import Argument, Document, Entity, Event, Span
+from patternner.engine.spans import covered
+from patternner.rules.rule import ARGUMENTS, TRIGGERS
+from patternner.tasks.frames.frames import Frames, Mentions
+from patternner.tasks.frames.gold import triggers_of
+from patternner.tasks.frames.triggers import trigger_frames
+from patternner.tasks.layers.mark_frames import mark
+from patternner.tasks.layers.scene import Scene
+
+
+def find_events(documents: Sequence[Document], scene: Scene) -> list[list[Event]]:
+    """For each document, its new events. Their triggers overlap none that it already has."""
+    batch = scene.batch
+    given = batch.locate([triggers_of(document.events) for document in documents])
+    sentences = Frames.sentences(batch).with_entities(batch, documents)
+    triggers: list[list[Entity]] = [[] for _ in documents]
+    for _, number, *trigger in mark(TRIGGERS, sentences, covered(*given, len(batch.words)), scene):
+        triggers[number].append(Entity(*trigger))  # type: ignore[arg-type]
+    mentions = Mentions.of(batch, triggers)
+    frames = trigger_frames(batch, mentions).with_entities(batch, documents)
+    arguments: list[list[Argument]] = [[] for _ in range(frames.size)]
+    if frames.size:
+        for own in mark(ARGUMENTS, frames, frames.source < 0, scene):
+            arguments[own.frame].append(Argument(own.type, own.start, own.end, own.score))
+    events: list[list[Event]] = [[] for _ in documents]
+    for (number, i), own_arguments in zip(mentions.keys(), arguments, strict=True):
+        start, end, name, score, _ = triggers[number][i]
+        events[number].append(Event(name, Span(start, end), tuple(own_arguments), score))
+    return events

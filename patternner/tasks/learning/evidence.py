@@ -1,0 +1,140 @@
+"""Everything that the default method may test in a corpus, level by level."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from patternner.engine.decode import Spans
+from patternner.engine.items import Items
+from patternner.engine.nesting import Interior
+from patternner.engine.ragged import ints
+from patternner.mining.corpus import TrainingSet, distinct_sentences
+from patternner.mining.links import PairSet
+from patternner.model.names import Privacy
+from patternner.rules.rule import ENTITIES, GRAMMAR_KINDS, RELATIONS
+from patternner.settings import Settings
+from patternner.tasks.entities.cascade import Cascade
+from patternner.tasks.frames.frames import Frames
+from patternner.tasks.frames.gold import GoldLevel, Lesson
+from patternner.text import chinese
+from patternner.text.analysis import Analysis
+from patternner.text.classes import ClassTable
+from patternner.text.itemise import Itemised, itemise
+from patternner.text.vocabulary import PARTS, Vocabulary
+from patternner.text.wordlists import WordLists
+
+KINDS = ("form", "lemma", "shape", "mask", "number", "is")
+CHINESE_KINDS = ("form", "number", *chinese.KINDS)
+PREFIXES, SUFFIXES = (2, 3, 4), (1, 2, 3, 4)
+# What a token may learn of the tokens that it is related to.
+LENT = ("lemma", "class 0", "class 2", "likely 0", "maybe 0")
+CHINESE_LENT = ("form", "word", "word.class 0", "word.class 2", "word.likely 0")
+_INGREDIENT_KINDS = {
+    "words": ("form", "lemma"),
+    "tags": ("tag",),
+    "chunks": ("chunk",),
+    "affixes": ("prefix", "suffix"),
+    "runs": ("run",),
+    "document": ("doc",),
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    items: Items
+    layers: Mapping[str, np.ndarray]
+    vocabulary: Vocabulary
+    private: np.ndarray
+    """For each item, whether it quotes the corpus."""
+
+    def training_sets(self, lesson: Lesson) -> Iterator[TrainingSet]:
+        layer, frames, levels = lesson
+        own = self if layer == ENTITIES else self._framed(frames)
+        if layer == RELATIONS:
+            yield PairSet(own.items, own.layers, own.vocabulary, *levels[0])
+        else:
+            yield from own._levels(levels, frames)
+
+    def _framed(self, frames: Frames) -> "Evidence":
+        """In a frame, `[pers]` is an entity of the document, and the grammar has had its say."""
+        vocabulary = self.vocabulary
+        kept = np.arange(len(vocabulary))
+        kept[[item for kind in GRAMMAR_KINDS for item in vocabulary.of_kind(kind).values()]] = -1
+        whole = self.items._replace(of_position=self.items.of_position.renumbered(kept))
+        layers = {name: own[frames.source] for name, own in self.layers.items() if name != "entity"}
+        if frames.unit is not None:
+            layers |= {f"first {name}": self.layers[name][frames.first] for name in layers}
+        layers |= {name: label.numbers(vocabulary) for name, label in frames.labels.items()}
+        return replace(self, items=frames.items(whole, vocabulary), layers=layers)
+
+    def _levels(self, levels: Sequence[GoldLevel], frames: Frames) -> Iterator[TrainingSet]:
+        """A repeated sentence is left out, so that boilerplate does not pass for support."""
+        edges, words = self.items.edges, self.items.words
+        gold = levels[0].columns.gold(levels[0].spans, edges)[:-1, 0]
+        if anchors := frames.labels.get("typed anchor"):
+            gold = gold + (anchors.column.astype(np.int64) + 1 << 10) * len(
+                self.items.of_word.offsets
+            )
+        sentences = distinct_sentences(edges, (words.astype(np.int64) << 10) + gold)
+        counted = np.zeros(len(edges) - 1, np.bool_)
+        counted[sentences] = True
+        outer, labels = Spans(edges[sentences] + 1, edges[sentences + 1], sentences), None
+        for spans, columns in levels:
+            own = counted[np.searchsorted(edges, spans.start) - 1]
+            spans, interior = spans.take(own), Interior.of(outer)
+            items = interior.items(self.items, labels)
+            layers = {name: layer[interior.source] for name, layer in self.layers.items()}
+            if labels is not None:
+                layers["within"] = interior.spread(labels)
+            yield TrainingSet(items, layers, self.vocabulary, interior.inward(spans), columns)
+            outer, labels = spans, self.vocabulary.numbers("within", columns.types)[spans.state - 1]
+
+
+def gather_evidence(
+    analysis: Analysis,
+    lists: WordLists,
+    classes: ClassTable | None,
+    privacy: Privacy,
+    settings: Settings,
+    cascade: Cascade | None,
+    chunks: bool,
+) -> Evidence:
+    words = analysis.words
+    # Most Japanese affixes are the whole word again, and would drown out the corpus's columns.
+    no_affixes = words.segments or (settings.columns and words.language == "ja")
+    vocabulary = Vocabulary() if no_affixes else Vocabulary(PREFIXES, SUFFIXES)
+    kinds, lent = (CHINESE_KINDS, CHINESE_LENT) if words.segments else (KINDS, LENT)
+    found = itemise(analysis, vocabulary, lists, classes, kinds + ("chunk",) * chunks, lent)
+    if cascade:
+        found = _with_grammar(found, cascade, analysis, vocabulary)
+    private = privacy.private_items(vocabulary, found.by_word)
+    barred = {kind for name in settings.without for kind in _INGREDIENT_KINDS.get(name, ())}
+    allowed = ~private if not settings.names else np.ones(len(private), np.bool_)
+    if barred:
+        allowed &= [item.kind.partition(".")[0] not in barred for item in vocabulary.items]
+    numbers = ints(np.append(np.where(allowed, np.arange(len(allowed)), -1), -1))
+    lemmas, forms = found.by_word.get("lemma", -1), found.by_word["form"]
+    by_word = found.by_word | {"spelling": np.where(lemmas >= 0, lemmas, forms)}
+    layers = {name: np.append(-1, column[1:])[words.at] for name, column in by_word.items()}
+    items = found.items._replace(
+        of_word=found.items.of_word.renumbered(numbers),
+        of_position=found.items.of_position.renumbered(numbers),
+    )
+    layers = {name: numbers[layer] for name, layer in (layers | found.by_position).items()}
+    return Evidence(items, layers, vocabulary, private)
+
+
+def _with_grammar(
+    found: Itemised, cascade: Cascade, analysis: Analysis, vocabulary: Vocabulary
+) -> Itemised:
+    """What the grammar finds is evidence like any other, and a layer that rules can climb."""
+    pairs = list(cascade.evidence(cascade.run(analysis), vocabulary))
+    layer = np.full(len(found.items.words), -1)
+    words = [n for value, n in vocabulary.of_kind("entity").items() if value.endswith(PARTS[0])]
+    for positions, items in pairs:
+        own = np.isin(items, words)
+        layer[positions[own]] = items[own]
+    return replace(
+        found, items=found.items.adding(pairs), by_position=found.by_position | {"entity": layer}
+    )
