@@ -110,9 +110,9 @@ def _pipeline(groups: Collection[str], folds: Sequence[Fold], regime: Regime, se
         own = _without(problem, ~chosen & ~_is_link(problem))
         return own._replace(space=own.space._replace(forced=chosen))
 
-    unlinked = [Fold(entities(problem), gold & ~_is_link(problem)) for problem, gold in folds]
+    unlinked = [Fold(entities(problem), gold & ~_is_link(problem)) for problem, gold, _ in folds]
     first, linked = _joint(groups, unlinked, regime, seed), []
-    for problem, gold in folds:
+    for problem, gold, _ in folds:
         own = links(problem)
         reached = gold & _is_link(own) & own.space.forced[own.space.needs].all(axis=1)
         linked.append(Fold(own, own.space.forced | reached))

@@ -23,6 +23,7 @@ from patternner.rules.rule import (
     ARGUMENTS,
     DESCRIPTORS,
     ENTITIES,
+    JOINT,
     OUTERMOST,
     RELATIONS,
     TRIGGERS,
@@ -34,7 +35,12 @@ from patternner.settings import DEFAULT_BUDGET, Progress, Settings, require_room
 from patternner.tasks.frames.gold import GoldLevel, Lesson, fingerprint
 from patternner.tasks.learning.corpus import Corpus
 from patternner.tasks.learning.evidence import gather_evidence
-from patternner.tasks.learning.mine_joint import held_out_folds, joint_lines, joint_room
+from patternner.tasks.learning.mine_joint import (
+    beats_pipeline,
+    held_out_folds,
+    joint_lines,
+    joint_room,
+)
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.vocabulary import Item, Vocabulary
@@ -107,7 +113,12 @@ def mine_book(
             earlier=earlier,
         )
         folds = list(held_out_folds(documents, mine, progress))
-        rules += joint_lines(folds, room, corpus.verdicts, corpus.privacy.is_secret)
+        learn = partial(
+            joint_lines, room=room, verdicts=corpus.verdicts, is_secret=corpus.privacy.is_secret
+        )
+        is_reviewed = any(verdict.rule.layer == JOINT for verdict in corpus.verdicts)
+        if settings.joint or is_reviewed or beats_pipeline(folds, learn):
+            rules += learn(folds)
     book = Book(
         analyser.language,
         settings,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.document import Document
-from patternner.engine.beam import NONE, WIDTH, Space, Terms, perceptron
+from patternner.engine.beam import NONE, WIDTH, Space, Terms, best_parts, perceptron
 from patternner.engine.ragged import ints, offsets_of
 from patternner.errors import PatternnerError
 from patternner.model.book import CUES, Book
@@ -24,7 +24,7 @@ from patternner.settings import Progress, Settings
 from patternner.tasks.entities.find_entities import EntityFinder, Trace
 from patternner.tasks.find_layers import LayerFinder
 from patternner.tasks.frames.frames import Mentions
-from patternner.tasks.joint.find_jointly import JointSearch, Problem
+from patternner.tasks.joint.find_jointly import JointSearch, Problem, weights_of
 from patternner.tasks.joint.joint_terms import FORBIDDEN
 
 # All of these were chosen on dev splits.
@@ -47,12 +47,15 @@ class Regime(NamedTuple):
 
 
 _START: dict[Key, float] = {("markers",): 1.0, ("pairs",): 0.7, ("ends",): 0.7}
+_CERTAIN = 1e6
 
 
 class Fold(NamedTuple):
     problem: Problem
     gold: np.ndarray
     """For each part of the space."""
+    annotated: tuple[int, int] = (0, 0)
+    """How many entities and relations its documents have, proposed or not."""
 
 
 def joint_room(documents: Sequence[Document], settings: Settings) -> int:
@@ -115,7 +118,8 @@ def proposed(book: Book, gold: Sequence[Document]) -> Fold:
     wanted = set(entities.values())
     right = [own in wanted for own in keys]
     right += [(keys[head], keys[tail], names[name]) in relations for head, tail, name in ends]
-    return Fold(search.problem, _answer(search.problem, np.array(right, np.bool_)))
+    answer = _answer(search.problem, np.array(right, np.bool_))
+    return Fold(search.problem, answer, (len(wanted), len(relations)))
 
 
 def joint_lines(
@@ -165,6 +169,28 @@ def joint_lines(
     ]
     names = list(FEATURES)
     return sorted(lines, key=lambda own: (names.index(key_of(own)[0]), -abs(own.own_weight or 0)))
+
+
+def beats_pipeline(folds: Sequence[Fold], learn: Callable[[Sequence[Fold]], list[Rule]]) -> bool:
+    """Whether the F1 of entities and that of relations add up to more with the search. Each fold
+    is decoded with lines that were learned from the others."""
+    if len(folds) < 2:
+        return True  # it alone has ENOUGH_RELATIONS
+    right, wanted = np.zeros((2, 2)), np.zeros((2, 2))
+    for fold in folds:
+        proposals, space, part, terms, keys = fold.problem
+        is_link, pipeline = space.needs[:, 0] != NONE, np.zeros(len(part))
+        is_best = proposals.segments.is_best
+        pipeline[part[: len(is_best)]] = np.where(is_best, _CERTAIN, -np.inf)
+        lines = learn([own for own in folds if own is not fold])
+        for system, (own, bonus) in enumerate([(lines, np.zeros(len(part))), ([], pipeline)]):
+            weights = weights_of(own)
+            by_feature = np.array([weights.get(key, 0.0) for key in keys])
+            chosen = best_parts(space, terms, by_feature, bonus, WIDTH)
+            right[system] += np.bincount(is_link[chosen & fold.gold], minlength=2)
+            wanted[system] += np.bincount(is_link[chosen], minlength=2) + fold.annotated
+    jointly, in_turn = (right / np.maximum(wanted, 1)).sum(axis=1)
+    return bool(jointly > in_turn)
 
 
 def _keys(mentions: Mentions) -> list[tuple[int, int, str]]:
