@@ -4,13 +4,14 @@ Clustering the corpus's own words puts the classes where its distinctions are; e
 pack then joins the nearest class, which is how rules reach names that the corpus never had.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.text.classes import GUESSES, ClassTable, spelling_in
+from patternner.text.spelling import fold
 from patternner.text.vectors import Vectors
 from patternner.text.vocabulary import Item
 
@@ -43,7 +44,7 @@ class InducedClasses:
         vectors: Vectors,
         forms: Sequence[str],
         tallies: Sequence[Tally],
-        secret: Container[str],
+        secret: Set[str],
         earlier: ClassTable | None = None,
     ) -> None:
         """Each of the `tallies` gives guesses of its own.
@@ -51,7 +52,8 @@ class InducedClasses:
         The classes of an `earlier` table keep their names and members, for verdicts that use them.
         """
         self._vectors, self._earlier = vectors, earlier
-        rows = np.array([vectors.rows.get(spelling_in(vectors.rows, form), -1) for form in forms])
+        spellings = [spelling_in(vectors.rows, form) for form in forms]
+        rows = np.array([vectors.rows.get(spelling, -1) for spelling in spellings])
         self._seen, inverse = np.unique(rows[rows >= 0], return_inverse=True)
         totals = []
         for counts, types in tallies:
@@ -60,7 +62,7 @@ class InducedClasses:
         self._counts = totals[0].counts.sum(axis=1)
         self._columns = [_frequencies(len(vectors.words))]
         if len(self._seen):
-            self._columns += self._classify(totals, secret)
+            self._columns += self._classify(totals, _as_spelt(secret, forms, spellings))
 
     def items(self) -> set[Item]:
         return {Item(kind, name) for kind, names, _ in self._columns for name in names}
@@ -139,6 +141,14 @@ class InducedClasses:
             names.append(next(free, f"class{len(taken)}"))
             taken.add(names[-1])
         return names
+
+
+def _as_spelt(secret: Set[str], forms: Sequence[str], spellings: Sequence[str]) -> Set[str]:
+    """With the words of the pack that stand only for secret ones, as `Lopez` for `Ruiz-Lopez`."""
+    hidden, public = set[str](), set[str]()
+    for form, spelling in zip(forms, spellings, strict=True):
+        (hidden if fold(form) in secret else public).add(spelling.lower())
+    return secret | (hidden - public)
 
 
 def _overlaid(new: Column | None, earlier: Sequence[str] | None) -> Column:
