@@ -4,9 +4,10 @@ import gzip
 import os
 import secrets
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
@@ -152,6 +153,27 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, patience: float = 20) -> Iterator[None]:
+    """Take turns with other processes, for a moment each. As with Git, the lock is a file that
+    exists meanwhile, which holds between users and on a shared drive."""
+    deadline = time.monotonic() + patience
+    with writing(path):
+        while True:
+            with suppress(FileExistsError):
+                path.touch(exist_ok=False)
+                break
+            if time.monotonic() >= deadline:
+                raise PatternnerError(
+                    f"{path} shows that another program is writing here. If none is, delete it."
+                )
+            time.sleep(0.01)
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.errors import PatternnerError
-from patternner.files import replacing
+from patternner.files import locked, replacing
 from patternner.model import store
 from patternner.model.book import NAMES, RULE_FILES
 from patternner.model.listing import find_rule, known_rules
@@ -46,6 +46,7 @@ from patternner.text.cells import is_column, require_read
 from patternner.text.dictionary import dictionary
 
 TYPED = "the rule"
+LOCK = ".verdicts.lock"
 _WEIGHT = re.compile(r"[-+−]?[\d.,]+")
 
 
@@ -213,12 +214,12 @@ class Review:
             raise PatternnerError(
                 f"this book ships with patternner. Copy {self.folder}, and review the copy."
             )
-        stored = read_verdicts(self.folder, book.language)  # another program may have added some
-        before = verdict_files(stored)
-        merged = {key: own for key, own in {**stored, **changes}.items() if own}
-        with ExitStack() as drafts:  # neither file is replaced until both are written
+        with locked(self.folder / LOCK), ExitStack() as drafts:
+            stored = read_verdicts(self.folder, book.language)  # others may have added some
+            before = verdict_files(stored)
+            merged = {key: own for key, own in {**stored, **changes}.items() if own}
             for name, text in verdict_files(merged).items():
-                if text != before[name]:
+                if text != before[name]:  # neither file is replaced until both are written
                     file = drafts.enter_context(replacing(self.folder / name))
                     file.write(text.encode(errors="replace"))
                     file.flush()

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from patternner.errors import InputError, PatternnerError
-from patternner.files import decode, read_text, replacing, replacing_folder
+from patternner.files import decode, locked, read_text, replacing, replacing_folder
 
 FRENCH = "Zoé a quitté Besançon — “déjà” ?\r\nÇa coûte 5 €.\r\n"
 CHINESE = "王小明昨天去了北京，在那里见到了他的老朋友。"
@@ -121,3 +121,10 @@ def test_the_wrong_kind_of_target_is_refused(tmp_path, monkeypatch):
     ]:
         with pytest.raises(PatternnerError, match=cause):
             context.__enter__()
+
+
+def test_a_lock_that_is_never_released_is_named(tmp_path):
+    lock = tmp_path / ".lock"
+    with locked(lock), pytest.raises(PatternnerError, match="delete it"), locked(lock, patience=0):
+        pass
+    assert not lock.exists()

@@ -57,15 +57,6 @@ _HEADINGS = {
 def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
     """Write a book whole, or leave the folder as it was. A `shipped` book has no copy of the
     pack, the lists and the grammar: it uses those that ship with it."""
-    # Read again now, since a review may have gone on while this book was mined.
-    is_edited = _check_replaceable(folder, book.language, book.summary.types)
-    earlier = load(folder).verdicts if is_edited else read_verdicts(folder, book.language)
-    for key, verdict in earlier.items():
-        if key not in book.verdicts or _decision(verdict) != _decision(book.verdicts[key]):
-            raise PatternnerError(
-                f"the book in {folder} has verdicts or hand edits that this one lacks. "
-                "Mine with earlier=load(folder), or save to another folder."
-            )
     texts = {name: _rule_file(book, name) for name in RULE_FILES}
     copies_as_mined = {} if shipped else {name: sealed(text) for name, text in texts.items()}
     verdicts = {key: verdict._replace(over="") for key, verdict in book.verdicts.items()}
@@ -102,6 +93,19 @@ def save(book: Book, folder: Path, *, shipped: bool = False) -> None:
             "files": _digests(draft),
         }
         (draft / MANIFEST).write_bytes(tomli_w.dumps(manifest).encode())
+        # Last of all, since a review may have gone on while this book was mined and written.
+        _refuse_losses(book, folder)
+
+
+def _refuse_losses(book: Book, folder: Path) -> None:
+    is_edited = _check_replaceable(folder, book.language, book.summary.types)
+    earlier = load(folder).verdicts if is_edited else read_verdicts(folder, book.language)
+    for key, verdict in earlier.items():
+        if key not in book.verdicts or _decision(verdict) != _decision(book.verdicts[key]):
+            raise PatternnerError(
+                f"the book in {folder} has verdicts or hand edits that this one lacks. "
+                "Mine with earlier=load(folder), or save to another folder."
+            )
 
 
 def load(folder: Path) -> Book:
@@ -180,9 +184,10 @@ def standing(stored: Verdicts, edits: Verdicts) -> dict[str, Verdict]:
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
     if not path.is_file():
+        inner = min(folder.glob(f"[!.]*/{MANIFEST}"), default=None)
         raise PatternnerError(
-            f"{folder} is not a rule book, as it has no {MANIFEST}. "
-            "Name a folder that `patternner mine` wrote."
+            f"{folder} is not a rule book, as it has no {MANIFEST}. Name a folder that "
+            f"`patternner mine` wrote{f', such as {inner.parent}' if inner else ''}."
         )
     with reading(path):
         try:

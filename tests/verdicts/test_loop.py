@@ -1,5 +1,6 @@
 """Mine, review in a spreadsheet, and mine a larger corpus."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -188,3 +189,16 @@ def test_names_stay_in_the_files_called_names(run, book, sample):
     for path in Path(book).glob("names.*"):
         path.unlink()
     assert not leaks()
+
+
+def test_reviewers_who_write_at_once_lose_no_verdict(run):
+    reviews = [patternner.Review("book") for _ in range(4)]
+    keys = list(reviews[0].rules)[:20]
+
+    def reject_in_turn(number):
+        for key in keys[number::4]:
+            reviews[number].reject(key)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(reject_in_turn, range(4)))
+    assert patternner.Review("book").verdicts.keys() == set(keys)
