@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
 from patternner.rules.template import Template
 from patternner.scoring import Report, compare
-from patternner.settings import Progress, Settings
+from patternner.settings import Choices, Progress, Settings
 from patternner.tasks.learning.corpus import cuts_at_hyphens
 from patternner.tasks.learning.mine_book import mine_book
 from patternner.tasks.learning.partial import completed
@@ -41,7 +41,7 @@ def mine(
     template: Path | str | None = None,
     earlier: RuleBook | None = None,
     progress: Progress = lambda stage: None,
-    **settings: Any,
+    **settings: Unpack[Choices],
 ) -> RuleBook:
     """Learn a rule book from annotated documents.
 
@@ -49,7 +49,8 @@ def mine(
     What `grammars` find is evidence, which the book weighs. The verdicts of an `earlier` book hold.
     Known `facts` turn `paths` on. A CRF++ `template` adds candidates over the corpus's columns.
     """
-    settings |= {"paths": True} if facts is not None else {}
+    if facts is not None:
+        settings["paths"] = True
     chosen, documents = Settings(**settings), _documents(corpus, language)
     language = language_code(language) if language else detect_language(documents)
     known = known_facts(facts or (), language)

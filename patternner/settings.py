@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import TypedDict
 
 from patternner.errors import PatternnerError
 
@@ -95,6 +96,27 @@ class Settings:
     @property
     def length(self) -> int:
         return self.max_length or (4 if self.preset == "paper" else 3)
+
+
+class Choices(TypedDict, total=False):
+    """The fields of `Settings` that a caller may give, as a type checker sees them."""
+
+    support: int
+    confidence: float
+    preset: str
+    max_length: int | None
+    max_rules: int | None
+    names: bool
+    nested: bool
+    given_tags: bool
+    given_entities: bool
+    joint: bool | None
+    split_hyphens: bool | None
+    paths: bool
+    fact_score: float
+    cutoff: int
+    without: tuple[str, ...]
+    renames: Mapping[str, str]
 
 
 def require_room(budget: int, intercepts: int) -> None:

@@ -6,6 +6,7 @@ import pytest
 
 import patternner
 from patternner import Document, Entity, PatternnerError, Settings
+from patternner.settings import Choices
 from patternner.text.analysis import Analyser
 from tests.examples import STAFF, hand_made, markup, quoted_entities, tagged
 
@@ -98,3 +99,9 @@ def test_gold_does_not_help_the_splitter_in_cross_validation():
 def test_an_impossible_number_of_folds_is_refused(folds):
     with pytest.raises(PatternnerError, match="--folds"):
         patternner.held_out_predictions([tagged(STAFF)], folds, **PAPER)
+
+
+def test_the_type_hints_of_mine_follow_the_settings():
+    recorded = {"features", "columns", "given_tokens"}
+    fields = Settings.__annotations__.items()
+    assert Choices.__annotations__ == {name: own for name, own in fields if name not in recorded}

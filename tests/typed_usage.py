@@ -29,3 +29,5 @@ assert_type(from_trees([]), Document)
 patternner.lode("en")  # type: ignore[attr-defined]
 book(b"Oslo")  # type: ignore[arg-type]
 EntityTagger(suport=3)  # type: ignore[call-arg]
+patternner.mine(corpus, suport=3)  # type: ignore[call-arg]
+patternner.mine(corpus, support="3")  # type: ignore[arg-type]
