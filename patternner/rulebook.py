@@ -74,6 +74,11 @@ class RuleBook:
     def settings(self) -> Settings:
         return self._book.settings
 
+    @property
+    def entity_types(self) -> set[str]:
+        """Those that were learned or that a grammar in front marks, before any is `renamed`."""
+        return {*self.summary.entities, *(self.grammar.types if self.grammar else ())} - {""}
+
     @cached_property
     def finder(self) -> EntityFinder:
         if stored := self._as_stored:

@@ -10,13 +10,14 @@ from typer import Argument, Option
 from patternner.cli import options
 from patternner.cli.colour import show_in_colour
 from patternner.cli.console import count, progress_bar, say
-from patternner.cli.inputs import Reader, open_book, stated_language, type_map
+from patternner.cli.inputs import Reader, open_book, stated_language, type_map, warn_of_idle_renames
 from patternner.cli.output import output_format
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
     from patternner.document import Document
     from patternner.runs.job import Explain
+    from patternner.runs.stream import Run
 
 
 def annotate(
@@ -49,7 +50,7 @@ def annotate(
         bool, Option("--given-entities", help="Relate the input's entities, and find no others.")
     ] = False,
     explain: Annotated[
-        bool, Option("--explain", help="Give the rules behind each entity.")
+        bool, Option("--explain", help="Give the rules behind each finding.")
     ] = False,
     probabilities: Annotated[
         bool, Option("--probabilities", help="With --to conll, give each tag's probability.")
@@ -68,7 +69,7 @@ def annotate(
     encoding: options.Encoding = None,
     columns: options.Columns = None,
 ) -> None:
-    """Find the entities in text."""
+    """Find the entities, relations and events in text."""
     from patternner.formats import refuse_overwriting
     from patternner.formats.pieces import Reading
     from patternner.formats.writing import write_in_place
@@ -90,6 +91,8 @@ def annotate(
     if resume and not out:
         raise PatternnerError("--resume needs the --out of the run that was stopped.")
     paths, row = files or [Path("-")], output_format(to or "jsonl")
+    if out and not to and not scheduler:
+        _warn_of_misleading_name(out)
     refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *filter(None, (model, facts))])
     on_terminal = to is None and out is None and not in_place and sys.stdout.isatty()
     reader = Reader(from_, encoding, columns)
@@ -120,16 +123,38 @@ def annotate(
 
             annotate_shards(run, scheduler, row.name, out, resume=resume)
         elif in_place:
-            write_in_place(run.documents(), report=run.tally.note, on_error=run.fail)
+            changed = write_in_place(run.documents(), report=run.tally.note, on_error=run.fail)
         elif on_terminal:
             show_in_colour(_then_explained(run.documents()) if explain else run.documents())
         else:
             run.write(row, out, resume=resume)
-    if kept := run.tally.kept:
-        say(f"Kept {count(kept, 'entity', 'entities')} that the input had; --replace drops them.")
+    if in_place:
+        say(f"Added tags to {count(changed, 'file')}." if changed else "No file got a new tag.")
+    else:
+        _report_given_entities(run)
+    warn_of_idle_renames(recipe.renames, run.book.types | run.tally.types)
     for note, times in run.tally.notes.values():
         reader.count(note, times)
     reader.finish()
+
+
+def _warn_of_misleading_name(out: Path) -> None:
+    from patternner.formats.table import promised_by
+
+    if (formats := promised_by(out)) and "jsonl" not in formats:
+        say(f"warning: {out} will hold JSON Lines, despite its name. Give --to {formats[0]}.")
+
+
+def _report_given_entities(run: "Run") -> None:
+    kept = run.tally.kept
+    if kept and not run.book.needs_entities:
+        say(f"Kept {count(kept, 'entity', 'entities')} that the input had; --replace drops them.")
+    elif run.book.needs_entities and run.tally.documents and not kept:
+        cause = "--given-entities finds" if run.recipe.given_entities else "this book finds"
+        say(
+            f"warning: no entities were given, and {cause} none, so there was nothing to relate. "
+            "Give it text whose entities are marked, such as the output of another book."
+        )
 
 
 def _grammar_paths(grammars: list[Path] | None) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.inputs import Reader, type_map
+from patternner.cli.inputs import Reader, type_map, warn_of_idle_renames
 from patternner.cli.output import output_format, write_documents
 
 
@@ -47,4 +47,5 @@ def convert(
             language, documents = reader.settle_language(documents)
         splitter = Analyser(language or "und").splitter
     write_documents(documents, to, out, reader, splitter)
+    warn_of_idle_renames(types, reader.types)
     reader.finish()

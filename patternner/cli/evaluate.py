@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
-from patternner.cli.inputs import Reader, open_book, stated_language, type_map
+from patternner.cli.inputs import Reader, open_book, stated_language, type_map, warn_of_idle_renames
 from patternner.errors import PatternnerError
 from patternner.settings import Settings
 
@@ -116,6 +116,7 @@ def evaluate(
     known, coupled = reader.facts(facts), None
     if predicted:
         found = list(Reader(None, encoding, None, language).documents([predicted]))
+        reader.types.update(entity.type for document in found for entity in document.entities)
         found = list(map(course.predictions, found))
         documents, found = (
             [document.renamed(types) for document in side]
@@ -144,6 +145,8 @@ def evaluate(
         book = book.with_facts(known, fact_score=fact_score).renamed(types)
         found = book.predict(documents, given_entities=given_entities)
     reader.summarise()
+    if book or not grammars:  # the folds read their grammars themselves
+        warn_of_idle_renames(types, reader.types | (book.entity_types if book else set()))
     documents, systems = (coupled.gold, coupled.found) if coupled else (documents, {"": found})
     reports = {
         name: compare(documents, [one.above(min_score) for one in own], costs=costs, nested=nested)

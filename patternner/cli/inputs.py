@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -27,6 +27,8 @@ class Reader:
     columns: str | None
     language: str | None = None
     failures: int = 0
+    types: set[str] = field(default_factory=set)
+    """Those of the entities read so far."""
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _firsts: dict[tuple[str, str], "Note"] = field(default_factory=dict)
 
@@ -47,6 +49,7 @@ class Reader:
             on_error=self.fail if go_on else None,
         ):
             found += 1
+            self.types.update(entity.type for entity in document.entities)
             yield document
         if self.failures and not found:
             raise typer.Exit(2)
@@ -141,3 +144,14 @@ def type_map(options: Sequence[str] | None) -> dict[str, str]:
     if not all(old.strip() and sign for old, sign, _ in pairs):
         raise PatternnerError("--map takes an old type name and a new one, such as PER=pers.")
     return {old.strip(): new.strip() for old, _, new in pairs}
+
+
+def warn_of_idle_renames(renames: Iterable[str], types: Collection[str]) -> None:
+    """Only a warning, since one --map may serve several corpora."""
+    for name in renames:
+        if name not in types:
+            from patternner.rules.scanner import did_you_mean
+
+            known = f" The types are {', '.join(sorted(types))}." if types else ""
+            hint = did_you_mean(name, types) or known
+            say(f"warning: --map does nothing with {name}, as no entity has that type.{hint}")

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, say, stages
-from patternner.cli.inputs import Reader, type_map
+from patternner.cli.inputs import Reader, type_map, warn_of_idle_renames
 from patternner.errors import PatternnerError
 from patternner.resources import SAMPLE
 from patternner.settings import Settings
@@ -85,6 +85,8 @@ def mine(
         types |= {relation.type for document in documents for relation in document.relations}
         if not types:
             raise PatternnerError(NO_ANNOTATION)
+        if not grammars:  # whose types may be renamed too, and are known only later
+            warn_of_idle_renames(settings.renames, reader.types)
         language, _ = reader.settle_language(documents)
         types = {settings.renames.get(name, name) for name in types}
         earlier = replaceable_book(out, language, types)
@@ -99,6 +101,8 @@ def mine(
             progress=progress,
             **vars(settings),
         )
+        if grammar := book.contents.grammar:
+            warn_of_idle_renames(settings.renames, {*reader.types, *grammar.types})
         progress("Writing the book")
         book.save(out)
     _report(book, out)

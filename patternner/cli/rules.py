@@ -68,7 +68,9 @@ def list_rules(
     if not listed:
         say("No rule passes these filters.")
     elif limit is not None and limit < len(listed):
-        say(f"These are the first {limit:,} of {len(listed):,}.")
+        cues = sum(entry.rule.support is None and not entry.verdict for entry in listed)
+        split = f": {count(len(listed) - cues, 'rule')} and {count(cues, 'cue')}"
+        say(f"These are the first {limit:,} of {len(listed):,}{split if cues else ''}.")
     rejected = sum(verdict.kind == REJECT for verdict in book.verdicts.values())
     if rejected and not kinds and not unreviewed:
         say(f"Not listed: {count(rejected, 'rejected rule')}. See --verdict reject.")

@@ -1,4 +1,4 @@
-"""What was extracted, without the text around it: CSV tables of relations and of events."""
+"""What was extracted, without the text around it: tables of relations and of events."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -55,12 +55,14 @@ def _table(
     rows: Callable[[Document], _Rows],
     documents: Iterable[Document],
     remark: Remark,
+    separator: str = ",",
 ) -> Iterator[bytes]:
-    yield header_bytes(headings.split(), ",", remark)
+    yield header_bytes(headings.split(), separator, remark)
     is_empty = True
     for document in documents:
         for row in rows(document):
-            yield row_bytes(["" if cell is None else str(cell) for cell in row], ",", remark)
+            cells = ["" if cell is None else str(cell) for cell in row]
+            yield row_bytes(cells, separator, remark)
             is_empty = False
     if is_empty:
         remark("doubt", "the table is empty", f"no document has {layer}")

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
+from patternner.files import plain_name
 from patternner.formats import (
     brat,
     conll,
@@ -50,6 +51,8 @@ class Format(NamedTuple):
     """For a file that is more than its documents end to end."""
     tokens: Literal["", "kept", "cut"] = ""
     """Whether its writer needs tokens, and whether the input's own are cut to fit the entities."""
+    dump_with_tabs: Callable[[Iterable[Document], Remark], Iterator[bytes]] | None = None
+    """Takes the place of `dump_all` in a file named `.tsv`."""
 
 
 _LAYERS = ("entities", "relations", "descriptors", "events")
@@ -183,7 +186,14 @@ def _not_read(source: Source) -> Iterator[Document]:
 
 _FACTS = ("entities", "scores", "ids of entities")
 _EXPORTS = tuple(
-    Format(name, _not_read, lambda source: False, (), (*_FACTS, *layers), dump_all=dump_all)
+    Format(
+        name,
+        _not_read,
+        lambda source: False,
+        carries=(*_FACTS, *layers),
+        dump_all=dump_all,
+        dump_with_tabs=None if name == "graphml" else partial(dump_all, separator="\t"),
+    )
     for name, layers, dump_all in (
         ("facts", ("relations", "descriptors"), fact_tables.dump_relations),
         ("events", ("events",), fact_tables.dump_events),
@@ -205,6 +215,13 @@ def named(name: str) -> Format:
     if name not in _BY_NAME:
         raise PatternnerError(f"there is no format named {name!r}. Use {', '.join(_BY_NAME)}.")
     return _BY_NAME[name]
+
+
+def promised_by(path: Path) -> list[str]:
+    """The formats that a file of this name is taken to hold, the default first."""
+    suffix = plain_name(path).suffix.lower()
+    rows = reversed(_BY_NAME.values())
+    return [row.name for row in rows if suffix in (*row.suffixes, f".{row.name}")]
 
 
 def recognised(source: Source) -> Format:

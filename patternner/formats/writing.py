@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeAlias, cast
 
-from patternner.document import Document
+from patternner.document import Argument, Document, Entity, Event, Relation
 from patternner.errors import PatternnerError
 from patternner.files import is_compressed, is_stream, plain_name, replacing, writing
 from patternner.formats import jsonl, xml
@@ -38,6 +38,8 @@ def write(
     """
     out = None if out is None else Path(out)
     row = named(format) if isinstance(format, str) else format
+    if row.dump_with_tabs and out and plain_name(out).suffix.lower() == ".tsv":
+        row = row._replace(dump_all=row.dump_with_tabs)
     clerk = Clerk(row, out or "<stdout>", report, on_error)
     if row.dump:
         with _opened(out) as stream:
@@ -61,10 +63,11 @@ def write(
 
 def write_in_place(
     documents: Iterable[Document], *, report: Report | None = None, on_error: OnError | None = None
-) -> None:
-    """Add the documents' new entities to the XML files that they were read from."""
+) -> int:
+    """Add the documents' new entities to the XML files that they were read from. Returns how
+    many files changed."""
     clerk = Clerk(named("xml"), "<in place>", report, on_error)
-    xml.write_in_place(clerk.follow(documents), clerk.remark, fail=clerk.fail)
+    return xml.write_in_place(clerk.follow(documents), clerk.remark, fail=clerk.fail)
 
 
 def _names_a_folder(out: Path) -> bool:
@@ -186,6 +189,10 @@ class Clerk:
 
 
 def _contents(document: Document) -> list[tuple[Kind, str, int]]:
+    arguments = (argument for event in document.events for argument in event.arguments)
+    scored: Iterable[Entity | Relation | Event | Argument] = chain(
+        document.entities, document.relations, document.events, arguments
+    )
     return [
         ("loss", "entities", len(document.entities)),
         ("loss", "relations", len(document.relations)),
@@ -197,7 +204,7 @@ def _contents(document: Document) -> list[tuple[Kind, str, int]]:
         ),
         ("loss", "other keys", len(document.extra.keys() - {"id"})),
         ("loss", "ids of entities", sum(entity.ref is not None for entity in document.entities)),
-        ("omission", "scores", sum(entity.score is not None for entity in document.entities)),
+        ("omission", "scores", sum(one.score is not None for one in scored)),
         ("omission", "tokens", len(document.tokens.starts) if document.tokens else 0),
         ("omission", "lemmas and tags", len(document.tokens.tags or ()) if document.tokens else 0),
         ("loss", "descriptors", sum(one.descriptor is not None for one in document.relations)),

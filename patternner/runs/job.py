@@ -61,6 +61,10 @@ class Described(NamedTuple):
     warnings: list[str]
     folder: Path | None
     """The book's. A grammar that runs alone has none."""
+    types: set[str]
+    """Of the entities that the book and the grammars find, before any is renamed."""
+    needs_entities: bool
+    """Whether it only links the entities that the input has."""
 
 
 Output: TypeAlias = tuple[Path, str, Document | bytes]
@@ -94,7 +98,10 @@ class Job:
         # Now, because a book that cannot be compiled is no document's fault.
         _ = self.book.finder, self.book.layers
         folder = recipe.model or (None if recipe.grammars else BOOKS / book.language)
-        self._described = Described(book.language, [str(one.message) for one in caught], folder)
+        types = book.entity_types
+        needs_entities = recipe.given_entities or (book.settings.given_entities and not types)
+        said = [str(one.message) for one in caught]
+        self._described = Described(book.language, said, folder, types, needs_entities)
 
     def describe(self) -> Described:
         return self._described
@@ -128,6 +135,7 @@ class Job:
             path, document = result
             if output := clerk.dumped(document, None) if target.as_lines else document:
                 done.outputs.append((path, document.id, output))
+        done.tally.types = {one.type for part in documents for one in part.document.entities}
         if not self.recipe.replace:
             renamed = (self._renamed(part.document) for part in documents if part.document.entities)
             done.tally.kept = sum(len(document.entities) for document in renamed)

@@ -20,7 +20,7 @@ from patternner.formats.pieces import Batch, Parsed, Part, Reading, batches, par
 from patternner.formats.reading import File, check_options, list_files
 from patternner.formats.table import Format
 from patternner.formats.writing import Clerk, output_stream, write
-from patternner.runs.job import Done, Job, Output, Recipe, Target, lost
+from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
 from patternner.runs.resume import Journal, fingerprint, journalled
 from patternner.runs.tally import Tally
 from patternner.workers import Pool, WorkerDied, salvaged
@@ -49,6 +49,7 @@ class Run:
     listener: Listener
     batches: Iterator[Batch]
     tally: Tally
+    book: Described
     failures: int = 0
     _journal: Journal | None = None
 
@@ -190,7 +191,7 @@ def started(
         if cut is None:
             reading = reading._replace(language=described.language)
             cut = batches(files, reading)
-        run = Run(files, reading, recipe, pool, listener, cut, Tally())
+        run = Run(files, reading, recipe, pool, listener, cut, Tally(), described)
         for error in said:
             if isinstance(error, InputError):
                 run.fail(error)

@@ -13,6 +13,8 @@ class Tally:
     """Entities that the input had."""
     notes: dict[tuple[str, str], tuple[Note, int]] = field(default_factory=dict)
     """The first of each kind, and how many there were."""
+    types: set[str] = field(default_factory=set)
+    """Those of the input's entities, before any is renamed."""
 
     def note(self, note: Note, times: int = 1) -> None:
         first, earlier = self.notes.get((note.kind, note.what), (note, 0))
@@ -21,16 +23,18 @@ class Tally:
     def add(self, other: "Tally") -> None:
         self.documents += other.documents
         self.kept += other.kept
+        self.types |= other.types
         for note, times in other.notes.values():
             self.note(note, times)
 
     def as_dict(self) -> dict[str, Any]:
         notes = [[times, str(note.path), *note[1:]] for note, times in self.notes.values()]
-        return {"documents": self.documents, "kept": self.kept, "notes": notes}
+        types = sorted(self.types)
+        return {"documents": self.documents, "kept": self.kept, "notes": notes, "types": types}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Tally":
-        tally = cls(stored["documents"], stored["kept"])
+        tally = cls(stored["documents"], stored["kept"], types=set(stored["types"]))
         for times, *note in stored["notes"]:
             tally.note(Note(*note), times)
         return tally

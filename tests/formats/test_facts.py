@@ -118,3 +118,18 @@ def test_known_facts_as_people_save_them(save, content):
 def test_a_bad_file_of_facts_is_refused(save, content, cause):
     with pytest.raises(InputError, match=cause):
         read_facts(save("known.csv", content))
+
+
+@pytest.mark.parametrize("format", ["facts", "events"])
+def test_a_table_named_tsv_has_tabs(format, tmp_path):
+    write([NEWS], format, out := tmp_path / "found.TSV")
+    with out.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file, "excel-tab"))
+    assert len(rows[0]) > 10
+    assert list(map(",".join, rows)) == table([NEWS], format, tmp_path / "found.csv")
+
+
+def test_the_scores_of_every_layer_count_as_not_written(tmp_path):
+    notes = []
+    write([NEWS], "brat", tmp_path / "out", report=notes.append)
+    assert [note.detail[0] for note in notes if note.what == "scores not written"] == ["4"]

@@ -60,7 +60,9 @@ def write_folder(
 
 def write_in_place(
     documents: Iterable[Document], remark: Remark, *, fail: Fail | None = None
-) -> None:
+) -> int:
+    """Returns how many files changed."""
+    changed = 0
     for file, own in _by_file(documents, as_tei=False):
         if not file or not file.path.is_file() or plain_name(file.path) != file.path:
             raise PatternnerError(
@@ -77,6 +79,8 @@ def write_in_place(
             if data != original:
                 with replacing(file.path) as stream:
                     stream.write(data)
+                changed += 1
+    return changed
 
 
 @contextmanager
