@@ -1,10 +1,13 @@
 import os
 import subprocess
 import sys
+from collections import namedtuple
+from types import ModuleType
 
 import pytest
 
 from patternner import cache
+from patternner.engine.kernel import kernel
 
 
 @pytest.fixture
@@ -78,3 +81,15 @@ def test_a_kernel_is_compiled_once_and_again_when_one_that_it_calls_changes(home
 
     write(CALLER, "caller.py")
     assert [run(1), run(1), run(2)] == [("1 0", 1), ("1 1", 0), ("2 0", 1)]
+
+
+def test_a_kernel_is_compiled_again_when_the_class_of_its_argument_has_moved(home, monkeypatch):
+    def first(pair):
+        return pair.left
+
+    for name in ("old_home", "new_home"):
+        module = ModuleType(name)
+        module.Pair = namedtuple("Pair", "left right", module=name)
+        with monkeypatch.context() as patch:
+            patch.setitem(sys.modules, name, module)
+            assert kernel(first)(module.Pair(1, 2)) == 1

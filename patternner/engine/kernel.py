@@ -5,6 +5,7 @@ import pickle
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache as remembered
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -57,11 +58,13 @@ class _Cache(caching.NullCache):
         self._sources = list(map(_source, sorted(_depended_on(self._module))))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (data := cache.fetch(self._entry(signature, context))) is None:
-            _announce()
-            return None
-        rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *pickle.loads(data))
+        if data := cache.fetch(self._entry(signature, context)):
+            rtsys.initialize(context)
+            # A signature names its tuples' classes but not their modules, which upgrades move.
+            with suppress(ImportError, AttributeError):
+                return compiler.CompileResult._rebuild(context, *pickle.loads(data))
+        _announce()
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if not result.library.has_dynamic_globals:  # these are addresses in this process
@@ -76,7 +79,7 @@ class _Cache(caching.NullCache):
 
 @remembered
 def _announce() -> None:
-    message = "Compiling the engine. This takes up to a minute, and happens only once."
+    message = "Compiling the engine for this task. It takes up to a minute, the first time only."
     logging.getLogger("patternner").warning(message)
 
 
