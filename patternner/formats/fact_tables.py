@@ -9,6 +9,7 @@ from patternner.formats.cells import header_bytes, row_bytes
 from patternner.formats.notes import Remark
 
 _Rows: TypeAlias = Iterator[tuple[str | float | None, ...]]
+_Writer: TypeAlias = Callable[[Iterable[Document], Remark], Iterator[bytes]]
 
 _RELATION_HEADINGS = (
     "head relation tail descriptor head_type tail_type head_ref tail_ref score document "
@@ -53,9 +54,9 @@ def _table(
     layer: str,
     headings: str,
     rows: Callable[[Document], _Rows],
+    separator: str,
     documents: Iterable[Document],
     remark: Remark,
-    separator: str = ",",
 ) -> Iterator[bytes]:
     yield header_bytes(headings.split(), separator, remark)
     is_empty = True
@@ -68,5 +69,13 @@ def _table(
         remark("doubt", "the table is empty", f"no document has {layer}")
 
 
-dump_relations = partial(_table, "relations", _RELATION_HEADINGS, _relation_rows)
-dump_events = partial(_table, "events", _EVENT_HEADINGS, _event_rows)
+def _writers(
+    layer: str, headings: str, rows: Callable[[Document], _Rows]
+) -> tuple[_Writer, _Writer]:
+    """With commas, and with tabs."""
+    table = partial(_table, layer, headings, rows)
+    return partial(table, ","), partial(table, "\t")
+
+
+RELATION_WRITERS = _writers("relations", _RELATION_HEADINGS, _relation_rows)
+EVENT_WRITERS = _writers("events", _EVENT_HEADINGS, _event_rows)

@@ -192,12 +192,12 @@ _EXPORTS = tuple(
         lambda source: False,
         carries=(*_FACTS, *layers),
         dump_all=dump_all,
-        dump_with_tabs=None if name == "graphml" else partial(dump_all, separator="\t"),
+        dump_with_tabs=tabbed,
     )
-    for name, layers, dump_all in (
-        ("facts", ("relations", "descriptors"), fact_tables.dump_relations),
-        ("events", ("events",), fact_tables.dump_events),
-        ("graphml", ("relations", "descriptors"), graphml.dump_all),
+    for name, layers, dump_all, tabbed in (
+        ("facts", ("relations", "descriptors"), *fact_tables.RELATION_WRITERS),
+        ("events", ("events",), *fact_tables.EVENT_WRITERS),
+        ("graphml", ("relations", "descriptors"), graphml.dump_all, None),
     )
 )
 _BY_NAME = {row.name: row for row in (*_TABLE, *_EXPORTS)}

@@ -228,8 +228,8 @@ def _annotate_shard(plugin: str, reading: Reading, to: str, sealed: _Sealed) -> 
             f"the worker at {worker.address} has another version of patternner. Install this one."
         )
     listener = Listener(lambda error: failures.append(str(error)))
-    cut = batches([shard.file], reading)
-    run = Run([shard.file], reading, book.recipe, book.pool, listener, cut, Tally())
+    cut, described = batches([shard.file], reading), book.pool.call(Job.describe)
+    run = Run([shard.file], reading, book.recipe, book.pool, listener, cut, Tally(), described)
     try:
         # No journal: a worker that was given up for dead may still hold its lock.
         run.write(named(to), shard.out, resume=None)
