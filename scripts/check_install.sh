@@ -3,63 +3,41 @@
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
-python=${PYTHON:-python3}
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 cd "$work"
 unset PYTHONPATH
+"${PYTHON:-python3}" -m venv env
 
-from_wheel() {
-    git clone --quiet "$checkout" source
-    mkdir -p source/mined_rules/private
-    touch source/mined_rules/private/names.rules
-    env/bin/pip wheel --quiet --no-deps --wheel-dir dist ./source
-    rm -rf source
-    env/bin/pip install --quiet --no-compile dist/*.whl
-    if [[ -n $(find env -path '*/mined_rules/private*') ]]; then
-        echo "The wheel holds a book that was mined in the checkout."
-        return 1
-    fi
-}
-
-from_git() {
-    env/bin/pip install --quiet --no-compile "git+file://$checkout"
-}
-
-check() {
-    mkdir "$1"
-    cd "$1"
-    "$python" -m venv env
-    "$1"
+use() {
     echo "We met in Lisbon." | env/bin/patternner annotate --lang en --to inline | grep '<loc>'
     env/bin/patternner mine --support 5 --conf 0.5
     env/bin/patternner annotate --model mined_rules/sample "$checkout/data/demo.txt" >found.jsonl
-    env/bin/python - <<'PYTHON'
-import json, sys
-
-with open("found.jsonl", encoding="utf-8") as lines:
-    count = sum(len(json.loads(line)["entities"]) for line in lines)
-print(f"Found {count} entities.")
-sys.exit(count == 0)
-PYTHON
+    grep --quiet '"type":"pers"' found.jsonl
 }
 
-# Side by side, since each new environment has to install the libraries.
-ways=(from_wheel from_git)
-jobs=()
-for way in "${ways[@]}"; do
-    check "$way" >"$way.log" 2>&1 &
-    jobs+=($!)
-done
+git clone --quiet "$checkout" source
+mkdir -p source/mined_rules/private
+touch source/mined_rules/private/names.rules
+env/bin/pip wheel --quiet --no-deps --wheel-dir dist ./source
+rm -rf source
+env/bin/pip install --quiet --no-compile dist/*.whl
+package=$(echo env/lib/*/site-packages/patternner)
+if [[ -e $package/mined_rules/private ]]; then
+    echo "The wheel holds a book that was mined in the checkout." >&2
+    exit 1
+fi
 
-status=0
-for i in "${!ways[@]}"; do
-    if wait "${jobs[i]}"; then
-        echo "${ways[i]}: $(tail -n 1 "${ways[i]}.log")"
-    else
-        echo "${ways[i]} failed:" >&2
-        cat "${ways[i]}.log" >&2
-        status=1
-    fi
-done
-exit $status
+# Root could write to a read-only folder, so also look for what was written.
+chmod -R a-w "$package"
+touch installed
+use
+if find "$package" -type f -newer installed ! -name '*.pyc' | grep .; then
+    echo "Using patternner wrote these files into its own folder." >&2
+    exit 1
+fi
+chmod -R u+w "$package"
+
+env/bin/pip install --quiet --no-compile --no-deps --force-reinstall "git+file://$checkout"
+use
+echo "It works from a wheel, read-only, and from a git URL."
