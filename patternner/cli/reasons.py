@@ -92,11 +92,10 @@ def _contest(
     contest: Contest, found: bool, text: str, verdicts: Verdicts, top: int
 ) -> Iterator[str]:
     if contest.chosen or contest.rival:
-        other = "The best answer without it" if found else "The best other answer"
-        for lead, parts in (("The joint search's answer", contest.chosen), (other, contest.rival)):
-            yield f"  {lead} " + (
-                f"alone has, for {_figure(total(parts))}:" if parts else "adds nothing."
-            )
+        other = "the best answer without it" if found else "the best other answer"
+        yield f"  Where the joint search's answer differs from {other}:"
+        for lead, parts in (("the search's", contest.chosen), ("the other", contest.rival)):
+            yield f"  Only in {lead}: " + (f"score {_figure(total(parts))}" if parts else "nothing")
             for part in parts:
                 yield f"    {_figure(part.score):>7}  {part.claim.named(text)}"
                 yield from _reasons(part.reasons, verdicts, top)

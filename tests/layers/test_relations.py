@@ -12,6 +12,7 @@ from patternner.document import Document, Entity, Relation
 from patternner.model.book import NAMES
 from patternner.rules.spell import spell_rule
 from patternner.tasks.frames.pairs import MOST_BETWEEN
+from patternner.tasks.learning import mine_joint
 from tests.examples import contents, hand_made
 from tests.layers.stories import mined, staff, story, triples
 
@@ -160,3 +161,11 @@ def test_a_rule_can_ask_whether_two_names_are_alike():
         ("kin", 0, 1),
         ("kin", 1, 3),
     ]
+
+
+def test_a_search_that_gains_nothing_on_held_out_text_is_left_out(monkeypatch):
+    monkeypatch.setattr(mine_joint, "FEWEST_RELATIONS", 10)
+    stages = []
+    book = mined(staff(), max_rules=1000, progress=stages.append)
+    assert any(stage.startswith("Joint search") for stage in stages)
+    assert {rule.layer for rule in book.rules} == {"entities", "relations"}
