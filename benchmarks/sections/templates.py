@@ -27,7 +27,7 @@ def report(run: Run) -> Iterator[str]:
     yield (
         "F1 on whole spans. CRFsuite has the template's features, under three penalties. "
         "patternner has them beside its own evidence, and without the template it sees only the "
-        f"tokens. The examples have no dev split, so that is {FOLDS} folds of train."
+        f"tokens. Settings were chosen on {FOLDS} folds of train."
     )
     yield table(HEADER, [[name, *_row(run, name)] for name in ENCODINGS])
 
