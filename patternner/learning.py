@@ -19,6 +19,7 @@ from patternner.rules.grammar_files import read_grammar
 from patternner.rules.template import Template
 from patternner.scoring import Report, compare
 from patternner.settings import Choices, Progress, Settings
+from patternner.tasks.frames.gold import arguments_of, triggers_of
 from patternner.tasks.learning.corpus import cuts_at_hyphens
 from patternner.tasks.learning.mine_book import mine_book
 from patternner.tasks.learning.partial import completed
@@ -168,13 +169,25 @@ def _documents(corpus: Corpus, language: str | None) -> list[Document]:
     if not documents:
         raise PatternnerError("this corpus has no documents.")
     for document in documents:
-        for start, end, name, *_ in document.entities:
-            if not (0 <= start < end <= len(document.text) and name):
-                raise PatternnerError(
-                    f"document {document.id!r} has {len(document.text)} characters, so it cannot "
-                    f"have an entity of type {name!r} from {start} to {end}."
-                )
+        _require_in_place(document)
     return documents
+
+
+def _require_in_place(document: Document) -> None:
+    """Files are checked as they are read, but a program may have made the document."""
+    events, count = document.events, len(document.entities)
+    for start, end, name, *_ in (*document.entities, *triggers_of(events), *arguments_of(events)):
+        if not (0 <= start < end <= len(document.text) and name):
+            raise PatternnerError(
+                f"document {document.id!r} has {len(document.text)} characters, so it cannot "
+                f"have a span of type {name!r} from {start} to {end}."
+            )
+    for name, head, tail, *_ in document.relations:
+        if not (0 <= head < count and 0 <= tail < count):
+            raise PatternnerError(
+                f"document {document.id!r} has {count} entities, numbered from 0, so {name!r} "
+                f"cannot relate {head} to {tail}."
+            )
 
 
 def _with_template(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import patternner
-from patternner import Document, Entity, PatternnerError, Settings
+from patternner import Document, Entity, Event, PatternnerError, Relation, Settings, Span
 from patternner.settings import Choices
 from patternner.text.analysis import Analyser
 from tests.examples import STAFF, hand_made, markup, quoted_entities, tagged
@@ -39,6 +39,8 @@ def test_settings_that_cannot_be_meant_are_refused(settings, cause):
         ([Document("")], "no entities"),
         ([tagged("only a<x> </x>blank")], "no entities"),
         ([Document("Ada", (Entity(0, 9, "pers"),))], "from 0 to 9"),
+        ([Document("Ada", events=(Event("Go", Span(2, 7)),))], "from 2 to 7"),
+        ([Document("Ada", (Entity(0, 3, "x"),), relations=(Relation("r", 0, 1),))], "0 to 1"),
         ([tagged(" ".join(f"<t{n}>a</t{n}>" for n in range(201)))], "201 types"),
     ],
 )
