@@ -4,11 +4,14 @@ import os
 import signal
 from dataclasses import replace
 
+from patternner.settings import Settings
+
 
 class Fragile:
     """Stands in for a book: it shouts, but fails on one text and dies of another."""
 
     language, grammar, finder, layers = "en", None, None, None
+    settings, entity_types = Settings(), frozenset()
 
     def __init__(self, *_):
         pass
