@@ -83,8 +83,11 @@ class InducedClasses:
 
     def _classify(self, tallies: Sequence[Tally], secret: Container[str]) -> list[Column]:
         seen, random = self._vectors.unit(self._seen), np.random.default_rng(0)
+        # Lots are drawn for the pack's words, not the corpus's, so that a corrected corpus starts
+        # from nearly the same centres and keeps most of its classes, and so of its rules.
+        lots = {size: random.random(len(self._vectors.words))[self._seen] for size in SIZES}
         centres = [
-            _cluster(seen, size, random)
+            _cluster(seen, seen[np.argsort(lots[size])[:size]])
             for size in SIZES
             if size == SIZES[0] or 2 * size <= len(seen)
         ]
@@ -164,11 +167,10 @@ def _overlaid(new: Column | None, earlier: Sequence[str] | None) -> Column:
     )
 
 
-def _cluster(points: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
+def _cluster(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """The centres that spherical k-means finds. scikit-learn has none, and is slow to import."""
     from scipy.sparse import csr_matrix
 
-    centres = points[random.permutation(len(points))[:size]]
     for _ in range(ROUNDS):
         chunks = np.split(points, range(_CHUNK, len(points), _CHUNK))
         nearest = np.concatenate([(chunk @ centres.T).argmax(axis=1) for chunk in chunks])
