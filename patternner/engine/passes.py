@@ -11,8 +11,9 @@ import numpy as np
 from patternner.engine.automaton import Automata, nth
 from patternner.engine.decode import Spans, first_spans, room_for_spans
 from patternner.engine.items import Clauses, Items, derived, marked, word_items
-from patternner.engine.kernel import inlined, kernel, leaf, subkernel
+from patternner.engine.kernel import kernel, leaf, subkernel
 from patternner.engine.match import Firings, match
+from patternner.engine.noise import scrambled
 from patternner.engine.ragged import Ragged, count_to, grown, side_by_side
 from patternner.engine.spans import any_within, first_fit
 
@@ -117,7 +118,7 @@ def _alike(items: Items) -> tuple[np.ndarray, Ragged]:
     by_word = np.zeros(len(word_offsets), np.int64)
     for word in range(len(word_offsets) - 1):
         for i in range(word_offsets[word], word_offsets[word + 1]):
-            by_word[word] += _scrambled(of_word[i])
+            by_word[word] += scrambled(of_word[i])
     size = 16
     while size < 2 * len(words):
         size *= 2
@@ -132,7 +133,7 @@ def _alike(items: Items) -> tuple[np.ndarray, Ragged]:
         )
         digest = by_word[word]
         for i in range(first, past):
-            digest += _scrambled(of_position[i])
+            digest += scrambled(of_position[i])
         probe = digest & (size - 1)
         while table[probe] >= 0 and digests[table[probe]] != digest:
             probe = (probe + 1) & (size - 1)
@@ -150,14 +151,6 @@ def _alike(items: Items) -> tuple[np.ndarray, Ragged]:
             count += 1
         merged[position] = table[probe]
     return merged, Ragged(offsets[: count + 1], values[: offsets[count]])
-
-
-@inlined
-def _scrambled(item: int) -> int:
-    """Sums of these tell sets of items apart."""
-    noise = (item + 1) * 0x1E3779B97F4A7C15
-    noise = (noise ^ noise >> 29) * 0x3F58476D1CE4E5B9
-    return noise ^ noise >> 32
 
 
 @subkernel

@@ -16,6 +16,7 @@ from patternner.engine.lanes import (
     zero_lanes,
 )
 from patternner.engine.marginals import forward_backward, room_for
+from patternner.engine.noise import scrambled
 from patternner.engine.ragged import Ragged
 
 # A gap whose probabilities are all this close to the truth changes no weight.
@@ -83,9 +84,8 @@ def _sample(
     """Append to `kept[:top]` the gap's features that are not dropped; return the new top."""
     bound = int(dropout * 65536)
     for i in range(features.offsets[gap], features.offsets[gap + 1]):
-        noise = (i + seed) * 0x1E3779B97F4A7C15
         kept[np.uint64(top)] = features.values[np.uint64(i)]
-        top += ((noise ^ noise >> 29) * 0x3F58476D1CE4E5B9 >> 40) & 65535 >= bound
+        top += (scrambled(i + seed) >> 40) & 65535 >= bound
     return top
 
 

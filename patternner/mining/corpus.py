@@ -10,6 +10,7 @@ from patternner.engine.automaton import Slots
 from patternner.engine.decode import Spans
 from patternner.engine.items import Items
 from patternner.engine.match import Firings
+from patternner.engine.noise import scrambled
 from patternner.mining.firing import fire, fire_cues
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
@@ -42,12 +43,6 @@ class TrainingSet:
 
     def fire_cues(self, steps: np.ndarray, slot: np.ndarray) -> Firings:
         return self.at_gaps(fire_cues(steps, slot, self.items, len(self.vocabulary)), len(slot))
-
-
-def scrambled(numbers: np.ndarray) -> np.ndarray:
-    """Noise that depends on each number alone, so that sums of it tell sets apart."""
-    noise = (numbers.astype(np.int64) + 1) * 0x1E3779B97F4A7C15
-    return (noise ^ noise >> 29) * 0x3F58476D1CE4E5B9 ^ noise >> 17
 
 
 def distinct_sentences(edges: np.ndarray, tokens: np.ndarray) -> np.ndarray:

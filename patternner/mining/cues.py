@@ -8,9 +8,10 @@ import numpy as np
 from patternner.engine.automaton import NO_STEP
 from patternner.engine.items import ANY, END, START, Items
 from patternner.engine.kernel import kernel
+from patternner.engine.noise import scrambled
 from patternner.engine.ragged import Ragged, group, ints, ranges
 from patternner.engine.windows import possible, window_patterns
-from patternner.mining.corpus import TrainingSet, scrambled
+from patternner.mining.corpus import TrainingSet
 from patternner.mining.search import NO_MARK, Found
 from patternner.mining.triggers import marker_factors
 from patternner.text.cells import is_column

@@ -8,6 +8,7 @@ import numpy as np
 from patternner.engine.automaton import NO_STEP, repeated
 from patternner.engine.items import END, START
 from patternner.engine.kernel import inlined, kernel
+from patternner.engine.noise import scrambled
 from patternner.engine.ragged import int_list, ints
 from patternner.errors import PatternnerError
 from patternner.mining.informative import is_informative
@@ -313,8 +314,7 @@ def _store(
     for place, marker in enumerate(chosen):
         cells.append(marker)
         for i in range(0 if marker == NO_MARK else len(gaps)):
-            noise = (np.int64(gaps[i, place >> 1]) << 16 | marker) * 0x1E3779B97F4A7C15
-            fingerprint += (noise ^ noise >> 29) * 0x3F58476D1CE4E5B9 ^ noise >> 17
+            fingerprint += scrambled(np.int64(gaps[i, place >> 1]) << 16 | marker)
     cells.append(np.int32(support))
     cells.append(np.int32(len(gaps)))
     prints.append(fingerprint)

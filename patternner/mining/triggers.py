@@ -7,8 +7,9 @@ import numpy as np
 
 from patternner.engine.automaton import Slots
 from patternner.engine.match import Firings
+from patternner.engine.noise import scrambled
 from patternner.engine.ragged import ints
-from patternner.mining.corpus import TrainingSet, scrambled
+from patternner.mining.corpus import TrainingSet
 from patternner.mining.search import NO_MARK, Found
 
 # Two rules are near-duplicates if they share this much of all the places where either fires.

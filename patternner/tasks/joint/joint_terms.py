@@ -8,9 +8,9 @@ import numpy as np
 from patternner.document import Document
 from patternner.engine.beam import NONE, Terms
 from patternner.engine.decode import Spans
+from patternner.engine.noise import scrambled
 from patternner.engine.ragged import ints, ranges
 from patternner.engine.spans import same_extent
-from patternner.mining.corpus import scrambled
 from patternner.rules.joint import AGREEMENT, CASE_RUNS, CASES, EDGE, LENGTHS, SIDES, Key, canonical
 from patternner.tasks.joint.proposals import Proposals, following
 from patternner.tasks.joint.ties import COORDINATED, UNTIED, ties
