@@ -140,5 +140,7 @@ def _read_lines(
     return named(format).read(Source(path, name, io.BytesIO(block), options, legacy, "", line))
 
 
-def _read_rows(path: Path, name: str, rows: parquet.Rows, options: Options) -> Iterator[Document]:
+def _read_rows(
+    path: Path, name: str, rows: parquet.RowBatch, options: Options
+) -> Iterator[Document]:
     return parquet.documents(rows, Source(path, name, io.BytesIO(), options))

@@ -11,6 +11,7 @@ from patternner.errors import PatternnerError
 from patternner.files import plain_name
 from patternner.formats import (
     brat,
+    brat_output,
     conll,
     conllu,
     course,
@@ -22,6 +23,7 @@ from patternner.formats import (
     jsonl,
     label_studio,
     parquet,
+    parquet_output,
     prodigy,
     spreadsheet,
     text,
@@ -30,6 +32,7 @@ from patternner.formats import (
     webanno_output,
     xml,
 )
+from patternner.formats.clerk import Clerk
 from patternner.formats.notes import Remark
 from patternner.formats.records import looks_like_json
 from patternner.formats.source import Source
@@ -46,13 +49,15 @@ class Format(NamedTuple):
     """What its writer can hold besides the text."""
     dump: Callable[[Document, int | None, Remark], bytes] | None = None
     """One document as bytes, given its number in the output, or None if it is the only one."""
-    write_folder: Callable[[Iterable[Document], Path, Remark], None] | None = None
+    write_folder: Callable[[Iterable[Document], Path, Clerk], None] | None = None
     dump_all: Callable[[Iterable[Document], Remark], Iterator[bytes]] | None = None
     """For a file that is more than its documents end to end."""
     tokens: Literal["", "kept", "cut"] = ""
     """Whether its writer needs tokens, and whether the input's own are cut to fit the entities."""
     dump_with_tabs: Callable[[Iterable[Document], Remark], Iterator[bytes]] | None = None
     """Takes the place of `dump_all` in a file named `.tsv`."""
+    writes_marks: bool = False
+    """Whether what is unannotated reaches its writer as entities of special types."""
 
 
 _LAYERS = ("entities", "relations", "descriptors", "events")
@@ -62,7 +67,15 @@ _TAGGED = ("entities", "tokens", "lemmas and tags")
 
 # In the order in which they are tried.
 _TABLE = (
-    Format("brat", brat.read, brat.recognise, (), _LAYERS, write_folder=brat.write_folder),
+    Format(
+        "brat",
+        brat.read,
+        brat.recognise,
+        (),
+        _LAYERS,
+        write_folder=brat_output.write_folder,
+        writes_marks=True,
+    ),
     Format(
         "docbin",
         docbin.read,
@@ -78,7 +91,8 @@ _TABLE = (
         parquet.recognise,
         (".parquet",),
         (*_LAYERS, "scores", "ids of entities", "other keys"),
-        dump_all=parquet.dump_all,
+        dump_all=parquet_output.dump_all,
+        writes_marks=True,
     ),
     Format(
         "webanno",
@@ -174,7 +188,15 @@ _TABLE = (
         )
         for name in ("xml", "tei")
     ),
-    Format("inline", inline.read, inline.recognise, (".inline",), ("entities",), inline.dump),
+    Format(
+        "inline",
+        inline.read,
+        inline.recognise,
+        (".inline",),
+        ("entities",),
+        inline.dump,
+        writes_marks=True,
+    ),
     Format("text", text.read, lambda source: True, dump=text.dump),
 )
 FORMATS = tuple(row.name for row in _TABLE)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from patternner.document import Document
 from patternner.files import replacing_folder
+from patternner.formats.clerk import Clerk
 from patternner.formats.folders import SIGNATURE, file_name, refuse_unrelated
-from patternner.formats.notes import Remark
 from patternner.formats.tokenised import Tokenised
 from patternner.formats.webanno import NAMED_ENTITY, units
 
@@ -18,13 +18,14 @@ _IN_TEXT = re.compile(r"[\\\t\r\f]")
 _LETTERS = {"\t": "t", "\n": "n", "\r": "r", "\f": "f"}
 
 
-def write_folder(documents: Iterable[Document], out: Path, remark: Remark) -> None:
+def write_folder(documents: Iterable[Document], out: Path, clerk: Clerk) -> None:
     refuse_unrelated(out, _SIGN, lambda file: file.suffix == ".tsv")
     names: set[str] = set()
     with replacing_folder(out) as folder:
         for document in documents:
-            lines = "".join(f"{line}\n" for line in _lines(Tokenised(document, remark)))
-            (folder / f"{file_name(document.id, names, remark)}.tsv").write_bytes(lines.encode())
+            lines = "".join(f"{line}\n" for line in _lines(Tokenised(document, clerk.remark)))
+            name = file_name(document.id, names, clerk.remark)
+            (folder / f"{name}.tsv").write_bytes(lines.encode())
         (folder / _SIGN).write_bytes(f"{SIGNATURE}\n".encode())
 
 

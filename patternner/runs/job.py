@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from patternner import cache
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
+from patternner.formats.clerk import Clerk
 from patternner.formats.conll import with_columns
 from patternner.formats.facts import Fact
 from patternner.formats.notes import Note
 from patternner.formats.pieces import Parsed, Part, Reading, parsed
 from patternner.formats.table import named
-from patternner.formats.writing import Clerk
 from patternner.resources import BOOKS
 from patternner.runs.tally import Tally
 from patternner.workers import left_out, salvaged

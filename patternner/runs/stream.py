@@ -14,12 +14,13 @@ from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
 from patternner.files import is_compressed, is_stream
 from patternner.formats import jsonl
+from patternner.formats.clerk import Clerk
 from patternner.formats.ids import Ids, temporary_database
 from patternner.formats.notes import Note
 from patternner.formats.pieces import Batch, Parsed, Part, Reading, batches, parsed, size_on_disk
 from patternner.formats.reading import File, check_options, list_files
 from patternner.formats.table import Format
-from patternner.formats.writing import Clerk, output_stream, write
+from patternner.formats.writing import output_stream, write
 from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
 from patternner.runs.resume import Journal, fingerprint, journalled
 from patternner.runs.tally import Tally

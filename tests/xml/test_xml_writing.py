@@ -204,3 +204,16 @@ def test_a_file_saved_meanwhile_is_not_written_over(xml, tei):
     with pytest.raises(PatternnerError, match="was changed"):
         write_in_place([file.documents[0].extended([Entity(0, 3, "pers")])])
     assert file.path.read_text() == "newer"
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_loss_names_its_own_document(xml, tei, tmp_path, in_place):
+    files = [xml(tei("<p><hi>To Ada</hi> Quill</p>"), f"{name}.xml") for name in "ab"]
+    documents = [file.documents[0].extended([Entity(3, 12, "pers")]) for file in files]
+    documents.insert(1, xml(tei("<p>Ada</p>"), "other.xml").documents[0])
+    notes = []
+    if in_place:
+        write_in_place(documents, report=notes.append)
+    else:
+        write(documents, "tei", tmp_path / "tagged", report=notes.append)
+    assert [note.detail for note in notes] == [f"'pers' at 3-12 in document '{n}'" for n in "ab"]

@@ -3,7 +3,7 @@
 With `as_tei`, a document from XML of another kind gets a new TEI file.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby, islice
 from pathlib import Path
@@ -11,14 +11,12 @@ from pathlib import Path
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files import plain_name, reading, replacing
+from patternner.formats.clerk import Clerk
 from patternner.formats.folders import file_name
 from patternner.formats.notes import Remark
-from patternner.formats.xml.reading import File, Origin
+from patternner.formats.xml.reading import Origin, XmlFile
 from patternner.formats.xml.tei import TEI
 from patternner.formats.xml.writing import new_file, tagged_file
-
-Fail = Callable[[PatternnerError], None]
-"""Is told of a file that cannot be written, so that the rest can be."""
 
 
 def dump_all(
@@ -37,30 +35,23 @@ def dump_all(
 
 
 def write_folder(
-    documents: Iterable[Document],
-    out: Path,
-    remark: Remark,
-    *,
-    as_tei: bool = False,
-    fail: Fail | None = None,
+    documents: Iterable[Document], out: Path, clerk: Clerk, *, as_tei: bool = False
 ) -> None:
     """A file of the folder is never replaced, since it may have been corrected by hand."""
     taken: set[str] = set()
     for file, own in _by_file(documents, as_tei):
         if file:
             name, held = file.name + (plain_name(file.path).suffix or ".xml"), list(own)
-            with _one_file(fail):
-                _add(out / name, tagged_file(file, held, remark))
+            with _one_file(clerk):
+                _add(out / name, tagged_file(file, clerk.revisit(held), clerk.remark))
             continue
-        for document in own:
-            name = f"{file_name(document.id, taken, remark)}.xml"
-            with _one_file(fail):
-                _add(out / name, new_file([document], remark))
+        for document in clerk.revisit(own):
+            name = f"{file_name(document.id, taken, clerk.remark)}.xml"
+            with _one_file(clerk):
+                _add(out / name, new_file([document], clerk.remark))
 
 
-def write_in_place(
-    documents: Iterable[Document], remark: Remark, *, fail: Fail | None = None
-) -> int:
+def write_in_place(documents: Iterable[Document], clerk: Clerk) -> int:
     """Returns how many files changed."""
     changed = 0
     for file, own in _by_file(documents, as_tei=False):
@@ -70,8 +61,8 @@ def write_in_place(
                 "Leave it out, or use --out."
             )
         original, held = file.markup.text.encode(file.markup.encoding), list(own)
-        with _one_file(fail):
-            data = tagged_file(file, held, remark)
+        with _one_file(clerk):
+            data = tagged_file(file, clerk.revisit(held), clerk.remark)
             if _contents(file.path) != original:
                 raise PatternnerError(
                     f"{file.path} was changed while it was being tagged. Run again."
@@ -84,19 +75,19 @@ def write_in_place(
 
 
 @contextmanager
-def _one_file(fail: Fail | None) -> Iterator[None]:
+def _one_file(clerk: Clerk) -> Iterator[None]:
+    """A file that cannot be written does not stop the rest. Its documents must be taken before,
+    since an error in the input is not this file's."""
     try:
         yield
     except PatternnerError as error:
-        if fail is None:
-            raise
-        fail(error)
+        clerk.fail(error)
 
 
 def _by_file(
     documents: Iterable[Document], as_tei: bool
-) -> Iterator[tuple[File | None, Iterator[Document]]]:
-    def file_of(document: Document) -> File | None:
+) -> Iterator[tuple[XmlFile | None, Iterator[Document]]]:
+    def file_of(document: Document) -> XmlFile | None:
         if not isinstance(origin := document.origin, Origin):
             return None
         return None if as_tei and origin.file.dialect.name != TEI.name else origin.file

@@ -24,7 +24,7 @@ _OPENING = re.compile(
 _INCLUDE = "http://www.w3.org/2001/XInclude"
 
 
-class File(NamedTuple):
+class XmlFile(NamedTuple):
     path: Path
     name: str
     markup: Markup
@@ -32,7 +32,7 @@ class File(NamedTuple):
 
 
 class Origin(NamedTuple):
-    file: File
+    file: XmlFile
     number: int
     """Of the document in its file, from 0."""
 
@@ -47,7 +47,7 @@ def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
 
     markup = read_markup(source.data(), source.path, source.options.encoding)
     root = parse(markup.text, source.path, unread)
-    file = File(source.path, source.name, markup, _dialect(root, source, as_tei))
+    file = XmlFile(source.path, source.name, markup, _dialect(root, source, as_tei))
     parts = document_elements(root, file.dialect)
     _note_unread(root, parts, file.dialect, source)
     for number, part in enumerate(parts):

@@ -13,11 +13,11 @@ from patternner.formats.xml import tei
 from patternner.formats.xml.flow import Flow
 from patternner.formats.xml.markup import read_markup
 from patternner.formats.xml.placing import Insertion, insertions, spliced
-from patternner.formats.xml.reading import File, Origin, document_elements
+from patternner.formats.xml.reading import Origin, XmlFile, document_elements
 from patternner.formats.xml.tree import Element, parse
 
 
-def tagged_file(file: File, documents: Iterable[Document], remark: Remark) -> bytes:
+def tagged_file(file: XmlFile, documents: Iterable[Document], remark: Remark) -> bytes:
     text, encoding, is_exact = file.markup
     if not is_exact:
         raise PatternnerError(
