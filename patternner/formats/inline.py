@@ -3,15 +3,15 @@
 import io
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.document import Document, Entity, Span, nesting_levels
+from patternner.document import Document, Entity, Span
 from patternner.errors import InputError
-from patternner.formats.notes import Remark, describe
+from patternner.formats.nesting import writable_levels
+from patternner.formats.notes import Remark
 from patternner.formats.offsets import trim
 from patternner.formats.source import Options, Source
 
@@ -162,16 +162,12 @@ def _quote(value: str) -> str:
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     marks = []
-    left = Counter(document.entities)
-    for depth, level in enumerate(nesting_levels(document.entities), 1):
-        left.subtract(level)
+    for depth, level in enumerate(writable_levels(document.entities, remark), 1):
         for start, end, name, *_ in level:
             opening = name
             if not re.fullmatch(_NAME, name) or _HTML.fullmatch(name) or name.lower() == "doc":
                 opening, name = f"entity type={_quote(name)}", "entity"
             marks += [(start, depth, f"<{opening}>"), (end, -depth, f"</{name}>")]
-    for entity in left.elements():
-        remark("loss", "crossing or repeated entity not written", describe(entity))
     pieces, at = [], 0
     for offset, _, tag in sorted(marks):
         pieces += [_escape(document.text[at:offset]), tag]

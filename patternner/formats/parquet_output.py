@@ -136,7 +136,7 @@ def _layer_types() -> dict[str, Any]:
     number, string = arrow.int32(), arrow.string()
     span = {"start": number, "end": number, "text": string}
     name, score = {"type": string}, {"score": arrow.float64()}
-    link = {"head": number, "tail": number, "descriptor": arrow.struct(span)}
+    link = {"head": number, "tail": number, "descriptor": arrow.struct(span | {"wording": string})}
     arguments = arrow.list_(arrow.struct({"role": string} | span | score))
     return {
         "entities": arrow.struct(span | name | score | {"ref": string}),

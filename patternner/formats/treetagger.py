@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from html import escape, unescape
 from typing import NamedTuple
 
-from patternner.document import Document, nesting_levels
-from patternner.formats.notes import Remark, describe
+from patternner.document import Document
+from patternner.formats.nesting import writable_levels
+from patternner.formats.notes import Remark
 from patternner.formats.rows import Rows, documents
 from patternner.formats.source import Source, split_lines
 from patternner.formats.tags import OUTSIDE, parse_tag
@@ -116,10 +117,9 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
         else f"{word}\t{tokens.part_of_speech(i) or _UNKNOWN}\t{tokens.lemma(i) or _UNKNOWN}\n"
         for i, word in enumerate(tokens.words)
     ]
-    left, inside = set(document.entities), set[int]()
-    for level in reversed(nesting_levels(document.entities)):
+    inside: set[int] = set()
+    for level in reversed(writable_levels(document.entities, remark)):
         for entity in level:
-            left.discard(entity)
             if own := tokens.covering(entity):
                 name = opening = entity.type
                 is_name = (tag := _SGML.fullmatch(f"<{name}>")) and tag[2] == name
@@ -128,8 +128,6 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
                 lines[own[0]] = f"<{opening}>\n{lines[own[0]]}"
                 lines[own[-1]] += f"</{name}>\n"
                 inside.update(own[1:])
-    for entity in sorted(left, key=lambda entity: entity[:3]):
-        remark("loss", "crossing or repeated entity not written", describe(entity))
     sentences = tokens.sentences(inside.__contains__)
     body = "".join(f"<s>\n{''.join(lines[first:stop])}</s>\n" for first, stop in sentences)
     name = escape(unbroken(document.id or str(number or 1)))

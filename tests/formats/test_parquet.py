@@ -115,3 +115,8 @@ def test_spark_s_markers_are_no_documents(out):
     write([HIRE], "parquet", out)
     out.with_name("_SUCCESS").touch()
     assert list(read(out.parent)) == [HIRE]
+
+
+def test_a_descriptor_keeps_its_wording(out):
+    write([replace(HIRE, wordings={"joined": "join"})], "parquet", out)
+    assert next(read(out)).wordings == {"joined": "join"}

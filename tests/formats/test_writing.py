@@ -195,3 +195,13 @@ def test_output_may_not_replace_input(save, tmp_path, monkeypatch, out, given):
         refuse_overwriting(harmless, [given, "missing"])
     with pytest.raises(PatternnerError, match="would replace the input"):
         refuse_overwriting(out, [given])
+
+
+@pytest.mark.parametrize("format", ["inline", "treetagger", "tei"])
+def test_a_repeated_entity_is_reported(format, load, tmp_path):
+    [document] = load("a.conll", "Ada B-pers\nleft O\n").documents
+    notes = []
+    twice = document.with_entities(document.entities * 2)
+    write([twice], format, tmp_path / "out.file", report=notes.append)
+    losses = [note.what for note in notes if note.kind == "loss"]
+    assert losses == ["crossing or repeated entity not written"]

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
-from patternner.document import Entity, Span, nesting_levels, overlap_test
+from patternner.document import Entity, Span, overlap_test
+from patternner.formats.nesting import writable_levels
 from patternner.formats.notes import Remark, describe
 from patternner.formats.unannotated import is_mark
 from patternner.formats.xml.dialect import AGENT, Dialect
@@ -48,13 +49,8 @@ def insertions(
 ) -> Iterator[Insertion]:
     """Tags for the entities that the file lacks. One that fits nowhere is reported."""
     new = _new(entities, flow, dialect, remark)
-    levels = nesting_levels(new)
-    nested = {id(entity) for level in levels for entity in level}
-    for entity in new:
-        if id(entity) not in nested:
-            remark("loss", "crossing or repeated entity not written", describe(entity))
     tags = {name: _tag(name, dialect) for name in {entity.type for entity in new}}
-    for depth, level in enumerate(levels, 1):
+    for depth, level in enumerate(writable_levels(new, remark), 1):
         for entity in level:
             if not (tag := tags[entity.type]):
                 remark("loss", "entity whose type has no element not written", describe(entity))
