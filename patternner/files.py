@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import secrets
 import shutil
 import time
 import zlib
@@ -210,7 +209,7 @@ def target_of(path: Path | str) -> Path:
 
 def _hidden_sibling(target: Path, suffix: str = "tmp") -> Path:
     # Beside the target, because a rename is atomic only within one file system.
-    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.{suffix}")
+    return target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.{suffix}")
 
 
 def _swap_in(draft: Path, target: Path) -> None:

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from xml.sax.saxutils import escape
+from html import escape
 
 from patternner.document import Document, Entity
 from patternner.formats.notes import Remark
@@ -78,7 +78,7 @@ def _opening() -> str:
 
 def _data(kind: str, values: dict[str, str | float | None]) -> str:
     return "".join(
-        f'<data key="{kind}_{name}">{escape(NOT_XML.sub(" ", str(value)))}</data>'
+        f'<data key="{kind}_{name}">{escape(NOT_XML.sub(" ", str(value)), quote=False)}</data>'
         for name, value in values.items()
         if value is not None
     )
