@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TypeAlias
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value
 
 from patternner.document import Document, Tokens
-from patternner.formats.joining import align
 from patternner.formats.notes import Remark
 from patternner.formats.rows import NEW_DOCUMENT, Rows, documents
 from patternner.formats.source import Source, split_lines
@@ -26,6 +26,12 @@ _FIRST_WORD = re.compile(
 )
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _BARE_TAG = re.compile(r"O|[BIESLU]-[^=]+")
+_PARTS_OF_SPEECH = {tag: tag for tag in UNIVERSAL} | {"_": ""}
+# Each opens with its letters, not with \b, which makes a search several times faster.
+_NOT_READ = {
+    "coreference brackets": re.compile(r"Entity(?<!\wEntity)=\("),
+    "values": re.compile(r"NE(?<!\wNE)R?=(?![OBIESLU]\b)"),
+}
 _parse_id = lru_cache(maxsize=4096)(parse_id_value)
 
 
@@ -33,94 +39,89 @@ def recognise(source: Source) -> bool:
     return _FIRST_WORD.search(source.sample[:20_000]) is not None
 
 
-class _Word(NamedTuple):
-    cells: list[str]
-    line: int
+_Word: TypeAlias = tuple[list[str], int]
+"""A row's cells, and its line."""
 
 
-class _Token(NamedTuple):
-    """What stands in the text: one word, or a range such as `du` with its words `de` and `le`."""
-
-    words: list[_Word]
-    """The range comes first."""
-    lines: list[str]
+@dataclass(slots=True)
+class _Sentence:
+    tokens: list[_Word] = field(default_factory=list)
+    """What stands in the text: a word, or a range such as `du`."""
+    words: dict[int, list[_Word]] = field(default_factory=dict)
+    """Those of each range, such as `de` and `le`, by its place among the tokens."""
+    lines: list[list[str]] = field(default_factory=list)
+    """Each token's, with the comments before it and the rows that it stands for."""
+    text: tuple[str, int] | None = None
 
 
 def read(source: Source) -> Iterator[Document]:
-    parts = [Rows()]
-    sentence: list[_Token] = []
-    comments: list[str] = []
-    text, last_of_range = ("", 0), 0
+    parts, sentence = [Rows()], _Sentence()
+    comments, last_of_range = list[str](), 0
     for number, line in enumerate([*split_lines(source.text()), ""], 1):
         line = line.lstrip(" \ufeff").rstrip(" \t")
-        if line.startswith("#"):
-            if new := NEW_DOCUMENT.match(line):
-                parts.append(Rows((new[1] or "").strip()))
-                continue
-            if given := _TEXT.match(line):
-                text = given[1].strip(), number
-            comments.append(line)
-            continue
         if not line:
-            if sentence:
-                _add_sentence(parts[-1], sentence, text, source)
-                sentence, text, last_of_range = [], ("", 0), 0
-            continue
-        word = _Word(line.split("\t"), number)
-        match _id(word, source):
-            case (int(), ".", int()):  # an empty node, which is not in the text
-                (sentence[-1].lines if sentence else comments).append(line)
-            case int(index) if sentence and index <= last_of_range:
-                sentence[-1].words.append(word)
-                sentence[-1].lines.append(line)
-            case other:
-                last_of_range = other[2] if isinstance(other, tuple) else 0
-                sentence.append(_Token([word], [*comments, line]))
-                comments = []
+            if sentence.tokens:
+                _add_sentence(parts[-1], sentence, source)
+                sentence, last_of_range = _Sentence(), 0
+        elif line[0] != "#":
+            word = line.split("\t"), number
+            index = _id(word, source)
+            if isinstance(index, tuple) and index[1] == ".":  # an empty node: not in the text
+                (sentence.lines[-1] if sentence.tokens else comments).append(line)
+            elif isinstance(index, int) and index <= last_of_range and sentence.tokens:
+                sentence.words.setdefault(len(sentence.tokens) - 1, []).append(word)
+                sentence.lines[-1].append(line)
+            else:
+                sentence.tokens.append(word)
+                sentence.lines.append([*comments, line])
+                comments, last_of_range = [], 0 if isinstance(index, int) else index[2]
+        elif new := NEW_DOCUMENT.match(line):
+            parts.append(Rows((new[1] or "").strip()))
+        else:
+            if given := _TEXT.match(line):
+                sentence.text = given[1].strip(), number
+            comments.append(line)
     _report_brackets(parts, source)
     return documents(parts, source, "conllu")
 
 
 def _id(word: _Word, source: Source) -> int | tuple[int, str, int]:
-    if len(word.cells) != _COLUMNS:
+    cells, line = word
+    if len(cells) != _COLUMNS:
         raise source.error(
-            f"this row has {len(word.cells)} columns, and CoNLL-U has {_COLUMNS}, divided by tabs. "
+            f"this row has {len(cells)} columns, and CoNLL-U has {_COLUMNS}, divided by tabs. "
             "Correct it, or give --from conll for other columns.",
-            word.line,
+            line,
         )
     try:
-        index = _parse_id(word.cells[0])
+        index = _parse_id(cells[0])
     except (ParseException, ValueError):
         index = None
-    if index is None or not word.cells[_FORM].strip():
+    if index is None or not cells[_FORM].strip():
         cause = "a row opens with an id such as 1, 1-2 or 1.1, and then a word. Correct it."
-        raise source.error(cause, word.line)
+        raise source.error(cause, line)
     return index
 
 
-def _add_sentence(
-    rows: Rows, sentence: list[_Token], text: tuple[str, int], source: Source
-) -> None:
-    first, spelt = len(rows.words), []
-    for token in sentence:
-        surface = token.words[0]
-        # A range takes after its first word: `du` is a preposition.
-        head = token.words[1:2] or token.words
-        lemma, tag = head[0].cells[_LEMMA], head[0].cells[_UPOS]
-        rows.words.append(surface.cells[_FORM].strip())
+def _add_sentence(rows: Rows, sentence: _Sentence, source: Source) -> None:
+    keys = (source.column_name,) if source.column_name else _ENTITY_KEYS
+    rows.breaks.add(len(rows.words))
+    if sentence.text:
+        rows.texts[len(rows.words)] = sentence.text
+    rows.lines += map("\n".join, sentence.lines)
+    for token, (cells, line) in enumerate(sentence.tokens):
+        rows.words.append(cells[_FORM].strip())
+        rows.gaps.append(0 if "SpaceAfter=No" in cells[_MISC] else 1)
+        if words := sentence.words.get(token):
+            rows.tag_last(_contraction_tag([(cells, line), *words], keys, source), line, source)
+            cells, line = words[0]  # a range takes after its first word: `du` is a preposition
+        elif found := _tag_in(cells[_MISC], keys):
+            rows.tag_last(found[1], line, source)
+        lemma, tag = cells[_LEMMA], _PARTS_OF_SPEECH.get(cells[_UPOS])
+        if tag is None:
+            source.note("loss", "unknown part of speech", repr(cells[_UPOS]), line)
         rows.lemmas.append("" if lemma == "_" else lemma)
-        rows.parts_of_speech.append(tag if tag in UNIVERSAL else "")
-        if tag not in UNIVERSAL and tag != "_":
-            source.note("loss", "unknown part of speech", repr(tag), head[0].line)
-        rows.lines.append("\n".join(token.lines))
-        rows.tag_last(_entity_tag(token, source), surface.line, source)
-        spelt += [rows.words[-1], "" if "SpaceAfter=No" in surface.cells[_MISC] else " "]
-    if not text[1] or align(rows.words[first:], text[0]) is None:
-        if text[1]:
-            source.note("repair", "# text differs from its tokens", "the tokens are used", text[1])
-        text = "".join(spelt[:-1]), sentence[0].words[0].line
-    rows.breaks.add(first)
-    rows.texts[first] = text
+        rows.parts_of_speech.append(tag or "")
 
 
 @lru_cache(maxsize=4096)
@@ -134,13 +135,13 @@ def _tag_in(misc: str, keys: tuple[str, ...] = _ENTITY_KEYS) -> tuple[str, Tag] 
     return (bare, parse_tag(bare)) if bare else None
 
 
-def _entity_tag(token: _Token, source: Source) -> Tag:
-    keys = (source.column_name,) if source.column_name else _ENTITY_KEYS
-    tags = [found[1] for word in token.words if (found := _tag_in(word.cells[_MISC], keys))]
+def _contraction_tag(words: list[_Word], keys: tuple[str, ...], source: Source) -> Tag:
+    """One tag for a range, which comes first, and its words."""
+    tags = [found[1] for cells, _ in words if (found := _tag_in(cells[_MISC], keys))]
     inside = [tag for tag in tags if tag != OUTSIDE]
     if not inside:
         return OUTSIDE
-    line = token.words[0].line
+    _, line = words[0]
     if any(tag.type != inside[0].type for tag in inside):
         source.note("loss", "second entity in a contraction dropped", line=line)
     elif len(inside) < len(tags):
@@ -149,12 +150,8 @@ def _entity_tag(token: _Token, source: Source) -> Tag:
 
 
 def _report_brackets(parts: list[Rows], source: Source) -> None:
-    for name, sign in (
-        ("coreference brackets", r"\bEntity=\("),
-        ("values", r"\bNER?=(?![OBIESLU]\b)"),
-    ):
-        pattern = re.compile(sign)
-        if count := sum(bool(pattern.search(lines)) for rows in parts for lines in rows.lines):
+    for name, sign in _NOT_READ.items():
+        if count := sum(sum(map(bool, map(sign.search, rows.lines))) for rows in parts):
             detail = f"on {count:,} tokens; entities are read from tags such as NER=B-PER"
             source.note("loss", f"{name} in MISC not read", detail)
 
@@ -192,37 +189,49 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
             lines += [_retagged(kept[token], tags[token]) for token in range(first, stop)]
             lines.append("")
     else:
+        name = re.sub(r"\s", "_", document.id or str(number or 1))
+        rows = _new_rows(tokens, tags)
         for count, (first, stop, text) in enumerate(tokens.lines(tags), 1):
-            name = re.sub(r"\s", "_", document.id or str(number or 1))
             lines += [f"# sent_id = {name}-{count}", f"# text = {text}"]
-            lines += [_row(tokens, token, first, stop, tags[token]) for token in range(first, stop)]
+            for token in range(first, stop):
+                is_glued = token + 1 < stop and tokens.ends[token] == tokens.starts[token + 1]
+                lines.append(f"{token - first + 1}\t{rows[token]}{'|SpaceAfter=No' * is_glued}")
             lines.append("")
-    return "".join(f"{line}\n" for line in lines).encode()
+    return "\n".join([*lines, ""]).encode()
 
 
-def _row(tokens: Tokenised, token: int, first: int, stop: int, tag: str) -> str:
-    is_glued = token + 1 < stop and tokens.ends[token] == tokens.starts[token + 1]
-    analysis = [tokens.lemma(token) or "_", tokens.part_of_speech(token) or "_"]
-    misc = f"NER={tag}" + "|SpaceAfter=No" * is_glued
-    return "\t".join([str(token - first + 1), tokens.words[token], *analysis, *"_____", misc])
+def _new_rows(tokens: Tokenised, tags: list[str]) -> list[str]:
+    """Each token's cells after its id."""
+    return [
+        f"{word}\t{lemma or '_'}\t{part or '_'}\t_\t_\t_\t_\t_\tNER={tag}"
+        for word, lemma, part, tag in zip(
+            tokens.words, tokens.lemmas, tokens.parts_of_speech, tags, strict=True
+        )
+    ]
 
 
 def _retagged(kept: str, tag: str) -> str:
     """A token's lines as they came, with this tag in place of any that they had."""
     lines = kept.split("\n")
     for index, line in enumerate(lines):
-        before, _, misc = line.rpartition("\t")
         key = line.partition("\t")[0]
         if line[0] == "#" or "." in key:
             continue
-        old = found[0] if (found := _tag_in(misc)) else ""
-        name, sign, _ = old.partition("=")
-        new = f"{name}={tag}" if sign else tag if old else f"NER={tag}"
-        if old:
-            misc = "|".join(new if part == old else part for part in misc.split("|"))
-        elif "-" not in key:
-            misc = new if misc == "_" else f"{misc}|{new}"
-        lines[index] = f"{before}\t{misc}"
-        if "-" not in key and tag != "O":
+        before, _, misc = line.rpartition("\t")
+        is_range = "-" in key
+        lines[index] = f"{before}\t{_misc_with(misc, tag, is_range)}"
+        if not is_range and tag != "O":
             tag = f"I{tag[1:]}"
     return "\n".join(lines)
+
+
+@lru_cache(maxsize=4096)
+def _misc_with(misc: str, tag: str, is_range: bool) -> str:
+    """A range gets a tag only if it had one."""
+    if found := _tag_in(misc):
+        name, sign, _ = found[0].partition("=")
+        new = f"{name}={tag}" if sign else tag
+        return "|".join(new if part == found[0] else part for part in misc.split("|"))
+    if is_range:
+        return misc
+    return f"NER={tag}" if misc == "_" else f"{misc}|NER={tag}"

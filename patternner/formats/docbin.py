@@ -128,8 +128,8 @@ def _doc(tokens: Tokenised, spacy: ModuleType, vocabulary: Any) -> Any:
     starts = [index in opens for index in range(len(words))]
     doc = spacy.tokens.Doc(vocabulary, words, spaces, sent_starts=starts)
     if tokens.tokens.lemmas or tokens.tokens.tags:
-        for token, place in enumerate(places):
-            doc[place].lemma_, doc[place].pos_ = tokens.lemma(token), tokens.part_of_speech(token)
+        for place, lemma, tag in zip(places, tokens.lemmas, tokens.parts_of_speech, strict=False):
+            doc[place].lemma_, doc[place].pos_ = lemma, tag
     spans = {
         entity: spacy.tokens.Span(doc, places[own[0]], places[own[-1]] + 1, entity.type)
         for entity in document.entities

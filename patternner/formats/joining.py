@@ -9,7 +9,6 @@ import numpy as np
 
 # Han, kana, and their punctuation. Korean is written with spaces.
 _CJK = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
-_BLANKS = re.compile(r"\s*")
 
 
 def join(words: Sequence[str]) -> tuple[str, list[int]]:
@@ -19,8 +18,8 @@ def join(words: Sequence[str]) -> tuple[str, list[int]]:
         return text, [1] * len(words)
     gaps = [
         0 if _CJK.match(one[-1:]) and _CJK.match(other) else 1 for one, other in pairwise(words)
-    ] + [1]
-    return _with_gaps(words, gaps), gaps
+    ]
+    return spelt(words, gaps)
 
 
 def is_unspaced(words: Sequence[str]) -> bool:
@@ -32,25 +31,27 @@ def is_unspaced(words: Sequence[str]) -> bool:
 def join_unspaced(words: Sequence[str]) -> tuple[str, list[int]]:
     """As `join`, with a blank only where two Latin words or numbers would run together."""
     touching = (normalize("NFC", one)[-1] + other[0] for one, other in pairwise(words))
-    gaps = [int(pair.isalnum() and not _CJK.search(pair)) for pair in touching] + [1]
-    return _with_gaps(words, gaps), gaps
+    gaps = [int(pair.isalnum() and not _CJK.search(pair)) for pair in touching]
+    return spelt(words, gaps)
 
 
-def _with_gaps(words: Sequence[str], gaps: Sequence[int]) -> str:
-    return "".join(word + " " * gap for word, gap in zip(words, gaps, strict=True))[:-1]
+def spelt(words: Sequence[str], gaps: Sequence[int]) -> tuple[str, list[int]]:
+    """As `join`, given the blanks between the words. A line end follows the last."""
+    gaps = [*gaps[: len(words) - 1], 1]
+    return "".join(word + " " * gap for word, gap in zip(words, gaps, strict=True))[:-1], gaps
 
 
 def align(words: Sequence[str], text: str) -> list[int] | None:
     """The gaps as `join` gives them, if the text is just these words with blanks between them."""
-    gaps, at = [], 0
+    gaps, at, length = [], 0, len(text)
     for word in words:
         if not text.startswith(word, at):
             return None
-        at += len(word)
-        blanks = _BLANKS.match(text, at)
-        gaps.append(len(blanks[0]) if blanks else 0)
-        at += gaps[-1]
-    return [*gaps[:-1], 1] if at == len(text) else None
+        end = at = at + len(word)
+        while at < length and text[at].isspace():
+            at += 1
+        gaps.append(at - end)
+    return [*gaps[:-1], 1] if at == length else None
 
 
 def positions(words: Sequence[str], gaps: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from patternner.document import Document, Entity, Tokens
-from patternner.formats.joining import align, join, positions
+from patternner.formats.joining import align, join, positions, spelt
 from patternner.formats.source import Source
 from patternner.formats.tags import OUTSIDE, Tag, name_scheme, spans
 
@@ -27,6 +27,8 @@ class Rows:
     breaks: set[int] = field(default_factory=lambda: {0})
     texts: dict[int, tuple[str, int]] = field(default_factory=dict)
     """Each `# text` and its line, by the sentence's first token."""
+    gaps: list[int] = field(default_factory=list)
+    """How many blanks follow each token, if the rows say. A `# text` that fits comes first."""
     marked: list[tuple[int, int, str]] = field(default_factory=list)
     """The first token, last token and type of entities that are not given by tags."""
     lemmas: list[str] = field(default_factory=list)
@@ -104,7 +106,7 @@ def _text(rows: Rows, sentences: list[int], source: Source) -> tuple[str, list[i
         if spacing is None:
             if line:
                 source.note("repair", "# text differs from its tokens", "the tokens are used", line)
-            text, spacing = join(words)
+            text, spacing = spelt(words, rows.gaps[first:stop]) if rows.gaps else join(words)
         texts.append(text)
         gaps += spacing
     return "\n".join(texts), gaps

@@ -91,7 +91,7 @@ class Source:
     @cached_property
     def sample(self) -> str:
         """The start of the text, by which its format is recognised."""
-        return self._decoded(self._first_block).text[:_SAMPLE_CHARACTERS]
+        return self._first_decoded.text[:_SAMPLE_CHARACTERS]
 
     @cached_property
     def head(self) -> bytes:
@@ -99,7 +99,9 @@ class Source:
         return self._first_block.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
 
     def text(self) -> str:
-        return self._text(self.data())
+        data = self.data()
+        is_one_block = len(data) == len(self._first_block)
+        return self._noted(self._first_decoded if is_one_block else self._decoded(data))
 
     def data(self) -> bytes:
         """All the bytes, decompressed."""
@@ -138,7 +140,7 @@ class Source:
         # Records are often gathered from many places, and one stray byte must not garble the rest.
         for number, line in enumerate(io.BytesIO(block), first):
             try:
-                yield self._text(line, number)
+                yield self._noted(self._decoded(line), number)
             except PatternnerError as error:
                 self.options.fail(self.error(str(error), number))
                 yield ""
@@ -146,6 +148,10 @@ class Source:
     @cached_property
     def _first_block(self) -> bytes:
         return self._next_block()
+
+    @cached_property
+    def _first_decoded(self) -> Decoded:
+        return self._decoded(self._first_block)
 
     def _next_block(self) -> bytes:
         block = self.stream.read(_BLOCK_BYTES)
@@ -163,8 +169,9 @@ class Source:
         self.legacy = result.guess or self.legacy
         return result
 
-    def _text(self, data: bytes, line: int | None = None) -> str:
-        text, guess = self._decoded(data)
+    def _noted(self, result: Decoded, line: int | None = None) -> str:
+        """The text, with a note if its encoding was guessed."""
+        text, guess = result
         if guess:
             detail = f"read as {guess}; give --encoding if that is wrong"
             self.note("repair", "not UTF-8", detail, line)

@@ -1,8 +1,9 @@
 """A document as writers of tokens see it."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,12 +11,12 @@ from patternner.document import Document, Entity, outermost
 from patternner.errors import PatternnerError
 from patternner.formats.notes import Remark, describe
 
-_UNBROKEN = str.maketrans(dict.fromkeys("\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029", " "))
+_BREAK = re.compile("[\t\n\v\f\r\x1c\x1d\x1e\x85\u2028\u2029]")
 
 
 def unbroken(text: str) -> str:
     """The text, fit for one cell of one line."""
-    return text.translate(_UNBROKEN)
+    return text if text.isprintable() else _BREAK.sub(" ", text)
 
 
 class Tokenised:
@@ -31,11 +32,14 @@ class Tokenised:
         text = unbroken(self.document.text)
         return [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
 
-    def lemma(self, token: int) -> str:
-        return unbroken(self.tokens.lemmas[token]) if self.tokens.lemmas else ""
+    @cached_property
+    def lemmas(self) -> Sequence[str]:
+        given = self.tokens.lemmas
+        return list(map(unbroken, given)) if given else [""] * len(self.starts)
 
-    def part_of_speech(self, token: int) -> str:
-        return self.tokens.tags[token] if self.tokens.tags else ""
+    @cached_property
+    def parts_of_speech(self) -> Sequence[str]:
+        return self.tokens.tags or [""] * len(self.starts)
 
     def covering(self, entity: Entity) -> range:
         """The tokens that an entity touches."""

@@ -114,7 +114,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     lines = [
         f"{word}\t{kept[i]}\n"
         if kept
-        else f"{word}\t{tokens.part_of_speech(i) or _UNKNOWN}\t{tokens.lemma(i) or _UNKNOWN}\n"
+        else f"{word}\t{tokens.parts_of_speech[i] or _UNKNOWN}\t{tokens.lemmas[i] or _UNKNOWN}\n"
         for i, word in enumerate(tokens.words)
     ]
     inside: set[int] = set()

@@ -1,7 +1,6 @@
 """Reading WebAnno TSV 3, which INCEpTION exports: a column for each feature of each layer."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -28,12 +27,9 @@ def recognise(source: Source) -> bool:
     return re.match(rb'\s*"?#FORMAT=WebAnno', source.head) is not None
 
 
-def units(text: str) -> int:
-    """The length as Java counts it, in UTF-16 units."""
-    return len(text.encode("utf-16-le")) // 2
-
-
 def _unescape(text: str) -> str:
+    if "\\" not in text:
+        return text
     return _ESCAPE.sub(lambda escape: _CONTROLS.get(escape[1], escape[1]), text)
 
 
@@ -66,7 +62,8 @@ class _Text:
 
     source: Source
     pieces: list[str] = field(default_factory=list)
-    tokens: list[Span] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
     sentences: list[int] = field(default_factory=list)
     pending: list[str] = field(default_factory=list)
     """The #Text lines of a sentence that has had no token yet."""
@@ -83,10 +80,10 @@ class _Text:
         self.origin += len(self.sentence) + gap
         self.sentence, self.at = _unescape("\n".join(self.pending)), 0
         self.pieces += ["\n"[:gap].ljust(gap), self.sentence]
-        self.sentences.append(len(self.tokens))
+        self.sentences.append(len(self.starts))
         self.pending = []
 
-    def token(self, word: str, start: int, end: int, line: int) -> Span:
+    def add_token(self, word: str, start: int, end: int, line: int) -> None:
         """Tokens are found by their text, so it does not matter what the offsets count."""
         if self.pending:
             self.open_sentence(start)
@@ -94,17 +91,18 @@ class _Text:
             if word and (found := self.sentence.find(spelling, self.at)) >= 0:
                 self.at, self.token_offset = found + len(spelling), start
                 self.counted = end + len(self.sentence) - self.at
-                self.tokens.append(Span(self.origin + found, self.origin + self.at))
-                return self.tokens[-1]
+                self.starts.append(self.origin + found)
+                self.ends.append(self.origin + self.at)
+                return
         cause = f"{word[:60]!r} is not next in the #Text line above it. Export the file again."
         raise self.source.error(cause, line)
 
     def part_of_token(self, start: int, end: int, line: int) -> Span:
-        if not self.tokens or self.pending or not self.token_offset <= start <= end:
+        if not self.starts or self.pending or not self.token_offset <= start <= end:
             raise self.source.error(
                 "this part lies outside its token. Export the file again.", line
             )
-        first, last = self.tokens[-1]
+        first, last = self.starts[-1], self.ends[-1]
         word = self.sentence[first - self.origin : last - self.origin].encode("utf-16-le")
         # What lies between a token and the next may be marked too, and is trimmed off anyway.
         before, upto = (word[: 2 * (offset - self.token_offset)] for offset in (start, end))
@@ -118,13 +116,14 @@ def read(source: Source) -> Iterator[Document]:
     layers, text, rows = _layers(lines), _Text(source), []
     width = sum(len(layer.columns) for layer in layers)
     for number, line in enumerate(lines, 1):
-        if line.startswith("#Text="):
-            text.pending.append(line.removeprefix("#Text=").rstrip("\t"))
-        elif line.strip() and not line.startswith("#"):
-            rows.append(_row(line, number, width, text))
+        if line.startswith("#"):
+            if line.startswith("#Text="):
+                text.pending.append(line.removeprefix("#Text=").rstrip("\t"))
+        elif line.strip() and (row := _row(line, number, width, text)):
+            rows.append(row)
     whole = "".join(text.pieces)
     entities, relations = _annotation(whole, rows, layers, source)
-    starts, ends = np.array(text.tokens, np.int32).reshape(-1, 2).T
+    starts, ends = np.array([text.starts, text.ends], np.int32)
     tokens = Tokens(starts, ends, np.array(text.sentences, np.int32))
     yield Document(whole, entities, source.name, relations, tokens=tokens)
 
@@ -139,20 +138,24 @@ def _layers(lines: list[str]) -> list[_Layer]:
     return layers
 
 
-def _row(line: str, number: int, width: int, text: _Text) -> _Row:
+def _row(line: str, number: int, width: int, text: _Text) -> _Row | None:
+    """Adds the token to the text. None if nothing is marked on it."""
     row = _ROW.fullmatch(line)
-    cells = row[6].rstrip().split("\t") if row and row[6].strip() else []
+    cells = rest.split("\t") if row and (rest := row[6].rstrip()) else []
     if not row or len(cells) < width:
         raise text.source.error(
             f"this is not a token's number, offsets and text and then {width} columns, divided by "
             "tabs. Export the file again.",
             number,
         )
-    start, end = int(row[3]), int(row[4])
-    span = (
-        text.part_of_token(start, end, number) if row[2] else text.token(row[5], start, end, number)
-    )
-    return _Row(row[1] + (row[2] or ""), span, cells, number)
+    address, part, start, end, word, _ = row.groups("")
+    if part:
+        span = text.part_of_token(int(start), int(end), number)
+        return _Row(address + part, span, cells, number)
+    text.add_token(word, int(start), int(end), number)
+    if cells.count("_") == len(cells):
+        return None
+    return _Row(address, Span(text.starts[-1], text.ends[-1]), cells, number)
 
 
 def _chosen(layers: list[_Layer], source: Source) -> tuple[_Layer, str] | None:
@@ -243,9 +246,9 @@ def _relations(
 
 
 def _report_unread(rows: list[_Row], layers: list[_Layer], used: set[int], source: Source) -> None:
-    filled = Counter(i for row in rows for i, cell in enumerate(row.cells) if cell[:1] not in "_*")
     for layer in layers:
         for feature, column in layer.columns.items():
-            if filled[column] and column not in used:
-                detail = f"{layer.short_name}.{feature}, on {filled[column]:,} tokens"
+            cells = () if column in used else (row.cells[column] for row in rows)
+            if filled := sum(cell[:1] not in "_*" for cell in cells):
+                detail = f"{layer.short_name}.{feature}, on {filled:,} tokens"
                 source.note("loss", "feature not read", detail)

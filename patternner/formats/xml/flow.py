@@ -98,13 +98,16 @@ class Flow:
             return
         at = 0
         for words in _WORDS.finditer(run.text):
-            self._divide(" " * (words.start() > at))
+            if words.start() > at:
+                self._divide(" ")
             self._add(words[0], run.start + words.start(), holder)
             at = words.end()
-        self._divide(" " * (at < len(run.text)))
+        if at < len(run.text):
+            self._divide(" ")
 
     def _divide(self, gap: str) -> None:
-        self._gap = max(self._gap, gap, key=len)
+        if len(gap) > len(self._gap):
+            self._gap = gap
 
     def _add(self, text: str, place: int, holder: Element) -> None:
         if not text:

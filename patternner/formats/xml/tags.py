@@ -55,6 +55,8 @@ def tag_for(name: str, tags: Tags) -> Tag | None:
 
 def _candidates(name: str, tags: Tags) -> Iterator[Tag]:
     for selector, to in sorted(tags.items(), key=lambda pair: pair[1].startswith("@")):
+        if to != name and not to.startswith("@"):
+            continue
         parts = _SELECTOR.fullmatch(selector)
         assert parts
         attributes = {parts[2]: parts[3]} if parts[2] else {}

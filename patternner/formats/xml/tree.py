@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from html.entities import html5
 from pathlib import Path
 from typing import NamedTuple
@@ -151,6 +152,7 @@ class _Builder:
         return InputError(cause, self.path, self.parser.CurrentLineNumber)
 
 
+@lru_cache(maxsize=1024)
 def _parts(name: str) -> tuple[str, str, str]:
     """A name's namespace, local part and prefix with its colon."""
     if _SEPARATOR not in name:
@@ -159,6 +161,7 @@ def _parts(name: str) -> tuple[str, str, str]:
     return namespace, local, f"{prefix[0]}:" if prefix else ""
 
 
+@lru_cache(maxsize=1024)
 def _qualified(name: str) -> str:
     _, local, prefix = _parts(name)
     return prefix + local
