@@ -82,6 +82,8 @@ class _Lines:
         return self.bound + others
 
     def relations(self) -> Iterator[str]:
+        if wordings := len(self.document.wordings):
+            self.remark("loss", "wordings of descriptors not written", str(wordings))
         for number, (name, head, tail, descriptor, _) in enumerate(self.document.relations, 1):
             self.schema.relations.add(name := self.name(name))
             yield f"R{number}\t{name} Arg1:T{head + 1} Arg2:T{tail + 1}\n"

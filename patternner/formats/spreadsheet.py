@@ -82,7 +82,7 @@ def _distinct(header: Row, column: int, body: list[Row], source: Source) -> tupl
         name = unguarded(cell.strip())
         cells = (row.cells[index] for row in body if index < len(row.cells))
         is_reserved = index != column and (
-            name in ("text", "relations", "events")
+            name in ("text", "relations", "events", "unannotated")
             or (name == _ENTITIES and not all(re.match(r"\Z|\[(?:\]|\{)", one) for one in cells))
         )
         while is_reserved or name in headings:

@@ -129,3 +129,9 @@ def test_only_our_own_folder_is_replaced(tmp_path, save):
         assert kept.read_text() == "mine"
     with pytest.raises(PatternnerError, match="--out"):
         write([], "brat")
+
+
+def test_a_lost_wording_is_reported(tmp_path):
+    notes = []
+    write([Document("da", id="a", wordings={"da": "de"})], "brat", tmp_path, report=notes.append)
+    assert [note.what for note in notes] == ["wordings of descriptors not written"]

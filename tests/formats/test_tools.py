@@ -249,3 +249,8 @@ def test_cells_pass_through_and_stay_text(load, tmp_path):
         ]
     again = load(tmp_path / "out.csv").documents
     assert [(d, d.extra) for d in again] == [(d, d.extra) for d in documents]
+
+
+def test_a_column_headed_unannotated_is_only_a_column(load):
+    [document] = load("a.csv", "text,unannotated\nAda left,yes\n").documents
+    assert (document.text, document.extra) == ("Ada left", {"unannotated~2": "yes"})
