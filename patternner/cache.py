@@ -40,6 +40,13 @@ def key(parts: Iterable[bytes | str]) -> str:
     return digest.hexdigest()[:32]
 
 
+@cache
+def code_digest() -> str:
+    """Of patternner's source, since two copies with one version number can differ."""
+    sources = sorted(Path(__file__).parent.rglob("*.py"), key=Path.as_posix)
+    return key(source.read_text("utf-8") for source in sources)
+
+
 def fetch(name: str) -> memoryview | None:
     """An entry, unless it is missing or damaged."""
     path = folder() / name

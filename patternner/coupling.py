@@ -14,6 +14,7 @@ from patternner.scoring import COSTS, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
 from patternner.settings import Progress
 from patternner.tasks.inspecting.fill_gaps import Filler, best_fillers
+from patternner.tasks.variant import Variant
 
 HALVES = ("grammar", "mined")
 
@@ -38,8 +39,8 @@ def couple(gold: Sequence[Document], hybrid: RuleBook) -> Coupling:
     """Score a book `with_grammar`, and each half of it. Its new type names hold for `gold` too."""
     book, renames = hybrid.contents, hybrid.renames
     gold = [document.renamed(renames) for document in gold]
-    grammar = RuleBook(replace(book, rules=[], grammar=None), hybrid.grammar, renames)
-    systems = {"grammar": grammar, "mined": RuleBook(book, None, renames), "hybrid": hybrid}
+    grammar = RuleBook(replace(book, rules=[], grammar=None), Variant(hybrid.grammar, renames))
+    systems = {"grammar": grammar, "mined": RuleBook(book).renamed(renames), "hybrid": hybrid}
     return Coupling(
         gold, {name: own.predict(gold) for name, own in systems.items()}, grammar, [book]
     )
@@ -63,7 +64,9 @@ def couple_by_folds(
     )
     _, mined, books = cross_validate(corpus, folds, progress=progress, **options)
     book = weighed[0]
-    grammar = RuleBook(replace(book, rules=[], grammar=None), book.grammar, book.settings.renames)
+    grammar = RuleBook(
+        replace(book, rules=[], grammar=None), Variant(book.grammar, book.settings.renames)
+    )
     found = {"grammar": grammar.predict(gold), "mined": mined, "hybrid": hybrid}
     return Coupling(gold, found, grammar, books)
 

@@ -22,7 +22,6 @@ def piped(
     jobs: int,
     on_error: Callable[[PatternnerError], None] | None,
 ) -> Iterator[Document]:
-    # The book goes as it is in memory: it may have no folder, or one that has since changed.
     with Pool(partial(copy, book), jobs) if jobs > 1 else Pool(lambda: book, 0) as pool:
         attempt = partial(pool.call, partial(_outcomes, min_score=min_score))
         work = partial(salvaged, attempt, fault=WorkerDied, give_up=_lost)
@@ -37,7 +36,7 @@ def piped(
 
 
 def _outcomes(book: "RuleBook", batch: Sequence[Document], min_score: float) -> list[Outcome]:
-    _ = book.finder, book.layers  # a book that cannot be compiled is no document's fault
+    _ = book.annotator  # a book that cannot be compiled is no document's fault
     return salvaged(partial(book.pipe, min_score=min_score), batch, Exception, _lost)
 
 

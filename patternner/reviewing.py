@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from patternner.errors import PatternnerError
 from patternner.files import locked, replacing
-from patternner.model import store
 from patternner.model.book import NAMES, RULE_FILES
+from patternner.model.edits import standing
 from patternner.model.listing import find_rule, known_rules
+from patternner.model.loading import load_book
+from patternner.model.manifest import Manifest
 from patternner.model.names import QUOTING_KINDS
 from patternner.model.verdicts import (
     ACCEPT,
@@ -63,7 +65,7 @@ class Review:
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
-        self.book = RuleBook(store.load(self.folder))
+        self.book = RuleBook(load_book(self.folder))
         self._ids = list(map(rule_id, self.book.contents.lines))
 
     @property
@@ -207,10 +209,7 @@ class Review:
 
     def _store(self, changes: Mapping[str, Verdict | None]) -> None:
         book = self.book.contents
-        if (
-            self.folder.resolve().parent == BOOKS.resolve()
-            and store.read_manifest(self.folder)["shipped"]
-        ):
+        if self.folder.resolve().parent == BOOKS.resolve() and Manifest.read(self.folder).shipped:
             raise PatternnerError(
                 f"this book ships with patternner. Copy {self.folder}, and review the copy."
             )
@@ -224,7 +223,7 @@ class Review:
                     file.write(text.encode(errors="replace"))
                     file.flush()
         # Read back, so that each verdict knows its line.
-        verdicts = store.standing(read_verdicts(self.folder, book.language), book.edits)
+        verdicts = standing(read_verdicts(self.folder, book.language), book.edits)
         rules = in_force(book.lines, verdicts, self._ids)
         self.book = self.book.reviewed(replace(book, rules=rules, verdicts=verdicts))
 

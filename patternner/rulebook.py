@@ -5,58 +5,57 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.formats.facts import Facts, known_facts
-from patternner.model import store
 from patternner.model.book import Book, Summary
 from patternner.model.lookup import foreign_types
+from patternner.model.manifest import MANIFEST
+from patternner.model.saving import save_book
 from patternner.resources import BOOKS, PACKS
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
-from patternner.rules.rule import ENTITIES, RELATIONS, Rule
+from patternner.rules.rule import RELATIONS, Rule
 from patternner.settings import Settings
-from patternner.tasks.entities.find_entities import EntityFinder
-from patternner.tasks.entities.stored_book import StoredBook
+from patternner.tasks.annotator import Annotator
+from patternner.tasks.frames.fact_graph import respelled
+from patternner.tasks.plan import Compiler
+from patternner.tasks.stored_book import StoredBook
+from patternner.tasks.variant import Variant
 from patternner.text.language import language_code
 
 if TYPE_CHECKING:
     from patternner.tasks.explaining.explain import Account
     from patternner.tasks.explaining.explainer import Explainer
-    from patternner.tasks.find_layers import LayerFinder
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
 BATCH_CHARACTERS = 1_000_000
+_COMPILED = ("_compiler", "annotator", "explainer")
 
 
 class RuleBook:
     """Finds entities, relations and events. Get one from `mine` or `load`."""
 
-    def __init__(
-        self,
-        book: Book | StoredBook,
-        grammar: Grammar | None = None,
-        renames: Mapping[str, str] | None = None,
-    ) -> None:
-        self._book, self.grammar, self.renames = book, grammar, dict(renames or {})
+    def __init__(self, book: Book | StoredBook, variant: Variant | None = None) -> None:
+        self._book, self._variant = book, variant or Variant()
+        self.settings = self._variant.settings(book.settings)
 
-    @property
+    def __reduce__(self) -> tuple[type["RuleBook"], tuple[Book | StoredBook, Variant]]:
+        """Each process compiles its own, or finds it in the cache."""
+        return RuleBook, (self._book, self._variant)
+
+    @cached_property
     def contents(self) -> Book:
-        return self._book.contents if isinstance(self._book, StoredBook) else self._book
+        book = self._book
+        return self._variant.applied(book.contents if isinstance(book, StoredBook) else book)
 
     @property
-    def _as_stored(self) -> StoredBook | None:
-        is_changed = self.grammar or self.renames
-        return self._book if isinstance(self._book, StoredBook) and not is_changed else None
-
-    def __getstate__(self) -> tuple[Book, Grammar | None, dict[str, str]]:
-        """Each process compiles its own."""
-        return self.contents, self.grammar, self.renames
-
-    def __setstate__(self, state: tuple[Book, Grammar | None, dict[str, str]]) -> None:
-        self._book, self.grammar, self.renames = state
+    def _resources(self) -> Book:
+        """For its lists, classes, grammar and facts, which need no rule to be read."""
+        book = self._book
+        return self._variant.applied(book.without_rules if isinstance(book, StoredBook) else book)
 
     @property
     def language(self) -> str:
@@ -71,8 +70,13 @@ class RuleBook:
         return self._book.summary
 
     @property
-    def settings(self) -> Settings:
-        return self._book.settings
+    def grammar(self) -> Grammar | None:
+        """The unweighed one in front of it."""
+        return self._variant.in_force(self._variant.grammar)
+
+    @property
+    def renames(self) -> Mapping[str, str]:
+        return self._variant.renames
 
     @property
     def entity_types(self) -> set[str]:
@@ -80,29 +84,26 @@ class RuleBook:
         return {*self.summary.entities, *(self.grammar.types if self.grammar else ())} - {""}
 
     @cached_property
-    def finder(self) -> EntityFinder:
-        if stored := self._as_stored:
-            return stored.finder()
-        return EntityFinder(self.contents, self.grammar, self.renames)
+    def _compiler(self) -> Compiler:
+        return Compiler(self.contents, self.grammar, self.renames)
 
     @cached_property
-    def layers(self) -> "LayerFinder | None":
-        """What finds relations and events, if the book or a grammar has rules for them."""
-        if (stored := self._as_stored) and not stored.has_layers:
-            return None
-        book = self.contents
-        if not (book.summary.layers or book.verdicts or book.grammar or self.grammar):
-            return None
-        from patternner.tasks.find_layers import LayerFinder
-
-        finder = LayerFinder(book, self.grammar, self.renames, self.finder.analyser)
-        return finder if finder.layers else None
+    def annotator(self) -> Annotator:
+        if isinstance(book := self._book, StoredBook):
+            # A grammar in front is likely to be edited again soon.
+            variant, lasting = self._variant.in_plan(), not self.grammar
+            plan = book.plan(lambda: self._compiler.plan(), variant, lasting=lasting)
+            analyser = book.analyser
+        else:
+            plan, analyser = self._compiler.plan(), self._compiler.analyser
+        facts = self._resources.facts if plan.layers.has_paths else ()
+        return Annotator(plan, analyser, facts, self.settings.fact_score)
 
     @cached_property
     def explainer(self) -> "Explainer":
         from patternner.tasks.explaining.explainer import Explainer
 
-        return Explainer(self.finder, self.layers)
+        return Explainer(self.annotator, self._compiler)
 
     def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
         """Annotate one text, and keep what is needed to say why."""
@@ -112,7 +113,8 @@ class RuleBook:
 
     def __call__(self, text: str | Document, *, min_score: float = 0.0) -> Document:
         """Annotate one text. Entities that a document already has stay."""
-        return self._annotate([Document(text) if isinstance(text, str) else text], min_score)[0]
+        document = Document(text) if isinstance(text, str) else text
+        return self.annotator.annotate([document], min_score)[0]
 
     def pipe(
         self,
@@ -136,12 +138,7 @@ class RuleBook:
             yield from piped(self, batches(documents), min_score, jobs, on_error)
         else:
             for batch in batches(documents):
-                yield from self._annotate(batch, min_score)
-
-    def _annotate(self, batch: Sequence[Document], min_score: float) -> list[Document]:
-        if not self.layers:
-            return self.finder.annotate(batch, min_score)
-        return self.layers.annotate(self.finder, batch, min_score)[0]
+                yield from self.annotator.annotate(batch, min_score)
 
     def predict(
         self, gold: Iterable[Document], *, min_score: float = 0.0, given_entities: bool = False
@@ -155,19 +152,14 @@ class RuleBook:
 
     def for_given_entities(self) -> "RuleBook":
         """The book without its rules for entities, to relate only those that the input has."""
-        book = self.contents
-        rules = [rule for rule in book.rules if rule.layer != ENTITIES]
-        own, other = (
-            grammar and grammar.for_given_entities() for grammar in (book.grammar, self.grammar)
-        )
-        return RuleBook(replace(book, rules=rules, grammar=own), other, self.renames)
+        return self._with(given_entities=True)
 
     def with_grammar(self, *paths: Path | str) -> "RuleBook":
         """The book behind an unweighed grammar, which keeps its entities; the book fills in."""
-        earlier, book = self.grammar.roots if self.grammar else [], self.contents
+        earlier, book = self.grammar.roots if self.grammar else [], self._resources
         grammar = read_grammar([*earlier, *paths], book.language, book.lists, book.classes)
         warn_of([*grammar.warnings, *foreign_types(grammar, book)])
-        return RuleBook(book, grammar, self.renames)
+        return self._with(grammar=grammar)
 
     def with_facts(
         self, facts: Facts | None = None, *, fact_score: float | None = None
@@ -175,38 +167,35 @@ class RuleBook:
         """The book with more known facts for its paths, or with another `Settings.fact_score`."""
         if facts is None and fact_score is None:
             return self
-        book = self.contents
-        from patternner.tasks.frames.fact_graph import respelled
-
-        if not (self.layers and self.layers.has_paths):
+        if not self.annotator.plan.layers.has_paths:
             raise PatternnerError(
                 "no rule here follows a path, so facts would change nothing. Mine with --paths."
             )
-        if fact_score is not None:
-            book = replace(book, settings=replace(book.settings, fact_score=fact_score))
-        more = known_facts(facts or (), book.language)
-        known = dict.fromkeys(
-            [*book.facts, *respelled(more, book.summary.layers.get(RELATIONS, ()))]
-        )
-        return RuleBook(replace(book, facts=list(known)), self.grammar, self.renames)
+        more = known_facts(facts or (), self.language)
+        known = [*self._variant.facts, *respelled(more, self.summary.layers.get(RELATIONS, ()))]
+        score = self.settings.fact_score if fact_score is None else fact_score
+        return self._with(facts=known, fact_score=score)
 
     def reviewed(self, book: Book) -> "RuleBook":
         """The same book under other verdicts. What is compiled stays, if the rules do."""
-        later = RuleBook(book, self.grammar, self.renames)
+        later = RuleBook(book, self._variant)
         if book.rules == self.rules:
-            later.__dict__ = self.__dict__ | later.__dict__
+            vars(later).update({name: own for name, own in vars(self).items() if name in _COMPILED})
         return later
 
     def renamed(self, types: Mapping[str, str]) -> "RuleBook":
         """The book with other names for its types and its grammars'. The empty name drops one."""
         earlier = {old: types.get(new, new) for old, new in self.renames.items()}
-        return RuleBook(self.contents, self.grammar, {**types, **earlier})
+        return self._with(renames={**types, **earlier}) if types else self
+
+    def _with(self, **changes: Any) -> "RuleBook":
+        return RuleBook(self._book, replace(self._variant, **changes))
 
     def save(self, folder: Path | str) -> None:
         """Write the book. It replaces only a book for the same job, whose verdicts it has."""
         if self.grammar or self.renames:
             raise PatternnerError("a grammar or new type names are saved only if given to `mine`.")
-        store.save(self.contents, Path(folder))
+        save_book(self.contents, Path(folder))
 
     def _repr_html_(self) -> str:
         from patternner.render.notebook import show_rules
@@ -221,11 +210,7 @@ class RuleBook:
 def load(book: Path | str) -> RuleBook:
     """Open the rule book in a folder, or the one that ships for a language: `load("en")`."""
     folder = Path(book)
-    if (
-        isinstance(book, str)
-        and book in shipped_languages()
-        and not (folder / store.MANIFEST).exists()
-    ):
+    if isinstance(book, str) and book in shipped_languages() and not (folder / MANIFEST).exists():
         folder = BOOKS / book
     stored = StoredBook(folder)
     warn_of(stored.warnings)
@@ -244,9 +229,7 @@ def load_grammar(*paths: Path | str, language: str | None = None) -> RuleBook:
 
 
 def shipped_languages() -> list[str]:
-    return sorted(
-        pack.name for pack in PACKS.iterdir() if (BOOKS / pack.name / store.MANIFEST).exists()
-    )
+    return sorted(pack.name for pack in PACKS.iterdir() if (BOOKS / pack.name / MANIFEST).exists())
 
 
 def warn_of(messages: Iterable[str]) -> None:

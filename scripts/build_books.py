@@ -22,7 +22,8 @@ import numpy as np
 from patternner import Document, mine, read
 from patternner.document import Tokens
 from patternner.engine.ragged import ints, offsets_of
-from patternner.model import store
+from patternner.model.manifest import MANIFEST
+from patternner.model.saving import save_book
 from patternner.resources import BOOKS
 
 LANGUAGES = ("en", "fr", "pt", "zh")
@@ -91,8 +92,8 @@ def build(language: str, documents: list[Document], folder: Path) -> None:
     grammars = [language] if language in WITH_GRAMMAR else []
     book = mine(documents, language=language, grammars=grammars)
     with tempfile.TemporaryDirectory() as draft:
-        store.save(book.contents, Path(draft) / language, shipped=True)
-        if (folder / store.MANIFEST).exists():
+        save_book(book.contents, Path(draft) / language, shipped=True)
+        if (folder / MANIFEST).exists():
             shutil.rmtree(folder)
         shutil.copytree(Path(draft) / language, folder)
     print(f"{folder}: {book}")

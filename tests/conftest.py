@@ -5,7 +5,7 @@ import pytest
 
 import patternner
 from patternner.resources import SAMPLE
-from patternner.tasks.entities import stored_book
+from patternner.tasks import stored_book
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -13,9 +13,9 @@ from benchmarks.run import Run
 from patternner import Document, Entity, Relation, RuleBook, compare, mine
 from patternner.engine.beam import NONE, WIDTH, best_parts
 from patternner.model.book import Book
-from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT
+from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT, weights_by_key
 from patternner.rules.rule import Rule
-from patternner.tasks.joint.find_jointly import JointSearch, Problem, weights_of
+from patternner.tasks.joint.find_jointly import JointSearch, Problem
 from patternner.tasks.learning.mine_joint import (
     MOST_LINES,
     Fold,
@@ -90,10 +90,10 @@ def _lines(
 
 
 def _joint(groups: Collection[str], folds: Sequence[Fold], regime: Regime, seed: int) -> Decoder:
-    weights = weights_of(_lines(folds, groups, regime, seed))
+    weights = weights_by_key(_lines(folds, groups, regime, seed))
 
     def decode(problem: Problem) -> np.ndarray:
-        own = np.array([weights.get(key, 0.0) for key in problem.keys])
+        own = problem.weights(weights)
         return best_parts(problem.space, problem.terms, own, np.zeros(len(problem.part)), WIDTH)
 
     return decode

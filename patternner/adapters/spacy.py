@@ -58,7 +58,11 @@ class EntityComponent:
     @property
     def labels(self) -> tuple[str, ...]:
         """Empty until the book is open: `spacy.load` asks before it hands over the saved copy."""
-        return tuple(filter(None, self.book.finder.types)) if "book" in vars(self) else ()
+        return (
+            tuple(filter(None, self.book.annotator.plan.entities.types))
+            if "book" in vars(self)
+            else ()
+        )
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))

@@ -34,7 +34,7 @@ def check(
     Name a corpus's train and test parts as two paths to see what they share.
     A grammar's examples are run. Name a corpus with it to see its dead and shadowed rules.
     """
-    from patternner.model.store import MANIFEST
+    from patternner.model.manifest import MANIFEST
 
     books = [p.parent if p.suffix == ".rules" else p for p in paths if p.exists()]
     books = [folder for folder in books if (folder / MANIFEST).exists()]

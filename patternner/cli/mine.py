@@ -65,7 +65,7 @@ def mine(
     )
     from patternner import learning
     from patternner.formats import refuse_overwriting
-    from patternner.model.store import replaceable_book
+    from patternner.model.overwriting import replaceable_book
     from patternner.rulebook import RuleBook
     from patternner.tasks.frames.gold import NO_ANNOTATION
 
@@ -118,7 +118,7 @@ def book_name(corpus: Path) -> str:
 
 def _report(book: "RuleBook", out: Path) -> None:
     from patternner.model.book import NAMES, RULE_FILES
-    from patternner.model.store import FACTS
+    from patternner.model.manifest import FACTS
 
     summary, settings = book.summary, book.contents.settings
     say(

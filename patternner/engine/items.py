@@ -44,6 +44,19 @@ class Clauses(NamedTuple):
     result: np.ndarray
 
 
+def held(column: np.ndarray) -> Pairs:
+    """The items of a column that has one or -1 for each position."""
+    positions = np.flatnonzero(column >= 0)
+    return positions, column[positions]
+
+
+def spread(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """A value for each sentence, as one for each position; -1 at edges."""
+    by_position = np.append(np.repeat(values, np.diff(edges)), -1)
+    by_position[edges] = -1
+    return by_position
+
+
 @subkernel
 def word_items(edges: np.ndarray, words: np.ndarray, of_word: Ragged) -> Items:
     return Items(edges, words, of_word, empty_rows(len(words)))
@@ -86,7 +99,7 @@ def derived(items: Items, clauses: Clauses) -> Ragged:
     _, words, (word_offsets, of_word), (position_offsets, of_position) = items
     (trigger_offsets, triggered), (literal_offsets, literals), result = clauses
     held_at = np.full(len(trigger_offsets), -1, np.int32)
-    held = np.empty(len(held_at), np.int32)
+    here = np.empty(len(held_at), np.int32)
     offsets, values = np.zeros(len(words) + 1, np.int64), np.empty(len(result), np.int32)
     total = 0
     for position in range(len(words)):
@@ -97,11 +110,11 @@ def derived(items: Items, clauses: Clauses) -> Ragged:
         shift = position_offsets[position] - own
         for k in range(position_offsets[position + 1] - shift):
             item = of_word[first + k] if k < own else of_position[shift + k]
-            held[count] = item
+            here[count] = item
             count += held_at[item] != position
             held_at[item] = position
         for k in range(count):
-            for i in range(trigger_offsets[held[k]], trigger_offsets[held[k] + 1]):
+            for i in range(trigger_offsets[here[k]], trigger_offsets[here[k] + 1]):
                 clause = triggered[i]
                 holds = held_at[result[clause]] != position
                 for j in range(literal_offsets[clause], literal_offsets[clause + 1]):

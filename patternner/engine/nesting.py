@@ -1,12 +1,41 @@
 """A nested level is the same job again, with each outer span as a sentence of its own."""
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.decode import Spans
-from patternner.engine.items import Items
+from patternner.engine.decode import Lattice, Spans
+from patternner.engine.items import Clauses, Items, derive, held, spread
 from patternner.engine.ragged import ints, offsets_of, ranges
+from patternner.engine.score import Scorer, gap_scores
+from patternner.engine.spans import among, decode
+
+
+class Decoder(NamedTuple):
+    """All that finds the spans of one level."""
+
+    scorer: Scorer
+    lattice: Lattice
+    entering: np.ndarray
+    """The columns that put the next token in a span."""
+    types: np.ndarray
+    within: np.ndarray
+    """For each state: its type as a number, and the item that the tokens inside it get."""
+
+    def named(self, spans: Spans) -> Spans:
+        return spans._replace(state=self.types[spans.state])
+
+
+class Decoded(NamedTuple):
+    """All that a decoder saw and chose."""
+
+    items: Items
+    scores: np.ndarray
+    barred: Spans
+    found: Spans
+    probabilities: np.ndarray
 
 
 class Interior(NamedTuple):
@@ -29,14 +58,7 @@ class Interior(NamedTuple):
         items = Items(self.edges, whole.words[self.source], whole.of_word, of_position)
         if labels is None:
             return items
-        spread = self.spread(labels)
-        return items.adding([(np.flatnonzero(spread >= 0), spread[spread >= 0])])
-
-    def spread(self, values: np.ndarray) -> np.ndarray:
-        """A value for each outer span, as one for each position; -1 at edges."""
-        spread = np.append(np.repeat(values, np.diff(self.edges)), -1)
-        spread[self.edges] = -1
-        return spread
+        return items.adding([held(spread(labels, self.edges))])
 
     def inward(self, spans: Spans) -> Spans:
         around = np.searchsorted(self.outer.start, spans.start, side="right") - 1
@@ -47,3 +69,42 @@ class Interior(NamedTuple):
         """The spans in the whole batch, and which outer span each lies in."""
         start, end = ints(self.source[spans.start]), ints(self.source[spans.end - 1] + 1)
         return Spans(start, end, spans.state), np.searchsorted(self.edges, spans.start) - 1
+
+
+class Inner(NamedTuple):
+    """What one nested level adds."""
+
+    spans: Spans
+    """In the whole batch, with types for their states."""
+    probabilities: np.ndarray
+    """Each includes those of the spans around it."""
+    source: np.ndarray
+    decoded: Decoded
+    """In the positions of an Interior with that `source`."""
+
+
+def inner_levels(
+    decoders: Sequence[Decoder],
+    clauses: Clauses,
+    whole: Items,
+    found: Spans,
+    probabilities: np.ndarray,
+    barred: Spans,
+) -> Iterator[Inner]:
+    """The spans inside those that the first decoder `found`, then those inside them, and so on.
+    None repeats a span around it, or one that is `barred`, whose states are types."""
+    taken = Spans.joined([barred, decoders[0].named(found)])
+    for above, decoder in pairwise(decoders):
+        if not len(probabilities):
+            return
+        interior = Interior.of(found)
+        items = interior.items(whole, above.within[found.state])
+        scores = gap_scores(decoder.scorer, derive(items, clauses))
+        decoded = Decoded(
+            items, scores, Spans.joined([]), *decode(decoder.lattice, scores, items.edges)
+        )
+        found, parent = interior.outward(decoded.found)
+        new = ~among(decoder.named(found), taken)
+        found, probabilities = found.take(new), (decoded.probabilities * probabilities[parent])[new]
+        taken = Spans.joined([taken, decoder.named(found)])
+        yield Inner(decoder.named(found), probabilities, interior.source, decoded)

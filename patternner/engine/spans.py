@@ -44,6 +44,13 @@ def covered(start: np.ndarray, end: np.ndarray, size: int) -> np.ndarray:
     return mask
 
 
+def painted(spans: Spans, size: int, elsewhere: int = -1) -> np.ndarray:
+    """For each of `size` positions, the state of the last span that covers it."""
+    states, lengths = np.full(size, elsewhere, np.int32), spans.end - spans.start
+    states[ranges(spans.start, lengths)] = np.repeat(spans.state, lengths)
+    return states
+
+
 def overlapping(start: np.ndarray, end: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """For each span, whether the mask holds any of its positions."""
     before = np.append(0, np.cumsum(mask))

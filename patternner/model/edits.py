@@ -78,6 +78,18 @@ def merged(edits: Iterable[Verdicts]) -> dict[str, Verdict]:
     return verdicts
 
 
+def standing(stored: Verdicts, edits: Verdicts) -> dict[str, Verdict]:
+    """Of a verdict and a hand edit of the same rule, the later holds."""
+    verdicts = dict(stored)
+    for key, edit in edits.items():
+        verdict = stored.get(key, edit)
+        later = verdict if edit.kind == NOTE or verdict.over == edit.state else edit
+        verdicts[key] = later._replace(
+            note=joined_notes(verdict.note, edit.note), private=verdict.private or edit.private
+        )
+    return verdicts
+
+
 def has_stray_comment(mined: str, edited: str) -> bool:
     """Whether a comment was written in a file that has no rule left to carry it."""
     untouched, lines = set(split_lines(mined)), split_lines(edited)

@@ -189,6 +189,7 @@ class Links(Columns):
         self.types, self.markers = list(types), [Marker("link", name) for name in ("", *types)]
         self._numbers = {(marker,): number for number, marker in enumerate(self.markers)}
         self._of_marker = {marker: [number] for number, marker in enumerate(self.markers)}
+        self.entering = []
 
     def lattice(self) -> Lattice:
         arcs = ints(np.arange(len(self)))

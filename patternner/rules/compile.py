@@ -1,7 +1,7 @@
 """Turn weighted rules into the arrays that score gaps."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from patternner.engine.automaton import NO_STEP, SKIP_STEP, Slots, index
 from patternner.engine.decode import Lattice
 from patternner.engine.items import Clauses
+from patternner.engine.nesting import Decoder
 from patternner.engine.ragged import ints
 from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
 from patternner.engine.skipping import SkipTrie, skip_trie
@@ -54,6 +55,19 @@ class CompiledRules(NamedTuple):
     def of_layer(self, layer: str) -> list[Level]:
         return [
             own for own, at in zip(self.levels, self.sections, strict=True) if at.layer == layer
+        ]
+
+    def decoders(self, layer: str, number: Callable[[str], int]) -> list[Decoder]:
+        """One for each level of a layer. `number` gives 0 for the empty type."""
+        return [
+            Decoder(
+                scorer,
+                lattice,
+                ints(columns.entering),
+                ints(list(map(number, ["", *columns.types]))),
+                self.vocabulary.numbers("within", ["", *columns.types]),
+            )
+            for scorer, columns, lattice in self.of_layer(layer)
         ]
 
 

@@ -2,6 +2,7 @@
 `joint:roles(works_for.head, lives_in.head)`."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from patternner.rules.rule import JOINT, Rule
@@ -116,6 +117,13 @@ def key_of(rule: Rule) -> Key:
     (item,) = rule.steps
     assert isinstance(item, Item)
     return item.value
+
+
+def weights_by_key(lines: Iterable[Rule]) -> dict[Key, float]:
+    sums: dict[Key, float] = {}
+    for line in lines:
+        sums[key_of(line)] = sums.get(key_of(line), 0.0) + (line.own_weight or 0)
+    return sums
 
 
 def arguments_of(key: Key, *kinds: str) -> list[str]:

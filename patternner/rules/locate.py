@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import Slots, index
-from patternner.engine.items import Items, derive
+from patternner.engine.automaton import Automaton, Slots, index
+from patternner.engine.items import Clauses, Items, derive
 from patternner.engine.match import Firings, match
 from patternner.engine.ragged import ints
 from patternner.errors import InputError, PatternnerError
@@ -14,6 +15,26 @@ from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import Mark, Rule
 from patternner.text.vocabulary import Vocabulary
+
+
+class SlotMatcher(NamedTuple):
+    """A Locator as plain data."""
+
+    automaton: Automaton
+    clauses: Clauses
+    matched: np.ndarray
+    """For each of the automaton's slots, the one that it stands for."""
+    intercepts: np.ndarray
+
+    def fire(self, items: Items) -> Firings:
+        """The slots of one match stand together. An intercept fires at every gap."""
+        gap, slot = match(self.automaton, derive(items, self.clauses))
+        real = (gap > 0) & (gap < len(items.words))
+        every_gap = np.arange(1, len(items.words))
+        return Firings(
+            ints(np.append(gap[real], np.repeat(every_gap, len(self.intercepts)))),
+            ints(np.append(self.matched[slot[real]], np.tile(self.intercepts, len(every_gap)))),
+        )
 
 
 class Locator:
@@ -35,20 +56,10 @@ class Locator:
                 raise InputError(str(error), rule.file, rule.line) from None
         self.vocabulary.close()
         pattern, step = ints(patterns)[self.rule], ints([mark.step for mark in self.marks])
-        self._matched, self._intercepts = (
-            ints(np.flatnonzero(pattern >= 0)),
-            np.flatnonzero(pattern < 0),
-        )
-        slots = Slots(pattern[self._matched], step[self._matched])
-        self._automaton = index(graph.graph(), slots, len(self.vocabulary))
-        self._clauses = conditions.clauses()
+        matched, intercepts = ints(np.flatnonzero(pattern >= 0)), np.flatnonzero(pattern < 0)
+        slots = Slots(pattern[matched], step[matched])
+        automaton = index(graph.graph(), slots, len(self.vocabulary))
+        self.matcher = SlotMatcher(automaton, conditions.clauses(), matched, intercepts)
 
     def fire(self, items: Items) -> Firings:
-        """The slots of one match stand together. An intercept fires at every gap."""
-        gap, slot = match(self._automaton, derive(items, self._clauses))
-        real = (gap > 0) & (gap < len(items.words))
-        every_gap = np.arange(1, len(items.words))
-        return Firings(
-            ints(np.append(gap[real], np.repeat(every_gap, len(self._intercepts)))),
-            ints(np.append(self._matched[slot[real]], np.tile(self._intercepts, len(every_gap)))),
-        )
+        return self.matcher.fire(items)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from patternner.errors import InputError
-from patternner.rules.rule import HEAD, PATH, TAIL, Both, Pattern
+from patternner.rules.rule import HEAD, PATH, RELATIONS, TAIL, Both, Pattern, Rule, kinds_in
 from patternner.rules.scanner import NAME, Scanner
 from patternner.rules.spell import KEYWORDS, WORD, quoted
 from patternner.text.vocabulary import Item
@@ -27,6 +27,10 @@ _BODY = re.compile(rf"\s*{_PATH.pattern}(?:\s*&\s*{_PATH.pattern})*\s*(?==>)")
 class Edge(NamedTuple):
     relation: str
     backwards: bool = False
+
+
+def has_paths(rules: Iterable[Rule]) -> bool:
+    return PATH in kinds_in({s for rule in rules if rule.layer == RELATIONS for s in rule.steps})
 
 
 def path_item(edges: Iterable[Edge]) -> Item:

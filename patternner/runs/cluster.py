@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from patternner.cache import code_digest
 from patternner.errors import InputError, PatternnerError
 from patternner.files import is_compressed, replacing, writing
 from patternner.formats.pieces import Reading, batches, size_on_disk
@@ -20,7 +21,7 @@ from patternner.formats.reading import File
 from patternner.formats.table import named
 from patternner.rules.grammar_files import grammar_path
 from patternner.runs.job import Job, Recipe
-from patternner.runs.resume import Fingerprint, fingerprint, own_digest, refuse_changes
+from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
 from patternner.runs.stream import Listener, NothingDone, Run
 from patternner.runs.tally import Tally
 from patternner.workers import Pool
@@ -178,7 +179,7 @@ class _Book(WorkerPlugin):
     """
 
     def __init__(self, recipe: Recipe, files: Mapping[Path, bytes]) -> None:
-        self.recipe, self._files, self._digest = recipe, files, own_digest()
+        self.recipe, self._files, self._digest = recipe, files, code_digest()
 
     @classmethod
     def of(cls, job: Job) -> "_Book":
@@ -194,7 +195,7 @@ class _Book(WorkerPlugin):
         return cls(recipe, {_mirrored(path): path.read_bytes() for path in job.book_files()})
 
     def setup(self, worker: Any) -> None:
-        self.is_same_code = own_digest() == self._digest
+        self.is_same_code = code_digest() == self._digest
         self._folder = tempfile.TemporaryDirectory(prefix="book-", dir=worker.local_directory)
         root, recipe = Path(self._folder.name), self.recipe
         for path, data in self._files.items():

@@ -92,11 +92,11 @@ class Job:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             book = recipe.open_book(recipe.model, recipe.language, recipe.grammars)
-        book = book.with_facts(recipe.facts, fact_score=recipe.fact_score)
         book = book.for_given_entities() if recipe.given_entities else book
-        self.book = book.renamed(recipe.renames) if recipe.renames else book
+        book = book.renamed(recipe.renames)
+        self.book = book.with_facts(recipe.facts, fact_score=recipe.fact_score)
         # Now, because a book that cannot be compiled is no document's fault.
-        _ = self.book.finder, self.book.layers
+        _ = self.book.annotator
         folder = recipe.model or (None if recipe.grammars else BOOKS / book.language)
         types = book.entity_types
         needs_entities = recipe.given_entities or (book.settings.given_entities and not types)
@@ -157,12 +157,12 @@ class Job:
         found = list(book.pipe(given, min_score=recipe.min_score))
         if not tokens:
             return found
-        splitter = book.finder.analyser.splitter
+        splitter = book.annotator.analyser.splitter
         found = splitter.with_tokens(found, cut=tokens == "cut")
         if recipe.probabilities:
             from patternner.tasks.entities.tag_probabilities import tag_probabilities
 
-            shares = tag_probabilities(book.finder, given, found)
+            shares = tag_probabilities(book.annotator.entities, given, found)
             return list(map(with_columns, found, repeat(book.settings.columns), shares))
         return [with_columns(document, book.settings.columns) for document in found]
 

@@ -55,15 +55,9 @@ def fingerprint(
     return {
         "the input": inputs.hexdigest(),
         "the book or a grammar": book,
-        "patternner itself": own_digest(),
+        "patternner itself": cache.code_digest(),
         **{name: repr(value) for name, value in options.items()},
     }
-
-
-def own_digest() -> str:
-    """Of patternner's code, since two copies with one version number can differ."""
-    sources = sorted(Path(cache.__file__).parent.rglob("*.py"), key=Path.as_posix)
-    return cache.key(source.read_text("utf-8") for source in sources)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -53,12 +53,12 @@ class Analyser:
         settings = settings or Settings()
         self.given_tags, self.settings = settings.given_tags, settings
         self.language, self.pack = language, pack or PACKS / language
-        conventions = replace(
+        self.conventions = replace(
             read_conventions(self.pack), split_hyphens=bool(settings.split_hyphens)
         )
         # A template counts rows, so under one even Chinese keeps the tokens that it came with.
         keep_tokens = language != "zh" or bool(settings.features)
-        self.splitter = Splitter(conventions, keep_tokens=keep_tokens)
+        self.splitter = Splitter(self.conventions, keep_tokens=keep_tokens)
 
     @cached_property
     def tagger(self) -> Tagger | None:

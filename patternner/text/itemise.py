@@ -24,7 +24,7 @@ from patternner.text.context import (
     context_of,
     sentence_cases,
 )
-from patternner.text.lexicon import Lexicon, Share, TableBuilder, share_of
+from patternner.text.lexicon import Share, TableBuilder, share_of
 from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.wordlists import Entries, Trie, WordLists, find_entries
@@ -93,24 +93,6 @@ class Reader(NamedTuple):
         )
 
 
-class Itemiser:
-    """What `itemise` gives a closed vocabulary, with words kept from one batch to the next."""
-
-    def __init__(
-        self, vocabulary: Vocabulary, lists: WordLists, classes: ClassTable | None, language: str
-    ) -> None:
-        self._vocabulary, tables = vocabulary, TableBuilder()
-        self._reader = Reader.of(vocabulary, lists, tables)
-        self._lexicon = Lexicon(tables.finish(classes), language)
-
-    def items(self, analysis: Analysis) -> Items:
-        listed, tags = (
-            self._lexicon.items(analysis.words.distinct),
-            _tags(analysis, self._vocabulary),
-        )
-        return read_items(self._reader, analysis.layout, listed, tags)[0]
-
-
 @dataclass(frozen=True)
 class Itemised:
     items: Items
@@ -138,7 +120,7 @@ def itemise(
     if lent := [column for name, column in by_word.items() if name in lent_columns]:
         _lend(np.array(lent), layout, vocabulary)
         wanted = wanted._replace(links=vocabulary.link_table(RELATIONS))
-    tags = _tags(analysis, vocabulary)
+    tags = analysis.tags if needs_tags(vocabulary) else np.full_like(words.at, -1)
     of_word = item_rows(list(by_word.values()), len(words))
     items, columns, _ = in_context(layout, tags, of_word, lists.listed(words), wanted)
     named = zip(_FIXED, columns, strict=False)
@@ -148,10 +130,6 @@ def itemise(
 
 def needs_tags(vocabulary: Vocabulary) -> bool:
     return vocabulary.wants("tag") or vocabulary.wants("chunk")
-
-
-def _tags(analysis: Analysis, vocabulary: Vocabulary) -> np.ndarray:
-    return analysis.tags if needs_tags(vocabulary) else np.full_like(analysis.words.at, -1)
 
 
 def _lend(lent: np.ndarray, layout: Layout, vocabulary: Vocabulary) -> None:

@@ -45,6 +45,10 @@ class Vocabulary:
             self.items.append(item)
         return number
 
+    def number(self, item: Item) -> int:
+        """-1 for a new item, once it is closed."""
+        return self.of_kind(item.kind).get(item.value, -1) if self.closed else self.add(item)
+
     def close(self) -> None:
         self.closed = True
         self._affixes = {kind: sorted(set(map(len, self.of_kind(kind)))) for kind in self._affixes}

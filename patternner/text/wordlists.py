@@ -19,8 +19,7 @@ from patternner.engine.ragged import Ragged, group, grown, ints
 from patternner.errors import InputError
 from patternner.files import read_text
 from patternner.resources import PACKS
-from patternner.text.analysis import Analysis
-from patternner.text.context import UNCASED, Layout, sentence_cases
+from patternner.text.context import UNCASED, Layout
 from patternner.text.outline import CAPITALISED, TRAITS
 from patternner.text.pack import LISTS
 from patternner.text.spelling import code_points, cut_out, fold, normal, numbered
@@ -83,13 +82,6 @@ class WordLists:
     def listed(self, words: Words) -> Ragged:
         """Each word's items in the lists' vocabulary."""
         return item_rows(list(words.columns(self.vocabulary, ("lower",)).values()), len(words))
-
-    def find(self, analysis: Analysis) -> Spans:
-        """The entries in a batch. The state of a span is the number of its list."""
-        layout, listed = analysis.layout, self.listed(analysis.words)
-        return find_entries(
-            self.trie, layout, sentence_cases(layout), listed, len(self.texts)
-        ).spans
 
     def ids(self) -> list[list[str]]:
         """For each list, the id on each line. A list that has no ids has no lines."""

@@ -162,7 +162,7 @@ def test_a_long_list_has_a_bounded_number_of_terms():
     sizes = []
     for count in (200, 400):
         text = " knows ".join(["Ada"] * count)
-        (found,), _, search = book.layers.annotate(book.finder, [Document(text)])
+        (found,), _, search = book.annotator.trace([Document(text)])
         assert len(found.entities) == count < len(found.relations)
         sizes.append(len(search.problem.terms.value))
     assert sizes[1] < 2.2 * sizes[0]

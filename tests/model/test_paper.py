@@ -77,7 +77,7 @@ def test_a_saved_book_gives_scikit_learns_probabilities(case, sample, tmp_path, 
     assert (len(gaps.classes) == 2) == (case == "two classes")
 
     book = patternner.load(tmp_path / "book")
-    rules, analyser = compile_rules(book.rules), book.finder.analyser
+    rules, analyser = compile_rules(book.rules), book.annotator.analyser
     analysis = analyser.analyse(corpus, around_entities=True)
     no_lists = WordLists({}, analyser.splitter.tokeniser)
     items = derive(itemise(analysis, rules.vocabulary, no_lists, None).items, rules.clauses)

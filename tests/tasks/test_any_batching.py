@@ -45,14 +45,14 @@ def long(sample):
 @pytest.mark.parametrize("given", ["nothing", "tokens", "entities"])
 def test_a_long_document_reads_the_same_in_excerpts(book, long, given, monkeypatch):
     if given == "tokens":
-        (long,) = book.finder.analyser.splitter.with_tokens([long])
+        (long,) = book.annotator.analyser.splitter.with_tokens([long])
     elif given == "entities":
         long = replace(long, entities=book(long).entities[::3])
     documents = [Document("Ada Quill said no."), long, Document("")]
-    whole = book.finder.annotate(documents)
+    whole = book.annotator.annotate(documents)
     assert len(whole[1].entities) > 500
     monkeypatch.setattr(find_entities, "EXCERPT_CHARACTERS", 5_000)
-    assert book.finder.annotate(documents) == whole
+    assert book.annotator.annotate(documents) == whole
 
 
 def test_threads_share_a_book_whose_memory_keeps_filling(book, sample, monkeypatch):
@@ -72,12 +72,12 @@ def test_a_memo_is_bounded_and_keeps_what_it_knew(monkeypatch):
 
 @pytest.mark.parametrize(("language", "text"), [("en", None), ("zh", "李明在北京大学工作了12年。")])
 def test_annotation_sees_the_items_that_mining_would(language, text, sample):
-    book, trace = patternner.load(language), find_entities.Trace()
-    finder = book.finder
-    finder.annotate([Document(text or sample[0].text)], trace=trace)
-    vocabulary = finder.compiled.vocabulary
-    mined = itemise(trace.analysis, vocabulary, finder.lists, book.contents.classes).items.of_word
-    seen = trace.decodings[0].items.of_word
+    book = patternner.load(language)
+    draft = book.annotator.entities.draft([Document(text or sample[0].text)])
+    rules = book.explainer.compiler.entities
+    vocabulary, classes = rules.compiled.vocabulary, book.contents.classes
+    mined = itemise(draft.analysis, vocabulary, rules.lists, classes).items.of_word
+    seen = draft.workings.decoded.items.of_word
     for word in range(len(mined.lengths)):
         assert sorted(seen.row(word)) == sorted(mined.row(word))
 

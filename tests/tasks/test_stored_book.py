@@ -10,9 +10,9 @@ import pytest
 import patternner
 from patternner import cache
 from patternner.engine.ragged import from_rows
-from patternner.model import store
 from patternner.packing import packed, unpacked
 from patternner.rules.spell import rule_id
+from patternner.tasks import stored_book
 from tests.examples import contents, hand_made, markup
 
 RULES = """
@@ -43,7 +43,7 @@ def edit(path, old, new):
 
 def test_a_second_run_reads_no_rules_and_leaves_the_folder_alone(folder, monkeypatch):
     before = contents(folder)
-    monkeypatch.setattr(store, "load", None)
+    monkeypatch.setattr(stored_book, "with_rules", None)
     assert markup(patternner.load(folder)(TEXT)) == BOTH
     assert contents(folder) == before
 

@@ -9,7 +9,7 @@ import pytest
 import patternner
 from patternner.errors import PatternnerError
 from patternner.model.edits import unsealed
-from patternner.model.store import replaceable_book
+from patternner.model.overwriting import replaceable_book
 from patternner.rules.spell import rule_id
 from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.vocabulary import Item

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.decode import Lattice, Spans, first_spans, room_for_spans
+from patternner.engine.decode import Spans, first_spans, room_for_spans
 from patternner.engine.held import Held
-from patternner.engine.items import Clauses, Items, derive, extended, word_items
+from patternner.engine.items import Clauses, derive, extended, word_items
 from patternner.engine.kernel import inlined, kernel, leaf, subkernel
+from patternner.engine.nesting import Decoded, Decoder
 from patternner.engine.passes import MUST, Findings, Passes, evidence, no_findings, run_passes
 from patternner.engine.ragged import Ragged, count_to, empty_rows, grouped
-from patternner.engine.score import Scorer, Weights, gap_scores
+from patternner.engine.score import Weights, gap_scores
 from patternner.engine.spans import any_within, decode_without
 from patternner.text.context import Layout
 from patternner.text.itemise import Reader, read_items
@@ -44,23 +45,9 @@ class BookPart(NamedTuple):
     tagger: Weights
     reader: Reader
     clauses: Clauses
-    scorer: Scorer
-    lattice: Lattice
-    entering: np.ndarray
-    types: np.ndarray
-    """For each state."""
+    decoder: Decoder
     learned: np.ndarray
     """For each type, whether the book was mined with it."""
-
-
-class Decoded(NamedTuple):
-    """All that the decoder saw and chose."""
-
-    items: Items
-    scores: np.ndarray
-    barred: Spans
-    found: Spans
-    probabilities: np.ndarray
 
 
 class Ruling(NamedTuple):
@@ -80,6 +67,8 @@ class Workings(NamedTuple):
     """For the book's own grammar, and for the unweighed one."""
     ruling: Ruling
     decoded: Decoded
+    in_lists: Entries
+    """Those of the book's own word lists."""
 
 
 @kernel
@@ -113,12 +102,15 @@ def find_outermost(
     count = _fix(unweighed, second, -1, barred, by_start, taken, fixed, count)
     ruling = Ruling(given, barred, by_start, first_spans(fixed, count))
     findings = first, second
-    decoded = _decode(book, (weighed, unweighed), findings, layout, listed, tags, taken, barred)
+    decoded, in_lists = _decode(
+        book, (weighed, unweighed), findings, layout, listed, tags, taken, barred
+    )
     rows = all_rows(
         book, weighed, layout, first.entities, ruling, decoded.found, decoded.probabilities
     )
     if keep_workings:
-        return rows, Workings(tags, findings, (first_entries, second_entries), ruling, decoded)
+        entries = first_entries, second_entries
+        return rows, Workings(tags, findings, entries, ruling, decoded, in_lists)
     return rows, None
 
 
@@ -136,7 +128,7 @@ def all_rows(
     fixed = len(ruling.fixed.start)
     found = room_for_spans(fixed + len(probabilities) + len(proposed.start))
     _name(ruling.fixed, count_to(len(book.value.learned)), found, 0)
-    _name(decoded, book.value.types, found, fixed)
+    _name(decoded, book.value.decoder.types, found, fixed)
     count = _pass_on(
         weighed, proposed, book.value.learned, ruling, found, fixed + len(probabilities)
     )
@@ -241,13 +233,14 @@ def _decode(
     tags: np.ndarray,
     taken: np.ndarray,
     barred: Spans,
-) -> Decoded:
-    _, _, reader, clauses, scorer, lattice, entering, types, _ = book.value
+) -> tuple[Decoded, Entries]:
+    _, _, reader, clauses, (scorer, lattice, entering, types, _), _ = book.value
     size, none = len(layout.words), room_for_spans(0)
     if reader.words.first == reader.words.past:  # a grammar runs alone
         items = word_items(layout.edges, layout.words, empty_rows(len(layout.outlines)))
-        return Decoded(items, np.empty((0, 0), np.float32), none, none, np.empty(0))
-    items, _ = read_items(reader, layout, listed, tags)
+        nothing = Decoded(items, np.empty((0, 0), np.float32), none, none, np.empty(0))
+        return nothing, Entries(none, none.start)
+    items, entries = read_items(reader, layout, listed, tags)
     for i in range(len(grammars)):
         parts, kin = grammars[i].value.parts, grammars[i].value.kin
         if len(parts) and len(findings[i].rule):
@@ -259,15 +252,12 @@ def _decode(
     own, count = room_for_spans(len(barred.start) * len(types)), 0
     for i in range(len(barred.start)):
         for state in range(1, len(types)):
-            own.start[count], own.end[count], own.state[count] = (
-                barred.start[i],
-                barred.end[i],
-                state,
-            )
+            own.start[count], own.end[count] = barred.start[i], barred.end[i]
+            own.state[count] = state
             count += types[state] == barred.state[i]
     own = first_spans(own, count)
     found, probabilities = decode_without(lattice, scores, layout.edges, own)
-    return Decoded(items, scores, own, found, probabilities)
+    return Decoded(items, scores, own, found, probabilities), entries
 
 
 @subkernel

@@ -1,8 +1,6 @@
 """Annotate documents with the entities that a book and its grammars find."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,31 +9,22 @@ import numpy as np
 from patternner.document import Document, Entity
 from patternner.engine.decode import Spans
 from patternner.engine.held import hold
-from patternner.engine.items import Items, derive
-from patternner.engine.nesting import Interior
+from patternner.engine.nesting import Inner, inner_levels
 from patternner.engine.ragged import ints
-from patternner.engine.score import gap_scores
-from patternner.engine.spans import among, covered, decode
-from patternner.model.book import Book
-from patternner.rules.compile import CompiledRules, Level
-from patternner.rules.grammar import Grammar
-from patternner.rules.rule import Rule
-from patternner.tasks.entities.cascade import Cascade, Matches
+from patternner.engine.spans import covered
 from patternner.tasks.entities.entity_kernel import (
     SCORE,
     SCORE_UNITS,
     UNSCORED,
-    Decoded,
     Workings,
     all_rows,
     entity_rows,
     find_outermost,
 )
-from patternner.tasks.entities.entity_plan import EntityRules, Plan
+from patternner.tasks.entities.entity_plan import EntityPlan
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.excerpts import excerpt, sure_part
 from patternner.text.lexicon import Lexicon
-from patternner.text.wordlists import WordLists
 
 EXCERPT_CHARACTERS = 600_000
 _TEXT, _ENTITIES = attrgetter("text"), attrgetter("entities")
@@ -44,89 +33,33 @@ _NO_TAGS, _NONE_GIVEN = ints([]), np.empty(0, np.bool_)
 _SCORES = [*(units / SCORE_UNITS for units in range(SCORE_UNITS + 1)), None]
 
 
-class Decoding(NamedTuple):
-    """All that the decoder saw and chose at one level."""
+class Draft(NamedTuple):
+    """A batch whose outermost entities are chosen, with all that led to them."""
 
-    depth: int
-    level: Level
-    types: list[str]
-    items: Items
-    source: np.ndarray
-    """For each position, the one in the batch."""
-    scores: np.ndarray
-    barred: Spans
-    found: Spans
-
-
-@dataclass
-class Trace:
-    """How a batch was annotated, for explanations."""
-
-    analysis: Analysis | None = None
-    cascades: list[tuple[Cascade, Matches]] = field(default_factory=list)
-    decodings: list[Decoding] = field(default_factory=list)
-    choose: Callable[..., tuple[Spans, np.ndarray]] | None = None
-    """`JointSearch.choose`, if that has the last word on the outermost entities."""
-
-
-class _Inner(NamedTuple):
-    """One nested level."""
-
-    source: np.ndarray
-    decoded: Decoded
+    documents: Sequence[Document]
+    analysis: Analysis
+    listed: np.ndarray
+    """What the lexicon gave for its words."""
     rows: np.ndarray
+    workings: Workings
+    found: Spans
+    probabilities: np.ndarray
+    """The book's own entities: the decoder's, unless the joint search chose others."""
 
 
 class EntityFinder:
-    def __init__(
-        self,
-        book: Book | Callable[[], Book],
-        unweighed: Grammar | None,
-        renames: Mapping[str, str],
-        ready: tuple[Analyser, Plan] | None = None,
-    ) -> None:
-        """With a plan that is `ready`, the book is needed only to explain."""
-        self._book, self._unweighed, self._renames = book, unweighed, renames
-        if ready:
-            self.analyser, plan = ready
-        else:
-            assert isinstance(book, Book)
-            self.analyser = Analyser(book.language, book.pack, book.settings)
-            plan = self._sources.plan()
-        self.use(plan)
-
-    def use(self, plan: Plan) -> None:
-        self.plan, self.types = plan, plan.types
-        self._lexicon = Lexicon(self.plan.tables, self.analyser.language)
+    def __init__(self, plan: EntityPlan, lexicon: Lexicon, analyser: Analyser) -> None:
+        self.plan, self._lexicon, self._analyser = plan, lexicon, analyser
         self._parts = hold(plan.book), hold(plan.grammars[0]), hold(plan.grammars[1])
-        self._needs_workings = bool(self.plan.inner or any(own.lists for own in self.plan.ids))
+        self._needs_draft = bool(plan.inner or any(own.lists for own in plan.ids))
 
-    @cached_property
-    def _sources(self) -> EntityRules:
-        book = self._book if isinstance(self._book, Book) else self._book()
-        return EntityRules(book, self._unweighed, self._renames, self.analyser)
-
-    @property
-    def rules(self) -> list[Rule]:
-        return self._sources.rules
-
-    @property
-    def lists(self) -> WordLists:
-        return self._sources.lists
-
-    @property
-    def compiled(self) -> CompiledRules | None:
-        return self._sources.compiled if self.rules else None
-
-    def annotate(
-        self, documents: Sequence[Document], min_score: float = 0.0, trace: Trace | None = None
-    ) -> list[Document]:
+    def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
-        if trace or sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
-            found = self._find(documents, self.analyser.analyse(documents), min_score, trace)
+        if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
+            found = self._find(documents, self._analyser.analyse(documents), min_score)
             return list(map(Document.extended, documents, found))
         short = [own for own in documents if len(own.text) <= EXCERPT_CHARACTERS]
-        rest = iter(self._find(short, self.analyser.analyse(short), min_score) if short else ())
+        rest = iter(self._find(short, self._analyser.analyse(short), min_score) if short else ())
         return [
             own.extended(
                 next(rest)
@@ -136,11 +69,37 @@ class EntityFinder:
             for own in documents
         ]
 
+    def draft(self, documents: Sequence[Document]) -> Draft:
+        """The first half of `annotate`, for whatever needs more than the entities."""
+        return self._draft(documents, self._analyser.analyse(documents))
+
+    def redrafted(self, draft: Draft, found: Spans, probabilities: np.ndarray) -> Draft:
+        """With other outermost entities in place of the decoder's."""
+        found, probabilities = Spans.joined([found]), probabilities.astype(np.float64)
+        (book, weighed, _), workings = self._parts, draft.workings
+        settled = draft.analysis.layout, workings.findings[0].entities, workings.ruling
+        rows = all_rows(book, weighed, *settled, found, probabilities)
+        return draft._replace(rows=rows, found=found, probabilities=probabilities)
+
+    def finished(self, draft: Draft, min_score: float) -> list[Document]:
+        return list(map(Document.extended, draft.documents, self._completed(draft, min_score)))
+
+    def inner_levels(self, draft: Draft) -> Iterator[Inner]:
+        book, workings = self.plan.book, draft.workings
+        return inner_levels(
+            [book.decoder, *self.plan.inner],
+            book.clauses,
+            workings.decoded.items,
+            draft.found,
+            draft.probabilities,
+            workings.ruling.barred,
+        )
+
     def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
         start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
         while done < length:
             part = [excerpt(document, start, start + size)]
-            analysis = self.analyser.analyse(part)
+            analysis = self._analyser.analyse(part)
             sure, again = sure_part(analysis.batch) if start + size < length else (size, size)
             if 2 * again < size:  # its sentences are so long that most would be read again
                 size *= 2
@@ -151,29 +110,47 @@ class EntityFinder:
             start, done = start + again, start + sure
 
     def _find(
+        self, documents: Sequence[Document], analysis: Analysis, min_score: float
+    ) -> list[list[Entity]]:
+        if self._needs_draft:
+            return self._completed(self._draft(documents, analysis), min_score)
+        listed = self._lexicon.items(analysis.words.distinct)
+        rows, _ = self._outermost(documents, analysis, listed, False)
+        return self._entities(rows, {}, len(documents), min_score)
+
+    def _draft(self, documents: Sequence[Document], analysis: Analysis) -> Draft:
+        listed = self._lexicon.items(analysis.words.distinct)
+        rows, workings = self._outermost(documents, analysis, listed, True)
+        assert workings
+        if self.plan.book.tagger_words.past:
+            analysis.known_tags = workings.tags
+        *_, found, probabilities = workings.decoded
+        return Draft(documents, analysis, listed, rows, workings, found, probabilities)
+
+    def _outermost(
         self,
         documents: Sequence[Document],
         analysis: Analysis,
-        min_score: float,
-        trace: Trace | None = None,
+        listed: np.ndarray,
+        keep_workings: bool,
+    ) -> tuple[np.ndarray, Workings | None]:
+        tags = _NO_TAGS if analysis.known_tags is None else analysis.known_tags
+        layout, given = tuple(analysis.layout), _given(documents, analysis)
+        return find_outermost(*self._parts, layout, listed, tags, given, keep_workings)
+
+    def _completed(self, draft: Draft, min_score: float) -> list[list[Entity]]:
+        """With the nested levels' entities, and with the word lists' ids."""
+        layout, rows = draft.analysis.layout, draft.rows
+        inner = (entity_rows(layout, *own[:2], 0) for own in self.inner_levels(draft))
+        is_scored = rows[:, SCORE] != UNSCORED  # of two on one span, the book's comes first
+        rows = np.vstack([rows[is_scored], *inner, rows[~is_scored]])
+        return self._entities(rows, self._refs(draft), len(draft.documents), min_score)
+
+    def _entities(
+        self, rows: np.ndarray, refs: Mapping[tuple[int, ...], str], count: int, min_score: float
     ) -> list[list[Entity]]:
-        keep_workings = self._needs_workings or trace is not None
-        rows, workings = find_outermost(
-            *self._parts,
-            tuple(analysis.layout),
-            self._lexicon.items(analysis.words.distinct),
-            _NO_TAGS if analysis.known_tags is None else analysis.known_tags,
-            _given(documents, analysis),
-            keep_workings,
-        )
-        refs = {}
-        if workings:
-            rows, refs = (
-                self._completed(rows, analysis, workings, trace),
-                self._refs(analysis, workings),
-            )
-        entities: list[list[Entity]] = [[] for _ in documents]
-        types, new = self.types, tuple.__new__
+        entities: list[list[Entity]] = [[] for _ in range(count)]
+        types, new = self.plan.types, tuple.__new__
         for number, start, end, own, units in rows.tolist():
             score = _SCORES[units]
             if score is None or score >= min_score:
@@ -181,53 +158,10 @@ class EntityFinder:
                 entities[number].append(new(Entity, (start, end, types[own], score, ref)))
         return entities
 
-    def _completed(
-        self, rows: np.ndarray, analysis: Analysis, workings: Workings, trace: Trace | None
-    ) -> np.ndarray:
-        """The rows with the nested levels' entities, and as the trace would have them chosen."""
-        found, scores = workings.decoded.found, workings.decoded.probabilities
-        if trace:
-            self._begin(trace, analysis, workings)
-        if trace and trace.choose:
-            decoded = (trace.decodings[0], scores) if trace.decodings else None
-            chosen, scores = trace.choose(analysis, workings.ruling.fixed, self.types, decoded)
-            found, scores = Spans.joined([chosen]), scores.astype(np.float64)
-            settled = analysis.layout, workings.findings[0].entities, workings.ruling
-            book, weighed, _ = self._parts
-            rows = all_rows(book, weighed, *settled, found, scores) if decoded else rows
-        inner = list(self._inner_levels(analysis, workings, found, scores))
-        if trace:
-            trace.decodings += [self._decoding(i, *own[:2]) for i, own in enumerate(inner, 1)]
-        is_scored = rows[:, SCORE] != UNSCORED  # of two on one span, the book's comes first
-        return np.vstack([rows[is_scored], *(own.rows for own in inner), rows[~is_scored]])
-
-    def _inner_levels(
-        self, analysis: Analysis, workings: Workings, found: Spans, scores: np.ndarray
-    ) -> Iterator[_Inner]:
-        """The book's entities inside its outermost ones, then those inside them, and so on."""
-        items, nothing = workings.decoded.items, Spans.joined([])
-        around = Spans.joined([workings.ruling.barred, _named(found, self.plan.book.types)])
-        for within, scorer, lattice, types in self.plan.inner:
-            if not len(scores):
-                return
-            interior = Interior.of(found)
-            own = interior.items(items, within[found.state])
-            own_scores = gap_scores(scorer, derive(own, self.plan.book.clauses))
-            inner, probabilities = decode(lattice, own_scores, own.edges)
-            found, parent = interior.outward(inner)
-            named = _named(found, types)
-            new = ~among(named, around)
-            found, scores = found.take(new), (probabilities * scores[parent])[new]
-            around = Spans.joined([around, named])
-            decoded = Decoded(own, own_scores, nothing, inner, probabilities)
-            yield _Inner(
-                interior.source, decoded, entity_rows(analysis.layout, named.take(new), scores, 0)
-            )
-
-    def _refs(self, analysis: Analysis, workings: Workings) -> dict[tuple[int, ...], str]:
+    def _refs(self, draft: Draft) -> dict[tuple[int, ...], str]:
         """An entity that is one entry, of a list that its rule names, takes that entry's id. It
         is known by its document, offsets and type."""
-        plan, refs = self.plan, {}
+        plan, workings, refs = self.plan, draft.workings, {}
         for (by_list, lists), part, findings, entries in zip(
             plan.ids, plan.grammars, workings.findings, workings.entries, strict=True
         ):
@@ -235,33 +169,14 @@ class EntityFinder:
                 continue
             lines = dict(zip(_listed(*entries.spans), entries.line.tolist(), strict=True))
             start, end, state = findings.entities
-            keys = _listed(*analysis.batch.offsets(findings.entities), part.types[state])
-            for key, (first, past, rule) in zip(
-                keys, _listed(start, end, findings.rule), strict=True
-            ):
+            keys = _listed(*draft.analysis.batch.offsets(findings.entities), part.types[state])
+            places = _listed(start, end, findings.rule)
+            for key, (first, past, rule) in zip(keys, places, strict=True):
                 named = (own for own in lists[rule] if (first, past, own) in lines)
-                if ref := next(
-                    filter(None, (by_list[i][lines[first, past, i]] for i in named)), ""
-                ):
+                ids = (by_list[own][lines[first, past, own]] for own in named)
+                if ref := next(filter(None, ids), ""):
                     refs[key] = ref
         return refs
-
-    def _begin(self, trace: Trace, analysis: Analysis, workings: Workings) -> None:
-        trace.analysis, size = analysis, len(analysis.words.at)
-        if self.plan.book.tagger_words.past:
-            analysis.known_tags = workings.tags
-        trace.cascades += [
-            (cascade, cascade.matches(findings, size))
-            for cascade, findings in zip(self._sources.cascades, workings.findings, strict=True)
-            if cascade.rules
-        ]
-        if self.rules:
-            trace.decodings.append(self._decoding(0, np.arange(size), workings.decoded))
-
-    def _decoding(self, depth: int, source: np.ndarray, decoded: Decoded) -> Decoding:
-        level, (items, scores, barred, found, _) = self._sources.compiled.levels[depth], decoded
-        types = self._sources.types_of(level)
-        return Decoding(depth, level, types, items, source, scores, barred, found)
 
 
 def _given(documents: Sequence[Document], analysis: Analysis) -> np.ndarray:
@@ -270,10 +185,6 @@ def _given(documents: Sequence[Document], analysis: Analysis) -> np.ndarray:
         return _NONE_GIVEN
     spans = analysis.batch.locate([own.without_automatic().entities for own in documents])
     return covered(*spans, len(analysis.words.at))
-
-
-def _named(spans: Spans, types: np.ndarray) -> Spans:
-    return spans._replace(state=types[spans.state])
 
 
 def _listed(*columns: np.ndarray) -> Iterator[tuple[int, ...]]:

@@ -7,7 +7,7 @@ import numpy as np
 from patternner.document import Document, outermost
 from patternner.engine.token_marginals import GOES_ON, OPENS, token_marginals
 from patternner.errors import PatternnerError
-from patternner.tasks.entities.find_entities import EntityFinder, Trace
+from patternner.tasks.entities.find_entities import EntityFinder
 
 
 def tag_probabilities(
@@ -15,12 +15,11 @@ def tag_probabilities(
 ) -> Iterator[np.ndarray]:
     """For each token of each document that was `found`, the probability of its IOB2 tag. `given`
     are the same documents before they were annotated. A tag that no weight decided has 1."""
-    finder.annotate(given, trace=(trace := Trace()))
-    if not (trace.analysis and trace.decodings):
+    if not finder.plan.has_weights:
         raise PatternnerError("probabilities come from weighted rules for entities. Here are none.")
-    batch, decoding = trace.analysis.batch, trace.decodings[0]
-    marginals = token_marginals(decoding.level.lattice, decoding.scores, batch.edges)
-    names = np.array(["", *decoding.types])
+    draft, decoder = finder.draft(given), finder.plan.book.decoder
+    batch, names = draft.analysis.batch, np.array(finder.plan.types)[decoder.types]
+    marginals = token_marginals(decoder.lattice, draft.workings.decoded.scores, batch.edges)
     outside = marginals[:, names == ""].sum(axis=(1, 2))
     positions = np.flatnonzero(batch.words)
     position_ends = batch.ends[positions]

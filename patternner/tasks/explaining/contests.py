@@ -1,14 +1,15 @@
 """Why the joint search chose a segment or a link, or why it did not."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from patternner.document import Entity
 from patternner.engine.beam import NONE, WIDTH, best_parts
-from patternner.rules.joint import UNSTATED, joint_line
+from patternner.rules.joint import UNSTATED, Key, joint_line
+from patternner.rules.rule import Rule
 from patternner.tasks.explaining.claims import Anchors, Claim
 from patternner.tasks.explaining.explanation import Contest, Part, Reason
 from patternner.tasks.joint.find_jointly import JointSearch
@@ -32,8 +33,8 @@ def by_themselves(claim: Claim) -> str:
 class Contests:
     """For a batch of one document. Claims have the types that the book was mined with."""
 
-    def __init__(self, search: JointSearch) -> None:
-        self._search = search
+    def __init__(self, search: JointSearch, lines: Mapping[Key, list[Rule]]) -> None:
+        self._search, self._lines = search, lines
         self._proposals, self._space, part, self._terms, self._keys = search.problem
         self._number = np.argsort(part)
         self._chosen = search.chosen[self._number]
@@ -93,7 +94,7 @@ class Contests:
     def _reasons(self, term: int) -> list[Reason]:
         key, value = self._keys[self._terms.feature[term]], float(self._terms.value[term])
         unstated = [joint_line(key, UNSTATED[key])] if key in UNSTATED else []
-        lines = self._search.rules.lines.get(key, unstated)
+        lines = self._lines.get(key, unstated)
         return [Reason(line, round((line.own_weight or 0) * value, 6)) for line in lines]
 
     @cached_property

@@ -10,7 +10,6 @@ from patternner.engine.decode import Lattice, Spans
 from patternner.engine.links import by_sentence
 from patternner.engine.ragged import Ragged, group, ints
 from patternner.engine.spans import decode
-from patternner.rules.columns import Columns
 from patternner.rules.compile import Level, weights_of
 from patternner.rules.locate import Locator
 from patternner.rules.rule import RELATIONS, Marker
@@ -23,8 +22,10 @@ from patternner.text.batch import Batch
 class Lines:
     """The weighted lines of one section."""
 
-    def __init__(self, locator: Locator, columns: Columns) -> None:
-        self.locator, self._columns = locator, columns
+    def __init__(self, locator: Locator, level: Level, types: Sequence[str]) -> None:
+        """`types` are the level's, as they are output."""
+        self.locator, self.level, self.types = locator, level, types
+        columns = self._columns = level.columns
         self._by_column: list[dict[int, list[Reason]]] = [{} for _ in range(len(columns))]
         first = 0
         # Two markers before one step fire together, so the first one's slot stands for both.
@@ -49,11 +50,8 @@ class Lines:
 class Stage:
     """One decoding of one document, with the lines that gave its scores."""
 
-    def __init__(
-        self, step: Step, level: Level, types: Sequence[str], lines: Lines, batch: Batch
-    ) -> None:
-        """`types` are the level's, as they are output."""
-        self.step, self.level, self.types, self._lines = step, level, types, lines
+    def __init__(self, step: Step, lines: Lines, batch: Batch) -> None:
+        self.step, self.level, self.types, self._lines = step, lines.level, lines.types, lines
         self.framing = Framing(step.frames, batch)
 
     def spans(self, anchors: Anchors, start: int, end: int, name: str) -> Iterator[Spans]:

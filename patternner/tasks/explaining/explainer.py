@@ -4,54 +4,68 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
+from patternner.rules.joint import Key, key_of
 from patternner.rules.locate import Locator
-from patternner.rules.rule import ENTITIES, Section
-from patternner.tasks.entities.find_entities import EntityFinder, Trace
+from patternner.rules.rule import ENTITIES, OUTERMOST, Rule, Section
+from patternner.tasks.annotator import Annotator, Trace
+from patternner.tasks.entities.cascade import Cascade, Matches
+from patternner.tasks.entities.find_entities import Draft
 from patternner.tasks.explaining.contrast import Lines, Stage
-from patternner.tasks.find_layers import LayerFinder
 from patternner.tasks.frames.frames import Frames
-from patternner.tasks.layers.scene import Scene, Step
-from patternner.text.batch import Batch
+from patternner.tasks.layers.scene import Step
+from patternner.tasks.plan import Compiler
 
 
 class Explainer:
-    def __init__(self, finder: EntityFinder, layers: LayerFinder | None) -> None:
-        self.finder, self.layers, self._lines = finder, layers, dict[Section, Lines]()
+    def __init__(self, annotator: Annotator, compiler: Compiler) -> None:
+        """The annotator runs the compiler's plan."""
+        self.annotator, self.compiler, self._lines = annotator, compiler, dict[Section, Lines]()
 
     @cached_property
     def types(self) -> dict[str, list[str]]:
         """For the entities, and for each other layer that has rules."""
-        types = defaultdict[str, set[str]](set, {ENTITIES: set(self.finder.types)})
-        if self.layers:
-            for rule in (*self.layers.rules.weighted, *self.layers.rules.grammar.rules):
-                types[rule.layer].update(mark.marker.type for mark in rule.marks)
+        types = defaultdict[str, set[str]](set, {ENTITIES: set(self.annotator.plan.entities.types)})
+        for rule in (*self.compiler.layers.weighted, *self.compiler.layers.unweighed):
+            types[rule.layer].update(mark.marker.type for mark in rule.marks)
         return {layer: sorted(own - {""}) for layer, own in types.items()}
 
-    def weighed(self, layer: str) -> list[str]:
-        """The outermost types of a later layer that have lines with a weight."""
-        levels = self.layers.rules.compiled.of_layer(layer) if self.layers else []
-        return levels[0].columns.types if levels else []
+    @cached_property
+    def joint_lines(self) -> dict[Key, list[Rule]]:
+        lines: dict[Key, list[Rule]] = {}
+        for line in self.compiler.layers.joint:
+            lines.setdefault(key_of(line), []).append(line)
+        return lines
 
-    def stages(self, trace: Trace, scene: Scene | None, batch: Batch) -> Iterator[Stage]:
-        sentences = Frames.sentences(batch)
-        for own in trace.decodings:
-            section = Section(ENTITIES, own.depth + 1)
-            step = Step(
-                section, sentences, own.items, own.source, own.scores, own.barred, own.found
-            )
-            yield Stage(step, own.level, own.types, self._lines_of(section), batch)
-        if scene:
-            for step in scene.steps or ():
-                level = scene.rules.compiled.of_layer(step.section.layer)[step.section.level - 1]
-                yield Stage(step, level, level.columns.types, self._lines_of(step.section), batch)
+    def matches(self, draft: Draft) -> list[tuple[Cascade, Matches]]:
+        """Those of each grammar for entities."""
+        cascades = zip(self.compiler.entities.cascades, draft.workings.findings, strict=True)
+        size = len(draft.analysis.words.at)
+        return [(own, own.matches(findings, size)) for own, findings in cascades if own.rules]
+
+    def stages(self, trace: Trace) -> list[Stage]:
+        """The joint search's frames come first, since they are those that decided."""
+        searched = trace.search.scene.steps if trace.search else None
+        steps = *(searched or ()), *self._entity_steps(trace.draft), *(trace.scene.steps or ())
+        return [Stage(step, self._lines_of(step.section), trace.scene.batch) for step in steps]
+
+    def _entity_steps(self, draft: Draft) -> Iterator[Step]:
+        if not self.annotator.plan.entities.has_weights:
+            return
+        frames = Frames.sentences(draft.analysis.batch)
+        yield Step(OUTERMOST, frames, np.arange(len(frames.source)), *draft.workings.decoded[:4])
+        for depth, inner in enumerate(self.annotator.entities.inner_levels(draft), 2):
+            yield Step(Section(ENTITIES, depth), frames, inner.source, *inner.decoded[:4])
 
     def _lines_of(self, section: Section) -> Lines:
         if section not in self._lines:
-            rules, compiled = self.finder.rules, self.finder.compiled
-            if self.layers and section.layer != ENTITIES:
-                rules, compiled = list(self.layers.rules.weighted), self.layers.rules.compiled
-            assert compiled
+            entities, layers = self.compiler.entities, self.compiler.layers
+            is_entity = section.layer == ENTITIES
+            compiled = entities.compiled if is_entity else layers.compiled
+            rules = entities.rules if is_entity else layers.weighted
             level = compiled.levels[compiled.sections.index(section)]
             own = [rule for rule in rules if (rule.layer, rule.level) == section]
-            self._lines[section] = Lines(Locator(own, compiled.vocabulary), level.columns)
+            types = entities.types_of(level) if is_entity else level.columns.types
+            self._lines[section] = Lines(Locator(own, compiled.vocabulary), level, types)
         return self._lines[section]

@@ -19,7 +19,6 @@ from patternner.rules.rule import (
     TRIGGERS,
     items_in,
 )
-from patternner.tasks.entities.find_entities import Trace
 from patternner.tasks.explaining.claims import Anchors, Claim, claims
 from patternner.tasks.explaining.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK, Contests
 from patternner.tasks.explaining.contrast import Stage
@@ -53,22 +52,12 @@ REVERSED = "It gives way to a relation that runs the other way."
 
 class Inquiry:
     def __init__(self, explainer: Explainer, document: Document, min_score: float) -> None:
-        self._explainer, self._trace, self._scene = explainer, Trace(), None
-        finder, layers, search = explainer.finder, explainer.layers, None
-        if layers:
-            annotated, self._scene, search = layers.annotate(
-                finder, [document], min_score, self._trace
-            )
-        else:
-            annotated = finder.annotate([document], min_score, self._trace)
-        assert self._trace.analysis
-        self.batch = self._trace.analysis.batch
-        self.document, self._as_mined = annotated[0], layers.as_mined if layers else {}
-        self.stages = list(explainer.stages(self._trace, self._scene, self.batch))
-        self._contests = Contests(search) if search else None
-        if search:  # its frames come first, since they are those that decided
-            self.stages[:0] = explainer.stages(Trace(), search.scene, self.batch)
-        self._min_score = min_score
+        trace = explainer.annotator.trace([document], min_score)
+        (self.document,), self._scene, search = trace
+        self._explainer, self._plan, self.batch = explainer, self._scene.plan, self._scene.batch
+        self.stages, self._as_mined = explainer.stages(trace), self._plan.as_mined
+        self._contests = Contests(search, explainer.joint_lines) if search else None
+        self._matches, self._min_score = explainer.matches(trace.draft), min_score
         self._given = {claim.bare for claim in claims(document)}
         self._by_place = defaultdict[Claim, list[Claim]](list)
         for claim in claims(self.document):
@@ -96,11 +85,10 @@ class Inquiry:
 
     @cached_property
     def proposals(self) -> Proposals:
-        """Only a book with later layers has them."""
-        assert self._scene
         new = (own for own in claims(self.document) if own.bare not in self._given)
         marked = (own for own in new if own.score is None or own.layer == DESCRIPTORS)
-        return Proposals(self._scene, set(map(self._seen, marked)))
+        rules = self._explainer.compiler.layers.unweighed
+        return Proposals(self._scene, rules, set(map(self._seen, marked)))
 
     def _explain(self, claim: Claim) -> Explanation:
         if same := [own for own in self._at(claim) if claim.type in ("", own.type)]:
@@ -169,7 +157,7 @@ class Inquiry:
         anchors = self._seen(claim).anchors
         stages = (own for own in self.stages if own.step.section.layer == DESCRIPTORS)
         is_tried = any(anchors in own.framing.numbers for own in stages)
-        if self._explainer.weighed(DESCRIPTORS) and (
+        if self._plan.weighed(DESCRIPTORS) and (
             not is_tried or (is_chosen and not self._min_score)
         ):
             return Explanation(claim, False, remark=WRONG_ORDER)
@@ -184,7 +172,7 @@ class Inquiry:
         if was_searched and (own := self._jointly(claim, found=False) or self._unoffered(claim)):
             return own
         if not (weighed := self._weighed(claim)):
-            names = self._explainer.weighed(RELATIONS)
+            names = self._plan.weighed(RELATIONS)
             has_weights = claim.type in names or (names and not claim.type)
             return Explanation(claim, False, remark=WRONG_TYPES if has_weights else UNMARKED)
         if not weighed.found:
@@ -229,11 +217,10 @@ class Inquiry:
             margin = scores[stage.types.index(weighed.claim.type) + 1] - scores[0]
             contest = Contest(remark=CROWDED if margin > MARGIN_FLOOR else WEAK)
             return weighed._replace(found=False, contest=contest)
-        assert self._explainer.layers
         head, tail = (own.type for own in self._seen(claim).anchors)
         is_tried = any(
             one in ("", head) and other in ("", tail)
-            for name, own in self._explainer.layers.constraints.signatures.items()
+            for name, own in self._plan.constraints.signatures.items()
             for one, other in own
             if claim.type in ("", name)
         )
@@ -263,7 +250,7 @@ class Inquiry:
 
     def _chains(self, explanation: Explanation) -> tuple[Chain, ...]:
         claim, _, chosen, rival, _, rule, *_ = explanation
-        if not (self._scene and self._scene.paths and claim.anchors in self._near_pairs):
+        if not (self._scene.paths and claim.anchors in self._near_pairs):
             return ()
         rules = [reason.rule for own in (chosen, rival) if own for reason in own.gaps[0].reasons]
         tested = items_in(step for own in (*rules, rule) if own for step in own.steps)
@@ -306,8 +293,8 @@ class Inquiry:
 
     def _ruling(self, claim: Claim) -> Ruling:
         if claim.layer == ENTITIES:
-            return entity_ruling(self._trace.cascades, *self._positions(claim), claim.type)
-        return self.proposals.ruling(self._seen(claim)) if self._scene else Ruling(None, ())
+            return entity_ruling(self._matches, *self._positions(claim), claim.type)
+        return self.proposals.ruling(self._seen(claim))
 
     def _at(self, claim: Claim) -> list[Claim]:
         """What the document has at the same place, of any type."""
@@ -344,7 +331,7 @@ class Inquiry:
     def _near_pairs(self) -> dict[Anchors, tuple[int, int]]:
         """Those that can have a frame, with their numbers among the entities."""
         entities = [Entity(*own[:3]) for own in self.document.entities]
-        layers, seen = self._explainer.layers, self.document.renamed(self._as_mined)
-        line = Line(self.batch, [seen], layers.constraints.subjects if layers else None)
+        seen = self.document.renamed(self._as_mined)
+        line = Line(self.batch, [seen], self._plan.constraints.subjects)
         pairs = line.candidates().keys()
         return {(entities[head], entities[tail]): (head, tail) for _, head, tail in pairs}

@@ -1,7 +1,7 @@
 """Which of a grammar's rules decided something, and which lost."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -41,14 +41,13 @@ def entity_ruling(
 class Proposals:
     """Every match of a grammar's rules for the later layers, in one document."""
 
-    def __init__(self, scene: Scene, marked: Container[Claim]) -> None:
-        """`marked` is what the document got from the grammar."""
+    def __init__(self, scene: Scene, rules: Sequence[Rule], marked: Container[Claim]) -> None:
+        """`marked` is what the document got from those `rules`."""
         self._marked, self._edges = marked, scene.batch.starts[scene.batch.edges]
         self.rules: dict[Claim, list[Rule]] = {}
         """For each claim, the rules that speak of it, the one that prevails first."""
         self._by_frame = defaultdict[tuple[str, Anchors, int], list[Claim]](list)
         ranks = {"never": 0, "must": 1, "": 2}
-        rules = scene.rules.grammar.rules
         for claim, number in sorted(
             set(_matches(scene)), key=lambda own: (ranks[rules[own[1]].force], own[1])
         ):
@@ -80,15 +79,15 @@ class Proposals:
 
 def _matches(scene: Scene) -> Iterator[tuple[Claim, int]]:
     """Each with the number of its rule."""
-    locator = scene.rules.grammar
+    rules, types = scene.plan.unweighed, scene.plan.types
     for layer, frames, firings in scene.matches:
-        gap, slot = applicable(firings, frames, locator) if layer == RELATIONS else firings
+        gap, slot = applicable(firings, frames, rules) if layer == RELATIONS else firings
         framing, size = Framing(frames, scene.batch), 1 if layer == RELATIONS else 2
         for gaps, own in zip(gap.reshape(-1, size), slot[::size].tolist(), strict=True):
             anchors = framing.anchors(int(frames.frame_of(gaps[0])))
-            name = locator.marks[own].marker.type * (layer != DESCRIPTORS)
+            name = types[rules.type[own]] * (layer != DESCRIPTORS)
             if layer == RELATIONS:
-                yield Claim.link(name, anchors), int(locator.rule[own])
+                yield Claim.link(name, anchors), int(rules.rule[own])
             elif gaps[0] < gaps[1]:
                 start, end, *_ = framing.span(gaps[0], gaps[1], name)
-                yield Claim(start, end, name, layer, anchors), int(locator.rule[own])
+                yield Claim(start, end, name, layer, anchors), int(rules.rule[own])

@@ -1,20 +1,23 @@
 """A frame is a copy of a sentence with a few more items, which say what is being asked of it:
 how two entities are related, or what the arguments of a trigger are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.document import Document, Entity
 from patternner.engine.decode import Spans
-from patternner.engine.items import Items, Pairs
+from patternner.engine.items import Items, held, spread
 from patternner.engine.ragged import Ragged, group, ints, offsets_of, ranges
-from patternner.engine.spans import leftmost_longest
+from patternner.engine.spans import leftmost_longest, painted
 from patternner.text.batch import Batch
-from patternner.text.vocabulary import PARTS, Item, Vocabulary
+from patternner.text.vocabulary import PARTS, Item
 
 _COMMAS = frozenset(",;:，；：")
+
+Numbering = Callable[[Item], int]
+"""Gives an item's number, or -1 if no rule tests it."""
 
 
 class Mentions(NamedTuple):
@@ -56,15 +59,9 @@ class Label(NamedTuple):
     def of(cls, kind: str, values: Sequence[str], column: np.ndarray) -> "Label":
         return cls([Item(kind, value) for value in values], column)
 
-    def numbers(self, vocabulary: Vocabulary) -> np.ndarray:
+    def numbers(self, number: Numbering) -> np.ndarray:
         """For each position, the number of its item, or -1."""
-        known = [
-            vocabulary.of_kind(item.kind).get(item.value, -1)
-            if vocabulary.closed
-            else vocabulary.add(item)
-            for item in self.items
-        ]
-        return ints([*known, -1])[self.column]
+        return ints([*map(number, self.items), -1])[self.column]
 
 
 class Frames(NamedTuple):
@@ -83,18 +80,12 @@ class Frames(NamedTuple):
     def sentences(cls, batch: Batch) -> "Frames":
         return cls(batch.edges, np.where(batch.words > 0, np.arange(len(batch.words)), 0), {})
 
-    def with_entities(self, batch: Batch, documents: Sequence[Document]) -> "Frames":
-        """With the tests such as `[pers]`, for the documents' outermost entities."""
-        if not any(document.entities for document in documents):
-            return self
-        spans, types, *_ = Mentions.of(batch, [document.entities for document in documents])
-        start, end, state = spans.take(leftmost_longest(*spans))
-        parts = (start, end), (start, start + 1), (end - 1, end)
-        columns = [
-            painted(Spans(first, past, state), len(batch.words))[self.source]
-            for first, past in parts
-        ]
-        return self._replace(labels={**self.labels, **entity_labels(types, columns)})
+    def with_entities(self, entities: Mapping[str, Label]) -> "Frames":
+        """With the labels that `outermost_labels` gave to the batch."""
+        copies = {
+            name: own._replace(column=own.column[self.source]) for name, own in entities.items()
+        }
+        return self._replace(labels={**self.labels, **copies})
 
     @property
     def size(self) -> int:
@@ -110,9 +101,7 @@ class Frames(NamedTuple):
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """A value for each frame, as one for each position; -1 at edges."""
-        spread = np.append(np.repeat(values, np.diff(self.edges)), -1)
-        spread[self.edges] = -1
-        return spread
+        return spread(values, self.edges)
 
     def frame_of(self, positions: np.ndarray) -> np.ndarray:
         """Also right for gaps."""
@@ -122,17 +111,28 @@ class Frames(NamedTuple):
         end = self.source[spans.end - 1] + 1
         return Spans(ints(self.first[spans.start]), ints(end), spans.state)
 
-    def items(self, whole: Items, vocabulary: Vocabulary) -> Items:
+    def items(self, whole: Items, number: Numbering) -> Items:
         words, of_word = whole.words[self.source], whole.of_word
         if self.unit is not None:
             words = np.where(self.unit >= 0, len(of_word.lengths) + self.unit, words)
             of_word = _with_units(whole, self.units)
         items = Items(self.edges, ints(words), of_word, whole.of_position.take(self.source))
-        added = [held(label.numbers(vocabulary)) for label in self.labels.values()]
+        added = [held(label.numbers(number)) for label in self.labels.values()]
         for positions, label in self.more:
-            known, numbers = held(label.numbers(vocabulary))
+            known, numbers = held(label.numbers(number))
             added.append((positions[known], numbers))
         return items.adding(added)
+
+
+def outermost_labels(batch: Batch, documents: Sequence[Document]) -> dict[str, Label]:
+    """The tests such as `[pers]`, for the documents' outermost entities."""
+    if not any(document.entities for document in documents):
+        return {}
+    spans, types, *_ = Mentions.of(batch, [document.entities for document in documents])
+    start, end, state = spans.take(leftmost_longest(*spans))
+    parts = (start, end), (start, start + 1), (end - 1, end)
+    size = len(batch.words)
+    return entity_labels(types, [painted(Spans(first, past, state), size) for first, past in parts])
 
 
 def entity_labels(types: Sequence[str], columns: Sequence[np.ndarray]) -> dict[str, Label]:
@@ -141,12 +141,6 @@ def entity_labels(types: Sequence[str], columns: Sequence[np.ndarray]) -> dict[s
         f"entity{part}".removesuffix(PARTS[0]): Label.of("entity", [t + part for t in types], own)
         for part, own in zip(PARTS, columns, strict=True)
     }
-
-
-def held(layer: np.ndarray) -> Pairs:
-    """The items of a column that has one or -1 for each position."""
-    positions = np.flatnonzero(layer >= 0)
-    return positions, layer[positions]
 
 
 def commas_in(batch: Batch, also: str = "") -> np.ndarray:
@@ -158,15 +152,6 @@ def commas_in(batch: Batch, also: str = "") -> np.ndarray:
 def distance_band(tokens: np.ndarray) -> np.ndarray:
     """An index into DISTANCES."""
     return np.searchsorted((0, 1, 2, 4, 8, 16, 32), tokens)
-
-
-def painted(spans: Spans, size: int) -> np.ndarray:
-    """For each position, the state of the last span that covers it, or -1."""
-    states = np.full(size, -1, np.int32)
-    states[ranges(spans.start, spans.end - spans.start)] = np.repeat(
-        spans.state, spans.end - spans.start
-    )
-    return states
 
 
 def end_to_end(parts: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:

@@ -10,11 +10,12 @@ import numpy as np
 from patternner.document import RELATED, Document, Entity, Event, nesting_levels
 from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints
+from patternner.engine.spans import painted
 from patternner.errors import PatternnerError
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan
 from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.tasks.frames.descriptors import descriptor_frames, framed
-from patternner.tasks.frames.frames import Frames, Mentions, painted
+from patternner.tasks.frames.frames import Frames, Mentions, outermost_labels
 from patternner.tasks.frames.pairs import Line
 from patternner.tasks.frames.paths import Paths
 from patternner.tasks.frames.subjects import Subjects
@@ -36,7 +37,7 @@ class GoldLevel(NamedTuple):
 
     def states(self, position_count: int) -> np.ndarray:
         """The state of each position: 0 outside a span."""
-        return np.maximum(painted(self.spans, position_count), 0).astype(np.int64)
+        return painted(self.spans, position_count, 0).astype(np.int64)
 
     def counts(self) -> Counter[str]:
         return Counter(self.columns.types[state - 1] for state in self.spans.state.tolist())
@@ -71,7 +72,7 @@ def lesson(
     spans, types, *_ = Mentions.of(batch, marked)
     frames, levels = Frames.sentences(batch), _levels(spans, types, fewest_nested)
     if layer == TRIGGERS:
-        frames = frames.with_entities(batch, documents)
+        frames = frames.with_entities(outermost_labels(batch, documents))
         levels[:1] = [GoldLevel(own.spans, FirstSpan(own.columns.types)) for own in levels[:1]]
     return Lesson(layer, frames, levels)
 
@@ -154,7 +155,7 @@ def _descriptors(documents: Sequence[Document], batch: Batch) -> Lesson:
 def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:
     marked = [triggers_of(document.events) for document in documents]
     triggers = Mentions.of(batch, marked)
-    frames = trigger_frames(batch, triggers).with_entities(batch, documents)
+    frames = trigger_frames(batch, triggers).with_entities(outermost_labels(batch, documents))
     numbers = {(own, marked[own][i]): frame for frame, (own, i) in enumerate(triggers.keys())}
     owners = [
         [

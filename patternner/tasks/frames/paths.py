@@ -4,22 +4,17 @@ A document's own relations join the known facts for that document alone, so no r
 which other documents are annotated with it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from patternner.document import Document
 from patternner.engine.ragged import ints
-from patternner.rules.rule import PATH, RELATIONS, Rule, kinds_in
 from patternner.tasks.frames.fact_graph import Chain, FactGraph, facts_of, name_of
 from patternner.tasks.frames.frames import Frames, Label
 from patternner.tasks.frames.pairs import Candidates
 from patternner.text.vocabulary import Item
-
-
-def has_paths(rules: Iterable[Rule]) -> bool:
-    return PATH in kinds_in({s for rule in rules if rule.layer == RELATIONS for s in rule.steps})
 
 
 class Paths:

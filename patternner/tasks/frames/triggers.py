@@ -3,6 +3,7 @@
 import numpy as np
 
 from patternner.engine.decode import Spans
+from patternner.engine.spans import painted
 from patternner.rules.rule import COUNTS, DISTANCES, SIDES, TRIGGER
 from patternner.tasks.frames.frames import (
     Frames,
@@ -11,7 +12,6 @@ from patternner.tasks.frames.frames import (
     commas_in,
     distance_band,
     end_to_end,
-    painted,
 )
 from patternner.text.batch import Batch
 from patternner.text.spelling import fold, normal

@@ -17,15 +17,16 @@ from patternner.engine.spans import covered
 from patternner.model.book import Book
 from patternner.rules.columns import Columns, Links, Succession
 from patternner.rules.locate import Locator
+from patternner.rules.paths import has_paths
 from patternner.rules.rule import ENTITIES, GRAMMAR_KINDS, RELATIONS, Marker, Rule, Section
 from patternner.tasks.entities.cascade import Cascade
 from patternner.tasks.explaining.claims import Anchors, Claim, Framing, claims
 from patternner.tasks.frames.fact_graph import FactGraph
 from patternner.tasks.frames.gold import GoldLevel, Lesson, lesson, with_all_spans
 from patternner.tasks.frames.pairs import Line as PairLine
-from patternner.tasks.frames.paths import Paths, has_paths
+from patternner.tasks.frames.paths import Paths
 from patternner.tasks.inspecting.item_index import ItemIndex, Postings
-from patternner.tasks.layers.find_relations import Signature, signature
+from patternner.tasks.layers.signatures import Signature, signature
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Batch
 from patternner.text.vocabulary import Vocabulary
@@ -245,7 +246,9 @@ def _fire(locator: Locator, postings: Postings, view: _View) -> Firings:
         # In a frame, `[pers]` is an entity of the document, not one of the book's grammar.
         own = postings.positions.items()
         kept = {item: at for item, at in own if vocabulary.items[item].kind not in GRAMMAR_KINDS}
-        items = view.framing.frames.items(postings._replace(positions=kept).items(), vocabulary)
+        items = view.framing.frames.items(
+            postings._replace(positions=kept).items(), vocabulary.number
+        )
     elif view.interior or others or not (likely := postings.likely_sentences(first.steps)):
         items = postings.items()
     else:

@@ -5,19 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.document import Document
 from patternner.engine.beam import NONE, Terms
 from patternner.engine.decode import Spans
 from patternner.engine.noise import scrambled
 from patternner.engine.ragged import ints, ranges
 from patternner.engine.spans import same_extent
 from patternner.rules.joint import AGREEMENT, CASE_RUNS, CASES, EDGE, LENGTHS, SIDES, Key, canonical
+from patternner.tasks.entities.find_entities import Draft
 from patternner.tasks.joint.proposals import Proposals, following
 from patternner.tasks.joint.ties import COORDINATED, UNTIED, ties
 from patternner.text.analysis import Analysis
-from patternner.text.spelling import long_shape
+from patternner.text.spelling import fold, long_shape
 from patternner.text.tagger import TAGS
-from patternner.text.wordlists import WordLists
 
 FORBIDDEN: Key = ("",)
 """Feature 0: two relations of one pair that cannot both hold."""
@@ -36,24 +35,23 @@ class _Counted(NamedTuple):
     value: np.ndarray | float = 1.0
 
 
-class Text(NamedTuple):
-    documents: Sequence[Document]
-    analysis: Analysis
-    lists: WordLists
-
-
 def terms_of(
-    proposals: Proposals, part: np.ndarray, text: Text, mutual: Collection[str]
+    proposals: Proposals,
+    part: np.ndarray,
+    draft: Draft,
+    lists: Sequence[str],
+    mutual: Collection[str],
 ) -> tuple[Terms, list[Key]]:
-    """`part` is as from `Proposals.space`. Also returns the key of each feature."""
-    spans = proposals.segments.mentions.spans
-    tie = ties(text.analysis, text.documents, spans, *proposals.near)
+    """`part` is as from `Proposals.space`, and `lists` names the book's word lists. Also returns
+    the key of each feature."""
+    spans, analysis = proposals.segments.mentions.spans, draft.analysis
+    tie = ties(analysis, draft.documents, spans, *proposals.near)
     numbers, rows, features, values = {FORBIDDEN: 0}, [], [], []
     for name, parts, arguments, value in (
-        *_of_segments(proposals, text),
-        *_of_two_segments(proposals, tie, text.analysis),
+        *_of_segments(proposals, draft, lists),
+        *_of_two_segments(proposals, tie, analysis),
         *_of_links(proposals, mutual),
-        *_of_shared_segments(proposals, tie, text.analysis),
+        *_of_shared_segments(proposals, tie, analysis),
     ):
         code = np.zeros(len(parts[0]), np.int64)
         for names, column in arguments:
@@ -74,11 +72,11 @@ def terms_of(
     return Terms(offsets, *columns), list(numbers)
 
 
-def _of_segments(proposals: Proposals, text: Text) -> Iterator[_Counted]:
+def _of_segments(proposals: Proposals, draft: Draft, lists: Sequence[str]) -> Iterator[_Counted]:
     mentions, probability, _, is_fixed = proposals.segments
     free = np.flatnonzero(~is_fixed)
     spans = start, end, state = mentions.spans.take(free)
-    words, tags, typed = text.analysis.words, text.analysis.tags, (mentions.types, state)
+    words, tags, typed = draft.analysis.words, draft.analysis.tags, (mentions.types, state)
     share = np.clip(probability[free], 1 - SUREST, SUREST)
     yield _Counted("markers", [free], (), np.log(share / (1 - share)))
     yield _Counted("entity", [free], [typed])
@@ -93,9 +91,10 @@ def _of_segments(proposals: Proposals, text: Text) -> Iterator[_Counted]:
     yield _Counted("opens", [free], [(CASES, case[start - 1]), (CASES, case[start])])
     yield _Counted("closes", [free], [(CASES, case[end - 1]), (CASES, case[end])])
     yield _Counted("case", [free], [typed, _case_patterns(case, spans)])
-    for name, entries in _entries(text) if len(free) else ():
-        whole = same_extent(spans, entries)
-        listed = [name], np.zeros(whole.sum(), np.int64)
+    entries = draft.workings.in_lists.spans
+    for number in np.unique(entries.state).tolist() if len(free) else ():
+        whole = same_extent(spans, entries.take(entries.state == number))
+        listed = [lists[number]], np.zeros(whole.sum(), np.int64)
         yield _Counted("listed", [free[whole]], [(mentions.types, state[whole]), listed])
 
 
@@ -108,13 +107,6 @@ def _case_patterns(case: np.ndarray, spans: Spans) -> Argument:
     codes = rows @ (len(CASES) + 1) ** np.arange(CASE_RUNS)
     _, examples, which = np.unique(codes, return_index=True, return_inverse=True)
     return ["".join(CASES[k] for k in row if k >= 0) for row in rows[examples].tolist()], which
-
-
-def _entries(text: Text) -> Iterator[tuple[str, Spans]]:
-    found = text.lists.find(text.analysis)
-    for number, name in enumerate(text.lists.texts):
-        if (own := found.state == number).any():
-            yield name, found.take(own)
 
 
 def _of_two_segments(
@@ -143,13 +135,16 @@ def _names(analysis: Analysis, start: np.ndarray, end: np.ndarray) -> tuple[np.n
     words = analysis.words
     distinct, which = np.unique(words.at[ranges(start, end - start)], return_inverse=True)
     numbers: dict[str, int] = {}
-    folded = [numbers.setdefault(words.lower[own], len(numbers)) for own in distinct.tolist()]
+    lower = (fold(words.forms[own]) for own in distinct.tolist())
+    folded = [numbers.setdefault(word, len(numbers)) for word in lower]
     noise, past = scrambled(ints(folded))[which], np.cumsum(end - start)
     return np.diff(np.cumsum(noise)[past - 1], prepend=0), noise[past - 1]
 
 
 def _words(analysis: Analysis, positions: np.ndarray) -> Argument:
-    return analysis.words.lower, analysis.words.at[positions]
+    """In lower case."""
+    distinct, which = np.unique(analysis.words.at[positions], return_inverse=True)
+    return [fold(analysis.words.forms[own]) for own in distinct.tolist()], which
 
 
 def _of_links(proposals: Proposals, mutual: Collection[str]) -> Iterator[_Counted]:

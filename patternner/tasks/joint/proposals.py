@@ -11,14 +11,14 @@ from patternner.engine.decode import Spans
 from patternner.engine.ragged import ints, ranges
 from patternner.engine.segments import likely_spans
 from patternner.engine.spans import among
-from patternner.tasks.entities.find_entities import Decoding
+from patternner.rules.rule import RELATIONS
+from patternner.tasks.entities.entity_plan import EntityPlan
+from patternner.tasks.entities.find_entities import Draft
 from patternner.tasks.frames.frames import Mentions
 from patternner.tasks.frames.pairs import FURTHEST, MOST_BETWEEN, Candidates, Line
 from patternner.tasks.layers.find_relations import (
-    Constraints,
     probabilities,
     weigh_pairs,
-    weighed_names,
 )
 from patternner.tasks.layers.scene import Scene
 from patternner.text.batch import Batch
@@ -79,23 +79,16 @@ class Proposals(NamedTuple):
         return Space(ints(firsts), ints(resumes[order]), ints(needs[order]), forced[order]), part
 
 
-def segments_of(
-    batch: Batch,
-    fixed: Spans,
-    types: list[str],
-    decoded: tuple[Decoding, np.ndarray] | None,
-) -> Segments:
-    """`decoded` has the outermost level, whose types come first in `types`, and the probabilities
-    of its best spans. States index `types`."""
+def segments_of(draft: Draft, plan: EntityPlan, fixed: Spans, types: list[str]) -> Segments:
+    """States index `types`, of which those of the plan's outermost level come first."""
     spans, probabilities = [fixed], [np.ones(len(fixed.start))]
-    best = len(fixed.start)
-    if decoded:
-        own, of_best = decoded
-        likely, of_likely = likely_spans(
-            own.level.lattice, own.scores, own.items.edges, SEGMENT_FLOOR
-        )
-        more = ~among(likely, Spans.joined([own.found, own.barred]))
-        spans += [found._replace(state=found.state - 1) for found in (own.found, likely.take(more))]
+    best, batch = len(fixed.start), draft.analysis.batch
+    if plan.has_weights:
+        _, scores, barred, found, of_best = draft.workings.decoded
+        lattice = plan.book.decoder.lattice
+        likely, of_likely = likely_spans(lattice, scores, batch.edges, SEGMENT_FLOOR)
+        more = ~among(likely, Spans.joined([found, barred]))
+        spans += [own._replace(state=own.state - 1) for own in (found, likely.take(more))]
         probabilities += [of_best, of_likely[more]]
         best += len(of_best)
     joined = Spans.joined(spans)
@@ -106,9 +99,7 @@ def segments_of(
     return Segments(mentions, probability, order < best, order < len(fixed.start))
 
 
-def propose(
-    segments: Segments, scene: Scene, constraints: Constraints, related: Container[tuple[int, int]]
-) -> Proposals:
+def propose(segments: Segments, scene: Scene, related: Container[tuple[int, int]]) -> Proposals:
     """No link is proposed for two segments whose starts are `related` already."""
     line = _SegmentLine(scene.batch, segments)
     near = first, second = line.near()
@@ -122,14 +113,16 @@ def propose(
             np.array([own not in related for own in zip(*starts, strict=True)], bool)
         )
     found = [Links(ints([]), ints([]), ints([]), np.empty(0), np.empty(0))]
-    for own, scores, ruled, _ in weigh_pairs(line, pairs, scene, constraints):
+    for own, scores, ruled, _ in weigh_pairs(line, pairs, scene):
         margins = scores[:, 1:] - scores[:, :1]
         margins[list(ruled)] = -np.inf  # the grammar has the last word on these
         pair, relation = np.nonzero(margins > MARGIN_FLOOR)
         scored = margins[pair, relation], probabilities(scores[pair], relation + 1)
         found.append(Links(own.head[pair], own.tail[pair], relation, *scored))
     links = Links(*map(np.concatenate, zip(*found, strict=True)))
-    return Proposals(segments, line.sentence, near, _strongest(links), weighed_names(scene))
+    return Proposals(
+        segments, line.sentence, near, _strongest(links), scene.plan.weighed(RELATIONS)
+    )
 
 
 def following(past: np.ndarray, first: np.ndarray | None = None) -> np.ndarray:

@@ -4,10 +4,9 @@ Two entities have at most one descriptor, whichever is the head. Where a relatio
 between them, it gives the direction and takes the descriptor.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,26 +14,16 @@ from patternner.document import RELATED, Document, Relation, Span
 from patternner.rules.rule import DESCRIPTORS
 from patternner.tasks.frames.descriptors import descriptor_frames
 from patternner.tasks.frames.pairs import Candidates, Line
-from patternner.tasks.layers.find_relations import AT_ONCE, Signature, admits
+from patternner.tasks.layers.find_relations import AT_ONCE
 from patternner.tasks.layers.mark_frames import mark
 from patternner.tasks.layers.scene import Scene
+from patternner.tasks.layers.signatures import admits
 from patternner.text.pack import Conventions
 
 
-class Scope(NamedTuple):
-    """The pairs that are tried."""
-
-    of_weights: Collection[Signature]
-    head_first: bool
-    """Whether the weights are only for a head that comes before its tail."""
-    of_grammar: Collection[Signature]
-
-
-def find_descriptors(
-    documents: Sequence[Document], scene: Scene, scope: Scope
-) -> list[list[Relation]]:
+def find_descriptors(documents: Sequence[Document], scene: Scene) -> list[list[Relation]]:
     """For each document, a RELATED for each pair that has a new descriptor."""
-    line = Line(scene.batch, documents)
+    line, scope = Line(scene.batch, documents), scene.plan.scope
     pairs, types = line.candidates(), line.mentions.types
     weighed = admits(scope.of_weights, types)[pairs.signatures()]
     weighed &= (pairs.head < pairs.tail) | (not scope.head_first)

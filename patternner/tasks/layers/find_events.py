@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from patternner.document import Argument, Document, Entity, Event, Span
 from patternner.engine.spans import covered
 from patternner.rules.rule import ARGUMENTS, TRIGGERS
-from patternner.tasks.frames.frames import Frames, Mentions
+from patternner.tasks.frames.frames import Frames, Mentions, outermost_labels
 from patternner.tasks.frames.gold import triggers_of
 from patternner.tasks.frames.triggers import trigger_frames
 from patternner.tasks.layers.mark_frames import mark
@@ -16,12 +16,13 @@ def find_events(documents: Sequence[Document], scene: Scene) -> list[list[Event]
     """For each document, its new events. Their triggers overlap none that it already has."""
     batch = scene.batch
     given = batch.locate([triggers_of(document.events) for document in documents])
-    sentences = Frames.sentences(batch).with_entities(batch, documents)
+    entities = outermost_labels(batch, documents)
+    sentences = Frames.sentences(batch).with_entities(entities)
     triggers: list[list[Entity]] = [[] for _ in documents]
-    for _, number, *trigger in mark(TRIGGERS, sentences, covered(*given, len(batch.words)), scene):
-        triggers[number].append(Entity(*trigger))  # type: ignore[arg-type]
+    for own in mark(TRIGGERS, sentences, covered(*given, len(batch.words)), scene):
+        triggers[own.document].append(Entity(own.start, own.end, own.type, own.score))
     mentions = Mentions.of(batch, triggers)
-    frames = trigger_frames(batch, mentions).with_entities(batch, documents)
+    frames = trigger_frames(batch, mentions).with_entities(entities)
     arguments: list[list[Argument]] = [[] for _ in range(frames.size)]
     if frames.size:
         for own in mark(ARGUMENTS, frames, frames.source < 0, scene):

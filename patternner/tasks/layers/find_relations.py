@@ -3,7 +3,7 @@
 Precedence: relations already in the input, `never`, `must`, a grammar's other rules, the weights.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,29 +13,18 @@ from patternner.engine.decode import Spans
 from patternner.engine.links import by_sentence, sentence_scores
 from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
-from patternner.rules.locate import Locator
-from patternner.rules.rule import ELSEWHERE, HEAD, RELATIONS, TAIL, Both, Rule, Section, items_in
+from patternner.rules.rule import RELATIONS, Section
 from patternner.tasks.frames.frames import Frames, Mentions
 from patternner.tasks.frames.pairs import Candidates, Line, are_apart
-from patternner.tasks.frames.subjects import Subjects
+from patternner.tasks.layers.layer_plan import Unweighed
 from patternner.tasks.layers.scene import Scene, Step
-from patternner.text.vocabulary import Item
+from patternner.tasks.layers.signatures import EVERY_PAIR, admits
 
 # Pairs are judged this many at a time, so that memory stays flat.
 AT_ONCE = 20_000
 
-Signature = tuple[str, str]
-"""The types of a head and a tail. The empty one stands for any."""
 Answer = tuple[str, float | None]
 """A relation and its score. A grammar's has none."""
-
-
-class Constraints(NamedTuple):
-    signatures: Mapping[str, Collection[Signature]]
-    """For each relation that has weights, the pairs on which it is tried."""
-    of_grammar: Collection[Signature]
-    mutual: Collection[str]
-    subjects: Subjects
 
 
 class Settled(NamedTuple):
@@ -62,24 +51,13 @@ class Weighed(NamedTuple):
     """The relations that a grammar gives, and those that it forbids."""
 
 
-def signature(rule: Rule) -> Signature:
-    """The types that a rule asks of its pair, where it asks for just one."""
-    tests = (
-        test for step in rule.steps for test in (step.tests if isinstance(step, Both) else [step])
-    )
-    asked = {test.kind: test.value for test in tests if isinstance(test, Item) and test.value}
-    return asked.get(HEAD, ""), asked.get(TAIL, "")
-
-
 def find_relations(
-    documents: Sequence[Document],
-    scene: Scene,
-    constraints: Constraints,
-    settled: Settled | None = None,
+    documents: Sequence[Document], scene: Scene, settled: Settled | None = None
 ) -> list[list[Relation]]:
     """For each document, its new relations. A pair that is already related gets none."""
+    constraints = scene.plan.constraints
     line = Line(scene.batch, documents, constraints.subjects)
-    pairs, names = line.candidates(), weighed_names(scene)
+    pairs, names = line.candidates(), scene.plan.weighed(RELATIONS)
     found, sentence = _adopted(settled, line.mentions)
 
     def is_open(own: Candidates) -> np.ndarray:
@@ -87,7 +65,7 @@ def find_relations(
 
     if not constraints.of_grammar:
         pairs = pairs.take(is_open(pairs))
-    for own, scores, ruled, barred in weigh_pairs(line, pairs, scene, constraints):
+    for own, scores, ruled, barred in weigh_pairs(line, pairs, scene):
         keys = own.keys() if barred else []
         for pair, name in barred:  # the search saw other entities around the pair
             if found.get(keys[pair], ("",))[0] == name:
@@ -109,33 +87,28 @@ def find_relations(
         number, head, tail = key
         rival = found.get((number, tail, head))
         if key not in given and not (
-            rival and _loses((name, score), rival, head > tail, constraints)
+            rival and _loses((name, score), rival, head > tail, constraints.mutual)
         ):
             relations[number].append(Relation(name, head, tail, None, score))
     return relations
 
 
-def applicable(firings: Firings, frames: Frames, locator: Locator) -> Firings:
+def applicable(firings: Firings, frames: Frames, rules: Unweighed) -> Firings:
     """A grammar's rule that gives a relation is written for one sentence, unless it asks for a
     subject that stands elsewhere."""
-    asks = np.array([r.force == "never" or ELSEWHERE in items_in(r.steps) for r in locator.rules])
-    kept = asks[locator.rule[firings.slot]] | ~are_apart(frames)[frames.frame_of(firings.gap)]
+    kept = rules.reaches_out[firings.slot] | ~are_apart(frames)[frames.frame_of(firings.gap)]
     return Firings(firings.gap[kept], firings.slot[kept])
 
 
-def weighed_names(scene: Scene) -> list[str]:
-    """The relations that have weights, in the order of their scores."""
-    levels = scene.rules.compiled.of_layer(RELATIONS)
-    return levels[0].columns.types if levels else []
-
-
-def weigh_pairs(
-    line: Line, pairs: Candidates, scene: Scene, constraints: Constraints
-) -> Iterator[Weighed]:
+def weigh_pairs(line: Line, pairs: Candidates, scene: Scene) -> Iterator[Weighed]:
     """Those of the pairs that some rule is tried on, a few at a time."""
-    names, types = weighed_names(scene), line.mentions.types
+    constraints = scene.plan.constraints
+    names, types = scene.plan.weighed(RELATIONS), line.mentions.types
     tried = np.stack(
-        [admits([("", "")], types), *(admits(constraints.signatures[own], types) for own in names)],
+        [
+            admits([EVERY_PAIR], types),
+            *(admits(constraints.signatures[own], types) for own in names),
+        ],
         axis=1,
     )
     wanted = tried[:, 1:].any(axis=1) | admits(constraints.of_grammar, types)
@@ -158,14 +131,13 @@ def probabilities(scores: np.ndarray, column: np.ndarray) -> np.ndarray:
 
 
 def _scores(frames: Frames, allowed: np.ndarray, scene: Scene) -> np.ndarray:
-    items = scene.items(frames)
-    (level, *_) = scene.rules.compiled.of_layer(RELATIONS)
-    scores = sentence_scores(level.scorer, scene.rules.compiled.plain_links, scene.derived(items))
+    items, scorer = scene.items(frames), scene.plan.decoders[RELATIONS][0].scorer
+    scores = sentence_scores(scorer, scene.plan.plain_links, scene.derived(items))
     scores = np.where(allowed, scores, -np.inf)
     linked = np.flatnonzero(best := scores.argmax(axis=1))
     found = Spans(ints(linked + 1), ints(linked + 2), ints(best[linked]))
     source = np.arange(len(frames.source))
-    scene.record(Step(Section(RELATIONS), frames, items, source, scores, Spans.joined([]), found))
+    scene.record(Step(Section(RELATIONS), frames, source, items, scores, Spans.joined([]), found))
     return scores
 
 
@@ -192,12 +164,12 @@ def _adopted(
 
 def _by_grammar(frames: Frames, scene: Scene) -> tuple[dict[int, str], set[tuple[int, str]]]:
     """The relation that a grammar gives to each pair, and those that it forbids."""
-    locator, firings = scene.rules.grammar, scene.fire_grammar(RELATIONS, frames)
+    rules, firings = scene.plan.unweighed, scene.fire_grammar(RELATIONS, frames)
     if not len(firings.gap):
         return {}, set()
-    gap, slot = by_sentence(applicable(firings, frames, locator), frames.edges, len(locator.marks))
+    gap, slot = by_sentence(applicable(firings, frames, rules), frames.edges, len(rules.rule))
     fired = [
-        (locator.rules[locator.rule[own]].force, pair - 1, locator.marks[own].marker.type)
+        (rules.force[own], pair - 1, scene.plan.types[rules.type[own]])
         for own, pair in sorted(zip(slot.tolist(), gap.tolist(), strict=True))
     ]
     barred, ruled = {own[1:] for own in fired if own[0] == "never"}, dict[int, str]()
@@ -207,22 +179,9 @@ def _by_grammar(frames: Frames, scene: Scene) -> tuple[dict[int, str], set[tuple
     return ruled, barred
 
 
-def _loses(
-    own: tuple[str, float | None],
-    rival: tuple[str, float | None],
-    is_later: bool,
-    constraints: Constraints,
-) -> bool:
+def _loses(own: Answer, rival: Answer, is_later: bool, mutual: Collection[str]) -> bool:
     """Whether a relation gives way to one that runs the other way. A grammar's never does."""
     (name, score), (other, theirs) = own, rival
-    if score is None or (name in constraints.mutual and other in constraints.mutual):
+    if score is None or (name in mutual and other in mutual):
         return False
     return theirs is None or (score, not is_later) < (theirs, is_later)
-
-
-def admits(signatures: Iterable[Signature], types: Sequence[str]) -> np.ndarray:
-    """For each head's type and tail's type, as one number, whether a signature admits them."""
-    admitted, names = np.zeros((len(types), len(types)), np.bool_), np.array(types, str)
-    for head, tail in signatures:
-        admitted |= np.outer((names == head) | (not head), (names == tail) | (not tail))
-    return admitted.ravel()

@@ -3,13 +3,13 @@
 Precedence is that of entities: `never`, `must`, a grammar's other rules, then the weights.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from patternner.engine.decode import Spans
-from patternner.engine.nesting import Interior
+from patternner.engine.nesting import inner_levels
 from patternner.engine.ragged import ints
 from patternner.engine.score import gap_scores
 from patternner.engine.spans import among, covered, decode, leftmost_longest, overlapping
@@ -34,36 +34,23 @@ def mark(
     """In the order of the frames. No span covers a position of the frames that is `taken`. In the
     frames of one `contest`, a grammar marks one span, by its first rule that matches, and then the
     weights mark none."""
-    types = _types(layer, scene)
-    fixed, barred = _by_grammar(layer, frames, taken, scene, types, contest)
+    fixed, barred = _by_grammar(layer, frames, taken, scene, contest)
     taken = taken | covered(fixed.start, fixed.end, len(taken))
     if contest is not None:
         taken |= frames.spread(np.isin(contest, contest[frames.frame_of(fixed.start)]) * 1) > 0
-    marked = list(_marked(frames, fixed, None, types, scene))
-    for spans, scores in _decoded(layer, frames, taken, barred, scene, types):
-        marked += _marked(frames, spans, scores, types, scene)
+    marked = list(_marked(frames, fixed, None, scene))
+    for spans, scores in _decoded(layer, frames, taken, barred, scene):
+        marked += _marked(frames, spans, scores, scene)
     return sorted(marked, key=lambda own: (own.frame, own.start, -own.end))
 
 
-def _types(layer: str, scene: Scene) -> list[str]:
-    rules = scene.rules
-    own = {name for level in rules.compiled.of_layer(layer) for name in level.columns.types}
-    return sorted(own | {mark.marker.type for mark in rules.grammar.marks})
-
-
 def _by_grammar(
-    layer: str,
-    frames: Frames,
-    taken: np.ndarray,
-    scene: Scene,
-    types: list[str],
-    contest: np.ndarray | None,
+    layer: str, frames: Frames, taken: np.ndarray, scene: Scene, contest: np.ndarray | None
 ) -> tuple[Spans, Spans]:
     """The spans that a grammar marks, and those that it forbids."""
-    locator, (gap, slot) = scene.rules.grammar, scene.fire_grammar(layer, frames)
-    state = ints([types.index(mark.marker.type) for mark in locator.marks])
-    spans, rule = Spans(gap[::2], gap[1::2], state[slot[::2]]), locator.rule[slot[::2]]
-    force = np.array([own.force for own in locator.rules], str)[rule]
+    rules, (gap, slot) = scene.plan.unweighed, scene.fire_grammar(layer, frames)
+    spans = Spans(gap[::2], gap[1::2], rules.type[slot[::2]])
+    rule, force = rules.rule[slot[::2]], rules.force[slot[::2]]
     barred, fixed = spans.take(force == "never"), Spans.joined([])
     for kind in ("must", "") if len(gap) else ():
         fit = (force == kind) & (spans.start < spans.end) & ~among(spans, barred)
@@ -80,44 +67,29 @@ def _by_grammar(
 
 
 def _decoded(
-    layer: str, frames: Frames, taken: np.ndarray, barred: Spans, scene: Scene, types: list[str]
+    layer: str, frames: Frames, taken: np.ndarray, barred: Spans, scene: Scene
 ) -> Iterator[tuple[Spans, np.ndarray]]:
     """The outermost spans, then those inside them or on the same words, and so on."""
-    compiled = scene.rules.compiled
-    if not (levels := compiled.of_layer(layer)):
+    if not (decoders := scene.plan.decoders[layer]):
         return
-    items = whole = scene.items(frames)
-    interior, outer_scores, seen = None, np.ones(0), barred
-    for depth, level in enumerate(levels, 1):
-        names = ints([-1, *map(types.index, level.columns.types)])
-        scores, own = gap_scores(level.scorer, scene.derived(items)), Spans.joined([])
-        if not interior:
-            scores[np.flatnonzero(taken)[:, None], level.columns.entering] = -np.inf
-            own = barred.take(np.isin(barred.state, names))
-            own = own._replace(state=ints(np.searchsorted(names, own.state)))
-        found, probabilities = decode(level.lattice, scores, items.edges, own)
-        source = interior.source if interior else np.arange(len(taken))
-        scene.record(Step(Section(layer, depth), frames, items, source, scores, own, found))
-        if interior:
-            found, parent = interior.outward(found)
-            probabilities = probabilities * outer_scores[parent]
-        named = found._replace(state=names[found.state])
-        new = ~among(named, seen)
-        yield named.take(new), probabilities[new]
-        if depth == len(levels) or not new.any():
-            return
-        found, outer_scores, seen = found.take(new), probabilities[new], Spans.joined([seen, named])
-        interior, within = (
-            Interior.of(found),
-            compiled.vocabulary.numbers("within", level.columns.types),
-        )
-        items = interior.items(whole, within[found.state - 1])
+    outermost, items = decoders[0], scene.items(frames)
+    scores = gap_scores(outermost.scorer, scene.derived(items))
+    scores[np.flatnonzero(taken)[:, None], outermost.entering] = -np.inf
+    own = barred.take(np.isin(barred.state, outermost.types))
+    own = own._replace(state=ints(np.searchsorted(outermost.types, own.state)))
+    found, probabilities = decode(outermost.lattice, scores, items.edges, own)
+    scene.record(Step(Section(layer), frames, np.arange(len(taken)), items, scores, own, found))
+    yield outermost.named(found), probabilities
+    levels = inner_levels(decoders, scene.plan.clauses, items, found, probabilities, barred)
+    for depth, inner in enumerate(levels, 2):
+        scene.record(Step(Section(layer, depth), frames, inner.source, *inner.decoded[:4]))
+        yield inner.spans, inner.probabilities
 
 
 def _marked(
-    frames: Frames, spans: Spans, scores: np.ndarray | None, types: Sequence[str], scene: Scene
+    frames: Frames, spans: Spans, scores: np.ndarray | None, scene: Scene
 ) -> Iterator[Marked]:
     columns = frames.frame_of(spans.start), *scene.batch.offsets(frames.outward(spans))
-    names = [types[state] for state in spans.state.tolist()]
+    names = [scene.plan.types[state] for state in spans.state.tolist()]
     rounded = [None] * len(names) if scores is None else scores.round(4).tolist()
     return map(Marked, *(column.tolist() for column in columns), names, rounded)

@@ -1,6 +1,5 @@
-"""What the layers after the entities share: their compiled rules, and a batch's items for them."""
+"""What the layers after the entities share: their plan, and a batch's items for them."""
 
-from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,41 +8,12 @@ import numpy as np
 from patternner.engine.decode import Spans
 from patternner.engine.items import Items, derive
 from patternner.engine.match import Firings
-from patternner.rules.compile import CompiledRules, compile_rules
-from patternner.rules.locate import Locator
-from patternner.rules.rule import Rule, Section, lists_in
+from patternner.rules.rule import Section
+from patternner.tasks.entities.find_entities import Draft
 from patternner.tasks.frames.frames import Frames
 from patternner.tasks.frames.paths import Paths
-from patternner.text.analysis import Analyser, Analysis
-from patternner.text.classes import ClassTable
-from patternner.text.itemise import Itemiser
-from patternner.text.wordlists import WordLists
-
-
-class LaterRules:
-    """The lines with a weight, compiled, and a grammar's rules without one."""
-
-    def __init__(
-        self,
-        weighted: Sequence[Rule],
-        unweighed: Sequence[Rule],
-        lists: tuple[Mapping[str, str], Mapping[str, str]],
-        classes: ClassTable | None,
-        analyser: Analyser,
-    ) -> None:
-        """Each kind of rule has its own `lists`."""
-        self.weighted, self.classes = weighted, classes
-        self.compiled: CompiledRules = compile_rules(weighted)
-        self.grammar = Locator(unweighed)
-        tokeniser = analyser.splitter.tokeniser
-        self.lists, self.grammar_lists = (
-            WordLists({name: texts[name] for name in _lists_of(rules) if name in texts}, tokeniser)
-            for rules, texts in zip((weighted, unweighed), lists, strict=True)
-        )
-        self.itemiser, self.grammar_itemiser = (
-            Itemiser(own.vocabulary, listed, classes, analyser.language)
-            for own, listed in ((self.compiled, self.lists), (self.grammar, self.grammar_lists))
-        )
+from patternner.tasks.layers.layer_plan import LayerPlan, View
+from patternner.text.itemise import read_items
 
 
 class Step(NamedTuple):
@@ -51,9 +21,9 @@ class Step(NamedTuple):
 
     section: Section
     frames: Frames
-    items: Items
     source: np.ndarray
     """For each position of `items`, the one of the frames."""
+    items: Items
     scores: np.ndarray
     barred: Spans
     found: Spans
@@ -62,8 +32,8 @@ class Step(NamedTuple):
 class Scene:
     """One batch. With `traced`, it keeps what explanations need."""
 
-    def __init__(self, rules: LaterRules, analysis: Analysis, *, traced: bool = False) -> None:
-        self.rules, self.analysis, self.batch = rules, analysis, analysis.batch
+    def __init__(self, plan: LayerPlan, draft: Draft, *, traced: bool = False) -> None:
+        self.plan, self.draft, self.batch = plan, draft, draft.analysis.batch
         self.steps: list[Step] | None = [] if traced else None
         self.paths: Paths | None = None
         """Those that the last pass over the pairs could follow."""
@@ -72,18 +42,17 @@ class Scene:
 
     def items(self, frames: Frames) -> Items:
         """For the lines with a weight, before their tests are combined."""
-        return frames.items(self._whole, self.rules.compiled.vocabulary)
+        return frames.items(self._whole, self.plan.view.number)
 
     def derived(self, items: Items) -> Items:
-        return derive(items, self.rules.compiled.clauses)
+        return derive(items, self.plan.clauses)
 
     def fire_grammar(self, layer: str, frames: Frames) -> Firings:
         """The firings of the grammar's rules for a layer."""
-        locator = self.rules.grammar
-        own = np.array([rule.layer == layer for rule in locator.rules], np.bool_)[locator.rule]
-        if not own.any():
-            return Firings(locator.rule[:0], locator.rule[:0])
-        gap, slot = locator.fire(frames.items(self._for_grammar, locator.vocabulary))
+        rules = self.plan.unweighed
+        if not (own := rules.layer == layer).any():
+            return Firings(rules.rule[:0], rules.rule[:0])
+        gap, slot = rules.matcher.fire(frames.items(self._for_grammar, rules.view.number))
         firings = Firings(gap[own[slot]], slot[own[slot]])
         if self.steps is not None:
             self.matches.append((layer, frames, firings))
@@ -95,12 +64,12 @@ class Scene:
 
     @cached_property
     def _whole(self) -> Items:
-        return self.rules.itemiser.items(self.analysis)
+        return self._read(self.plan.view)
 
     @cached_property
     def _for_grammar(self) -> Items:
-        return self.rules.grammar_itemiser.items(self.analysis)
+        return self._read(self.plan.unweighed.view)
 
-
-def _lists_of(rules: Sequence[Rule]) -> list[str]:
-    return sorted(set(lists_in({step for rule in rules for step in rule.steps})))
+    def _read(self, view: View) -> Items:
+        draft = self.draft
+        return read_items(view.reader, draft.analysis.layout, draft.listed, draft.workings.tags)[0]

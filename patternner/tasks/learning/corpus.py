@@ -10,6 +10,7 @@ import numpy as np
 from patternner.document import Document
 from patternner.engine.decode import Spans
 from patternner.engine.items import Items
+from patternner.engine.spans import painted
 from patternner.errors import PatternnerError
 from patternner.formats.facts import Fact
 from patternner.mining.classes import InducedClasses, Tally
@@ -21,7 +22,6 @@ from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, list
 from patternner.settings import Settings
 from patternner.tasks.entities.cascade import Cascade
 from patternner.tasks.frames.fact_graph import FactGraph, facts_of, respelled
-from patternner.tasks.frames.frames import painted
 from patternner.tasks.frames.gold import NO_ANNOTATION, Lesson, layers_of, lesson, with_all_spans
 from patternner.tasks.frames.paths import Paths
 from patternner.tasks.frames.subjects import learn_subjects
@@ -121,7 +121,7 @@ class Corpus:
         """The arguments of events hold names, as entities do."""
         states = np.zeros(len(self.analysis.words.at), np.int64)
         for layer in self.lessons.keys() & {ARGUMENTS}:
-            states = np.maximum(painted(self._outermost(layer), len(states)), 0)
+            states = painted(self._outermost(layer), len(states), 0)
         for level in self._entities.levels[:1]:
             own = level.states(len(states))
             states = np.where(own > 0, own, (states + own.max()) * (states > 0))
@@ -153,7 +153,7 @@ class Corpus:
                 words, states = at[frames.source[places]], 2 * relation - 1 + anchor[places]
                 types = [f"{name}.{side}" for name in types for side in ("head", "tail")]
             else:
-                words, states = at, np.maximum(painted(self._outermost(layer), len(at)), 0)
+                words, states = at, painted(self._outermost(layer), len(at), 0)
                 suffix = {TRIGGERS: ".trigger", ARGUMENTS: ".argument"}.get(layer, "")
                 types = [name + suffix for name in types]
             cells = words.astype(np.int64) * (len(types) + 1) + states

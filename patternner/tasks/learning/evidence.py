@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from patternner.engine.decode import Spans
-from patternner.engine.items import Items
+from patternner.engine.items import Items, spread
 from patternner.engine.nesting import Interior
 from patternner.engine.ragged import ints
 from patternner.mining.corpus import TrainingSet, distinct_sentences
@@ -65,8 +65,8 @@ class Evidence:
         layers = {name: own[frames.source] for name, own in self.layers.items() if name != "entity"}
         if frames.unit is not None:
             layers |= {f"first {name}": self.layers[name][frames.first] for name in layers}
-        layers |= {name: label.numbers(vocabulary) for name, label in frames.labels.items()}
-        return replace(self, items=frames.items(whole, vocabulary), layers=layers)
+        layers |= {name: label.numbers(vocabulary.number) for name, label in frames.labels.items()}
+        return replace(self, items=frames.items(whole, vocabulary.number), layers=layers)
 
     def _levels(self, levels: Sequence[GoldLevel], frames: Frames) -> Iterator[TrainingSet]:
         """A repeated sentence is left out, so that boilerplate does not pass for support."""
@@ -86,7 +86,7 @@ class Evidence:
             items = interior.items(self.items, labels)
             layers = {name: layer[interior.source] for name, layer in self.layers.items()}
             if labels is not None:
-                layers["within"] = interior.spread(labels)
+                layers["within"] = spread(labels, interior.edges)
             yield TrainingSet(items, layers, self.vocabulary, interior.inward(spans), columns)
             outer, labels = spans, self.vocabulary.numbers("within", columns.types)[spans.state - 1]
 

@@ -18,14 +18,23 @@ from patternner.errors import PatternnerError
 from patternner.model.book import CUES, Book
 from patternner.model.lines import DECIMALS
 from patternner.model.verdicts import ACCEPT, PIN, REJECT, Verdict
-from patternner.rules.joint import FEATURES, LOCAL, UNSTATED, Key, arguments_of, joint_line, key_of
+from patternner.rules.joint import (
+    FEATURES,
+    LOCAL,
+    UNSTATED,
+    Key,
+    arguments_of,
+    joint_line,
+    key_of,
+    weights_by_key,
+)
 from patternner.rules.rule import JOINT, Rule
 from patternner.settings import Progress, Settings
-from patternner.tasks.entities.find_entities import EntityFinder, Trace
-from patternner.tasks.find_layers import LayerFinder
+from patternner.tasks.annotator import Annotator
 from patternner.tasks.frames.frames import Mentions
-from patternner.tasks.joint.find_jointly import JointSearch, Problem, weights_of
+from patternner.tasks.joint.find_jointly import JointSearch, Problem
 from patternner.tasks.joint.joint_terms import FORBIDDEN
+from patternner.tasks.layers.scene import Scene
 
 # All of these were chosen on dev splits.
 FOLDS = 4
@@ -94,12 +103,10 @@ def held_out_folds(
 
 def searched(book: Book, gold: Sequence[Document]) -> JointSearch:
     """The search that a book would make in some documents if they had no annotation."""
-    finder, given = EntityFinder(book, None, {}), book.settings.given_entities
+    annotator, given = Annotator.of(book), book.settings.given_entities
     blank = [replace(own, entities=own.entities * given, relations=()) for own in gold]
-    rules = LayerFinder(book, None, {}, finder.analyser).joint
-    search = JointSearch(rules, blank, finder.lists)
-    finder.annotate(blank, trace=Trace(choose=search.choose))
-    return search
+    scene = Scene(annotator.plan.layers, annotator.entities.draft(blank))
+    return JointSearch(scene, annotator.plan.entities)
 
 
 def proposed(book: Book, gold: Sequence[Document]) -> Fold:
@@ -178,15 +185,14 @@ def beats_pipeline(folds: Sequence[Fold], learn: Callable[[Sequence[Fold]], list
         return True  # it alone has ENOUGH_RELATIONS
     right, wanted = np.zeros((2, 2)), np.zeros((2, 2))
     for fold in folds:
-        proposals, space, part, terms, keys = fold.problem
+        proposals, space, part, terms, _ = fold.problem
         is_link, pipeline = space.needs[:, 0] != NONE, np.zeros(len(part))
         is_best = proposals.segments.is_best
         pipeline[part[: len(is_best)]] = np.where(is_best, _CERTAIN, -np.inf)
         lines = learn([own for own in folds if own is not fold])
         for system, (own, bonus) in enumerate([(lines, np.zeros(len(part))), ([], pipeline)]):
-            weights = weights_of(own)
-            by_feature = np.array([weights.get(key, 0.0) for key in keys])
-            chosen = best_parts(space, terms, by_feature, bonus, WIDTH)
+            weights = fold.problem.weights(weights_by_key(own))
+            chosen = best_parts(space, terms, weights, bonus, WIDTH)
             right[system] += np.bincount(is_link[chosen & fold.gold], minlength=2)
             wanted[system] += np.bincount(is_link[chosen], minlength=2) + fold.annotated
     jointly, in_turn = (right / np.maximum(wanted, 1)).sum(axis=1)

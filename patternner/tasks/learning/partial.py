@@ -15,7 +15,7 @@ from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
 from patternner.model.book import Book
 from patternner.settings import Progress
-from patternner.tasks.entities.find_entities import EntityFinder
+from patternner.tasks.annotator import Annotator
 from patternner.text.batch import Splitter
 
 
@@ -34,7 +34,7 @@ def completed(
         _require_examples(types, lessons)
         progress(f"Filling in {', '.join(types)} where not annotated")
         patchy = {name: "" for document in lessons for name in document.unannotated_types}
-        finder = EntityFinder(mine([document.renamed(patchy) for document in lessons]), None, {})
+        finder = Annotator.of(mine([document.renamed(patchy) for document in lessons])).entities
         guesses = finder.annotate([known[number].with_entities(()) for number in numbers])
         for number, guess in zip(numbers, guesses, strict=True):
             filled[number] = _filled(filled[number], guess.entities, types)
