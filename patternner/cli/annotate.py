@@ -166,10 +166,10 @@ def _grammar_paths(grammars: list[Path] | None) -> list[Path]:
 
 
 def _explainer(*, on_terminal: bool) -> "Explain":
-    from patternner.cli.reasons import with_explanations_as_text
-    from patternner.render.reasons import with_explanations
+    from patternner.cli.reasons import as_text
+    from patternner.render.reasons import Records
 
-    return with_explanations_as_text if on_terminal else with_explanations
+    return as_text if on_terminal else Records
 
 
 def _then_explained(documents: Iterable["Document"]) -> Iterator["Document"]:

@@ -1,10 +1,10 @@
 """patternner rules diff"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Option
 
@@ -15,6 +15,8 @@ from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
     from patternner.tasks.inspecting.diff import ClaimChange, RuleChange
+
+T = TypeVar("T")
 
 
 def diff(
@@ -58,22 +60,23 @@ def diff(
         print(json.dumps(record | {"f1": f1.get(ENTITIES), "f1_by_measure": f1}))
         return
     for kind in ("added", "removed", "reweighed"):
-        _print(f"Rules and cues {kind}", [_rule_line(c) for c in rules if c.kind == kind], limit)
+        _print(f"Rules and cues {kind}", [c for c in rules if c.kind == kind], _rule_line, limit)
     for layer, kind in product(by_layer if documents else (), ("gained", "lost")):
         own = [change for change in by_layer[layer] if change.kind == kind]
         judged = [change.right for change in own if change.right is not None]
         right = f" ({sum(judged):,} right)" * bool(judged)
-        _print(f"{layer.capitalize()} {kind}", list(map(_claim_line, own)), limit, right)
+        _print(f"{layer.capitalize()} {kind}", own, _claim_line, limit, right)
     for name, (first, second) in f1.items():
         of = f" of {name}" * (list(f1) != [ENTITIES])
         print(f"F1{of} went from {100 * first:.1f} to {100 * second:.1f}.")
 
 
-def _print(title: str, lines: Sequence[str], limit: int, remark: str = "") -> None:
-    more = [f"and {len(lines) - limit:,} more; see --limit"] * (len(lines) > limit)
-    print(
-        safe("\n  ".join([f"{title}: {len(lines):,}{remark}", *lines[:limit], *more])), end="\n\n"
-    )
+def _print(
+    title: str, changes: Sequence[T], line: Callable[[T], str], limit: int, remark: str = ""
+) -> None:
+    more = [f"and {len(changes) - limit:,} more; see --limit"] * (len(changes) > limit)
+    lines = [f"{title}: {len(changes):,}{remark}", *map(line, changes[:limit]), *more]
+    print(safe("\n  ".join(lines)), end="\n\n")
 
 
 def _rule_line(change: "RuleChange") -> str:

@@ -45,7 +45,7 @@ def explain(
     from patternner.cli.reasons import print_explanations
     from patternner.document import Document
     from patternner.formats.inline import parse_inline
-    from patternner.render.reasons import explanation_record
+    from patternner.render.reasons import Records
     from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS
 
     if (type_ and why_not is None and not pair) or (trigger and why_not is None):
@@ -66,8 +66,9 @@ def explain(
             own.with_entities(()) if in_rows else parse_inline(own.text) for own in documents
         ]
     book = book or open_book(None, reader.settle_language(documents)[0], grammars)
+    records = Records(verdicts := book.contents.verdicts)
     for account in map(book.explain, documents):
-        text, verdicts = account.document.text, book.contents.verdicts
+        text = account.document.text
         if why_not is None and not pair:
             explanations = account.explanations(layer)
         else:
@@ -77,6 +78,6 @@ def explain(
             say("Nothing was found. --why-not WORDS says what stood in the way.")
         if as_json:
             for explanation in explanations:
-                print(json.dumps(explanation_record(explanation, text, verdicts)))
+                print(json.dumps(records.of(explanation, text)))
         else:
             print_explanations(explanations, text, verdicts, top)

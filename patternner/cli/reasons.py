@@ -1,7 +1,7 @@
 """Explanations on the terminal."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from patternner.cli.console import count, safe
@@ -31,11 +31,15 @@ def print_explanations(
         print(_spelt(explanation, text, verdicts, top), end="")
 
 
-def with_explanations_as_text(account: Account, verdicts: Verdicts) -> Document:
+def as_text(verdicts: Verdicts) -> Callable[[Account], Document]:
     """For `annotate --explain` on a terminal, where a worker may be the one who spells them."""
-    document = account.document
-    spelt = (_spelt(one, document.text, verdicts, 3) for one in account.explanations())
-    return replace(document, extra={"explanations": "".join(spelt)})
+
+    def explained(account: Account) -> Document:
+        document = account.document
+        spelt = (_spelt(one, document.text, verdicts, 3) for one in account.explanations())
+        return replace(document, extra={"explanations": "".join(spelt)})
+
+    return explained
 
 
 def _spelt(explanation: Explanation, text: str, verdicts: Verdicts, top: int) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from patternner.engine.decode import Spans
 from patternner.engine.kernel import kernel, subkernel
-from patternner.engine.ragged import Ragged, empty_rows, group, grouped, grown, side_by_side
+from patternner.engine.ragged import Ragged, empty_rows, group, grouped, grown, ints, side_by_side
 
 # Every token has the item ANY. An edge has START and END instead, and is word 0.
 ANY, START, END = 0, 1, 2
@@ -25,6 +25,15 @@ class Items(NamedTuple):
     """The items that a word has wherever it stands."""
     of_position: Ragged
     """The items that depend on the context."""
+
+    def sentence(self, number: int) -> "Items":
+        """One sentence as a batch of its own."""
+        left, right = self.edges[number : number + 2]
+        offsets, values = self.of_position
+        own = Ragged(
+            offsets[left : right + 2] - offsets[left], values[offsets[left] : offsets[right + 1]]
+        )
+        return Items(ints([0, right - left]), self.words[left : right + 1], self.of_word, own)
 
     def adding(self, additions: Iterable[Pairs]) -> "Items":
         pairs = list(additions)

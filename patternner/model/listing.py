@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,9 +40,9 @@ class Entry(NamedTuple):
     def of(cls, rule: Rule, verdicts: Verdicts, key: str = "") -> "Entry":
         key, private = key or rule_id(rule), rule.file.endswith(NAMES)
         if not (verdict := verdicts.get(key)):
-            return cls(key, rule, "", "", private, Path(rule.file).name, rule.line)
+            return cls(key, rule, "", "", private, _name(rule.file), rule.line)
         source = verdict.rule if verdict.kind == PIN else rule
-        kind, file = "" if verdict.kind == NOTE else verdict.kind, Path(source.file).name
+        kind, file = "" if verdict.kind == NOTE else verdict.kind, _name(source.file)
         return cls(key, rule, kind, verdict.note, private or verdict.private, file, source.line)
 
     @property
@@ -63,6 +64,11 @@ class Entry(NamedTuple):
             "verdict": self.verdict or None,
             "note": self.note or None,
         } | ({"weights": spell_weight(rule)} if isinstance(rule.weight, tuple) else {})
+
+
+@lru_cache(maxsize=64)
+def _name(file: str) -> str:
+    return Path(file).name
 
 
 def section_note(rule: Rule) -> str:

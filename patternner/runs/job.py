@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from patternner.rulebook import RuleBook
     from patternner.tasks.explaining.explain import Account
 
-Explain: TypeAlias = Callable[["Account", "Verdicts"], Document]
-"""Gives the annotated document with its explanations."""
+Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
+"""For a book with these verdicts, what gives an annotated document with its explanations."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,7 @@ class Job:
         self.book = book.with_facts(recipe.facts, fact_score=recipe.fact_score)
         # Now, because a book that cannot be compiled is no document's fault.
         _ = self.book.annotator
+        self._explained = recipe.explain and recipe.explain(self.book.contents.verdicts)
         folder = recipe.model or (None if recipe.grammars else BOOKS / book.language)
         types = book.entity_types
         needs_entities = recipe.given_entities or (book.settings.given_entities and not types)
@@ -151,9 +152,8 @@ class Job:
 
             documents = list(map(unannotated, documents))
         given = list(map(self._renamed, documents))
-        if recipe.explain:
-            accounts = (book.explain(one, min_score=recipe.min_score) for one in given)
-            return [recipe.explain(account, book.contents.verdicts) for account in accounts]
+        if self._explained:
+            return [self._explained(book.explain(one, min_score=recipe.min_score)) for one in given]
         found = list(book.pipe(given, min_score=recipe.min_score))
         if not tokens:
             return found

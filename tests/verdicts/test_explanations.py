@@ -84,7 +84,7 @@ def check(explanation, span, scores, left):
 def check_text(book, text, layer="entities"):
     """Ask about every span and type. Returns the depths at which something found was explained."""
     account, depths = book.explain(text), set()
-    stages = [own for own in account.inquiry.stages if own.step.section.layer == layer]
+    stages = [own for own in account._case.stages if own.step.section.layer == layer]
     for stage in stages:
         step, depth = stage.step, stage.step.section.level - 1
         others = [own for own in stages if own is not stage]

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from patternner.document import RELATED, Document, Entity
 from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.tasks.frames.frames import Frames
@@ -34,7 +36,12 @@ class Claim(NamedTuple):
     @property
     def bare(self) -> "Claim":
         """Without its score, to compare."""
-        return self._replace(score=None)
+        return Claim(*self[:5])
+
+    @property
+    def untyped(self) -> "Claim":
+        """Only its place."""
+        return Claim(self.start, self.end, "", self.layer, self.anchors)
 
     def named(self, text: str) -> str:
         """Such as: works_for “Ada” → “Acme”; or: Person “Ada” of Hire “joined”."""
@@ -82,10 +89,17 @@ class Framing:
 
     def offset(self, gap: int, *, closes: bool) -> int:
         """Where the next token starts; at a closing or a frame's end, where the last one ends."""
-        source, batch = self.frames.source, self.batch
-        ends = (closes and source[gap - 1]) or not source[gap]
-        at = batch.ends[source[gap - 1]] if ends else batch.starts[self.first[gap]]
-        return int(at - batch.origins[batch.document_numbers(source[gap - 1 if ends else gap])])
+        source, (starts, ends) = self.frames.source, self._offsets
+        return int(
+            ends[gap - 1] if (closes and source[gap - 1]) or not source[gap] else starts[gap]
+        )
+
+    @cached_property
+    def _offsets(self) -> tuple[np.ndarray, np.ndarray]:
+        """Where each position starts and ends in its document's text."""
+        batch, source = self.batch, self.frames.source
+        origin = batch.origins[batch.document_numbers(source)]
+        return batch.starts[self.first] - origin, batch.ends[source] - origin
 
     def span(self, start: int, end: int, name: str) -> Entity:
         return Entity(self.offset(start, closes=False), self.offset(end, closes=True), name)

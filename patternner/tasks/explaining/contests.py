@@ -54,7 +54,7 @@ class Contests:
 
     def proposed(self, claim: Claim) -> list[Claim]:
         """The proposals at the same place, with their probabilities; of its type, if it has one."""
-        same = self._by_place.get(claim.bare._replace(type=""), ())
+        same = self._by_place.get(claim.untyped, ())
         return [own for own in same if claim.type in ("", own.type)]
 
     def contest(self, claim: Claim) -> Contest:
@@ -113,5 +113,5 @@ class Contests:
     def _by_place(self) -> dict[Claim, list[Claim]]:
         places = defaultdict[Claim, list[Claim]](list)
         for claim in self._claims:
-            places[claim.bare._replace(type="")].append(claim)
+            places[claim.untyped].append(claim)
         return places

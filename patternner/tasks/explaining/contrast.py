@@ -2,49 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from patternner.document import Entity
 from patternner.engine.decode import Lattice, Spans
-from patternner.engine.links import by_sentence
-from patternner.engine.ragged import Ragged, group, ints
-from patternner.engine.spans import decode
-from patternner.rules.compile import Level, weights_of
-from patternner.rules.locate import Locator
-from patternner.rules.rule import RELATIONS, Marker
+from patternner.engine.ragged import ints
+from patternner.engine.spans import decode_without
+from patternner.rules.rule import GapClass
 from patternner.tasks.explaining.claims import Anchors, Framing
-from patternner.tasks.explaining.explanation import Gap, Reading, Reason
+from patternner.tasks.explaining.explanation import Gap, Reading
+from patternner.tasks.explaining.lines import Lines
 from patternner.tasks.layers.scene import Step
 from patternner.text.batch import Batch
 
 
-class Lines:
-    """The weighted lines of one section."""
+class Place(NamedTuple):
+    """A span of a stage."""
 
-    def __init__(self, locator: Locator, level: Level, types: Sequence[str]) -> None:
-        """`types` are the level's, as they are output."""
-        self.locator, self.level, self.types = locator, level, types
-        columns = self._columns = level.columns
-        self._by_column: list[dict[int, list[Reason]]] = [{} for _ in range(len(columns))]
-        first = 0
-        # Two markers before one step fire together, so the first one's slot stands for both.
-        for rule in locator.rules:
-            steps = [mark.step for mark in rule.marks]
-            for step, column, weight in weights_of(rule, columns):
-                slot = first + steps.index(step)
-                self._by_column[column].setdefault(slot, []).append(Reason(rule, weight))
-            first += len(steps)
-
-    def reasons(self, slots: Sequence[int], markers: tuple[Marker, ...]) -> list[Reason]:
-        """What the slots that fire at a gap add to its markers."""
-        reasons = [
-            reason
-            for column in self._columns.scored(markers)
-            for own in filter(None, map(self._by_column[column].get, slots))
-            for reason in own
-        ]
-        return sorted(reasons, key=lambda reason: -reason.weight)
+    start: int
+    end: int
+    state: int
 
 
 class Stage:
@@ -52,96 +31,57 @@ class Stage:
 
     def __init__(self, step: Step, lines: Lines, batch: Batch) -> None:
         self.step, self.level, self.types, self._lines = step, lines.level, lines.types, lines
-        self.framing = Framing(step.frames, batch)
+        self.framing, self._latest = Framing(step.frames, batch), dict[int, _Sentence]()
 
-    def spans(self, anchors: Anchors, start: int, end: int, name: str) -> Iterator[Spans]:
+    def places(self, anchors: Anchors, start: int, end: int, name: str) -> Iterator[Place]:
         """A span of the batch as one of this stage, in each state that has the type, if any."""
         if anchors:
             if (frame := self.framing.numbers.get(anchors)) is None:
                 return
-            left, right = self.step.frames.edges[frame : frame + 2]
+            left, right = self.step.frames.edges[frame : frame + 2].tolist()
             opens = np.flatnonzero(self.framing.first[left:right] == start)
             closes = np.flatnonzero(self.step.frames.source[left:right] == end - 1)
             if not len(opens) or not len(closes):
                 return
-            start, end = left + opens[0], left + closes[-1] + 1
+            start, end = left + int(opens[0]), left + int(closes[-1]) + 1
         tokens, copied = self._tokens
-        first, past = np.searchsorted(copied, np.array((start, end), copied.dtype))
+        first, past = copied.searchsorted(np.array((start, end), copied.dtype)).tolist()
         size = end - start
         # At a nested level, the span must lie within one outer span.
         if past - first == size > 0 and tokens[past - 1] - tokens[first] == size - 1:
             for state, own in enumerate(self.types, 1):
                 if own and name in ("", own):
-                    yield Spans(ints([tokens[first]]), ints([tokens[first] + size]), ints([state]))
+                    yield Place(int(tokens[first]), int(tokens[first]) + size, state)
 
-    def chose(self, span: Spans) -> bool:
-        found = self.step.found
-        at = np.searchsorted(found.start, span.start[0])
-        return _listed(found.take(np.arange(at, min(at + 1, len(found.start))))) == _listed(span)
+    def chose(self, place: Place) -> bool:
+        return place in self._found
 
-    def contrast(self, span: Spans) -> tuple[Reading, Reading] | None:
+    def contrast(self, place: Place) -> tuple[Reading, Reading] | None:
         """The chosen reading, and the best that differs from it on a span. None if no reading
         can have the span."""
-        step, (_, columns, lattice), found = self.step, self.level, self.chose(span)
-        sentence = np.searchsorted(step.items.edges, span.start[0])
-        left, right = step.items.edges[sentence - 1 : sentence + 1].tolist()
-        near = step.found.take(np.arange(*step.found.start.searchsorted(ints([left, right]))))
-        span, chosen, barred = (_within(own, left, right) for own in (span, near, step.barred))
-        scores = step.scores[left : right + 2]
-        if found:
-            barred = Spans.joined([barred, span])
-        elif np.isfinite(scores[span.start[0] : span.end[0], columns.entering]).any(1).all():
-            lattice, scores = _forced(lattice, scores, span)
-        else:
-            return None  # some of its tokens are taken
-        rival, _ = decode(lattice, scores, ints([0, right - left]), barred)
-        if not found and _listed(span)[0] not in _listed(rival):
-            return None
-        ours, theirs = (columns.gold(own, ints([0, right - left])) for own in (chosen, rival))
-        gaps = np.union1d(
-            np.flatnonzero((ours != theirs).any(axis=1)), np.arange(span.start[0], span.end[0] + 1)
+        sentence = self._sentence(
+            int(self.step.items.edges.searchsorted(np.int32(place.start))) - 1
         )
-        return self._reading(chosen, ours, gaps, left), self._reading(rival, theirs, gaps, left)
+        start, end, state = place
+        return sentence.contrast(Place(start - sentence.left, end - sentence.left, state))
 
     def link(self, frame: int, column: int) -> Reading:
         """One answer for a pair."""
         markers = (self.level.columns.markers[column],)
         offset = min(anchor.start for anchor in self.framing.anchors(frame))
-        return Reading([], [Gap(offset, markers, self._reasons(frame + 1, markers))])
+        reasons = self._lines.reasons(self._sentence(frame).fired, 1, markers)
+        return Reading([], [Gap(offset, markers, reasons)])
 
-    def _reading(self, spans: Spans, way: np.ndarray, gaps: np.ndarray, left: int) -> Reading:
-        entities = [
-            Entity(
-                self._offset(left + start, closes=False),
-                self._offset(left + end, closes=True),
-                self.types[state - 1],
-            )
-            for start, end, state in _listed(spans)
-            if ((start <= gaps) & (gaps <= end)).any()
-        ]
-        accounts = []
-        for gap in gaps.tolist():
-            markers = tuple(self.level.columns.markers[k] for k in way[gap] if k >= 0)
-            offset = self._offset(left + gap, closes=markers[-1].kind == "close")
-            accounts.append(Gap(offset, markers, self._reasons(left + gap, markers)))
-        return Reading(entities, accounts)
-
-    def _offset(self, gap: int, *, closes: bool) -> int:
-        if closes or not self.step.items.words[gap]:
-            return self.framing.offset(self.step.source[gap - 1] + 1, closes=True)
-        return self.framing.offset(self.step.source[gap], closes=False)
-
-    def _reasons(self, gap: int, markers: tuple[Marker, ...]) -> list[Reason]:
-        return self._lines.reasons(self._slots.row(gap).tolist(), markers)
+    def _sentence(self, number: int) -> "_Sentence":
+        """Questions come in the order of the text, so only the latest is kept."""
+        if not (sentence := self._latest.get(number)):
+            sentence = _Sentence(self.step, self._lines, self.framing, number)
+            self._latest = {number: sentence}
+        return sentence
 
     @cached_property
-    def _slots(self) -> Ragged:
-        """Those that fire at each gap."""
-        items = self.step.items
-        firings = self._lines.locator.fire(items)
-        if self.step.section.layer == RELATIONS:
-            firings = by_sentence(firings, items.edges, len(self._lines.locator.marks))
-        return group(*firings, len(items.words) + 1)
+    def _found(self) -> set[Place]:
+        return set(_listed(self.step.found))
 
     @cached_property
     def _tokens(self) -> tuple[np.ndarray, np.ndarray]:
@@ -150,20 +90,88 @@ class Stage:
         return tokens, self.step.source[tokens]
 
 
-def _listed(spans: Spans) -> list[tuple[int, int, int]]:
-    return list(zip(*(column.tolist() for column in spans), strict=True))
+class _Sentence:
+    """Its places and gaps are counted from its first edge."""
+
+    def __init__(self, step: Step, lines: Lines, framing: Framing, number: int) -> None:
+        self._step, self._lines, self._framing = step, lines, framing
+        self.left, self._right = step.items.edges[number : number + 2].tolist()
+        items = step.items.sentence(number)
+        self.fired, self._edges = lines.fired(items), items.edges
+        self._gaps: dict[tuple[int, GapClass], Gap] = {}
+
+    def contrast(self, place: Place) -> tuple[Reading, Reading] | None:
+        (_, columns, lattice), (chosen, ours) = self._lines.level, self._chosen
+        scores, barred = self._step.scores[self.left : self._right + 2], self._barred
+        if place in chosen:
+            barred = [*barred, place]
+        elif np.isfinite(scores[place.start : place.end, columns.entering]).any(axis=1).all():
+            lattice, scores = _forced(lattice, scores, place)
+        else:
+            return None  # some of its tokens are taken
+        found, _ = decode_without(lattice, scores, self._edges, _spans(barred))
+        rival, theirs = _listed(found), columns.gold(found, self._edges).tolist()
+        if place not in chosen and place not in rival:
+            return None
+        gaps = [
+            gap
+            for gap, (one, other) in enumerate(zip(ours, theirs, strict=True))
+            if one != other or place.start <= gap <= place.end
+        ]
+        return self._reading(chosen, ours, gaps), self._reading(rival, theirs, gaps)
+
+    @cached_property
+    def _chosen(self) -> tuple[list[Place], list[list[int]]]:
+        """The decoder's spans, and the columns of each gap."""
+        found = self._step.found
+        near = found.take(np.arange(*found.start.searchsorted(ints([self.left, self._right]))))
+        own = self._within(near)
+        return _listed(own), self._lines.level.columns.gold(own, self._edges).tolist()
+
+    @cached_property
+    def _barred(self) -> list[Place]:
+        return _listed(self._within(self._step.barred)) if len(self._step.barred.start) else []
+
+    def _within(self, spans: Spans) -> Spans:
+        start, end, state = spans.take((self.left < spans.start) & (spans.start < self._right))
+        return Spans(start - self.left, end - self.left, state)
+
+    def _reading(self, places: list[Place], way: list[list[int]], gaps: list[int]) -> Reading:
+        offset, types, markers = self._offset, self._lines.types, self._lines.level.columns.markers
+        entities = [
+            Entity(offset(start, closes=False), offset(end, closes=True), types[state - 1])
+            for start, end, state in places
+            if any(start <= gap <= end for gap in gaps)
+        ]
+        marked = (tuple(markers[k] for k in way[gap] if k >= 0) for gap in gaps)
+        return Reading(entities, list(map(self._gap, gaps, marked)))
+
+    def _gap(self, gap: int, markers: GapClass) -> Gap:
+        if not (own := self._gaps.get((gap, markers))):
+            offset = self._offset(gap, closes=markers[-1].kind == "close")
+            own = Gap(offset, markers, self._lines.reasons(self.fired, gap, markers))
+            self._gaps[gap, markers] = own
+        return own
+
+    def _offset(self, gap: int, *, closes: bool) -> int:
+        gap, source = self.left + gap, self._step.source
+        if closes or gap == self._right:
+            return self._framing.offset(source[gap - 1] + 1, closes=True)
+        return self._framing.offset(source[gap], closes=False)
 
 
-def _within(spans: Spans, left: int, right: int) -> Spans:
-    """Those of one sentence, counted from its first edge."""
-    start, end, state = spans.take((left < spans.start) & (spans.start < right))
-    return Spans(ints(start - left), ints(end - left), state)
+def _listed(spans: Spans) -> list[Place]:
+    return list(map(Place, *(column.tolist() for column in spans)))
 
 
-def _forced(lattice: Lattice, scores: np.ndarray, span: Spans) -> tuple[Lattice, np.ndarray]:
+def _spans(places: Sequence[Place]) -> Spans:
+    return Spans(*ints(ints(places).reshape(-1, 3).T))
+
+
+def _forced(lattice: Lattice, scores: np.ndarray, place: Place) -> tuple[Lattice, np.ndarray]:
     """Leave only the sequences that have a span. Each arc gets a column of its own, because one
     closing marker scores both the arc that leaves an entity and the one that starts the next."""
-    ((start, end, state),) = _listed(span)
+    start, end, state = place
     arcs, after = np.arange(len(lattice.column)), lattice.target - (lattice.nodes - lattice.states)
     stays, scores = arcs < lattice.states, np.ascontiguousarray(scores[:, lattice.column])
     scores[start, stays | ((after >= 0) & (after != state))] = -np.inf

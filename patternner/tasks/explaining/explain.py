@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import product
 
 from patternner.display import Displayed
@@ -11,7 +10,8 @@ from patternner.errors import PatternnerError
 from patternner.rules.parse import layer_named
 from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, LAYERS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import did_you_mean
-from patternner.tasks.explaining.claims import Anchors, Claim, claims
+from patternner.tasks.explaining.case import Case
+from patternner.tasks.explaining.claims import Anchors, Claim
 from patternner.tasks.explaining.explainer import Explainer
 from patternner.tasks.explaining.explanation import Explanation
 from patternner.tasks.explaining.inquiry import Inquiry
@@ -25,17 +25,14 @@ class Account(Displayed):
     """One annotated document, ready to be asked why."""
 
     def __init__(self, explainer: Explainer, document: Document, min_score: float = 0.0) -> None:
-        self.inquiry, self._types = Inquiry(explainer, document, min_score), explainer.types
-        self.document = self.inquiry.document
-
-    @cached_property
-    def claims(self) -> list[Claim]:
-        return list(claims(self.document))
+        self._case, self._types = Case(explainer, document, min_score), explainer.types
+        self.document, self.claims = self._case.document, self._case.claims
+        self._inquiry = Inquiry(self._case)
 
     def explanations(self, layer: str | None = None) -> list[Explanation]:
         """For the entities, then the relations, then each trigger and its arguments."""
         wanted = [self._layer(None, layer)] if layer else LAYERS
-        return [self.inquiry.explain(own) for own in self.claims if own.layer in wanted]
+        return [self._inquiry.explain(own) for own in self.claims if own.layer in wanted]
 
     def why(
         self, found: Entity | Relation | Event | Claim, argument: Argument | None = None
@@ -53,7 +50,7 @@ class Account(Displayed):
             found = Claim(*found.trigger, found.type, TRIGGERS)
         elif isinstance(found, Entity):
             found = Claim(*found[:3])
-        return self.inquiry.explain(found)
+        return self._inquiry.explain(found)
 
     def why_not(self, start: int, end: int, name: str | None = None) -> Explanation:
         """Why a span is no entity. With no type named, the type that comes closest is taken."""
@@ -71,17 +68,17 @@ class Account(Displayed):
             return list(map(self._why_described, self._pairs(span, of)))
         layer = self._layer(name, layer)
         if layer in (ENTITIES, TRIGGERS):
-            return [self.inquiry.explain(Claim(*span, name or "", layer))]
+            return [self._inquiry.explain(Claim(*span, name or "", layer))]
         if layer == RELATIONS:
             links = (Claim.link(name or "", pair) for pair in self._pairs(span, of))
-            return list(map(self.inquiry.explain, links))
+            return list(map(self._inquiry.explain, links))
         claim = Claim(*span, name or "", layer)
         if layer == ARGUMENTS and of:
             frames: list[Anchors] = [(own,) for own in self._found_at(of[0], TRIGGERS)]
         else:
-            frames = list(self._pairs(span, of) if of else self.inquiry.frames_around(claim))
+            frames = list(self._pairs(span, of) if of else self._inquiry.frames_around(claim))
         nothing = Explanation(claim, False, remark=NO_TRIGGER if layer == ARGUMENTS else NO_PAIR)
-        return [self.inquiry.explain(claim._replace(anchors=own)) for own in frames] or [nothing]
+        return [self._inquiry.explain(claim._replace(anchors=own)) for own in frames] or [nothing]
 
     def about(
         self, words: str | None, name: str | None, layer: str | None, of: Sequence[str] = ()
@@ -90,7 +87,7 @@ class Account(Displayed):
         Where the words stand together in some sentence, the other places are left out."""
         places = list(product(*map(self.spans_of, [*([] if words is None else [words]), *of])))
         if of:
-            places = [own for own in places if self.inquiry.together(*own)] or places[:1]
+            places = [own for own in places if self._case.together(*own)] or places[:1]
         return [
             explanation
             for own in places
@@ -99,7 +96,7 @@ class Account(Displayed):
 
     def spans_of(self, words: str) -> list[Span]:
         """Each place where the text has some words, or the one that `START:END` names."""
-        text, batch = self.document.text, self.inquiry.batch
+        text, batch = self.document.text, self._case.batch
         pattern = r"\s+".join(map(re.escape, words.split()))
         spans = [Span(*found.span()) for found in re.finditer(pattern, text)] if pattern else []
         if not spans and (offsets := re.fullmatch(r"(\d{1,12}):(\d{1,12})", words)):
@@ -115,7 +112,7 @@ class Account(Displayed):
     def _why_described(self, pair: Anchors) -> Explanation:
         found = [own for own in self.claims if (own.layer, own.anchors) == (DESCRIPTORS, pair)]
         nothing = Explanation(Claim.link("", pair), False, remark=NO_WORDS)
-        return self.inquiry.explain(found[0]) if found else nothing
+        return self._inquiry.explain(found[0]) if found else nothing
 
     def _layer(self, name: str | None, layer: str | None) -> str:
         if layer and (layer := layer_named(layer)) not in self._types:

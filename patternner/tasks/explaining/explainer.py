@@ -12,7 +12,8 @@ from patternner.rules.rule import ENTITIES, OUTERMOST, Rule, Section
 from patternner.tasks.annotator import Annotator, Trace
 from patternner.tasks.entities.cascade import Cascade, Matches
 from patternner.tasks.entities.find_entities import Draft
-from patternner.tasks.explaining.contrast import Lines, Stage
+from patternner.tasks.explaining.contrast import Stage
+from patternner.tasks.explaining.lines import Lines
 from patternner.tasks.frames.frames import Frames
 from patternner.tasks.layers.scene import Step
 from patternner.tasks.plan import Compiler

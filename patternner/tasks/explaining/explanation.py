@@ -7,6 +7,7 @@ is like a sentence of one gap, whose marker is a relation.
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from patternner.document import Entity
@@ -14,10 +15,16 @@ from patternner.rules.rule import Marker, Rule
 from patternner.tasks.explaining.claims import Claim
 from patternner.tasks.frames.fact_graph import Chain
 
+_WEIGHT = attrgetter("weight")
+
 
 class Reason(NamedTuple):
     rule: Rule
     weight: float
+
+
+def _sum(reasons: list[Reason]) -> float:
+    return round(math.fsum(map(_WEIGHT, reasons)), 6)
 
 
 class Gap(NamedTuple):
@@ -29,7 +36,7 @@ class Gap(NamedTuple):
 
     @property
     def score(self) -> float:
-        return round(math.fsum(reason.weight for reason in self.reasons), 6)
+        return _sum(self.reasons)
 
 
 class Reading(NamedTuple):
@@ -57,7 +64,7 @@ class Part(NamedTuple):
 
     @property
     def score(self) -> float:
-        return round(math.fsum(reason.weight for reason in self.reasons), 6)
+        return _sum(self.reasons)
 
 
 class Contest(NamedTuple):

@@ -1,15 +1,10 @@
-"""Annotate a document, keeping every step, and find what decided any claim about it."""
+"""Find what decided any claim about a document."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 
-from patternner.document import Document, Entity, Span
-from patternner.engine.decode import Spans
+from patternner.document import Entity
 from patternner.rules.rule import (
     ARGUMENTS,
     DESCRIPTORS,
@@ -19,14 +14,13 @@ from patternner.rules.rule import (
     TRIGGERS,
     items_in,
 )
-from patternner.tasks.explaining.claims import Anchors, Claim, claims
-from patternner.tasks.explaining.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK, Contests
-from patternner.tasks.explaining.contrast import Stage
-from patternner.tasks.explaining.explainer import Explainer
+from patternner.tasks.explaining.case import Case
+from patternner.tasks.explaining.claims import Anchors, Claim
+from patternner.tasks.explaining.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK
+from patternner.tasks.explaining.contrast import Place, Stage
 from patternner.tasks.explaining.explanation import Contest, Explanation
-from patternner.tasks.explaining.rulings import Proposals, Ruling, entity_ruling
 from patternner.tasks.frames.fact_graph import Chain
-from patternner.tasks.frames.pairs import FURTHEST, MOST_BETWEEN, Line
+from patternner.tasks.frames.pairs import FURTHEST, MOST_BETWEEN
 from patternner.tasks.frames.triggers import REACH
 from patternner.tasks.joint.proposals import MARGIN_FLOOR
 
@@ -51,21 +45,8 @@ REVERSED = "It gives way to a relation that runs the other way."
 
 
 class Inquiry:
-    def __init__(self, explainer: Explainer, document: Document, min_score: float) -> None:
-        trace = explainer.annotator.trace([document], min_score)
-        (self.document,), self._scene, search = trace
-        self._explainer, self._plan, self.batch = explainer, self._scene.plan, self._scene.batch
-        self.stages, self._as_mined = explainer.stages(trace), self._plan.as_mined
-        self._contests = Contests(search, explainer.joint_lines) if search else None
-        self._matches, self._min_score = explainer.matches(trace.draft), min_score
-        self._given = {claim.bare for claim in claims(document)}
-        self._by_place = defaultdict[Claim, list[Claim]](list)
-        for claim in claims(self.document):
-            self._by_place[claim.bare._replace(type="")].append(claim)
-        self._tokens = np.flatnonzero(self.batch.words)
-        self._starts, self._ends = (
-            own[self._tokens].tolist() for own in (self.batch.starts, self.batch.ends)
-        )
+    def __init__(self, case: Case) -> None:
+        self._case = case
 
     def explain(self, claim: Claim) -> Explanation:
         """Why it was found, or why not. With no type, the type that comes closest is taken."""
@@ -75,34 +56,27 @@ class Inquiry:
     def frames_around(self, claim: Claim) -> list[Anchors]:
         """The triggers of an argument's sentence; or the pairs there that could have a descriptor,
         which are those that have one if any does."""
-        near = [own for own in claims(self.document) if self.together(claim, own)]
+        near = [own for own in self._case.claims if self._case.together(claim, own)]
         if claim.layer == ARGUMENTS:
             return [(Entity(*own[:3]),) for own in near if own.layer == TRIGGERS]
         same = [own.anchors for own in near if own.layer == claim.layer and own[:2] == claim[:2]]
         entities = [Entity(*own[:3]) for own in near if own.layer == ENTITIES]
         pairs = (claim._replace(anchors=pair) for pair in permutations(entities, 2))
-        return same or [own.anchors for own in pairs if any(self._places(own))]
-
-    @cached_property
-    def proposals(self) -> Proposals:
-        new = (own for own in claims(self.document) if own.bare not in self._given)
-        marked = (own for own in new if own.score is None or own.layer == DESCRIPTORS)
-        rules = self._explainer.compiler.layers.unweighed
-        return Proposals(self._scene, rules, set(map(self._seen, marked)))
+        return same or [own.anchors for own in pairs if any(self._case.places(own))]
 
     def _explain(self, claim: Claim) -> Explanation:
-        if same := [own for own in self._at(claim) if claim.type in ("", own.type)]:
+        if same := [own for own in self._case.at(claim) if claim.type in ("", own.type)]:
             return self._why(same[0])
         if remark := self._misplaced(claim):
             return Explanation(claim, False, remark=remark)
-        rule, losers = self._ruling(claim)
+        rule, losers = self._case.ruling(claim)
         if rule and rule.force == "never":
             return Explanation(claim, False, remark=FORBIDDEN, rule=rule, losers=losers)
         own = self._why_unrelated(claim) if claim.layer == RELATIONS else self._why_not(claim)
         return own._replace(losers=losers)
 
     def _why(self, claim: Claim) -> Explanation:
-        if claim.bare in self._given:
+        if claim.bare in self._case.given:
             return Explanation(claim, True, remark=GIVEN)
         if claim.score is not None and (own := self._jointly(claim, found=True)):
             return own
@@ -110,32 +84,32 @@ class Inquiry:
             return own._replace(claim=claim)
         # A descriptor has the score of its relation, whoever marked it.
         may_be_weighed = claim.score is not None or claim.layer == DESCRIPTORS
-        for stage, span in self._places(claim) if may_be_weighed else ():
+        for stage, span in self._case.places(claim) if may_be_weighed else ():
             if stage.chose(span) and (readings := stage.contrast(span)):
                 return Explanation(claim, True, *readings)
-        rule, losers = self._ruling(claim)
+        rule, losers = self._case.ruling(claim)
         return Explanation(claim, True, remark=MARKED, rule=rule, losers=losers)
 
     def _why_not(self, claim: Claim) -> Explanation:
         if claim.layer == ENTITIES and (own := self._jointly(claim, found=False)):
             return own
-        places, options = list(self._places(claim)), []
+        places, options = list(self._case.places(claim)), []
         if claim.layer == DESCRIPTORS and (decided := self._why_undescribed(claim, places)):
             return decided
         if any(stage.chose(span) for stage, span in places):
             return Explanation(claim, False, remark=TOO_LOW)
         for stage, span in places:
             if readings := stage.contrast(span):
-                name = stage.types[span.state[0] - 1] * (claim.layer != DESCRIPTORS)
+                name = stage.types[span.state - 1] * (claim.layer != DESCRIPTORS)
                 own = Explanation(claim._replace(type=name), False, *readings)
-                if self._contests and stage.step.section == OUTERMOST:
+                if self._case.contests and stage.step.section == OUTERMOST:
                     own = own._replace(contest=Contest(remark=UNLIKELY))
                 options.append(own)
         if options:
             return min(options, key=lambda own: own.margin)
         rivals = [
             own
-            for own in claims(self.document)
+            for own in self._case.claims
             if (own.layer, own.anchors) == (claim.layer, claim.anchors)
             and max(own.start, claim.start) < min(own.end, claim.end)
         ]
@@ -144,35 +118,35 @@ class Inquiry:
         return self._obstructed(claim, rivals) or Explanation(claim, False, remark=UNMARKED)
 
     def _why_undescribed(
-        self, claim: Claim, places: list[tuple[Stage, Spans]]
+        self, claim: Claim, places: list[tuple[Stage, Place]]
     ) -> Explanation | None:
         """Two entities have one descriptor, whichever is the head."""
-        linked = [own for own in claims(self.document) if set(own.anchors) == set(claim.anchors)]
+        linked = [own for own in self._case.claims if set(own.anchors) == set(claim.anchors)]
         if own := self._obstructed(claim, [own for own in linked if own.layer == DESCRIPTORS]):
             return own
         is_chosen = any(stage.chose(span) for stage, span in places)
         back = [own for own in linked if own.anchors != claim.anchors]
         if back and (is_chosen or not places):
             return Explanation(claim, False, remark=REVERSED, instead=back[0])
-        anchors = self._seen(claim).anchors
-        stages = (own for own in self.stages if own.step.section.layer == DESCRIPTORS)
-        is_tried = any(anchors in own.framing.numbers for own in stages)
-        if self._plan.weighed(DESCRIPTORS) and (
-            not is_tried or (is_chosen and not self._min_score)
+        is_tried = any(self._case.frames(claim))
+        if self._case.plan.weighed(DESCRIPTORS) and (
+            not is_tried or (is_chosen and not self._case.min_score)
         ):
             return Explanation(claim, False, remark=WRONG_ORDER)
         return None
 
     def _why_unrelated(self, claim: Claim) -> Explanation:
-        back = self._at(claim._replace(anchors=claim.anchors[::-1]))
-        given = [own for own in back if own.bare in self._given]
-        if obstructed := self._obstructed(claim, [*self._at(claim), *given]):
+        back = self._case.at(claim._replace(anchors=claim.anchors[::-1]))
+        given = [own for own in back if own.bare in self._case.given]
+        if obstructed := self._obstructed(claim, [*self._case.at(claim), *given]):
             return obstructed
-        was_searched = self._contests and self._contests.judged(self._seen(claim).anchors)
+        was_searched = self._case.contests and self._case.contests.judged(
+            self._case.seen(claim).anchors
+        )
         if was_searched and (own := self._jointly(claim, found=False) or self._unoffered(claim)):
             return own
         if not (weighed := self._weighed(claim)):
-            names = self._plan.weighed(RELATIONS)
+            names = self._case.plan.weighed(RELATIONS)
             has_weights = claim.type in names or (names and not claim.type)
             return Explanation(claim, False, remark=WRONG_TYPES if has_weights else UNMARKED)
         if not weighed.found:
@@ -183,11 +157,15 @@ class Inquiry:
 
     def _jointly(self, claim: Claim, *, found: bool) -> Explanation | None:
         """The joint search's account, if a claim was offered to it and that decided."""
-        if not (contests := self._contests):
+        if not (contests := self._case.contests):
             return None
         options = []
-        name = self._as_mined.get(claim.type, claim.type) if claim.layer == ENTITIES else claim.type
-        for own in contests.proposed(self._seen(claim)._replace(type=name)):
+        name = (
+            self._case.plan.as_mined.get(claim.type, claim.type)
+            if claim.layer == ENTITIES
+            else claim.type
+        )
+        for own in contests.proposed(self._case.seen(claim)._replace(type=name)):
             if (chose := contests.chose(own)) is None or (found and not chose):
                 continue  # it is fixed, or was found inside another entity
             if local := self._alone(claim, own):
@@ -200,8 +178,8 @@ class Inquiry:
         """What the markers or the pair's rules say of a proposal, without the joint search."""
         if claim.layer == RELATIONS:
             return self._weighed(claim._replace(type=proposal.type))
-        for stage, span in self._places(claim):
-            state = span.state[0] - 1
+        for stage, span in self._case.places(claim):
+            state = span.state - 1
             is_same = stage.level.columns.types[state] == proposal.type
             if stage.step.section == OUTERMOST and is_same and (readings := stage.contrast(span)):
                 shown = claim._replace(type=stage.types[state], score=proposal.score)
@@ -211,16 +189,15 @@ class Inquiry:
     def _unoffered(self, claim: Claim) -> Explanation | None:
         """For a relation between two entities that the joint search chose."""
         if weighed := self._weighed(claim):
-            anchors = self._seen(claim).anchors
-            stage = next(own for own in self.stages if anchors in own.framing.numbers)
-            scores = stage.step.scores[stage.framing.numbers[anchors]]
+            stage, frame = next(self._case.frames(claim))
+            scores = stage.step.scores[frame]
             margin = scores[stage.types.index(weighed.claim.type) + 1] - scores[0]
             contest = Contest(remark=CROWDED if margin > MARGIN_FLOOR else WEAK)
             return weighed._replace(found=False, contest=contest)
-        head, tail = (own.type for own in self._seen(claim).anchors)
+        head, tail = (own.type for own in self._case.seen(claim).anchors)
         is_tried = any(
             one in ("", head) and other in ("", tail)
-            for name, own in self._plan.constraints.signatures.items()
+            for name, own in self._case.plan.constraints.signatures.items()
             for one, other in own
             if claim.type in ("", name)
         )
@@ -230,10 +207,7 @@ class Inquiry:
 
     def _weighed(self, claim: Claim) -> Explanation | None:
         """What the weights alone say of a relation, if they were asked."""
-        anchors = self._seen(claim).anchors
-        for stage in (own for own in self.stages if own.step.section.layer == RELATIONS):
-            if (frame := stage.framing.numbers.get(anchors)) is None:
-                continue
+        for stage, frame in self._case.frames(claim):
             scores, names = stage.step.scores[frame], ["", *stage.types]
             best, *others = (k for k in np.argsort(-scores, kind="stable") if scores[k] > -np.inf)
             wanted = [k for k in (best, *others) if k and claim.type in ("", names[k])]
@@ -250,88 +224,37 @@ class Inquiry:
 
     def _chains(self, explanation: Explanation) -> tuple[Chain, ...]:
         claim, _, chosen, rival, _, rule, *_ = explanation
-        if not (self._scene.paths and claim.anchors in self._near_pairs):
+        if not (self._case.scene.paths and claim.anchors in self._case.near_pairs):
             return ()
         rules = [reason.rule for own in (chosen, rival) if own for reason in own.gaps[0].reasons]
         tested = items_in(step for own in (*rules, rule) if own for step in own.steps)
-        paths = self._scene.paths.of_pair(0, *self._near_pairs[claim.anchors])
+        paths = self._case.scene.paths.of_pair(0, *self._case.near_pairs[claim.anchors])
         return tuple(paths[item] for item in dict.fromkeys(tested) if item in paths)
 
     def _obstructed(self, claim: Claim, rivals: list[Claim]) -> Explanation | None:
         """The first of some claims that the weights could not overrule."""
         for rival in rivals:
-            if rival.bare in self._given:
+            if rival.bare in self._case.given:
                 return Explanation(claim, False, remark=IN_THE_INPUT, instead=rival)
-            if rule := self._ruling(rival).rule:
+            if rule := self._case.ruling(rival).rule:
                 return Explanation(claim, False, remark=OVERRULED, rule=rule, instead=rival)
         return None
 
     def _misplaced(self, claim: Claim) -> str:
         """Why no rule could make a claim, if none could."""
-        first, past = self._positions(claim)
+        first, past = self._case.positions(claim)
         layer = TRIGGERS if claim.layer == ARGUMENTS else ENTITIES
         for anchor in claim.anchors:
-            if anchor.type not in (own.type for own in self._at(Claim(*anchor[:3], layer))):
+            if anchor.type not in (own.type for own in self._case.at(Claim(*anchor[:3], layer))):
                 return NOT_A_TRIGGER if layer == TRIGGERS else NOT_ENTITIES
-        on_tokens = first < past and self._snapped(Entity(*claim[:3])) == Entity(*claim[:3])
+        on_tokens = first < past and self._case.snapped(Entity(*claim[:3])) == Entity(*claim[:3])
         if claim.layer != RELATIONS and not on_tokens:
             return OFF_TOKENS
-        if len(claim.anchors) == 2 and claim.anchors not in self._near_pairs:
-            return TOO_FAR if self.together(*claim.anchors) else APART
-        if claim.layer != RELATIONS and not self.together(claim, *claim.anchors[-1:]):
+        if len(claim.anchors) == 2 and claim.anchors not in self._case.near_pairs:
+            return TOO_FAR if self._case.together(*claim.anchors) else APART
+        if claim.layer != RELATIONS and not self._case.together(claim, *claim.anchors[-1:]):
             return OVER_THE_END
         if claim.layer != ARGUMENTS:
             return ""
-        start, end = self._positions(claim.anchors[0])
+        start, end = self._case.positions(claim.anchors[0])
         return OUT_OF_REACH if first < start - REACH or past > end + REACH else ""
-
-    def _places(self, claim: Claim) -> Iterator[tuple[Stage, Spans]]:
-        anchors, (start, end) = self._seen(claim).anchors, self._positions(claim)
-        for stage in self.stages:
-            if stage.step.section.layer == claim.layer != RELATIONS:
-                yield from ((stage, own) for own in stage.spans(anchors, start, end, claim.type))
-
-    def _ruling(self, claim: Claim) -> Ruling:
-        if claim.layer == ENTITIES:
-            return entity_ruling(self._matches, *self._positions(claim), claim.type)
-        return self.proposals.ruling(self._seen(claim))
-
-    def _at(self, claim: Claim) -> list[Claim]:
-        """What the document has at the same place, of any type."""
-        return self._by_place.get(claim.bare._replace(type=""), [])
-
-    def _seen(self, claim: Claim) -> Claim:
-        """As frames have it: on whole tokens, and with the names that entities were mined under."""
-        names = self._as_mined if claim.layer != ARGUMENTS else {}
-        anchors = tuple(
-            self._snapped(own)._replace(type=names.get(own.type, own.type)) for own in claim.anchors
-        )
-        if claim.layer == RELATIONS:
-            return Claim.link(claim.type, anchors)
-        return claim.bare._replace(anchors=anchors)
-
-    def _snapped(self, span: Entity) -> Entity:
-        first, past = self._positions(span)
-        if first >= past:
-            return span
-        return Entity(int(self.batch.starts[first]), int(self.batch.ends[past - 1]), span.type)
-
-    def _positions(self, span: Claim | Entity | Span) -> tuple[int, int]:
-        tokens = self._tokens[
-            bisect_right(self._ends, span.start) : bisect_left(self._starts, span.end)
-        ]
-        return (int(tokens[0]), int(tokens[-1]) + 1) if len(tokens) else (0, 0)
-
-    def together(self, *spans: Claim | Entity | Span) -> bool:
-        """Whether one sentence holds them all."""
-        ends = [position for span in spans for position in self._positions(span)]
-        return len(set(np.searchsorted(self.batch.edges, ends).tolist())) == 1
-
-    @cached_property
-    def _near_pairs(self) -> dict[Anchors, tuple[int, int]]:
-        """Those that can have a frame, with their numbers among the entities."""
-        entities = [Entity(*own[:3]) for own in self.document.entities]
-        seen = self.document.renamed(self._as_mined)
-        line = Line(self.batch, [seen], self._plan.constraints.subjects)
-        pairs = line.candidates().keys()
-        return {(entities[head], entities[tail]): (head, tail) for _, head, tail in pairs}

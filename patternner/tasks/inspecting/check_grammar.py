@@ -11,8 +11,8 @@ from patternner.rules.grammar import Example, Fact, Grammar
 from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.tasks.entities.cascade import Cascade
+from patternner.tasks.explaining.case import Case
 from patternner.tasks.explaining.claims import Claim, claims
-from patternner.tasks.explaining.explain import Account
 from patternner.tasks.explaining.explainer import Explainer
 from patternner.text.analysis import Analyser
 
@@ -114,7 +114,7 @@ def idle_later_rules(
     """As `idle_rules`, for relations and events. A text's own entities are given."""
     proposed, won = Counter[Rule](), set[Rule]()
     for document in documents:
-        proposals = Account(explainer, replace(document, relations=(), events=())).inquiry.proposals
+        proposals = Case(explainer, replace(document, relations=(), events=())).proposals
         for claim, rules in proposals.rules.items():
             proposed.update(rules)
             won.update(rules[:1] if proposals.ruling(claim).rule else ())

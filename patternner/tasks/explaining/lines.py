@@ -1,0 +1,71 @@
+"""Which lines of a book gave a gap its scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from patternner.engine.items import Items
+from patternner.engine.kernel import kernel
+from patternner.engine.links import by_sentence
+from patternner.engine.ragged import Ragged, group, grouped, ints
+from patternner.rules.columns import Links
+from patternner.rules.compile import Level, weights_of
+from patternner.rules.locate import Locator
+from patternner.rules.rule import GapClass
+from patternner.tasks.explaining.explanation import Reason
+
+
+class Lines:
+    """The weighted lines of one section."""
+
+    def __init__(self, locator: Locator, level: Level, types: Sequence[str]) -> None:
+        """`types` are the level's, as they are output."""
+        self._locator, self.level, self.types = locator, level, types
+        reasons, cells, first = list[Reason](), list[tuple[int, int]](), 0
+        # Two markers before one step fire together, so the first one's slot stands for both.
+        for rule in locator.rules:
+            steps = [mark.step for mark in rule.marks]
+            for step, column, weight in weights_of(rule, level.columns):
+                reasons.append(Reason(rule, weight))
+                cells.append((first + steps.index(step), column))
+            first += len(steps)
+        order = np.argsort([-reason.weight for reason in reasons], kind="stable")
+        self._reasons = [reasons[i] for i in order.tolist()]
+        slot, self._column = ints(ints(cells).reshape(-1, 2)[order].T)
+        self._by_slot = group(slot, np.arange(len(slot)), first)
+
+    def fired(self, sentence: Items) -> Ragged:
+        """For `reasons`: a row for each column at each gap."""
+        firings, width = self._locator.fire(sentence), len(self.level.columns)
+        if isinstance(self.level.columns, Links):
+            firings = by_sentence(firings, sentence.edges, len(self._locator.marks))
+        return _by_cell(*firings, *self._by_slot, self._column, width, len(sentence.words) + 1)
+
+    def reasons(self, fired: Ragged, gap: int, markers: GapClass) -> list[Reason]:
+        """What is added to some markers at a gap, the strongest for them first."""
+        columns, numbers = self.level.columns, []
+        for column in columns.scored(markers):
+            numbers += fired.row(gap * len(columns) + column).tolist()
+        return list(map(self._reasons.__getitem__, sorted(numbers)))
+
+
+@kernel
+def _by_cell(
+    gaps: np.ndarray,
+    slots: np.ndarray,
+    offsets: np.ndarray,
+    reasons: np.ndarray,
+    column: np.ndarray,
+    width: int,
+    gap_count: int,
+) -> Ragged:
+    """The `reasons` of the slots that fired, in rows by gap and then by their `column`."""
+    count = 0
+    for slot in slots:
+        count += offsets[slot + 1] - offsets[slot]
+    cells, found, count = np.empty(count, np.int32), np.empty(count, np.int32), 0
+    for i, slot in enumerate(slots):
+        for k in range(offsets[slot], offsets[slot + 1]):
+            cells[count], found[count] = gaps[i] * width + column[reasons[k]], reasons[k]
+            count += 1
+    return grouped(cells, found, gap_count * width)
