@@ -13,9 +13,10 @@ from benchmarks.output import progress
 from patternner import Document, Settings, compare, mine
 from patternner.model.book import Book
 from patternner.scoring import Report
-from patternner.tasks.learning.mine_book import word_classes
+from patternner.tasks.learning.corpus import Corpus, Materials
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
+from patternner.text.wordlists import pack_lists
 
 LIBRARIES = ("numba", "scikit-learn", "python-crfsuite", "mlxtend")
 
@@ -90,7 +91,7 @@ class Run:
         """None for a language that has no word classes."""
         if corpus not in self._fitted_with_classes:
             train, _ = self.documents(corpus)
-            classes = word_classes(train, Analyser(CORPORA[corpus].language))
+            classes = _word_classes(train, Analyser(CORPORA[corpus].language))
             self._fitted_with_classes[corpus] = self._fit_crf(corpus, classes) if classes else None
         return self._fitted_with_classes[corpus]
 
@@ -102,6 +103,15 @@ class Run:
         crf_analysed.train(train, analyser, classes, model)
         seconds = time.perf_counter() - start
         return Fitted(seconds, Outcome(gold, crf_analysed.predict(gold, analyser, classes, model)))
+
+
+def _word_classes(documents: list[Document], analyser: Analyser) -> ClassTable | None:
+    """Every class that mining would make for a corpus."""
+    materials = Materials(
+        analyser, Settings(nested=False), pack_lists(analyser.pack, analyser.language)
+    )
+    classes = Corpus(documents, materials).classes()
+    return classes.table(classes.items()) if classes else None
 
 
 def _processor() -> str:

@@ -60,7 +60,7 @@ class Itemsets:
 
 
 def _placed(steps: np.ndarray, marks: np.ndarray) -> Window:
-    """`steps` is (tokens, layers), and `marks` is (tokens + 1, 2)."""
+    """`steps` is (tokens, rungs), and `marks` is (tokens + 1, 2)."""
     tokens = (
         ("token", offset, item)
         for offset, items in enumerate(steps.tolist())

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from patternner.document import Span as Span
     from patternner.errors import InputError as InputError
     from patternner.errors import PatternnerError as PatternnerError
+    from patternner.folds import held_out_predictions as held_out_predictions
     from patternner.formats import read as read
     from patternner.formats import write as write
     from patternner.learning import evaluate as evaluate
-    from patternner.learning import held_out_predictions as held_out_predictions
     from patternner.learning import mine as mine
     from patternner.reviewing import Review as Review
     from patternner.rulebook import RuleBook as RuleBook
@@ -31,7 +31,8 @@ _MODULES = {
     "document": ("Argument", "Document", "Entity", "Event", "Relation", "Span"),
     "errors": ("InputError", "PatternnerError"),
     "formats": ("read", "write"),
-    "learning": ("evaluate", "held_out_predictions", "mine"),
+    "folds": ("held_out_predictions",),
+    "learning": ("evaluate", "mine"),
     "reviewing": ("Review",),
     "rulebook": ("RuleBook", "load", "load_grammar"),
     "scoring": ("compare",),

@@ -1,18 +1,19 @@
 """A grammar, mined rules and their hybrid, side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from patternner.document import Document
-from patternner.learning import cross_validate
+from patternner.folds import cross_validate
 from patternner.model.book import Book
 from patternner.rulebook import RuleBook
+from patternner.rules.grammar import Grammar
 from patternner.rules.spell import spell_rule
 from patternner.scoring import COSTS, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
-from patternner.settings import Progress
+from patternner.settings import Progress, silently
 from patternner.tasks.inspecting.fill_gaps import Filler, best_fillers
 from patternner.tasks.variant import Variant
 
@@ -39,11 +40,10 @@ def couple(gold: Sequence[Document], hybrid: RuleBook) -> Coupling:
     """Score a book `with_grammar`, and each half of it. Its new type names hold for `gold` too."""
     book, renames = hybrid.contents, hybrid.renames
     gold = [document.renamed(renames) for document in gold]
-    grammar = RuleBook(replace(book, rules=[], grammar=None), Variant(hybrid.grammar, renames))
+    grammar = _alone(hybrid.grammar, book, renames)
     systems = {"grammar": grammar, "mined": RuleBook(book).renamed(renames), "hybrid": hybrid}
-    return Coupling(
-        gold, {name: own.predict(gold) for name, own in systems.items()}, grammar, [book]
-    )
+    found = {name: own.predict(gold) for name, own in systems.items()}
+    return Coupling(gold, found, grammar, [book])
 
 
 def couple_by_folds(
@@ -51,7 +51,7 @@ def couple_by_folds(
     folds: int,
     grammars: Sequence[Path | str],
     *,
-    progress: Progress = lambda stage: None,
+    progress: Progress = silently,
     **options: Any,
 ) -> Coupling:
     """Cross-validate books mined with the grammars, and without. `options` go to `mine`."""
@@ -63,12 +63,14 @@ def couple_by_folds(
         **options,
     )
     _, mined, books = cross_validate(corpus, folds, progress=progress, **options)
-    book = weighed[0]
-    grammar = RuleBook(
-        replace(book, rules=[], grammar=None), Variant(book.grammar, book.settings.renames)
-    )
+    grammar = _alone(weighed[0].grammar, weighed[0], weighed[0].settings.renames)
     found = {"grammar": grammar.predict(gold), "mined": mined, "hybrid": hybrid}
     return Coupling(gold, found, grammar, books)
+
+
+def _alone(grammar: Grammar | None, book: Book, renames: Mapping[str, str]) -> RuleBook:
+    """With the book's lists and classes, but none of its rules."""
+    return RuleBook(replace(book, rules=[], grammar=None), Variant(grammar, renames))
 
 
 def as_dict(reports: dict[str, Report], fillers: Sequence[Filler]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate
 from operator import attrgetter, itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Entity(NamedTuple):
     ref: str | None = None
     """What it refers to: the id of the word list's entry that it is."""
 
+
+_Marked = TypeVar("_Marked", Span, Entity)
 
 RELATED = "related"
 """The type of a relation that has none of its own, such as one that only a descriptor states."""
@@ -73,6 +75,17 @@ class Tokens:
     cells: Mapping[int, Sequence[str]] = field(default_factory=dict)
     """In a column file, the tokens' own column, and what the others but the tag's hold, for a
     template to test. Columns count from 1."""
+
+    def take(self, which: np.ndarray, origin: int = 0) -> "Tokens":
+        """Some of them, in order and without their `lines`, in a text that starts at `origin`."""
+        numbers, sentences = which.tolist(), self.sentences
+        if sentences is not None:
+            firsts = np.unique(which.searchsorted(sentences))
+            sentences = firsts[firsts < len(which)].astype(np.int32)
+        starts, ends = self.starts[which] - origin, self.ends[which] - origin
+        lemmas, tags = (own and tuple(own[i] for i in numbers) for own in (self.lemmas, self.tags))
+        cells = {column: [own[i] for i in numbers] for column, own in self.cells.items()}
+        return Tokens(starts, ends, sentences, lemmas, tags, {}, self.column, cells)
 
     def fit(self, entities: Iterable[Entity]) -> bool:
         """Whether each entity is made of whole tokens."""
@@ -137,6 +150,28 @@ class Document(Displayed):
         entities.sort(key=_END, reverse=True)
         entities.sort(key=_START)
         return self.with_entities(entities)
+
+    def excerpt(self, start: int, end: int) -> "Document":
+        """Some of the text, with its tokens, its entities and what is unannotated in it."""
+
+        def clipped(spans: Iterable[_Marked]) -> tuple[_Marked, ...]:
+            return tuple(
+                own._replace(start=max(own.start - start, 0), end=min(own.end, end) - start)
+                for own in spans
+                if own.start < end and start < own.end
+            )
+
+        if tokens := self.tokens:
+            first, past = tokens.starts.searchsorted(start), tokens.ends.searchsorted(end, "right")
+            tokens = tokens.take(np.arange(first, past), start)
+        return Document(
+            self.text[start:end],
+            clipped(self.entities),
+            self.id,
+            tokens=tokens,
+            unannotated_passages=clipped(self.unannotated_passages),
+            unannotated_types=self.unannotated_types,
+        )
 
     def words(self, span: Span | Entity | Argument) -> str:
         """The text of a span, on one line."""

@@ -20,6 +20,10 @@ Progress = Callable[[str], None]
 """Is told each stage of a long job as it starts."""
 
 
+def silently(stage: str) -> None:
+    """A Progress that tells nobody."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     support: int = 5

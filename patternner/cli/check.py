@@ -121,7 +121,7 @@ class _Listing(Reader):
 
 
 def _check_corpus(paths: list[Path], reader: _Listing) -> None:
-    from patternner.corpus_checks import CorpusCheck
+    from patternner.tasks.inspecting.check_corpus import CorpusCheck
 
     found, parts = CorpusCheck(reader.note), set(paths)
     for document in reader.documents(paths, go_on=True):

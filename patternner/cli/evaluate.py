@@ -72,8 +72,8 @@ def evaluate(
     """
     from patternner import coupling
     from patternner.cli.scores import print_baseline, print_coupling, print_report
+    from patternner.folds import held_out_predictions
     from patternner.formats import course
-    from patternner.learning import held_out_predictions
     from patternner.scoring import compare, pair_documents
 
     if sum(source is not None for source in (model, predicted, folds)) > 1:

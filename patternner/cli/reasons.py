@@ -8,7 +8,8 @@ from patternner.cli.console import count, safe
 from patternner.document import Document
 from patternner.model.listing import Entry
 from patternner.model.verdicts import Verdicts
-from patternner.rules.describe import NOUNS, describe_intercept
+from patternner.rules.describe import describe_intercept
+from patternner.rules.phrases import NOUNS
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
 from patternner.tasks.explaining.claims import Claim

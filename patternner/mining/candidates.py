@@ -14,12 +14,12 @@ from patternner.mining.search import (
     Ladder,
     Thresholds,
     frequent_rules,
-    repeat_layer,
+    repeat_rung,
 )
 from patternner.text.cells import is_column
 
-# The layers that rules climb, with those that are easiest to read first.
-LAYERS = (
+# The rungs that rules climb, with those that are easiest to read first.
+RUNGS = (
     *("spelling", "entity", "within", "tag", "shape", "place", "number", "run", "word"),
     *("likely 0", "maybe 0", "word.likely 0", "class 2", "word.class 2"),
 )
@@ -32,23 +32,23 @@ GAIN = 0.5
 def candidate_rules(corpus: TrainingSet, thresholds: Thresholds) -> tuple[Found, int]:
     """The candidates, and how many rules met the thresholds."""
     # The user's own columns come after the spelling. A few are enough, since each slows the search.
-    layers = (LAYERS[0], *list(filter(is_column, corpus.layers))[:MOST_COLUMNS], *LAYERS[1:])
-    names = [name for name in layers if name in corpus.layers]
+    rungs = (RUNGS[0], *list(filter(is_column, corpus.rungs))[:MOST_COLUMNS], *RUNGS[1:])
+    names = [name for name in rungs if name in corpus.rungs]
     found, count = frequent_rules(
         _ladder(corpus, names), thresholds, informative=False, most_markers=2
     )
     found = found.take(np.flatnonzero(_well_formed(found, len(corpus.columns.types))))
-    found = plainest(found, corpus, layers)
+    found = plainest(found, corpus, rungs)
     return found.take(np.flatnonzero(~_says_less(found))), count
 
 
-def plainest(found: Found, corpus: TrainingSet, layers: Sequence[str]) -> Found:
+def plainest(found: Found, corpus: TrainingSet, rungs: Sequence[str]) -> Found:
     """The rules that add to their parts. Of those with the same occurrences, the shortest stays,
-    and then the one from the first `layers`."""
+    and then the one from the first `rungs`."""
     found = found.take(np.flatnonzero(_better_than_parts(found)))
-    cost = np.full(len(corpus.vocabulary) + 1, len(layers))
-    for rank, name in enumerate(own for own in layers if own in corpus.layers):
-        cost[corpus.layers[name]] = len(layers) + rank
+    cost = np.full(len(corpus.vocabulary) + 1, len(rungs))
+    for rank, name in enumerate(own for own in rungs if own in corpus.rungs):
+        cost[corpus.rungs[name]] = len(rungs) + rank
     cost[NO_STEP] = 0
     costs = cost[np.maximum(found.steps, repeated(found.steps))] + (found.steps < NO_STEP)
     order = np.argsort(costs.sum(axis=1), kind="stable")
@@ -69,25 +69,25 @@ def _says_less(found: Found) -> np.ndarray:
 
 def _ladder(corpus: TrainingSet, names: list[str]) -> Ladder:
     is_token = corpus.items.words > 0
-    layers = [corpus.layers[name] for name in names]
-    layers[0] = np.where(is_token, layers[0], START)
+    rungs = [corpus.rungs[name] for name in names]
+    rungs[0] = np.where(is_token, rungs[0], START)
     for name in ("anchor", "typed anchor"):
-        if name in corpus.layers:
-            anchor = corpus.layers[name]
-            layers.append(repeat_layer(anchor, np.unique(anchor[anchor >= 0])))
+        if name in corpus.rungs:
+            anchor = corpus.rungs[name]
+            rungs.append(repeat_rung(anchor, np.unique(anchor[anchor >= 0])))
     for kind, values in REPEATABLE.items():
-        if kind in corpus.layers:
+        if kind in corpus.rungs:
             allowed = corpus.vocabulary.numbers(kind, values)
-            layers.append(repeat_layer(corpus.layers[kind], allowed[allowed >= 0]))
-    if "entity" in corpus.layers:
-        found = corpus.layers["entity"]
-        layers.append(repeat_layer(found, np.unique(found[found >= 0])))
+            rungs.append(repeat_rung(corpus.rungs[kind], allowed[allowed >= 0]))
+    if "entity" in corpus.rungs:
+        found = corpus.rungs["entity"]
+        rungs.append(repeat_rung(found, np.unique(found[found >= 0])))
     types, first = len(corpus.columns.types), corpus.gold[:, 0]
     opens = (first > types) & (first <= 2 * types)
     closing = np.where(opens | (first == 0), NO_MARK, first)
     marks = np.stack([closing, np.where(opens, first, corpus.gold[:, 1])], axis=1)
     return Ladder(
-        ints(np.stack(layers, axis=1)), ints(marks), is_token, ints(np.arange(len(is_token) - 1))
+        ints(np.stack(rungs, axis=1)), ints(marks), is_token, ints(np.arange(len(is_token) - 1))
     )
 
 

@@ -1,4 +1,4 @@
-"""Tests that join the items of two layers, such as `side:before&~drug`."""
+"""Tests that join the items of two rungs, such as `side:before&~drug`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,17 +17,17 @@ FEWEST = 2
 
 
 def conjoined(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
-    """The corpus with a layer for each name such as `side&tag`, if it has both parts. A part may
+    """The corpus with a rung for each name such as `side&tag`, if it has both parts. A part may
     be an earlier conjunction."""
-    vocabulary, layers = corpus.vocabulary, dict(corpus.layers)
+    vocabulary, rungs = corpus.vocabulary, dict(corpus.rungs)
     parts: dict[int, tuple[int, ...]] = {}
     for name in names:
         left, _, right = name.rpartition("&")
-        if left not in layers or right not in layers:
+        if left not in rungs or right not in rungs:
             continue
-        both = np.flatnonzero((layers[left] >= 0) & (layers[right] >= 0))
+        both = np.flatnonzero((rungs[left] >= 0) & (rungs[right] >= 0))
         keys, which, counts = np.unique(
-            layers[left][both].astype(np.int64) << 32 | layers[right][both],
+            rungs[left][both].astype(np.int64) << 32 | rungs[right][both],
             return_inverse=True,
             return_counts=True,
         )
@@ -39,13 +39,13 @@ def conjoined(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
         numbers = np.full(len(keys), -1, np.int32)
         numbers[kept] = vocabulary.numbers("condition", tests)
         parts |= zip(numbers[kept].tolist(), joined, strict=True)
-        layers[name] = np.full(len(layers[left]), -1, np.int32)
-        layers[name][both] = numbers[which]
+        rungs[name] = np.full(len(rungs[left]), -1, np.int32)
+        rungs[name][both] = numbers[which]
     if not parts:
         return corpus
-    # As when annotating, since a token may have items that no layer shows.
+    # As when annotating, since a token may have items that no rung shows.
     literals = from_rows(list(parts.values()))
     rarest = literals.values[literals.offsets[1:] - 1]
     by_trigger = group(rarest, np.arange(len(rarest)), len(vocabulary))
     items = derive(corpus.items, Clauses(by_trigger, literals, ints(list(parts))))
-    return replace(corpus, items=items, layers=layers)
+    return replace(corpus, items=items, rungs=rungs)

@@ -8,10 +8,10 @@ import numpy as np
 
 from patternner.engine.automaton import Slots
 from patternner.engine.decode import Spans
+from patternner.engine.firing import fire, fire_cues
 from patternner.engine.items import Items
 from patternner.engine.match import Firings
 from patternner.engine.noise import scrambled
-from patternner.mining.firing import fire, fire_cues
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
 
@@ -19,8 +19,8 @@ from patternner.text.vocabulary import Vocabulary
 @dataclass(frozen=True)
 class TrainingSet:
     items: Items
-    layers: Mapping[str, np.ndarray]
-    """By name, an item or -1 for each position."""
+    rungs: Mapping[str, np.ndarray]
+    """The kinds of item that the miner can climb. By name, an item or -1 for each position."""
     vocabulary: Vocabulary
     spans: Spans
     columns: Columns

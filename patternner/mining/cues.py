@@ -12,8 +12,8 @@ from patternner.engine.noise import scrambled
 from patternner.engine.ragged import Ragged, group, ints, ranges
 from patternner.engine.windows import possible, window_patterns
 from patternner.mining.corpus import TrainingSet
+from patternner.mining.fired import marker_factors
 from patternner.mining.search import NO_MARK, Found
-from patternner.mining.triggers import marker_factors
 from patternner.text.cells import is_column
 
 # Any item may be tested on the two tokens at a gap, and these kinds one token further out too.
@@ -29,7 +29,7 @@ FAR_KINDS = (
     "start",
     "end",
 )
-PAIRED_LAYERS = ("spelling", "shape", "jieba")
+PAIRED_RUNGS = ("spelling", "shape", "jieba")
 # A test that never comes near an entity has little to say, so it must be this frequent.
 ELSEWHERE = 5
 
@@ -56,7 +56,7 @@ class Cues(NamedTuple):
         return cls(steps, ints(slot), by_gap, *counts)
 
     def fingerprints(self) -> np.ndarray:
-        """(cues, columns), as in `Triggers.fingerprints`."""
+        """(cues, columns), as in `Fired.fingerprints`."""
         prints, gaps = np.zeros(len(self.slot), np.int64), np.arange(len(self.by_gap.lengths))
         noise = scrambled(gaps) * ((gaps > 0) & (gaps < gaps[-1]))
         np.add.at(prints, self.by_gap.values, np.repeat(noise, self.by_gap.lengths))
@@ -91,7 +91,7 @@ def candidate_cues(corpus: TrainingSet, more: Sequence[Patterns] = ()) -> Cues:
     near_entity = np.zeros(len(corpus.items.words), np.bool_)
     near_entity[ranges(start - 1, end - start + 2)] = True
     parts = [_single_tests(corpus, near_entity)]
-    parts += [_pairs(corpus, name, near_entity) for name in PAIRED_LAYERS if name in corpus.layers]
+    parts += [_pairs(corpus, name, near_entity) for name in PAIRED_RUNGS if name in corpus.rungs]
     longest = max(steps.shape[1] for steps, _ in (*parts, *more))
     table = np.vstack([np.c_[padded(steps, longest), slot] for steps, slot in (*parts, *more)])
     table = np.unique(table, axis=0) if more else table
@@ -103,9 +103,9 @@ def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
     counts = _counts(corpus.items, np.ones(len(near_entity)), size)
     beside = (counts >= ELSEWHERE) | (_counts(corpus.items, near_entity, size) > 0)
     beside[ANY] = False
-    for name, layer in corpus.layers.items():
+    for name, rung in corpus.rungs.items():
         if any(map(is_column, name.split("&"))):  # tested only where a template says
-            beside[layer[layer >= 0]] = False
+            beside[rung[rung >= 0]] = False
     far = (
         beside & (counts > 1) & np.array([kind in FAR_KINDS for kind, _ in corpus.vocabulary.items])
     )
@@ -122,9 +122,9 @@ def _counts(items: Items, weights: np.ndarray, size: int) -> np.ndarray:
     return counts + np.bincount(of_position.values, np.repeat(weights, of_position.lengths), size)
 
 
-def _pairs(corpus: TrainingSet, layer: str, near_entity: np.ndarray) -> Patterns:
+def _pairs(corpus: TrainingSet, rung: str, near_entity: np.ndarray) -> Patterns:
     """Two tokens in a row, with the gap before, between or after them."""
-    is_token, items = corpus.items.words > 0, corpus.layers[layer].astype(np.int64)
+    is_token, items = corpus.items.words > 0, corpus.rungs[rung].astype(np.int64)
     left, right = np.where(is_token, items, START)[:-1], np.where(is_token, items, END)[1:]
     both = (left >= 0) & (right >= 0)
     keys, which, counts = np.unique(

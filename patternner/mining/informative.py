@@ -31,7 +31,7 @@ def is_informative(
     rows: np.ndarray,
     longest: int,
 ) -> bool:
-    """`steps` is a strict hierarchy: each item lies under the one in the layer before it.
+    """`steps` is a strict hierarchy: each item lies under the one in the rung before it.
 
     `chosen[2 * step + side]` holds the rule's markers, and `gaps[rows]` its occurrences.
     """
@@ -39,9 +39,9 @@ def is_informative(
         if chosen[place] == -1 and _shared(marks, place & 1, gaps, rows, place >> 1, 0):
             return False
     for step, item in enumerate(pattern):
-        for layer in range(1, steps.shape[1]):
-            above = steps[gaps[rows[0], step], layer - 1] == item
-            if above and _shared(steps, layer, gaps, rows, step, 0):
+        for rung in range(1, steps.shape[1]):
+            above = steps[gaps[rows[0], step], rung - 1] == item
+            if above and _shared(steps, rung, gaps, rows, step, 0):
                 return False
     return len(pattern) == longest or not (
         _shared(steps, 0, gaps, rows, 0, -1) or _shared(steps, 0, gaps, rows, len(pattern), 0)

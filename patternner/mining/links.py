@@ -30,8 +30,8 @@ CONJUNCTIONS = (
     *(f"anchor&{name}" for name in OF_ENTITY),
     *("typed anchor&distance", "typed anchor&between", "anchor&name"),
 )
-# The layers that mined rules climb.
-LAYERS = ("spelling", "other", "tag", "word", "class 2")
+# The rungs that mined rules climb.
+RUNGS = ("spelling", "other", "tag", "word", "class 2")
 LONGEST_CUE = 7
 _LONGEST_BETWEEN = 5
 _MISSING = np.iinfo(np.int32).min
@@ -54,24 +54,24 @@ class PairSet(TrainingSet):
     @cached_property
     def anchors(self) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, the position of the entity that comes first, and of the second."""
-        first, second = np.flatnonzero(self.layers["anchor"] >= 0).reshape(-1, 2).T
+        first, second = np.flatnonzero(self.rungs["anchor"] >= 0).reshape(-1, 2).T
         return first, second
 
     @cached_property
     def apart(self) -> np.ndarray:
         """For each pair, whether its first entity is a subject from another sentence."""
         elsewhere = self.vocabulary.of_kind(ELSEWHERE.kind).get(ELSEWHERE.value)
-        return self.layers["distance"][self.anchors[0]] == elsewhere
+        return self.rungs["distance"][self.anchors[0]] == elsewhere
 
     @cached_property
-    def anchor_layers(self) -> tuple[str, ...]:
+    def anchor_rungs(self) -> tuple[str, ...]:
         """Rules name the entities' types only if the corpus relates more than one pair of them."""
-        typed = np.unique(self.layers["typed anchor"][np.append(*self.anchors)])
+        typed = np.unique(self.rungs["typed anchor"][np.append(*self.anchors)])
         return ("anchor", "typed anchor")[: 1 + (len(typed) > 2)]
 
-    def at(self, layer: str, positions: np.ndarray) -> np.ndarray:
-        """Steps that test a layer; _MISSING where it has no item."""
-        items = self.layers[layer].take(positions, mode="clip")
+    def at(self, rung: str, positions: np.ndarray) -> np.ndarray:
+        """Steps that test a rung; _MISSING where it has no item."""
+        items = self.rungs[rung].take(positions, mode="clip")
         return np.where(items >= 0, items, _MISSING)
 
 
@@ -87,8 +87,8 @@ def link_rules(corpus: PairSet, thresholds: Thresholds) -> tuple[Found, int]:
     first, second = corpus.anchors
     thresholds = thresholds._replace(length=thresholds.length + 2)  # the entities are free
     parts, count = [], 0
-    for name in corpus.anchor_layers:
-        ends = np.stack([corpus.layers[name][first], corpus.layers[name][second]], axis=1)
+    for name in corpus.anchor_rungs:
+        ends = np.stack([corpus.rungs[name][first], corpus.rungs[name][second]], axis=1)
         kinds, kind = np.unique(ends, axis=0, return_inverse=True)
         for number, (left, right) in enumerate(kinds.tolist()):
             own = np.flatnonzero(kind == number)
@@ -98,7 +98,7 @@ def link_rules(corpus: PairSet, thresholds: Thresholds) -> tuple[Found, int]:
             found, _ = frequent_rules(ladder, thresholds, informative=False, most_markers=1)
             found = found.take(np.flatnonzero(found.marks[:, 0, 0] != NO_MARK))
             count += len(found.support)
-            parts.append(_completed(plainest(found, corpus, LAYERS), left, right))
+            parts.append(_completed(plainest(found, corpus, RUNGS), left, right))
     empty = _as_rules(np.empty((0, 1), np.int32), ints([]), _full_length(thresholds.length))
     return Found(*map(np.concatenate, zip(empty, *parts, strict=True))), count
 
@@ -113,19 +113,19 @@ def _ladder(corpus: PairSet, anchor: str, pairs: np.ndarray) -> Ladder:
     edges, (first, second) = corpus.items.edges, corpus.anchors
     lengths = edges[pairs + 1] - first[pairs] + 1
     source = ranges(first[pairs], lengths)
-    is_anchor, is_token = corpus.layers["anchor"][source] >= 0, corpus.items.words[source] > 0
-    is_plain = ~is_anchor & (corpus.layers["other"][source] < 0)
-    layers = [np.where(is_anchor, corpus.layers[anchor][source], NO_STEP)]
-    layers += [
-        np.where(is_plain | (name == "other"), corpus.layers[name][source], NO_STEP)
-        for name in LAYERS
-        if name in corpus.layers
+    is_anchor, is_token = corpus.rungs["anchor"][source] >= 0, corpus.items.words[source] > 0
+    is_plain = ~is_anchor & (corpus.rungs["other"][source] < 0)
+    rungs = [np.where(is_anchor, corpus.rungs[anchor][source], NO_STEP)]
+    rungs += [
+        np.where(is_plain | (name == "other"), corpus.rungs[name][source], NO_STEP)
+        for name in RUNGS
+        if name in corpus.rungs
     ]
     marks = np.full((len(source) + 1, 2), NO_MARK, np.int32)
     state = np.repeat(corpus.gold[pairs + 1, 0], lengths)
     starts = np.flatnonzero(source <= np.repeat(second[pairs], lengths))
     marks[starts, 0] = np.where(state[starts] > 0, state[starts], NO_MARK)
-    return Ladder(ints(np.stack(layers, axis=1)), marks, is_token, ints(starts))
+    return Ladder(ints(np.stack(rungs, axis=1)), marks, is_token, ints(starts))
 
 
 def _completed(found: Found, left: int, right: int) -> Found:
@@ -146,7 +146,7 @@ def _as_rules(steps: np.ndarray, column: np.ndarray, length: int) -> Found:
 def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
     """Each is a column for each step, with a row for each place where it occurs."""
     at, (first, second), skip = corpus.at, corpus.anchors, SKIP_STEP
-    edges, has = corpus.items.edges, corpus.layers.keys().__contains__
+    edges, has = corpus.items.edges, corpus.rungs.keys().__contains__
 
     def zone(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The positions from each start to its end, with the two entities of their pair."""
@@ -166,7 +166,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
     for name in ("typed anchor&distance", "typed anchor&between"):
         yield at("typed anchor", first), skip, at(name, second)
     yield at("anchor", first), skip, at("anchor&name", second)
-    for anchor in corpus.anchor_layers:
+    for anchor in corpus.anchor_rungs:
         left, right = at(anchor, first), at(anchor, second)
         yield left, skip, right
         for name in filter(has, OF_WORD):
@@ -196,7 +196,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
 
 def _subject_templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
     """With a subject, all hangs on the other entity, so its surroundings get finer cues."""
-    at, skip, has = corpus.at, SKIP_STEP, corpus.layers.keys().__contains__
+    at, skip, has = corpus.at, SKIP_STEP, corpus.rungs.keys().__contains__
     first, second = (own[corpus.apart] for own in corpus.anchors)
     left, right = at("anchor", first), at("anchor", second)
     for name in filter(has, ("spelling", "word", "tag", "class 0", "class 2")):

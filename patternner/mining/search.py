@@ -23,7 +23,7 @@ class Ladder(NamedTuple):
     """What the miner sees of a corpus."""
 
     steps: np.ndarray
-    """(positions, layers): each token's items, most general first, or NO_STEP. A layer holds plain
+    """(positions, rungs): each token's items, most general first, or NO_STEP. A rung holds plain
     items or `repeated` ones, which take the rest of their run. An edge may hold START."""
     marks: np.ndarray
     """(gaps, 2): the closing and the opening at each gap, as small numbers, or NO_MARK."""
@@ -69,7 +69,7 @@ class _Reach(NamedTuple):
     """How far patterns can get, which bounds the markers that they can have."""
 
     ends: np.ndarray
-    """(layers, positions): the gap at which each step ends."""
+    """(rungs, positions): the gap at which each step ends."""
     furthest: np.ndarray
     """(length, gaps): the furthest gap that so many more steps lead to."""
     next_marker: np.ndarray
@@ -99,9 +99,9 @@ def frequent_rules(
 def _reach(ladder: Ladder, length: int) -> _Reach:
     count = len(ladder.steps)
     ends = np.tile(np.arange(1, count + 1, dtype=np.int32), (ladder.steps.shape[1], 1))
-    for layer, column in enumerate(ladder.steps.T):
-        ends[layer, :-1][(column[:-1] < NO_STEP) & (column[:-1] == column[1:])] = count
-        ends[layer] = np.minimum.accumulate(ends[layer, ::-1])[::-1]
+    for rung, column in enumerate(ladder.steps.T):
+        ends[rung, :-1][(column[:-1] < NO_STEP) & (column[:-1] == column[1:])] = count
+        ends[rung] = np.minimum.accumulate(ends[rung, ::-1])[::-1]
     one_step, furthest = np.append(ends.max(axis=0), count), [np.arange(count + 1)]
     for _ in range(length - 1):
         furthest.append(one_step[furthest[-1]])
@@ -126,29 +126,29 @@ def _search(
     steps, marks, is_token, starts = ladder
     ends, furthest, next_marker = reach
     support, numerator, denominator, length, _ = bounds
-    layers, size = steps.shape[1], len(starts)
+    rungs, size = steps.shape[1], len(starts)
     symbols = 2 * max(steps.max(), -steps.min()) + 2
     total, promising = np.zeros(symbols, np.int64), np.zeros(symbols, np.int64)
     cursor = np.empty(symbols, np.int64)
     touched = np.empty((symbols, 2), np.int64)
     # Occurrences are start positions. A node's children are laid out after it and after the
     # siblings that still wait, so the pool is a stack.
-    pool = np.empty(size * (1 + layers * length), np.int32)
+    pool = np.empty(size * (1 + rungs * length), np.int32)
     pool[:size] = starts
     stack = [(0, NO_STEP, 0, 0, size)]
-    pattern, layer_of = np.full(length, NO_STEP, np.int32), np.zeros(length, np.int32)
+    pattern, rung_of = np.full(length, NO_STEP, np.int32), np.zeros(length, np.int32)
     gaps = np.empty((size, length + 1), np.int32)
     scratch = _scratch(size, length, marks.max() + 1)
     cells, prints, found = int_list(), [i + 0 for i in range(0)], 0
     while stack and len(cells) <= most_cells and found <= MOST_FOUND:
-        depth, step, layer, low, high = stack.pop()
+        depth, step, rung, low, high = stack.pop()
         count, marked = high - low, 0
         if depth:
-            pattern[depth - 1], layer_of[depth - 1] = step, layer
+            pattern[depth - 1], rung_of[depth - 1] = step, rung
         for i in range(count):
             gaps[i, 0] = gap = pool[low + i]
             for k in range(depth):
-                gaps[i, k + 1] = gap = ends[layer_of[k], gap] if pattern[k] < 0 else gap + 1
+                gaps[i, k + 1] = gap = ends[rung_of[k], gap] if pattern[k] < 0 else gap + 1
             marked += next_marker[gaps[i, 0]] <= gap
         need = max(support, -(-count * numerator // denominator))
         if depth > (pattern[0] == START) and marked >= need:
@@ -169,7 +169,7 @@ def _search(
         for filling in (False, True):
             for i in range(0 if filling and len(stack) == waiting else count):
                 at, marker = gaps[i, depth], next_marker[gaps[i, 0]]
-                for k in range(layers):
+                for k in range(rungs):
                     next_step = steps[at, k]
                     if next_step == NO_STEP or (
                         next_step < 0 == depth and steps[at - 1, k] == next_step
@@ -320,6 +320,6 @@ def _store(
     prints.append(fingerprint)
 
 
-def repeat_layer(column: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """A layer of the steps `item+`, for the allowed items of a plain one."""
+def repeat_rung(column: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """A rung of the steps `item+`, for the allowed items of a plain one."""
     return ints(np.where(np.isin(column, allowed), repeated(column), NO_STEP))

@@ -55,15 +55,15 @@ class Expansion(NamedTuple):
 
     def patterns(self, feature: Feature, corpus: TrainingSet) -> Patterns:
         """One for each value that the feature has at `cutoff` tokens or more."""
-        tested = {row: corpus.layers["&".join(kinds)] for row, kinds in self._rows(feature)}
+        tested = {row: corpus.rungs["&".join(kinds)] for row, kinds in self._rows(feature)}
         tokens = np.flatnonzero(corpus.items.words)
         sentence = np.searchsorted(corpus.edges, tokens)
         start, end = corpus.edges[sentence - 1, None], corpus.edges[sentence, None]
         rows = np.arange(min(0, *tested), max(-1, *tested) + 1)
         at = tokens[:, None] + rows
         steps = np.full(at.shape, ANY, np.int32)
-        for row, layer in tested.items():
-            steps[:, row - rows[0]] = layer.take(tokens + row, mode="clip")
+        for row, rung in tested.items():
+            steps[:, row - rows[0]] = rung.take(tokens + row, mode="clip")
         # A cell beyond an edge says how far away that edge is, and so does a pattern that has it.
         steps[at <= start], steps[at >= end] = START, END
         testable = (steps >= 0).all(axis=1)

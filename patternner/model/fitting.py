@@ -6,7 +6,7 @@ from patternner.engine.lanes import aligned_zeros
 from patternner.engine.ragged import Ragged, group, ints
 from patternner.engine.train import Examples, Regime, train_pass, untrained
 from patternner.mining.corpus import TrainingSet
-from patternner.mining.triggers import Triggers
+from patternner.mining.fired import Fired
 
 DAMPING = 0.05
 
@@ -20,7 +20,7 @@ class Fit:
         regime: Regime,
         cues: Ragged,
         allowed: np.ndarray,
-        rules: Triggers,
+        rules: Fired,
         rule_count: int,
         *,
         positive: bool = False,

@@ -5,8 +5,8 @@ import numpy as np
 from patternner.engine.automaton import NO_STEP, SKIP_STEP, repeated
 from patternner.mining.corpus import TrainingSet
 from patternner.mining.cues import Cues
+from patternner.mining.fired import Fired
 from patternner.mining.search import NO_MARK, Found
-from patternner.mining.triggers import Triggers
 from patternner.model.fitting import Fit
 from patternner.model.reviewed import Reviewed
 from patternner.rules.columns import Columns
@@ -19,14 +19,14 @@ DECIMALS = 3
 
 
 def weighted_lines(
-    corpus: TrainingSet, mined: Found, kept: Reviewed, triggers: Triggers, cues: Cues, fit: Fit
+    corpus: TrainingSet, mined: Found, kept: Reviewed, fired: Fired, cues: Cues, fit: Fit
 ) -> list[Rule]:
     """Intercepts, then rules, then cues, each with the most useful first. The fit's rules are
     the `mined`, then those `kept` by a verdict."""
     markers = corpus.columns.markers
     intercepts = zip(markers, _rounded(fit.intercepts), strict=True)
     lines = [Rule((), (Mark(0, marker),), weight) for marker, weight in intercepts if weight]
-    return lines + _rules(corpus, mined, kept, triggers, fit) + _cues(corpus, cues, fit)
+    return lines + _rules(corpus, mined, kept, fired, fit) + _cues(corpus, cues, fit)
 
 
 def marks_of(marks: np.ndarray, columns: Columns) -> tuple[Mark, ...]:
@@ -35,9 +35,7 @@ def marks_of(marks: np.ndarray, columns: Columns) -> tuple[Mark, ...]:
     return tuple(Mark(place // 2, columns.markers[m]) for place, m in places if m != NO_MARK)
 
 
-def _rules(
-    corpus: TrainingSet, mined: Found, kept: Reviewed, triggers: Triggers, fit: Fit
-) -> list[Rule]:
+def _rules(corpus: TrainingSet, mined: Found, kept: Reviewed, fired: Fired, fit: Fit) -> list[Rule]:
     weights = _rounded(fit.rule_weights)
     rules = [
         Rule(_pattern(corpus, steps), marks_of(marks, corpus.columns), weight)
@@ -51,10 +49,10 @@ def _rules(
             if learned
             else rule._replace(weight=rule.own_weight)
         )
-    support, occurrences = triggers.counts(corpus.gold, len(rules))
+    support, occurrences = fired.counts(corpus.gold, len(rules))
     confidence = support / np.maximum(occurrences, 1)
     usefulness = fit.usefulness(1)[1] * confidence
-    usefulness *= triggers.novelty(-usefulness)
+    usefulness *= fired.novelty(-usefulness)
     return [
         rules[i]._replace(support=int(support[i]), confidence=float(confidence[i]))
         for i in np.argsort(-usefulness, kind="stable").tolist()

@@ -11,7 +11,7 @@ import numpy as np
 
 from patternner.text.analysis import Analysis
 from patternner.text.cells import is_column
-from patternner.text.context import RELATIONS
+from patternner.text.context import RELATIVES
 from patternner.text.dictionary import dictionary
 from patternner.text.spelling import fold
 from patternner.text.tagger import TAGS
@@ -86,8 +86,8 @@ class Privacy:
             private |= self._private_cells(by_word[kind], len(private))
             for value, number in vocabulary.of_kind(kind).items():
                 private[number] |= len(value) > 2 and self.is_secret(fold(value))
-        for relation in RELATIONS:
-            links = vocabulary.links(relation)
+        for relative in RELATIVES:
+            links = vocabulary.links(relative)
             private[links[private[:-1]]] = True
         return private[:-1]
 

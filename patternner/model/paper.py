@@ -10,12 +10,12 @@ import numpy as np
 
 from patternner.engine.automaton import NO_STEP, Slots
 from patternner.engine.decode import Spans
+from patternner.engine.firing import fire
 from patternner.engine.items import Items, word_items
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.mining.firing import fire
+from patternner.mining.fired import Fired
 from patternner.mining.search import NO_MARK, Found, Ladder, Thresholds, frequent_rules
-from patternner.mining.triggers import Triggers
 from patternner.model.book import Learned
 from patternner.model.lines import marks_of
 from patternner.model.reviewed import Reviewed
@@ -64,14 +64,14 @@ def hierarchy(analysis: Analysis, spans: Spans, columns: Columns, hidden: np.nda
     ambiguous = np.bincount(lemma)[lemma] > 1
     for own, own_tag, both in zip(lemma.tolist(), tag.tolist(), ambiguous.tolist(), strict=True):
         tests.append(Both((lemmas[own], Item("tag", TAGS[own_tag]))) if both else lemmas[own])
-    layers = [upper, lower] if tag.max() >= 0 else [lower]
+    rungs = [upper, lower] if tag.max() >= 0 else [lower]
     is_token = words.at > 0
-    steps = ints(np.stack(layers, axis=1)[leaf_at])
+    steps = ints(np.stack(rungs, axis=1)[leaf_at])
     marks = np.full((len(steps) + 1, 2), NO_MARK, np.int32)
     marks[spans.end, 0] = 2 * len(columns.types) + spans.state
     marks[spans.start, 1] = len(columns.types) + spans.state
     ladder = Ladder(steps, marks, is_token, ints(np.flatnonzero(is_token)))
-    items = word_items(analysis.batch.edges, ints(leaf_at), item_rows(layers, len(keys)))
+    items = word_items(analysis.batch.edges, ints(leaf_at), item_rows(rungs, len(keys)))
     return Hierarchy(ladder, tests, items)
 
 
@@ -172,7 +172,7 @@ def learn(
     found, count = frequent_rules(corpus.ladder, Thresholds.of(settings), informative=True)
     kept = reviewed.kept()
     if reviewed.verdicts:  # an accepted rule that is found again is weighed again
-        prints = Triggers.fired(
+        prints = Fired.by(
             found, partial(fire, items=corpus.items, item_count=len(corpus.tests))
         ).fingerprints(len(found.support))
         barred = reviewed.only([verdict.kind != ACCEPT for verdict in reviewed.verdicts])

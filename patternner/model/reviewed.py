@@ -9,7 +9,7 @@ import numpy as np
 from patternner.engine.match import Firings
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.mining.triggers import Triggers
+from patternner.mining.fired import Fired
 from patternner.model.book import NAMES, Book
 from patternner.model.verdicts import ACCEPT, NOTE, PIN, REJECT, Verdict, Verdicts, in_force
 from patternner.rules.columns import Columns
@@ -18,12 +18,14 @@ from patternner.rules.locate import Locator
 from patternner.rules.rule import Rule, Section
 from patternner.rules.spell import rule_id, spell_rule
 
+STRONGEST = 2.0
+
 
 class Reviewed(NamedTuple):
     """The verdicts on one section, rule by rule."""
 
     verdicts: Sequence[Verdict]
-    triggers: Triggers
+    fired: Fired
     """Without the markers of types that the corpus lacks."""
 
     @classmethod
@@ -39,13 +41,13 @@ class Reviewed(NamedTuple):
         own = [verdict.rule.section == section and verdict.kind != NOTE for verdict in verdicts]
         numbers = {marker: number for number, marker in enumerate(columns.markers)}
         column = ints([numbers.get(mark.marker, -1) for mark in locator.marks])
-        known = Triggers(firings, ints(np.arange(len(column))), column).only(column >= 0)
-        triggers = known._replace(rule=locator.rule[column >= 0])
-        return cls(verdicts, triggers).only(own)
+        known = Fired(firings, ints(np.arange(len(column))), column).only(column >= 0)
+        fired = known._replace(rule=locator.rule[column >= 0])
+        return cls(verdicts, fired).only(own)
 
     def bars(self, fingerprints: np.ndarray) -> np.ndarray:
         """Whether each of some candidates has just the occurrences of a reviewed rule."""
-        return np.isin(fingerprints, self.triggers.fingerprints(len(self.verdicts)))
+        return np.isin(fingerprints, self.fired.fingerprints(len(self.verdicts)))
 
     def intercepts(self, columns: Columns) -> list[int]:
         """The columns whose intercept has a verdict."""
@@ -57,16 +59,23 @@ class Reviewed(NamedTuple):
 
     def only(self, wanted: Sequence[bool]) -> "Reviewed":
         verdicts = [verdict for verdict, own in zip(self.verdicts, wanted, strict=True) if own]
-        return Reviewed(verdicts, self.triggers.only(np.array(wanted, np.bool_)))
+        return Reviewed(verdicts, self.fired.only(np.array(wanted, np.bool_)))
 
     @property
     def rules(self) -> list[Rule]:
         return [verdict.rule for verdict in self.verdicts]
 
+    def weights(self) -> np.ndarray:
+        """As the fit is to see them. It would learn to cancel a pin that overrules the corpus, so
+        it sees no more of one than a mined weight could be."""
+        own = np.array([rule.own_weight for rule in self.rules], float)
+        is_pinned = np.array([verdict.kind == PIN for verdict in self.verdicts], np.bool_)
+        return np.where(is_pinned, own.clip(-STRONGEST, STRONGEST), own)
+
     def refitted(self) -> np.ndarray:
         """Whether each rule's weight is learned again. It is kept as it was if it is pinned, if
         it speaks against its marker, or if the corpus has no occurrence to learn from."""
-        occurs = self.triggers.fingerprints(len(self.verdicts)) != 0
+        occurs = self.fired.fingerprints(len(self.verdicts)) != 0
         plain = [
             kind == ACCEPT
             and bool(rule.steps)

@@ -12,8 +12,8 @@ from patternner.engine.train import Regime
 from patternner.mining.candidates import candidate_rules
 from patternner.mining.corpus import TrainingSet
 from patternner.mining.cues import Cues, candidate_cues, pattern_keys
+from patternner.mining.fired import Fired
 from patternner.mining.search import NO_MARK, Found, Thresholds
-from patternner.mining.triggers import Triggers
 from patternner.model.book import Learned
 from patternner.model.fitting import Fit
 from patternner.model.lines import TEMPERATURE, weighted_lines
@@ -59,7 +59,7 @@ def learn(
     cues = recipe.cues(corpus)
     mined, found = recipe.rules(corpus, thresholds)
     free = np.ones(cues.support.shape, np.bool_) & cues.allowed
-    fired = Triggers.of(mined, corpus)
+    fired = Fired.of(mined, corpus)
     if reviewed.verdicts:
         free &= ~reviewed.bars(cues.fingerprints())
         allowed = ~reviewed.bars(fired.fingerprints(len(mined.support)))
@@ -81,12 +81,10 @@ def learn(
 
     progress(f"Weighing {len(rules.support):,} rules" + " with the cues" * with_cues)
     count = len(rules.support) + len(kept.verdicts)
-    triggers = Triggers.of(rules, corpus).followed_by(kept.triggers, len(rules.support))
+    fired = Fired.of(rules, corpus).followed_by(kept.fired, len(rules.support))
     regime = _among_cues(budget, recipe) if with_cues else RULES_ALONE
-    fit = Fit(
-        corpus, regime, cues.by_gap, free & _not_among(rules, cues) & with_cues, triggers, count
-    )
-    given = TEMPERATURE * np.array([rule.own_weight for rule in kept.rules], float)
+    fit = Fit(corpus, regime, cues.by_gap, free & _not_among(rules, cues) & with_cues, fired, count)
+    given = TEMPERATURE * kept.weights()
     fit.protect(np.arange(len(rules.support), count), given, kept.refitted())
     fit.freeze_intercepts(reviewed.intercepts(corpus.columns))
     fit.train(recipe.passes, averaged=recipe.passes // 2)
@@ -94,7 +92,7 @@ def learn(
         power, factor = _by_budget(budget, 0.5, 0.25), _by_budget(budget, 1.4, 1.8)
         fit.shrink(budget, power, start=150_000, factor=factor)
         fit.train(3, averaged=3)
-    lines = weighted_lines(corpus, rules, kept, triggers, cues, fit)
+    lines = weighted_lines(corpus, rules, kept, fired, cues, fit)
     return Learned(lines, found + int(sound.sum()), informative)
 
 
@@ -118,14 +116,14 @@ def _among_cues(budget: int, recipe: Recipe) -> Regime:
 def _choose_rules(
     corpus: TrainingSet,
     mined: Found,
-    triggers: Triggers,
+    fired: Fired,
     cues: Cues,
     sound: np.ndarray,
     thresholds: Thresholds,
     room: int,
 ) -> Found:
     """The rules that do best with no cues to lean on."""
-    fit = Fit(corpus, RULES_ALONE, cues.by_gap, sound, triggers, len(mined.support), positive=True)
+    fit = Fit(corpus, RULES_ALONE, cues.by_gap, sound, fired, len(mined.support), positive=True)
     fit.train(3)
     fit.shrink(int(1.15 * room), power=0.35, start=50_000, factor=2)  # some will be duplicates
     fit.train(1)
@@ -138,9 +136,9 @@ def _choose_rules(
     rules = both.take(
         np.argsort(-np.append(of_mined[of_mined > 0], of_cues[row, column]), kind="stable")
     )
-    triggers = Triggers.of(rules, corpus)
-    rules = triggers.recount(rules, corpus)
-    kept = thresholds.met(rules.support, rules.occurrences) & ~triggers.near_duplicates(
+    fired = Fired.of(rules, corpus)
+    rules = fired.recount(rules, corpus)
+    kept = thresholds.met(rules.support, rules.occurrences) & ~fired.near_duplicates(
         len(rules.support)
     )
     return rules.take(np.flatnonzero(kept)[:room])

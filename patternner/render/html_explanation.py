@@ -7,7 +7,7 @@ from pathlib import Path
 from patternner.document import Entity
 from patternner.render.html import marker_html, passage_html, rule_html
 from patternner.render.markup import Html, Palette, element, joined
-from patternner.rules.describe import NOUNS
+from patternner.rules.phrases import NOUNS
 from patternner.rules.rule import RELATIONS, Rule
 from patternner.rules.spell import rule_id
 from patternner.tasks.explaining.claims import Claim

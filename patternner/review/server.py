@@ -18,7 +18,7 @@ from patternner.review.desk import Desk
 from patternner.review.scorer import by_layer
 from patternner.review.views import Answer, api
 from patternner.reviewing import TYPED
-from patternner.rules.describe import NOUNS
+from patternner.rules.phrases import NOUNS
 
 LOOPBACK = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+from patternner.rules import phrases
 from patternner.rules.joint import key_of, meaning
 from patternner.rules.paths import edges_of
 from patternner.rules.rule import (
-    ARGUMENTS,
     DESCRIPTORS,
-    ENTITIES,
-    HEAD,
     JOINT,
     PATH,
     RELATIONS,
     SKIP,
-    TAIL,
     TRIGGER,
-    TRIGGERS,
     Both,
     Choice,
     Marker,
@@ -28,151 +24,6 @@ from patternner.rules.rule import (
 from patternner.rules.spell import lone_paths, spell
 from patternner.text.cells import COLUMN, is_column
 from patternner.text.vocabulary import END, START, Item
-
-_TAGS = {
-    "ADJ": "an adjective",
-    "ADP": "a preposition",
-    "ADV": "an adverb",
-    "AUX": "an auxiliary verb",
-    "CCONJ": "a coordinating conjunction",
-    "DET": "a determiner",
-    "INTJ": "an interjection",
-    "NOUN": "a common noun",
-    "NUM": "a number",
-    "PART": "a particle",
-    "PRON": "a pronoun",
-    "PROPN": "a proper noun",
-    "PUNCT": "a punctuation mark",
-    "SCONJ": "a subordinating conjunction",
-    "SYM": "a symbol",
-    "VERB": "a verb",
-    "X": "a word of no usual part of speech",
-}
-_BY_VALUE = {
-    "tag": _TAGS,
-    "shape": {
-        "Xx": "a capitalised word",
-        "x": "a word in lower case",
-        "X": "a word in capitals",
-        "d": "a token of digits",
-    },
-    "number": {
-        "year": "a number like a year",
-        "day": "a number from 1 to 31",
-        "whole": "a whole number",
-        "decimal": "a decimal number",
-        "clock": "a time of day",
-        "ordinal": "an ordinal number",
-        "roman": "a Roman numeral",
-        "date": "a date in digits",
-        "range": "a range of numbers",
-    },
-    "is": {
-        "common": "a word that the dictionary has in lower case",
-        "name": "a word that the dictionary has only with a capital",
-        "unknown": "a word that the dictionary lacks",
-    },
-    "sentence": {
-        "lower": "a token of a sentence with no capitalised word",
-        "upper": "a token of a sentence with no lower case",
-    },
-    "frequency": {
-        "top": "a very frequent word",
-        "high": "a frequent word",
-        "middle": "a fairly frequent word",
-        "low": "an infrequent word",
-        "rare": "a rare word",
-    },
-    "distance": {"elsewhere": "a token of a pair whose subject stands in another sentence"},
-    "chunk": {
-        name + part: f"{word} of a {phrase} phrase"
-        for name, phrase in (("NP", "noun"), ("VP", "verb"), ("PP", "preposition's"))
-        for part, word in (("", "a word"), (".first", "the first word"), (".last", "the last word"))
-    },
-    "run": {
-        "1": "a capitalised word with no other beside it",
-        "long": "a word in a long run of capitalised words",
-    },
-    "doc": {
-        "lower": "a capitalised word that the document also has in lower case",
-        "capital": "a word that the document also capitalises in mid-sentence",
-        "longer": "a word that the document also has in a longer capitalised run",
-        "alone": "a capitalised word that the document also has on its own",
-    },
-}
-_BY_KIND = {
-    "any": "any token",
-    "start": "the start of the sentence",
-    "end": "the end of the sentence",
-    "lemma": "a form of “{}”",
-    "form": "“{}”",
-    "lower": "“{}” in any letter case",
-    "shape": "a token of the shape {}",
-    "mask": "a token written like {}",
-    "prefix": "a word that starts with “{}”",
-    "suffix": "a word that ends in “{}”",
-    "regex": "a token that fits /{}/",
-    "class": "a word like “{}”",
-    "run": "a word in a run of {} capitalised words",
-    "run.first": "a word whose capitalised run starts with {}",
-    "run.last": "a word whose capitalised run ends with {}",
-    "run.before": "a word whose capitalised run follows {}",
-    "run.after": "a word whose capitalised run precedes {}",
-    "doc.first": "a word that the document also has in a run that starts with {}",
-    "doc.last": "a word that the document also has in a run that ends with {}",
-    "doc.before": "a word that the document also has after {}",
-    "doc.after": "a word that the document also has before {}",
-    "inner": "a word of an entity that the grammar found inside another ({})",
-    "by": "a word of an entity that a rule of the grammar marked ({})",
-    "word": "a character of the word “{}”",
-    "word.class": "a character of a word like “{}”",
-    "jieba": "a character whose word has the tag and place {}",
-    "place": "a character whose place in its word is “{}”",
-}
-_LIKENESS = {"hint": "slightly", "maybe": "somewhat", "likely": "much", "surely": "very much"}
-_KIN = {
-    "head": "heads of {}",
-    "tail": "tails of {}",
-    "trigger": "{} triggers",
-    "argument": "{} arguments",
-    "descriptor": "descriptors",
-}
-_WHOLES = {"list": "an entry of the list “{}”", "entity": "an earlier {} entity"}
-_PARTS = {"word": "a word of", "first": "the first word of", "last": "the last word of"}
-_MARKERS = {
-    "open": "{} starts",
-    "close": "{} ends",
-    "inside": "{} goes on",
-    "follows": "{} starts just where one of the type {} ends",
-}
-_UNTYPED = {"outside": "there is no {}", "first": "the first {} of the sentence starts"}
-_ANCHORS = {HEAD: "the head", TAIL: "the tail", TRIGGER: "a word of the trigger"}
-NOUNS = {
-    ENTITIES: "entity",
-    RELATIONS: "relation",
-    DESCRIPTORS: "descriptor",
-    TRIGGERS: "trigger",
-    ARGUMENTS: "argument",
-}
-_IN_A_PAIR = {
-    "side": "a token {} the two entities",
-    "distance": "a token of a pair with {} between them",
-    "between": "a token of a pair with {} between them",
-    **dict.fromkeys(("behind", "commas.behind"), "a token with {} since the last one of the pair"),
-    **dict.fromkeys(("ahead", "commas.ahead"), "a token with {} before the next one of the pair"),
-    "other": "another {} entity",
-    "name": "one of a pair with {} names",
-}
-_AROUND_A_TRIGGER = {
-    "side": "a token {} the trigger",
-    "distance": "a token with {} between it and the trigger",
-    "commas": "a token with {} between it and the trigger",
-    "between": "a token with {} between it and the trigger",
-    "event": "a token in the sentence of a trigger of {}",
-    "trigger": "a token in the sentence of the trigger “{}”",
-    "other": "a word of another trigger, of {}",
-}
-_AMOUNTS = {"0": "no", "1": "one", "2": "two", "more": "three or more", "far": "over 32"}
 
 
 def describe(rule: Rule) -> str:
@@ -219,7 +70,7 @@ class _Words:
     """The parts of one rule. What a marker or a test means depends on the rule's layer."""
 
     def __init__(self, rule: Rule) -> None:
-        self._rule, self._noun = rule, NOUNS[rule.layer]
+        self._rule, self._noun = rule, phrases.NOUNS[rule.layer]
 
     def relation(self) -> str:
         steps, name = self._rule.steps, self._rule.marks[0].marker.type
@@ -250,9 +101,9 @@ class _Words:
 
     def events(self, step: int) -> str:
         return " and ".join(
-            _MARKERS[marker.kind].format(self._span(marker), marker.after)
+            phrases.MARKERS[marker.kind].format(self._span(marker), marker.after)
             if marker.type
-            else _UNTYPED[marker.kind].format(self._noun)
+            else phrases.UNTYPED[marker.kind].format(self._noun)
             for own, marker in self._rule.marks
             if own == step
         )
@@ -279,7 +130,7 @@ class _Words:
             case Item():
                 return self._item(pattern)
             case Whole(kind, name):
-                return _WHOLES[kind].format(name)
+                return phrases.WHOLES[kind].format(name)
             case Not(test):
                 return f"anything but {self._phrase(test)}"
             case Both(tests):
@@ -296,28 +147,30 @@ class _Words:
 
     def _item(self, item: Item) -> str:
         kind, value = item
-        if kind in _WHOLES:
+        if kind in phrases.WHOLES:
             name, _, part = value.rpartition(".")
-            return f"{_PARTS[part]} {_WHOLES[kind].format(name)}"
+            return f"{phrases.PARTS[part]} {phrases.WHOLES[kind].format(name)}"
         if kind == PATH:
             return f"a token of a pair that known facts join {_path(item)}"
-        if kind in _ANCHORS:
+        if kind in phrases.ANCHORS:
             typed = f"of {value}" if kind == TRIGGER else _a(f"{value} entity")
-            return _ANCHORS[kind] + f" ({typed})" * bool(value)
-        if phrase := _BY_VALUE.get(kind, {}).get(value) or self._placed(kind, value):
+            return phrases.ANCHORS[kind] + f" ({typed})" * bool(value)
+        if phrase := phrases.BY_VALUE.get(kind, {}).get(value) or self._placed(kind, value):
             return phrase
-        if kind in _LIKENESS:
+        if kind in phrases.LIKENESS:
             name, _, part = value.rpartition(".")
-            kin = _KIN[part].format(name) if part in _KIN else f"{value} entities"
-            return f"a word {_LIKENESS[kind]} like those of {kin}"
-        if kind.removeprefix("word.") in (*_LIKENESS, "frequency"):
+            kin = phrases.KIN[part].format(name) if part in phrases.KIN else f"{value} entities"
+            return f"a word {phrases.LIKENESS[kind]} like those of {kin}"
+        if kind.removeprefix("word.") in (*phrases.LIKENESS, "frequency"):
             return f"a character of {self._item(Item(kind.removeprefix('word.'), value))}"
         if kind == "within":
             return f"a token inside an outer {value} {self._noun}"
         if is_column(kind):
             return f"a token with “{value}” in column {kind.removeprefix(COLUMN)}"
-        if kind in _BY_KIND:
-            return _BY_KIND[kind].format(self._item(value) if isinstance(value, Item) else value)
+        if kind in phrases.BY_KIND:
+            return phrases.BY_KIND[kind].format(
+                self._item(value) if isinstance(value, Item) else value
+            )
         return f"a token that passes the test {spell(item)}"
 
     def _placed(self, kind: str, value: str) -> str:
@@ -327,6 +180,8 @@ class _Words:
         nouns = dict.fromkeys(("distance", "behind", "ahead"), ("token", "tokens"))
         nouns |= {"commas": ("comma", "commas"), "between": others}
         if noun := nouns.get(kind.partition(".")[0]):
-            amount = _AMOUNTS.get(value, value.replace("-", " to "))
+            amount = phrases.AMOUNTS.get(value, value.replace("-", " to "))
             value = f"{amount} {noun[value not in ('0', '1')]}"
-        return (_IN_A_PAIR if paired else _AROUND_A_TRIGGER).get(kind, "").format(value)
+        return (
+            (phrases.IN_A_PAIR if paired else phrases.AROUND_A_TRIGGER).get(kind, "").format(value)
+        )

@@ -7,7 +7,7 @@ import re
 
 from patternner.errors import InputError
 from patternner.formats.inline import parse_inline
-from patternner.rules.grammar import Example, Fact
+from patternner.rules.grammar import Example, Stated
 from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import NAME, QUOTED, Scanner
 
@@ -36,7 +36,7 @@ def read_example(scanner: Scanner, *, wanted: bool) -> Example:
     return Example(document, wanted, scanner.file, scanner.number, tuple(facts))
 
 
-def _facts(scanner: Scanner, text: str) -> tuple[Fact, ...]:
+def _facts(scanner: Scanner, text: str) -> tuple[Stated, ...]:
     name = scanner.unquoted(scanner.expect(_TYPE, "a type and a bracket, as in works_for(")[1])
     start, parts = scanner.at, list[tuple[str, str]]()
     while scanner.take("," if parts else "("):
@@ -47,10 +47,10 @@ def _facts(scanner: Scanner, text: str) -> tuple[Fact, ...]:
         scanner.fail(_FORMS, start)
     if is_relation:
         pair = words[0], words[-1]
-        stated = (Fact(DESCRIPTORS, "", own, pair) for own in words[1:-1])
-        return Fact(RELATIONS, name, "", pair), *stated
-    arguments = (Fact(ARGUMENTS, role, own, (name, words[0])) for role, own in parts[1:])
-    return Fact(TRIGGERS, name, words[0]), *arguments
+        stated = (Stated(DESCRIPTORS, "", own, pair) for own in words[1:-1])
+        return Stated(RELATIONS, name, "", pair), *stated
+    arguments = (Stated(ARGUMENTS, role, own, (name, words[0])) for role, own in parts[1:])
+    return Stated(TRIGGERS, name, words[0]), *arguments
 
 
 def _part(scanner: Scanner, text: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ class Pass(NamedTuple):
     rules: list[Rule]
 
 
-class Fact(NamedTuple):
+class Stated(NamedTuple):
     """A relation, a descriptor, a trigger or an argument, by its words."""
 
     layer: str
@@ -34,7 +34,7 @@ class Example(NamedTuple):
     """Whether its entities must be found, or must not."""
     file: str
     line: int
-    facts: tuple[tuple[Fact, ...], ...] = ()
+    facts: tuple[tuple[Stated, ...], ...] = ()
     """The parts of each relation and event that it states. With any, its entities are given."""
 
 

@@ -25,7 +25,7 @@ from patternner.rules.rule import (
 from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
 from patternner.text.cells import is_column
-from patternner.text.context import RELATIONS
+from patternner.text.context import RELATIVES
 from patternner.text.itemise import ITEM_KINDS
 from patternner.text.spelling import fold, has_letter, normal
 from patternner.text.tagger import TAGS
@@ -154,7 +154,7 @@ class PatternParser(Scanner):
         match kind:
             case "word" | "sign":
                 return _SIGNED.get(text) or self._word(text, start)
-            case "kind" if text in RELATIONS and not related:
+            case "kind" if text in RELATIVES and not related:
                 if not isinstance(item := self._atom(depth, related=True), Item):
                     self.fail(
                         f"{text}: takes a test of one word, such as a lemma or a class.", start
@@ -165,7 +165,7 @@ class PatternParser(Scanner):
                 return parse_path(value) or self.fail(PATH_FORM, start)
             case "kind":
                 if text not in _KINDS and not is_column(text):
-                    hint = did_you_mean(text, [*_KINDS, *RELATIONS], "{}:")
+                    hint = did_you_mean(text, [*_KINDS, *RELATIVES], "{}:")
                     self.fail(f"there is no test named {text}:.{hint}", start)
                 return _item(text, self.unquoted(self.expect(_A_NAME, f"a value after {text}:")[0]))
             case "named":

@@ -75,21 +75,19 @@ class Analyser:
 
 def _given(documents: Sequence[Document], batch: Batch) -> tuple[list[str], np.ndarray]:
     """The lemma and the tag at each position. The pieces of a token that was cut share its own."""
-    lemmas, tags, starts = [""], [""], [np.array([-1])]
-    for document, origin in zip(documents, batch.origins, strict=True):
-        tokens = document.tokens
+    lemmas, tags = [""], [""]
+    given = [own.tokens if own.text.strip() else None for own in documents]
+    for document, tokens in zip(documents, given, strict=True):
         if tokens and tokens.lemmas and tokens.tags:
             lemmas += tokens.lemmas
             tags += tokens.tags
-            starts.append(tokens.starts + origin)
         elif document.text.strip():
             raise PatternnerError(
                 f"document {document.id!r} lacks lemmas or parts of speech, which a book mined "
                 "with --given-tags needs. Give CoNLL-U, TreeTagger output or a DocBin that has "
                 "both, or mine without --given-tags."
             )
-    holders = np.searchsorted(np.concatenate(starts), batch.starts, side="right") - 1
-    holders[batch.edges] = 0
+    holders = batch.holders(given)
     numbers = {tag: number for number, tag in enumerate(TAGS)}
     indexes = ints([numbers.get(tag, -1) for tag in tags])
     return np.array(lemmas, object)[holders].tolist(), indexes[holders]

@@ -57,6 +57,14 @@ class Batch:
         origin = self.origins[document]
         return document, self.starts[spans.start] - origin, self.ends[spans.end - 1] - origin
 
+    def holders(self, tokens: Sequence[Tokens | None]) -> np.ndarray:
+        """For each position, which of the documents' own tokens it lies in, counted from 1 through
+        them all. An edge has 0."""
+        starts = (own.starts + at for own, at in zip(tokens, self.origins, strict=True) if own)
+        holders = np.searchsorted(np.concatenate([[-1], *starts]), self.starts, side="right") - 1
+        holders[self.edges] = 0
+        return holders
+
     def tokens(self) -> list[Tokens]:
         """The tokens of each document."""
         positions = np.flatnonzero(self.words)

@@ -72,17 +72,15 @@ def given_cells(
     if not (columns := settings.columns):
         return None
     kinds = list(map(column_kind, columns))
-    rows: list[tuple[str, ...]] = []
-    starts = [np.array([-1])]
-    for document, origin in zip(documents, batch.origins, strict=True):
-        if (tokens := document.tokens) and document.text.strip():
-            rows += zip(*(tokens.cells[number] for number in columns), strict=True)
-            starts.append(tokens.starts + origin)
+    given = [own.tokens if own.text.strip() else None for own in documents]
+    rows = [
+        row
+        for tokens in filter(None, given)
+        for row in zip(*(tokens.cells[number] for number in columns), strict=True)
+    ]
     named = {row: tuple(zip(kinds, map(normal, row), strict=True)) for row in set(rows)}
     cells = [(), *map(named.__getitem__, rows)]
-    holders = np.searchsorted(np.concatenate(starts), batch.starts, side="right") - 1
-    holders[batch.edges] = 0
-    return list(map(cells.__getitem__, holders.tolist()))
+    return list(map(cells.__getitem__, batch.holders(given).tolist()))
 
 
 def cell_columns(cells: Sequence[Cells], vocabulary: Vocabulary) -> dict[str, np.ndarray]:

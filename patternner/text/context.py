@@ -9,10 +9,11 @@ from patternner.engine.kernel import kernel, subkernel
 from patternner.engine.ragged import Ragged, grown
 from patternner.text.outline import HAS_LOWER, IN_RUN, JOINS_RUN, KEY, SHOWS_CASE, TRAITS
 
-RELATIONS = (
+RELATIVES = (
     *("run.first", "run.last", "run.before", "run.after"),
     *("doc.first", "doc.last", "doc.before", "doc.after"),
 )
+"""The other tokens whose items a token may borrow."""
 DOCUMENT_CASES = ("lower", "capital", "longer", "alone")
 SENTENCE_CASES = ("lower", "upper")
 UNCASED, UPPER_CASE, MIXED_CASE = range(3)
@@ -20,7 +21,7 @@ RUN_LENGTHS = ("1", "2", "3", "4", "long")
 # A mention sees this many others on each side, within this many tokens. That keeps time linear,
 # and makes a file that does not mark its documents behave like one that does.
 MENTIONS, DISTANCE = 3, 1500
-RELATION_COUNT = len(RELATIONS)
+RELATIVE_COUNT = len(RELATIVES)
 _IN_ANY_CASE, _IN_RUNS = range(2)
 
 
@@ -42,7 +43,7 @@ class Context(NamedTuple):
     cases: np.ndarray
     """How the document writes the word elsewhere: a bit for each of DOCUMENT_CASES."""
     related: Ragged
-    """The positions that it may take evidence from, as `position * RELATION_COUNT + relation`."""
+    """The positions that it may take evidence from, as `position * RELATIVE_COUNT + relative`."""
 
 
 @kernel
@@ -72,12 +73,12 @@ def context_of(layout: Layout, wanted: bool) -> Context:
     links, count = _mentions(layout, length), 0
     for here in range(size):
         if length[here]:
-            if count + RELATION_COUNT * MENTIONS * 2 > len(related):
-                related = grown(related, count + RELATION_COUNT * MENTIONS * 2)
+            if count + RELATIVE_COUNT * MENTIONS * 2 > len(related):
+                related = grown(related, count + RELATIVE_COUNT * MENTIONS * 2)
             # The first and last words of a longer run, and the words before and after any.
-            for relation in range(0 if length[here] > 1 else 2, 4):
-                place = _place(relation, start[here], length[here])
-                related[count] = place * RELATION_COUNT + relation
+            for relative in range(0 if length[here] > 1 else 2, 4):
+                place = _place(relative, start[here], length[here])
+                related[count] = place * RELATIVE_COUNT + relative
                 count += 1
             for chain in range(4):
                 there = here
@@ -86,9 +87,9 @@ def context_of(layout: Layout, wanted: bool) -> Context:
                     if there < 0 or abs(there - here) > DISTANCE:
                         break
                     if chain // 2 == _IN_RUNS:
-                        for relation in range(0 if length[there] > length[here] else 2, 4):
-                            place = _place(relation, start[there], length[there])
-                            related[count] = place * RELATION_COUNT + 4 + relation
+                        for relative in range(0 if length[there] > length[here] else 2, 4):
+                            place = _place(relative, start[there], length[there])
+                            related[count] = place * RELATIVE_COUNT + 4 + relative
                             count += 1
                     elif not length[there]:
                         cases[here] |= 1
@@ -102,11 +103,11 @@ def context_of(layout: Layout, wanted: bool) -> Context:
 
 
 @subkernel
-def _place(relation: int, start: int, length: int) -> int:
+def _place(relative: int, start: int, length: int) -> int:
     """In a run: the first, the last, the one before, the one after."""
-    if relation % 2:
-        return start + length - 1 + relation // 2
-    return start - relation // 2
+    if relative % 2:
+        return start + length - 1 + relative // 2
+    return start - relative // 2
 
 
 @subkernel
@@ -157,16 +158,16 @@ def _mentions(layout: Layout, run_length: np.ndarray) -> np.ndarray:
 @kernel
 def borrow(related: Ragged, words: np.ndarray, of_word: Ragged, links: np.ndarray) -> Ragged:
     """Give each position the items of the words that it is related to, once each. `links` has
-    the item that each item becomes under each relation, or -1."""
+    what each item becomes when it is borrowed from each of the RELATIVES, or -1."""
     (offsets, sources), (word_offsets, items) = related, of_word
-    # Most items are lent under no relation, so each word's are sifted first.
+    # Most items are never lent, so each word's are sifted first.
     lent_offsets, lent = np.zeros(len(word_offsets), np.int64), np.empty(len(items) + 1, np.int32)
     count = most = 0
     for word in range(len(word_offsets) - 1 if len(sources) else 0):
         for i in range(word_offsets[word], word_offsets[word + 1]):
             under_all = -1
-            for relation in range(RELATION_COUNT):
-                under_all &= links[items[i], relation]
+            for relative in range(RELATIVE_COUNT):
+                under_all &= links[items[i], relative]
             lent[count] = items[i]
             count += under_all >= 0
         lent_offsets[word + 1], most = count, max(most, count - lent_offsets[word])
@@ -177,9 +178,9 @@ def borrow(related: Ragged, words: np.ndarray, of_word: Ragged, links: np.ndarra
         if needed > len(borrowed):
             borrowed = grown(borrowed, needed)
         for i in range(offsets[position], offsets[position + 1]):
-            word, relation = words[sources[i] // RELATION_COUNT], sources[i] % RELATION_COUNT
+            word, relative = words[sources[i] // RELATIVE_COUNT], sources[i] % RELATIVE_COUNT
             for j in range(lent_offsets[word], lent_offsets[word + 1]):
-                item = links[lent[j], relation]
+                item = links[lent[j], relative]
                 if item >= 0:
                     is_new = True
                     for k in range(own_offsets[position], count):

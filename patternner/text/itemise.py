@@ -15,8 +15,8 @@ from patternner.text.chunks import CHUNKS, PHRASES, phrase_of, starts_phrase
 from patternner.text.classes import TABLE_KINDS, ClassTable
 from patternner.text.context import (
     DOCUMENT_CASES,
-    RELATION_COUNT,
-    RELATIONS,
+    RELATIVE_COUNT,
+    RELATIVES,
     RUN_LENGTHS,
     SENTENCE_CASES,
     Layout,
@@ -31,7 +31,7 @@ from patternner.text.wordlists import Entries, Trie, WordLists, find_entries
 from patternner.text.words import AFFIX_KINDS, SPELLING_KINDS
 
 WORD_KINDS = (*SPELLING_KINDS, *chinese.KINDS)
-CONTEXT_KINDS = ("run", "doc", *RELATIONS)
+CONTEXT_KINDS = ("run", "doc", *RELATIVES)
 ITEM_KINDS = (
     *WORD_KINDS,
     *AFFIX_KINDS,
@@ -64,7 +64,7 @@ class Wanted(NamedTuple):
     """(word lists, PARTS)."""
     trie: Trie
     links: np.ndarray
-    """(items, RELATIONS), or no rows if no item needs the context."""
+    """(items, RELATIVES), or no rows if no item needs the context."""
 
     @classmethod
     def by(cls, vocabulary: Vocabulary, lists: WordLists, *, chunks: bool = True) -> "Wanted":
@@ -73,9 +73,9 @@ class Wanted(NamedTuple):
         for row, (name, values) in zip(fixed, _FIXED.items(), strict=True):
             if chunks or not name.startswith("chunk"):
                 row[: len(values)] = vocabulary.numbers(name.split()[0], values)
-        links = np.empty((0, RELATION_COUNT), np.int32)
+        links = np.empty((0, RELATIVE_COUNT), np.int32)
         if any(map(vocabulary.wants, CONTEXT_KINDS)):
-            links = vocabulary.link_table(RELATIONS)
+            links = vocabulary.link_table(RELATIVES)
         return cls(fixed, in_list, lists.trie, links)
 
 
@@ -119,7 +119,7 @@ def itemise(
     wanted = Wanted.by(vocabulary, lists, chunks=chunks)
     if lent := [column for name, column in by_word.items() if name in lent_columns]:
         _lend(np.array(lent), layout, vocabulary)
-        wanted = wanted._replace(links=vocabulary.link_table(RELATIONS))
+        wanted = wanted._replace(links=vocabulary.link_table(RELATIVES))
     tags = analysis.tags if needs_tags(vocabulary) else np.full_like(words.at, -1)
     of_word = item_rows(list(by_word.values()), len(words))
     items, columns, _ = in_context(layout, tags, of_word, lists.listed(words), wanted)
@@ -134,10 +134,10 @@ def needs_tags(vocabulary: Vocabulary) -> bool:
 
 def _lend(lent: np.ndarray, layout: Layout, vocabulary: Vocabulary) -> None:
     """Number the items that some token can borrow. `lent` has a column for each word."""
-    sources, relations = np.divmod(context_of(layout, True).related.values, RELATION_COUNT)
-    for number, relation in enumerate(RELATIONS):
-        offered = np.unique(lent[:, np.unique(layout.words[sources[relations == number]])])
-        vocabulary.numbers(relation, [vocabulary.items[i] for i in ints(offered) if i >= 0])
+    sources, relatives = np.divmod(context_of(layout, True).related.values, RELATIVE_COUNT)
+    for number, relative in enumerate(RELATIVES):
+        offered = np.unique(lent[:, np.unique(layout.words[sources[relatives == number]])])
+        vocabulary.numbers(relative, [vocabulary.items[i] for i in ints(offered) if i >= 0])
 
 
 @kernel

@@ -28,6 +28,8 @@ class Conventions:
     """Words that start a sentence even after an abbreviation."""
     contractions: frozenset[str] = frozenset()
     """Each joins a preposition to an article, and names the preposition: da=de"""
+    split_hyphens: bool = False
+    """Whether a hyphen in a word is a token. This is a book's choice, not a pack's."""
 
     def uncontracted(self, words: str) -> str:
         """Some words, with a contraction at their end as its preposition alone."""
@@ -37,9 +39,6 @@ class Conventions:
     @cached_property
     def _prepositions(self) -> dict[str, str]:
         return dict(own.partition("=")[::2] for own in self.contractions)
-
-    split_hyphens: bool = False
-    """Whether a hyphen in a word is a token. This is a book's choice, not a pack's."""
 
 
 def read_conventions(pack: Path) -> Conventions:

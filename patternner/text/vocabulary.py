@@ -62,18 +62,18 @@ class Vocabulary:
     def of_kind(self, kind: str) -> dict[Any, int]:
         return self._numbers.get(kind, {})
 
-    def links(self, relation: str) -> np.ndarray:
-        """For each item, the number of the item `relation:item`, or -1."""
-        if not self.closed or len(self._links.get(relation, ())) != len(self):
+    def links(self, relative: str) -> np.ndarray:
+        """For each item, the number of the item `relative:item`, or -1."""
+        if not self.closed or len(self._links.get(relative, ())) != len(self):
             links = np.full(len(self), -1, np.int32)
-            for item, number in self.of_kind(relation).items():
+            for item, number in self.of_kind(relative).items():
                 links[self._numbers[item.kind][item.value]] = number
-            self._links[relation] = links
-        return self._links[relation]
+            self._links[relative] = links
+        return self._links[relative]
 
-    def link_table(self, relations: Sequence[str]) -> np.ndarray:
-        """(items, relations): their `links`, side by side."""
-        return np.stack(list(map(self.links, relations)), axis=1)
+    def link_table(self, relatives: Sequence[str]) -> np.ndarray:
+        """(items, relatives): their `links`, side by side."""
+        return np.stack(list(map(self.links, relatives)), axis=1)
 
     def parts(self, kind: str, names: Sequence[str]) -> np.ndarray:
         """(names, PARTS): the items of the spans that have each name."""

@@ -13,8 +13,8 @@ from patternner.engine.ragged import ints
 from patternner.mining import candidates, classes
 from patternner.mining.corpus import TrainingSet, distinct_sentences
 from patternner.mining.cues import candidate_cues
+from patternner.mining.fired import OVERLAP, Fired
 from patternner.mining.search import NO_MARK, Thresholds, frequent_rules
-from patternner.mining.triggers import OVERLAP, Triggers
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary, item_rows
 
@@ -34,9 +34,9 @@ def random_corpus(seed):
     lemmas = vocabulary.numbers("lemma", ["", *"abcde"])
     shapes = vocabulary.numbers("shape", ["", "Xx", "Xx", "Xx", "x", "x"])
     items = word_items(ints(np.flatnonzero(words == 0)), words, item_rows([lemmas, shapes], 6))
-    layers = {"spelling": lemmas[words], "shape": shapes[words]}
+    rungs = {"spelling": lemmas[words], "shape": shapes[words]}
     return TrainingSet(
-        items, layers, vocabulary, Spans(ints(start), ints(end), words[start]), Columns("ST")
+        items, rungs, vocabulary, Spans(ints(start), ints(end), words[start]), Columns("ST")
     )
 
 
@@ -78,7 +78,7 @@ def test_cues_are_counted_at_each_gap(seed):
 def test_the_matcher_counts_plain_rules_as_the_miner_did(seed):
     corpus = random_corpus(seed)
     rules, _ = candidates.candidate_rules(corpus, THRESHOLDS)
-    again = Triggers.of(rules, corpus).recount(rules, corpus)
+    again = Fired.of(rules, corpus).recount(rules, corpus)
     plain = (rules.steps >= NO_STEP).all(axis=1)
     assert plain.sum() > 10
     assert (again.support == rules.support)[plain].all()
@@ -117,15 +117,15 @@ def test_of_near_duplicates_the_first_stays(seed):
     ladder = candidates._ladder(corpus, ["spelling", "shape"])
     rules, _ = frequent_rules(ladder, THRESHOLDS._replace(length=2), informative=False)
     rules = rules.take(np.append(np.arange(len(rules.support)), 0))  # at least one has a twin
-    triggers = Triggers.of(rules, corpus)
+    fired = Fired.of(rules, corpus)
     places = [set() for _ in rules.support]
-    for gap, slot in zip(*triggers.firings, strict=True):
-        places[triggers.rule[slot]].add((gap, triggers.column[slot]))
+    for gap, slot in zip(*fired.firings, strict=True):
+        places[fired.rule[slot]].add((gap, fired.column[slot]))
     kept, expected = [], []
     for own in places:
         expected.append(any(len(own & other) >= OVERLAP * len(own | other) > 0 for other in kept))
         kept += [] if expected[-1] else [own]
-    assert triggers.near_duplicates(len(places)).tolist() == expected
+    assert fired.near_duplicates(len(places)).tolist() == expected
     assert expected[-1]
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from patternner.cli import main
-from patternner.corpus_checks import CorpusCheck
 from patternner.document import Document, Entity
+from patternner.tasks.inspecting.check_corpus import CorpusCheck
 
 SALE = "<pers>Ada Quill</pers> sold the old mill by the river."
 RAIN = "It rained on the valley for the whole of that week."

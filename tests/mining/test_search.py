@@ -14,7 +14,7 @@ from patternner.engine.automaton import NO_STEP, repeated
 from patternner.engine.items import END, START
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.mining.search import NO_MARK, Ladder, Thresholds, frequent_rules, repeat_layer
+from patternner.mining.search import NO_MARK, Ladder, Thresholds, frequent_rules, repeat_rung
 from patternner.settings import Settings
 
 NOUN, VERB, PROPN = 3, 4, 5
@@ -37,7 +37,7 @@ def random_ladder(random, *, edges=False, repeats=False):
     for start, end, kind in entities:
         marks[start, 1], marks[end, 0] = kind, 2 + kind
     if repeats:
-        steps = ints(np.column_stack([steps, repeat_layer(steps[:, 0], ints([PROPN, NOUN]))]))
+        steps = ints(np.column_stack([steps, repeat_rung(steps[:, 0], ints([PROPN, NOUN]))]))
     is_token = steps[:, 0] > END
     return Ladder(steps, marks, is_token, ints(np.flatnonzero(is_token[:-1] | edges)))
 
@@ -187,7 +187,7 @@ def test_bounds_are_inclusive_and_exact(marked, support, confidence, count):
 def test_rules_that_mark_the_same_gaps_share_a_fingerprint():
     ladder = ten_names(10)
     ladder = ladder._replace(
-        steps=ints(np.hstack([ladder.steps, repeat_layer(ladder.steps, ints([PROPN]))]))
+        steps=ints(np.hstack([ladder.steps, repeat_rung(ladder.steps, ints([PROPN]))]))
     )
     found, _ = frequent_rules(ladder, Thresholds(1, Fraction(1), 1), informative=False)
     assert sorted(found.steps[:, 0]) == [repeated(PROPN), PROPN]

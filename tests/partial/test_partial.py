@@ -5,9 +5,9 @@ import pytest
 import patternner
 from patternner import Document, Entity, PatternnerError
 from patternner.document import Span
+from patternner.folds import held_out_predictions
 from patternner.formats import write
 from patternner.formats.inline import parse_inline
-from patternner.learning import held_out_predictions
 from patternner.scoring import compare
 
 PARTIAL = Document(

@@ -8,7 +8,7 @@ from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import OUTSIDE, Both, Choice, Mark, Marker, Not, Repeat, Rule
 from patternner.rules.spell import rule_id, spell_line, spell_lines, spell_rule
-from patternner.text.context import RELATIONS
+from patternner.text.context import RELATIVES
 from patternner.text.spelling import fold, has_letter, normal
 from patternner.text.vocabulary import ANY, END, START, Item
 
@@ -48,7 +48,7 @@ def random_item(random):
         word = fold(normal(word)) if kind in ("lower", "lemma") else normal(word)
     word += ".word" * (kind == "list")
     item = Item("form" if kind == "lemma" and not has_letter(word) else kind, word)
-    related, entity = Item(random.choice(RELATIONS), item), Item("entity", f"{word}.first")
+    related, entity = Item(random.choice(RELATIVES), item), Item("entity", f"{word}.first")
     return random.choice([*[item] * 5, related, entity, Item("tag", "NUM"), ANY])
 
 

@@ -24,7 +24,7 @@ from patternner.rules.rule import ENTITIES, Marker
 from patternner.rules.spell import spell_rule
 from patternner.rules.template import Feature
 from patternner.settings import Settings
-from patternner.tasks.learning.corpus import Corpus
+from patternner.tasks.learning.corpus import Corpus, Materials
 from patternner.tasks.learning.evidence import gather_evidence
 from patternner.text.analysis import Analyser
 from patternner.text.excerpts import excerpt
@@ -88,9 +88,8 @@ def test_a_cue_fires_just_where_its_feature_has_one_value(tmp_path, cutoff):
     ]
     settings = Settings(features=tuple(lines), columns=(2, 3), cutoff=cutoff)
     analyser = Analyser("xx", settings=settings)
-    corpus = Corpus(
-        list(patternner.read(written(tmp_path / "a.conll", rows))), analyser, settings, {}
-    )
+    documents = list(patternner.read(written(tmp_path / "a.conll", rows)))
+    corpus = Corpus(documents, Materials(analyser, settings, {}))
     lists = WordLists({}, analyser.splitter.tokeniser)
     evidence = gather_evidence(corpus.analysis, lists, None, corpus.privacy, settings, None, False)
     expansion = Expansion.of(settings)

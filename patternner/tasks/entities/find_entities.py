@@ -23,7 +23,7 @@ from patternner.tasks.entities.entity_kernel import (
 )
 from patternner.tasks.entities.entity_plan import EntityPlan
 from patternner.text.analysis import Analyser, Analysis
-from patternner.text.excerpts import excerpt, sure_part
+from patternner.text.excerpts import sure_part
 from patternner.text.lexicon import Lexicon
 
 EXCERPT_CHARACTERS = 600_000
@@ -96,9 +96,10 @@ class EntityFinder:
         )
 
     def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
+        document = document.without_automatic()
         start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
         while done < length:
-            part = [excerpt(document, start, start + size)]
+            part = [document.excerpt(start, start + size)]
             analysis = self._analyser.analyse(part)
             sure, again = sure_part(analysis.batch) if start + size < length else (size, size)
             if 2 * again < size:  # its sentences are so long that most would be read again

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from patternner.document import RELATED, Document, Entity
-from patternner.rules.grammar import Example, Fact, Grammar
+from patternner.rules.grammar import Example, Grammar, Stated
 from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.tasks.entities.cascade import Cascade
@@ -51,7 +51,7 @@ def _with_descriptors(example: Example) -> Example:
     """A tag <descriptor> states that its words are the descriptor of some pair."""
     document = example.document
     tagged = (document.words(own) for own in document.entities if own.type == DESCRIPTOR)
-    facts = (*example.facts, *((Fact(DESCRIPTORS, "", words),) for words in tagged))
+    facts = (*example.facts, *((Stated(DESCRIPTORS, "", words),) for words in tagged))
     return example._replace(document=document.renamed({DESCRIPTOR: ""}), facts=facts)
 
 
@@ -72,7 +72,9 @@ def _wrong_facts(example: Example, prediction: Document) -> str:
     found = {_as_fact(claim, prediction): claim for claim in claims(prediction)}
     for fact, claim in list(found.items()):
         if fact.layer == DESCRIPTORS:
-            found[fact._replace(about=())] = found[Fact(RELATIONS, RELATED, "", fact.about)] = claim
+            found[fact._replace(about=())] = found[Stated(RELATIONS, RELATED, "", fact.about)] = (
+                claim
+            )
     if not example.facts and example.wanted:
         return "no rule marks entities, so state what must be found: => works_for(Ada, Acme)"
     if not example.facts and (unwanted := _later(prediction)):
@@ -86,14 +88,14 @@ def _wrong_facts(example: Example, prediction: Document) -> str:
     return ""
 
 
-def _as_fact(claim: Claim, document: Document) -> Fact:
+def _as_fact(claim: Claim, document: Document) -> Stated:
     about = tuple(map(document.words, claim.anchors))
     about = (claim.anchors[0].type, *about) if claim.layer == ARGUMENTS else about
     words = document.words(Entity(*claim[:3])) * (claim.layer != RELATIONS)
-    return Fact(claim.layer, claim.type, words, about)
+    return Stated(claim.layer, claim.type, words, about)
 
 
-def _spelled(fact: Fact) -> str:
+def _spelled(fact: Stated) -> str:
     layer, name, words, about = fact
     if layer == ARGUMENTS:
         return f"{about[0]}({about[1]}, {name}: {words})"

@@ -13,7 +13,7 @@ from patternner.engine.ragged import Ragged, group, ints
 from patternner.rules.rule import Both, Choice, Pattern, Repeat, Whole, is_test
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
-from patternner.text.context import RELATIONS, borrow, context_of
+from patternner.text.context import RELATIVES, borrow, context_of
 from patternner.text.itemise import itemise
 from patternner.text.vocabulary import END, PARTS, START, Item, Vocabulary
 from patternner.text.wordlists import WordLists
@@ -127,10 +127,10 @@ class ItemIndex:
         rows, values = map(np.concatenate, zip(*pairs, strict=True))
         of_word = group(rows, values, len(words))
         positions = {item: self._positions.row(known[item]) for item in wanted.tolist()}
-        if relations := list(filter(vocabulary.wants, RELATIONS)):
-            borrowed = borrow(self._related, words.at, of_word, vocabulary.link_table(RELATIONS))
+        if relatives := list(filter(vocabulary.wants, RELATIVES)):
+            borrowed = borrow(self._related, words.at, of_word, vocabulary.link_table(RELATIVES))
             by_item = group(borrowed.values, borrowed.row_numbers(), len(vocabulary))
-            items = (item for own in relations for item in vocabulary.of_kind(own).values())
+            items = (item for own in relatives for item in vocabulary.of_kind(own).values())
             positions |= {item: by_item.row(item) for item in items}
         positions = {item: own for item, own in positions.items() if len(own)}
         return Postings(vocabulary, self._analysis.batch.edges, words.at, of_word, positions)

@@ -8,7 +8,7 @@ import numpy as np
 
 from patternner.document import Document, Entity
 from patternner.model.book import Book
-from patternner.rules.describe import NOUNS
+from patternner.rules.phrases import NOUNS
 from patternner.rules.rule import HEAD, JOINT, RELATIONS, TAIL, TRIGGER, Marker, Rule, lists_in
 from patternner.rules.spell import spell_marker
 from patternner.tasks.explaining.claims import Anchors, Claim

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
@@ -53,43 +54,44 @@ def cuts_at_hyphens(documents: Iterable[Document]) -> bool:
     return sum(cut) > _HYPHENATED * len(cut)
 
 
+@dataclass(frozen=True)
+class Materials:
+    """All but the documents that a book is mined from."""
+
+    analyser: Analyser
+    settings: Settings
+    lists: Mapping[str, str]
+    grammar: Grammar | None = None
+    earlier: Book | None = None
+    """Its verdicts hold in the new book."""
+    facts: Sequence[Fact] = ()
+
+
 class Corpus:
-    def __init__(
-        self,
-        documents: Sequence[Document],
-        analyser: Analyser,
-        settings: Settings,
-        lists: Mapping[str, str],
-        grammar: Grammar | None = None,
-        earlier: Book | None = None,
-        facts: Sequence[Fact] = (),
-    ) -> None:
-        """The verdicts of an `earlier` book hold."""
-        self.analyser, self.lists, self.earlier = analyser, lists, earlier
+    def __init__(self, documents: Sequence[Document], materials: Materials) -> None:
+        self.documents, self.analyser, self.lists = documents, materials.analyser, materials.lists
+        settings, grammar, earlier = materials.settings, materials.grammar, materials.earlier
         self.verdicts = list(earlier.verdicts.values()) if earlier else []
-        self.analysis = analyser.analyse(list(map(with_all_spans, documents)), around_entities=True)
-        tokeniser = analyser.splitter.tokeniser
+        self._earlier_classes = earlier.classes if earlier and self.verdicts else None
+        whole = list(map(with_all_spans, documents))
+        self.analysis = self.analyser.analyse(whole, around_entities=True)
+        tokeniser = self.analyser.splitter.tokeniser
         self.cascade = Cascade(grammar, tokeniser, None, {}) if grammar else None
-        nested = 2 * settings.support if settings.nested and settings.preset != "paper" else inf
-        layers = [ENTITIES] if settings.preset == "paper" else layers_of(documents)
-        layers = [layer for layer in layers if layer != ENTITIES or not settings.given_entities]
-        batch = self.analysis.batch
-        self.subjects = learn_subjects(documents, batch) if RELATIONS in layers else {}
-        stated = [fact for own in documents if settings.paths for fact in facts_of(own)]
-        facts = list(respelled(facts, {fact.relation for fact in stated}))
-        self.facts = list(dict.fromkeys([*facts, *stated]))
-        if settings.paths and RELATIONS not in layers:
-            raise PatternnerError(_NO_RELATIONS)
-        paths = Paths(FactGraph(self.facts), documents) if settings.paths else None
-        lessons = {
-            own: lesson(own, documents, batch, nested, self.subjects, paths) for own in layers
-        }
-        self._entities = lessons.get(ENTITIES) or lesson(
-            ENTITIES, documents, self.analysis.batch, inf
+        layers = _layers_to_learn(documents, settings)
+        self.subjects = (
+            learn_subjects(documents, self.analysis.batch) if RELATIONS in layers else {}
         )
-        self.lessons = {layer: own for layer, own in lessons.items() if own.levels}
-        if not self.lessons:
+        self.facts = _all_facts(documents, materials.facts) if settings.paths else []
+        self.lessons = self._lessons(layers, settings)
+
+    def _lessons(self, layers: Sequence[str], settings: Settings) -> dict[str, Lesson]:
+        documents, batch = self.documents, self.analysis.batch
+        nested = 2 * settings.support if settings.nested and settings.preset != "paper" else inf
+        paths = Paths(FactGraph(self.facts), documents) if settings.paths else None
+        lessons = [lesson(own, documents, batch, nested, self.subjects, paths) for own in layers]
+        if not any(own.levels for own in lessons):
             raise PatternnerError(_NOTHING_MORE if settings.given_entities else NO_ANNOTATION)
+        return {own.layer: own for own in lessons if own.levels}
 
     def shared(self, lesson: Lesson) -> Lesson:
         """The lesson without the tests that quote a private trigger."""
@@ -119,11 +121,13 @@ class Corpus:
     @cached_property
     def privacy(self) -> Privacy:
         """The arguments of events hold names, as entities do."""
-        states = np.zeros(len(self.analysis.words.at), np.int64)
-        for layer in self.lessons.keys() & {ARGUMENTS}:
-            states = painted(self._outermost(layer), len(states), 0)
-        for level in self._entities.levels[:1]:
-            own = level.states(len(states))
+        size, batch = len(self.analysis.words.at), self.analysis.batch
+        states = np.zeros(size, np.int32)
+        if ARGUMENTS in self.lessons:
+            states = painted(self._outermost(ARGUMENTS), size, 0)
+        entities = self.lessons.get(ENTITIES) or lesson(ENTITIES, self.documents, batch, inf)
+        if entities.levels:
+            own = entities.levels[0].states(size)
             states = np.where(own > 0, own, (states + own.max()) * (states > 0))
         public = {w.lower() for name in PUBLIC_LISTS for w in entries(self.lists.get(name, ""))}
         return Privacy(self.analysis, states, self._vectors.rows if self._vectors else (), public)
@@ -136,8 +140,8 @@ class Corpus:
         if words.segments:
             forms = forms + words.segments.words
             tallies = [Tally(np.vstack([counts, counts]), types) for counts, types in tallies]
-        earlier = self.earlier.classes if self.earlier else None
-        return InducedClasses(self._vectors, forms, tallies, self.privacy.secrets, earlier)
+        secrets = self.privacy.secrets
+        return InducedClasses(self._vectors, forms, tallies, secrets, self._earlier_classes)
 
     def _tallies(self) -> Iterator[Tally]:
         """For each layer, what a word's vector should tell: the types of the spans that hold it.
@@ -168,3 +172,16 @@ class Corpus:
     def _vectors(self) -> Vectors | None:
         path = self.analyser.pack / VECTORS
         return Vectors.load(path) if path.exists() else None
+
+
+def _layers_to_learn(documents: Sequence[Document], settings: Settings) -> list[str]:
+    layers = [ENTITIES] if settings.preset == "paper" else layers_of(documents)
+    if settings.paths and RELATIONS not in layers:
+        raise PatternnerError(_NO_RELATIONS)
+    return [layer for layer in layers if layer != ENTITIES or not settings.given_entities]
+
+
+def _all_facts(documents: Sequence[Document], known: Iterable[Fact]) -> list[Fact]:
+    """Those that the user knows, and those that the corpus states."""
+    stated = [fact for document in documents for fact in facts_of(document)]
+    return list(dict.fromkeys([*respelled(known, {fact.relation for fact in stated}), *stated]))

@@ -43,7 +43,7 @@ _INGREDIENT_KINDS = {
 @dataclass(frozen=True)
 class Evidence:
     items: Items
-    layers: Mapping[str, np.ndarray]
+    rungs: Mapping[str, np.ndarray]
     vocabulary: Vocabulary
     private: np.ndarray
     """For each item, whether it quotes the corpus."""
@@ -52,7 +52,7 @@ class Evidence:
         layer, frames, levels = lesson
         own = self if layer == ENTITIES else self._framed(frames)
         if layer == RELATIONS:
-            yield PairSet(own.items, own.layers, own.vocabulary, *levels[0])
+            yield PairSet(own.items, own.rungs, own.vocabulary, *levels[0])
         else:
             yield from own._levels(levels, frames)
 
@@ -62,11 +62,11 @@ class Evidence:
         kept = np.arange(len(vocabulary))
         kept[[item for kind in GRAMMAR_KINDS for item in vocabulary.of_kind(kind).values()]] = -1
         whole = self.items._replace(of_position=self.items.of_position.renumbered(kept))
-        layers = {name: own[frames.source] for name, own in self.layers.items() if name != "entity"}
+        rungs = {name: own[frames.source] for name, own in self.rungs.items() if name != "entity"}
         if frames.unit is not None:
-            layers |= {f"first {name}": self.layers[name][frames.first] for name in layers}
-        layers |= {name: label.numbers(vocabulary.number) for name, label in frames.labels.items()}
-        return replace(self, items=frames.items(whole, vocabulary.number), layers=layers)
+            rungs |= {f"first {name}": self.rungs[name][frames.first] for name in rungs}
+        rungs |= {name: label.numbers(vocabulary.number) for name, label in frames.labels.items()}
+        return replace(self, items=frames.items(whole, vocabulary.number), rungs=rungs)
 
     def _levels(self, levels: Sequence[GoldLevel], frames: Frames) -> Iterator[TrainingSet]:
         """A repeated sentence is left out, so that boilerplate does not pass for support."""
@@ -84,10 +84,10 @@ class Evidence:
             own = counted[np.searchsorted(edges, spans.start) - 1]
             spans, interior = spans.take(own), Interior.of(outer)
             items = interior.items(self.items, labels)
-            layers = {name: layer[interior.source] for name, layer in self.layers.items()}
+            rungs = {name: rung[interior.source] for name, rung in self.rungs.items()}
             if labels is not None:
-                layers["within"] = spread(labels, interior.edges)
-            yield TrainingSet(items, layers, self.vocabulary, interior.inward(spans), columns)
+                rungs["within"] = spread(labels, interior.edges)
+            yield TrainingSet(items, rungs, self.vocabulary, interior.inward(spans), columns)
             outer, labels = spans, self.vocabulary.numbers("within", columns.types)[spans.state - 1]
 
 
@@ -116,25 +116,25 @@ def gather_evidence(
     numbers = ints(np.append(np.where(allowed, np.arange(len(allowed)), -1), -1))
     lemmas, forms = found.by_word.get("lemma", -1), found.by_word["form"]
     by_word = found.by_word | {"spelling": np.where(lemmas >= 0, lemmas, forms)}
-    layers = {name: np.append(-1, column[1:])[words.at] for name, column in by_word.items()}
+    rungs = {name: np.append(-1, column[1:])[words.at] for name, column in by_word.items()}
     items = found.items._replace(
         of_word=found.items.of_word.renumbered(numbers),
         of_position=found.items.of_position.renumbered(numbers),
     )
-    layers = {name: numbers[layer] for name, layer in (layers | found.by_position).items()}
-    return Evidence(items, layers, vocabulary, private)
+    rungs = {name: numbers[rung] for name, rung in (rungs | found.by_position).items()}
+    return Evidence(items, rungs, vocabulary, private)
 
 
 def _with_grammar(
     found: Itemised, cascade: Cascade, analysis: Analysis, vocabulary: Vocabulary
 ) -> Itemised:
-    """What the grammar finds is evidence like any other, and a layer that rules can climb."""
+    """What the grammar finds is evidence like any other, and a rung that rules can climb."""
     pairs = list(cascade.evidence(cascade.run(analysis), vocabulary))
-    layer = np.full(len(found.items.words), -1)
+    rung = np.full(len(found.items.words), -1)
     words = [n for value, n in vocabulary.of_kind("entity").items() if value.endswith(PARTS[0])]
     for positions, items in pairs:
         own = np.isin(items, words)
-        layer[positions[own]] = items[own]
+        rung[positions[own]] = items[own]
     return replace(
-        found, items=found.items.adding(pairs), by_position=found.by_position | {"entity": layer}
+        found, items=found.items.adding(pairs), by_position=found.by_position | {"entity": rung}
     )

@@ -6,12 +6,11 @@ mined from the documents that have it, and a sentence where it crosses an entity
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 
 from patternner.document import Document, Entity, Span, Tokens, nesting_levels, overlap_test
-from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
 from patternner.model.book import Book
 from patternner.settings import Progress
@@ -114,12 +113,5 @@ def _blanked(document: Document, sentences: Sequence[Span]) -> Document:
 
 
 def _kept_tokens(tokens: Tokens, is_gone: Callable[[int, int], bool]) -> Tokens:
-    kept = ~np.fromiter(map(is_gone, tokens.starts.tolist(), tokens.ends.tolist()), np.bool_)
-    sentences = tokens.sentences
-    if sentences is not None:
-        renumbered = np.unique(np.append(0, np.cumsum(kept))[sentences])
-        sentences = ints(renumbered[renumbered < kept.sum()])
-    lemmas, tags = (own and tuple(compress(own, kept)) for own in (tokens.lemmas, tokens.tags))
-    cells = {column: list(compress(own, kept)) for column, own in tokens.cells.items()}
-    starts, ends = tokens.starts[kept], tokens.ends[kept]
-    return Tokens(starts, ends, sentences, lemmas, tags, {}, tokens.column, cells)
+    gone = np.fromiter(map(is_gone, tokens.starts.tolist(), tokens.ends.tolist()), np.bool_)
+    return tokens.take(np.flatnonzero(~gone))

@@ -16,18 +16,18 @@ from patternner.mining.search import NO_MARK, Found
 OVERLAP = 0.85
 
 
-class Triggers(NamedTuple):
+class Fired(NamedTuple):
     firings: Firings
     rule: np.ndarray
     column: np.ndarray
     """For each slot: each marker of each rule has one."""
 
     @classmethod
-    def of(cls, rules: Found, corpus: TrainingSet) -> "Triggers":
-        return cls.fired(rules, corpus.fire)
+    def of(cls, rules: Found, corpus: TrainingSet) -> "Fired":
+        return cls.by(rules, corpus.fire)
 
     @classmethod
-    def fired(cls, rules: Found, fire: Callable[[np.ndarray, Slots], Firings]) -> "Triggers":
+    def by(cls, rules: Found, fire: Callable[[np.ndarray, Slots], Firings]) -> "Fired":
         rule, step, side = np.nonzero(rules.marks != NO_MARK)
         firings = fire(rules.steps, Slots(rule, step))
         return cls(firings, ints(rule), ints(rules.marks[rule, step, side]))
@@ -53,18 +53,18 @@ class Triggers(NamedTuple):
         np.add.at(prints, self.rule[slot], scrambled(gap) * marker_factors(self.column)[slot])
         return prints
 
-    def only(self, wanted: np.ndarray) -> "Triggers":
+    def only(self, wanted: np.ndarray) -> "Fired":
         """Those of some rules, which are numbered anew."""
         (gap, slot), used = self.firings, wanted[self.rule]
         firings = Firings(gap[used[slot]], ints(np.cumsum(used) - 1)[slot[used[slot]]])
-        return Triggers(firings, ints(np.cumsum(wanted) - 1)[self.rule[used]], self.column[used])
+        return Fired(firings, ints(np.cumsum(wanted) - 1)[self.rule[used]], self.column[used])
 
-    def followed_by(self, others: "Triggers", count: int) -> "Triggers":
+    def followed_by(self, others: "Fired", count: int) -> "Fired":
         """With other rules after these `count`."""
         gap = np.append(self.firings.gap, others.firings.gap)
         slot = np.append(self.firings.slot, others.firings.slot + len(self.rule))
         rule = np.append(self.rule, others.rule + count)
-        return Triggers(Firings(gap, ints(slot)), ints(rule), np.append(self.column, others.column))
+        return Fired(Firings(gap, ints(slot)), ints(rule), np.append(self.column, others.column))
 
     def novelty(self, rank: np.ndarray) -> np.ndarray:
         """For each rule, from 0 to 1: how little of its work is done by rules of a lower rank."""
@@ -85,9 +85,9 @@ class Triggers(NamedTuple):
 
         slot, places = self.firings.slot, self._places()
         shape = count, places.max(initial=0) + 1
-        fired = csr_matrix((np.ones(len(slot), np.int32), (self.rule[slot], places)), shape)
-        fired.data[:] = 1
-        sizes, shared = np.diff(fired.indptr), triu(fired @ fired.T, 1, "csr").tocoo()
+        places_of = csr_matrix((np.ones(len(slot), np.int32), (self.rule[slot], places)), shape)
+        places_of.data[:] = 1
+        sizes, shared = np.diff(places_of.indptr), triu(places_of @ places_of.T, 1, "csr").tocoo()
         close = shared.data >= OVERLAP * (sizes[shared.row] + sizes[shared.col] - shared.data)
         repeats = np.zeros(count, np.bool_)
         for earlier, later in zip(shared.row[close], shared.col[close], strict=True):

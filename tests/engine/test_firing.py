@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from patternner.engine.automaton import NO_STEP, Slots, repeated
+from patternner.engine.firing import fire, fire_cues
 from patternner.engine.items import ANY, END, START, word_items
 from patternner.engine.ragged import from_rows, ints
-from patternner.mining.firing import fire, fire_cues
 
 
 @pytest.mark.parametrize("seed", range(5))
