@@ -11,7 +11,6 @@ from patternner.formats.tags import parse_tag, spans
 from patternner.formats.tokenised import Tokenised
 from patternner.formats.word_labels import attached
 from patternner.resources import PACKS
-from patternner.rulebook import unannotated
 from patternner.text.batch import Splitter
 from patternner.text.language import language_code
 from patternner.text.pack import read_conventions
@@ -65,7 +64,7 @@ class HiddenMarkovBaseline:
 
     def predict(self, gold: Sequence[Document]) -> list[Document]:
         """Annotate documents as if they had no annotation."""
-        bare = list(map(unannotated, gold))
+        bare = list(map(Document.unannotated, gold))
         predicted = []
         for document, text in zip(bare, self._split(bare), strict=True):
             entities, triggers, arguments = list[Entity](), list[Entity](), list[Entity]()

@@ -136,6 +136,9 @@ class Document(Displayed):
         document = replace(self, entities=entities, unannotated_types=tuple(filter(None, missing)))
         return document.with_entities(e for e in entities if e.type)
 
+    def unannotated(self) -> "Document":
+        return replace(self, entities=(), relations=(), events=())
+
     def without_automatic(self) -> "Document":
         if not self.automatic:
             return self

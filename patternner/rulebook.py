@@ -146,13 +146,13 @@ class RuleBook:
         """Annotate documents as if they had no annotation. With `given_entities`, they keep
         their entities and get no others."""
         if not given_entities:
-            return list(self.pipe(map(unannotated, gold), min_score=min_score))
+            return list(self.pipe(map(Document.unannotated, gold), min_score=min_score))
         given = (replace(document, relations=(), events=()) for document in gold)
         return list(self.for_given_entities().pipe(given, min_score=min_score))
 
     def for_given_entities(self) -> "RuleBook":
         """The book without its rules for entities, to relate only those that the input has."""
-        return self._with(given_entities=True)
+        return self if self._variant.given_entities else self._with(given_entities=True)
 
     def with_grammar(self, *paths: Path | str) -> "RuleBook":
         """The book behind an unweighed grammar, which keeps its entities; the book fills in."""
@@ -235,10 +235,6 @@ def shipped_languages() -> list[str]:
 def warn_of(messages: Iterable[str]) -> None:
     for message in messages:
         warnings.warn(message, stacklevel=3)
-
-
-def unannotated(document: Document) -> Document:
-    return replace(document, entities=(), relations=(), events=())
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -10,7 +10,7 @@ from patternner.settings import Settings
 class Fragile:
     """Stands in for a book: it shouts, but fails on one text and dies of another."""
 
-    language, grammar, finder, layers = "en", None, None, None
+    language, grammar, annotator = "en", None, None
     settings, entity_types = Settings(), frozenset()
 
     def __init__(self, *_):
@@ -18,6 +18,8 @@ class Fragile:
 
     def with_facts(self, *_, **__):
         return self
+
+    renamed = with_facts
 
     def pipe(self, documents, min_score=0.0):
         for document in documents:

@@ -41,6 +41,9 @@ class EntityTagger(BaseEstimator):
         nested: bool = True,
         given_tags: bool = False,
         joint: bool | None = None,
+        split_hyphens: bool | None = None,
+        template: Path | str | None = None,
+        cutoff: int = Settings.cutoff,
         renames: Mapping[str, str] | None = None,
         lexicons: Sequence[Path | str] = (),
         grammars: Sequence[Path | str] = (),
@@ -56,6 +59,9 @@ class EntityTagger(BaseEstimator):
         self.nested = nested
         self.given_tags = given_tags
         self.joint = joint
+        self.split_hyphens = split_hyphens
+        self.template = template
+        self.cutoff = cutoff
         self.renames = renames
         self.lexicons = lexicons
         self.grammars = grammars

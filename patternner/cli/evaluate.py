@@ -1,10 +1,10 @@
 """patternner evaluate"""
 
-import json
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -71,26 +71,28 @@ def evaluate(
     either --model or --folds, it sets the grammar, the mined rules and their hybrid side by side.
     """
     from patternner import coupling
-    from patternner.cli.scores import print_baseline, print_coupling, print_report
+    from patternner.cli.scores import Scored, print_scores
     from patternner.folds import held_out_predictions
-    from patternner.formats import course
-    from patternner.scoring import compare, pair_documents
+    from patternner.scoring import compare
 
-    if sum(source is not None for source in (model, predicted, folds)) > 1:
-        raise PatternnerError("give only one of --model DIR, --predicted PATH and --folds N.")
-    if predicted and grammars:
-        raise PatternnerError("--predicted scores a finished annotation. Leave out --grammar.")
-    if errors and (predicted or folds is not None or (model and grammars)):
-        raise PatternnerError("--errors blames the rules of one book or grammar. Name only that.")
-    if given_entities and (predicted or baseline or (grammars and (model or folds))):
-        raise PatternnerError(
-            "--given-entities runs one book or grammar, or --folds. Leave out --predicted, "
-            "--baseline and a second system."
-        )
-    if predicted and (facts or fact_score is not None):
-        raise PatternnerError("--predicted scores a finished annotation, so facts change nothing.")
-    if baseline and errors:
-        raise PatternnerError("give only one of --baseline and --errors.")
+    is_coupled = bool(grammars and (model or folds is not None))
+    faults = {
+        "give only one of --model DIR, --predicted PATH and --folds N.": (
+            sum(source is not None for source in (model, predicted, folds)) > 1
+        ),
+        "--predicted scores a finished annotation. Leave out --grammar.": predicted and grammars,
+        "--errors blames the rules of one book or grammar. Name only that.": (
+            errors and (predicted or folds is not None or is_coupled)
+        ),
+        "--given-entities runs one book or grammar, or --folds. Leave out --predicted, "
+        "--baseline and a second system.": given_entities and (predicted or baseline or is_coupled),
+        "--predicted scores a finished annotation, so facts change nothing.": (
+            predicted and (facts or fact_score is not None)
+        ),
+        "give only one of --baseline and --errors.": baseline and errors,
+    }
+    if fault := next(filter(faults.get, faults), None):
+        raise PatternnerError(fault)
     settings = Settings(
         support=support,  # type: ignore[arg-type]  # Settings explains why 0.05 will not do
         confidence=confidence,
@@ -115,72 +117,60 @@ def evaluate(
     training = list(reader.documents([baseline])) if baseline else None
     known, coupled = reader.facts(facts), None
     if predicted:
-        found = list(Reader(None, encoding, None, language).documents([predicted]))
-        reader.types.update(entity.type for document in found for entity in document.entities)
-        found = list(map(course.predictions, found))
-        documents, found = (
-            [document.renamed(types) for document in side]
-            for side in pair_documents(documents, found)
-        )
+        documents, found = _paired(documents, predicted, reader, types)
     elif folds is not None:
-        mining = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
+        mining: dict[str, Any] = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
         mining |= {"given_entities": given_entities, "template": template}
         mining |= {"facts": known} | ({} if fact_score is None else {"fact_score": fact_score})
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:
+            mining["progress"] = progress
             if grammars:
-                coupled = coupling.couple_by_folds(
-                    documents, folds, grammars, progress=progress, **mining
-                )
+                coupled = coupling.couple_by_folds(documents, folds, grammars, **mining)
             else:
-                documents, found = held_out_predictions(
-                    documents, folds, progress=progress, **mining
-                )
-    elif book and grammars:
-        book = book.with_facts(known, fact_score=fact_score)
-        coupled = coupling.couple(documents, book.renamed(types))
+                documents, found = held_out_predictions(documents, folds, **mining)
     else:
         book = book or open_book(None, reader.settle_language(documents)[0], grammars)
-        documents = [document.renamed(types) for document in documents]
-        book = book.with_facts(known, fact_score=fact_score).renamed(types)
-        found = book.predict(documents, given_entities=given_entities)
+        book = book.renamed(types).with_facts(known, fact_score=fact_score)
+        if is_coupled:
+            coupled = coupling.couple(documents, book)
+        else:
+            documents = [document.renamed(types) for document in documents]
+            book = book.for_given_entities() if given_entities else book
+            found = book.predict(documents, given_entities=given_entities)
     reader.summarise()
     if book or not grammars:  # the folds read their grammars themselves
         warn_of_idle_renames(types, reader.types | (book.entity_types if book else set()))
     documents, systems = (coupled.gold, coupled.found) if coupled else (documents, {"": found})
-    reports = {
-        name: compare(documents, [one.above(min_score) for one in own], costs=costs, nested=nested)
-        for name, own in systems.items()
-    }
+    systems = {name: [one.above(min_score) for one in own] for name, own in systems.items()}
+    score = partial(compare, documents, costs=costs, nested=nested)
+    reports, hmm = {name: score(own) for name, own in systems.items()}, None
     _warn_of_foreign_types(reports.values())
-    which = "All" if nested else "Outermost"
-    hmm = None
     if training is not None:
         from patternner.baseline import HiddenMarkovBaseline
 
         language = book.language if book else reader.settle_language(documents)[0]
         tagger = HiddenMarkovBaseline([own.renamed(types) for own in training], language)
-        hmm = compare(documents, tagger.predict(documents), costs=costs, nested=nested)
-    beside = {"baseline": hmm.as_dict()} if hmm else {}
-    if coupled and as_json:
-        print(json.dumps(coupling.as_dict(reports, coupled.fillers(costs)) | beside))
-    elif coupled:
-        if hmm:
-            print_baseline(hmm, reports["hybrid"])  # first, for the rules to paste come last
-        print_coupling(reports, coupled.fillers(costs), which)
-    elif errors and book:
+        hmm = score(tagger.predict(documents))
+    how = {"nested": nested, "given_entities": given_entities, "as_json": as_json}
+    if errors and book:
         from patternner.cli.mistakes import print_errors
 
-        found = [one.above(min_score) for one in found]
-        book = book.for_given_entities() if given_entities else book
-        how = {"nested": nested, "given_entities": given_entities, "as_json": as_json}
-        print_errors(book, documents, found, reports[""], min_score, **how)
-    elif as_json:
-        print(json.dumps(reports[""].as_dict() | beside))
+        print_errors(book, documents, systems[""], reports[""], min_score, **how)
     else:
-        print_report(reports[""], which, given_entities=given_entities)
-        if hmm:
-            print_baseline(hmm, reports[""])
+        print_scores(Scored(reports, hmm, coupled.fillers(costs) if coupled else None), **how)
+
+
+def _paired(
+    gold: Sequence["Document"], predicted: Path, reader: Reader, types: Mapping[str, str]
+) -> tuple[list["Document"], list["Document"]]:
+    from patternner.formats import course
+    from patternner.scoring import pair_documents
+
+    found = list(Reader(None, reader.encoding, None, reader.language).documents([predicted]))
+    reader.types.update(entity.type for document in found for entity in document.entities)
+    gold, found = pair_documents(gold, list(map(course.predictions, found)))
+    return [own.renamed(types) for own in gold], [own.renamed(types) for own in found]
 
 
 def _require_annotation(gold: Sequence["Document"], *, given_entities: bool) -> None:

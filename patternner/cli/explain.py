@@ -16,6 +16,8 @@ def explain(
     model: options.Model = None,
     language: options.Language = None,
     grammars: options.Grammars = None,
+    facts: options.Facts = None,
+    fact_score: options.FactScore = None,
     why_not: Annotated[
         str | None,
         Option(metavar="SPAN", help="Why these words, or offsets START:END, were not marked."),
@@ -66,6 +68,7 @@ def explain(
             own.with_entities(()) if in_rows else parse_inline(own.text) for own in documents
         ]
     book = book or open_book(None, reader.settle_language(documents)[0], grammars)
+    book = book.with_facts(reader.facts(facts), fact_score=fact_score)
     records = Records(verdicts := book.contents.verdicts)
     for account in map(book.explain, documents):
         text = account.document.text

@@ -1,7 +1,10 @@
 """The tables of `patternner evaluate`."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
+from patternner import coupling
 from patternner.cli.console import print_table, safe
 from patternner.scoring import Matches, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
@@ -32,13 +35,32 @@ def _rows(scores: Report | TypedMatches) -> list[tuple[str, Matches]]:
     return [*scores.by_type.items(), ("all", scores.overall)]
 
 
-def print_report(report: Report, which: str, *, given_entities: bool = False) -> None:
-    if report.overall.gold and not given_entities:
-        _print_entities(report, which)
-    print_links(report)
+class Scored(NamedTuple):
+    reports: dict[str, Report]
+    """One with no name; or those of a grammar, of mined rules and of their hybrid."""
+    baseline: Report | None
+    fillers: list[Filler] | None
+    """Only with those three."""
 
 
-def print_links(report: Report) -> None:
+def print_scores(scored: Scored, *, nested: bool, given_entities: bool, as_json: bool) -> None:
+    (reports, baseline, fillers), which = scored, "All" if nested else "Outermost"
+    if as_json:
+        record = reports[""].as_dict() if fillers is None else coupling.as_dict(reports, fillers)
+        print(json.dumps(record | ({"baseline": baseline.as_dict()} if baseline else {})))
+    elif fillers is None:
+        if reports[""].overall.gold and not given_entities:
+            _print_entities(reports[""], which)
+        _print_links(reports[""])
+        if baseline:
+            _print_baseline(baseline, reports[""])
+    else:
+        if baseline:
+            _print_baseline(baseline, reports["hybrid"])  # first, for the rules to paste come last
+        _print_coupling(reports, fillers, which)
+
+
+def _print_links(report: Report) -> None:
     """The tables of the relations and events, if the gold has any."""
     if relations := report.relations:
         macro = _percent(relations.macro_f1)
@@ -65,7 +87,7 @@ def print_links(report: Report) -> None:
         )
 
 
-def print_baseline(baseline: Report, report: Report) -> None:
+def _print_baseline(baseline: Report, report: Report) -> None:
     def measures(own: Report) -> dict[str, list[str]]:
         rows = {name: _shares(matches) for name, matches in own.headlines.items()}
         for name, tokens in own.tokens.items():
@@ -116,7 +138,7 @@ def _print_entities(report: Report, which: str) -> None:
         )
 
 
-def print_coupling(reports: Mapping[str, Report], fillers: Sequence[Filler], which: str) -> None:
+def _print_coupling(reports: Mapping[str, Report], fillers: Sequence[Filler], which: str) -> None:
     hybrid = reports["hybrid"]
     types = sorted({name for report in reports.values() for name in report.by_type})
     print_table(
@@ -124,7 +146,7 @@ def print_coupling(reports: Mapping[str, Report], fillers: Sequence[Filler], whi
         ("type", *(f"{measure}\n{name}" for measure in ("F1", "SER") for name in reports)),
         [(name, *_measures(reports, name)) for name in types] + [("all", *_measures(reports))],
     )
-    print_links(hybrid)
+    _print_links(hybrid)
     for half, called in (("grammar", "the grammar"), ("mined", "the mined rules")):
         rows = [
             *changes_by_type(reports[half], hybrid).items(),

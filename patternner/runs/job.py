@@ -148,9 +148,7 @@ class Job:
     def _annotated(self, documents: Sequence[Document], tokens: str) -> list[Document]:
         book, recipe = self.book, self.recipe
         if recipe.replace:
-            from patternner.rulebook import unannotated
-
-            documents = list(map(unannotated, documents))
+            documents = list(map(Document.unannotated, documents))
         given = list(map(self._renamed, documents))
         if self._explained:
             return [self._explained(book.explain(one, min_score=recipe.min_score)) for one in given]

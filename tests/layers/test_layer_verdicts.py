@@ -143,6 +143,15 @@ def test_a_rule_that_does_not_fit_its_layer_is_refused(run, rule, said):
     assert said in run(f"rules add {rule} --model book", status=2).err
 
 
+def test_every_layer_comes_from_the_cache_as_from_the_rules(book, small_folder, monkeypatch):
+    texts = [own.text for own in patternner.read([small_folder / "dev.jsonl"])]
+    wanted = list(patternner.RuleBook(book.contents).pipe(texts))
+    assert any(own.relations for own in wanted) and any(own.events for own in wanted)
+    book("")
+    monkeypatch.setattr("patternner.tasks.stored_book.with_rules", None)
+    assert list(patternner.load(small_folder / "book").pipe(texts)) == wanted
+
+
 def test_a_verdict_that_changes_no_rule_compiles_nothing(run):
     review = patternner.Review("book")
     explainer, key = review.book.explainer, next(iter(review.rules))

@@ -13,7 +13,7 @@ from patternner.engine.ragged import from_rows
 from patternner.packing import packed, unpacked
 from patternner.rules.spell import rule_id
 from patternner.tasks import stored_book
-from tests.examples import contents, hand_made, markup
+from tests.examples import contents, hand_made, markup, tagged
 
 RULES = """
 <no entity> +1
@@ -46,6 +46,27 @@ def test_a_second_run_reads_no_rules_and_leaves_the_folder_alone(folder, monkeyp
     monkeypatch.setattr(stored_book, "with_rules", None)
     assert markup(patternner.load(folder)(TEXT)) == BOTH
     assert contents(folder) == before
+
+
+def test_each_way_of_running_it_has_its_own_entry(folder, write, monkeypatch):
+    grammar = write('<org> "Lima" </org>\nARG1 left ARG2 => left')
+
+    def variants():
+        book, given = patternner.load(folder), tagged("<pers>Quill</pers> left <a>Oslo</a>.")
+        behind = book.with_grammar(grammar)
+        found = [own(TEXT) for own in (book, book.renamed({"loc": "town"}), behind)]
+        return [*found, behind.for_given_entities()(given), behind.for_given_entities()(TEXT)]
+
+    first = variants()
+    assert [(len(own.entities), len(own.relations)) for own in first] == [
+        *((2, 0), (2, 0), (3, 1), (2, 1), (0, 0))
+    ]
+    assert first[1].entities[1].type == "town"
+    with monkeypatch.context() as patch:
+        patch.setattr(stored_book, "with_rules", None)
+        assert variants() == first
+    edit(grammar, "org", "city")
+    assert variants()[2].entities[2].type == "city"
 
 
 def test_a_changed_list_takes_effect(folder):

@@ -27,7 +27,6 @@ from patternner.settings import Settings
 from patternner.tasks.learning.corpus import Corpus, Materials
 from patternner.tasks.learning.evidence import gather_evidence
 from patternner.text.analysis import Analyser
-from patternner.text.excerpts import excerpt
 from patternner.text.wordlists import WordLists
 
 TEMPLATE = "# Unigram\nU01:%x[0,1]\nU02:%x[-1,0]/%x[0,1]\nU03:%x[0,0]/%x[0,1]\n\nB\nB01:%x[0,1]\n"
@@ -168,7 +167,7 @@ def test_folds_and_excerpts_keep_the_columns(run, folder):
     assert status == 0
     assert json.loads(out)["overall"]["f1"] > 0.95
     (document,) = patternner.read(folder / "test.data")
-    assert excerpt(document, 3, 8).tokens.cells == {2: document.tokens.cells[2][1:3]}
+    assert document.excerpt(3, 8).tokens.cells == {2: document.tokens.cells[2][1:3]}
 
 
 def test_input_without_the_columns_is_refused(folder, tmp_path):
