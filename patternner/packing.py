@@ -1,6 +1,8 @@
 """Arrays, strings and named tuples as bytes that load quickly. Loading them runs no code."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from itertools import accumulate, pairwise
 from typing import Any
@@ -8,6 +10,44 @@ from typing import Any
 import numpy as np
 
 _ALIGNMENT = _SIZE_BYTES = 8
+
+
+class Shelved(Mapping[str, str]):
+    """A large table of words, packed by their first letters. A short text opens few shelves."""
+
+    def __init__(self, shelves: dict[str, bytes]) -> None:
+        self.shelves, self._open = shelves, _OpenShelves(shelves)
+
+    @classmethod
+    def of(cls, table: Mapping[str, str]) -> "Shelved":
+        shelves = defaultdict[str, dict[str, str]](dict)
+        for word, value in table.items():
+            shelves[word[:1]][word] = value
+        return cls({letter: packed(own) for letter, own in shelves.items()})
+
+    def get(self, word: str, default: Any = None) -> Any:
+        return self._open[word[:1]].get(word, default)
+
+    def __contains__(self, word: Any) -> bool:
+        return word in self._open[word[:1]]
+
+    def __getitem__(self, word: str) -> str:
+        return self._open[word[:1]][word]
+
+    def __iter__(self) -> Iterator[str]:
+        return (word for letter in self.shelves for word in self._open[letter])
+
+    def __len__(self) -> int:
+        return sum(len(self._open[letter]) for letter in self.shelves)
+
+
+class _OpenShelves(dict[str, dict[str, str]]):
+    def __init__(self, shelves: dict[str, bytes]) -> None:
+        self._shelves = shelves
+
+    def __missing__(self, letter: str) -> dict[str, str]:
+        data = self._shelves.get(letter)
+        return self.setdefault(letter, unpacked(memoryview(data)) if data else {})
 
 
 def packed(value: Any) -> bytes:
@@ -26,6 +66,8 @@ def packed(value: Any) -> bytes:
                 return ["data", stored(value)]
             case np.ndarray():
                 return ["array", stored(value.tobytes()), value.dtype.str, value.shape]
+            case Shelved():
+                return ["shelved", described(value.shelves)]
             case dict():
                 return ["dict", described(list(value)), described(list(value.values()))]
             case tuple():
@@ -56,6 +98,8 @@ def unpacked(data: memoryview) -> Any:
                 return np.frombuffer(bulk[first:past], dtype).reshape(shape).copy()
             case ["data", [first, past]]:
                 return bytes(bulk[first:past])
+            case ["shelved", shelves]:
+                return Shelved(built(shelves))
             case ["dict", keys, values]:
                 return dict(zip(built(keys), built(values), strict=True))
             case ["tuple", module, name, members]:

@@ -19,11 +19,11 @@ from patternner.files import reading
 from patternner.model.book import Book
 from patternner.model.loading import load_without_rules, with_rules
 from patternner.model.manifest import GRAMMAR, MANIFEST, PACK, Manifest, libraries
-from patternner.packing import packed, unpacked
+from patternner.packing import Shelved, packed, unpacked
 from patternner.resources import GRAMMARS, PACKS
 from patternner.tasks.plan import Plan
 from patternner.text.analysis import Analyser
-from patternner.text.lexicon import Lexicon
+from patternner.text.lexicon import Lexicon, Tables
 from patternner.text.pack import CONVENTIONS, LISTS, TAGGER
 
 KNOWN_WORDS = 40_000
@@ -55,12 +55,12 @@ class StoredBook:
 
     def plan(self, make: Callable[[], Plan], variant: Iterable[str], *, lasting: bool) -> Plan:
         """`variant` is all else that goes into it. A `lasting` one is worth making quicker."""
-        name = f"books/{cache.key([self._name, *variant])}"
+        name = f"books/{cache.key([self._name, str(KNOWN_WORDS), *variant])}"
         if data := cache.fetch(name):
             return unpacked(data)
         plan = make()
         if self._is_all_named and self._is_unchanged():
-            plan = self._knowing_frequent_words(plan) if lasting else plan
+            plan = plan._replace(tables=self._for_keeping(plan.tables, lasting=lasting))
             cache.keep(name, packed(plan))
         return plan
 
@@ -81,13 +81,14 @@ class StoredBook:
             cache.keep(name, packed((list(book.warnings), place)))
         return list(book.warnings)
 
-    def _knowing_frequent_words(self, plan: Plan) -> Plan:
-        classes = self.without_rules.classes
+    def _for_keeping(self, tables: Tables, *, lasting: bool) -> Tables:
+        if not tables.classes:
+            return tables
+        kinds, rows = tables.classes
         # Chinese words and given lemmas are not known by their form alone.
-        if not classes or self.language == "zh" or self.settings.given_tags:
-            return plan
-        lexicon = Lexicon(plan.tables, self.language)
-        return plan._replace(tables=lexicon.knowing(islice(classes.rows, KNOWN_WORDS)))
+        if lasting and self.language != "zh" and not self.settings.given_tags:
+            tables = Lexicon(tables, self.language).knowing(islice(rows, KNOWN_WORDS))
+        return tables._replace(classes=(kinds, Shelved.of(rows)))
 
     def _is_unchanged(self) -> bool:
         return _book_files(self._home) == self._files

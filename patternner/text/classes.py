@@ -1,6 +1,6 @@
 """A book's word classes: a table with a row per word and a column per way of classing it."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -31,7 +31,7 @@ def spelling_in(known: Container[str], form: str) -> str:
 @dataclass(frozen=True)
 class ClassTable:
     kinds: Sequence[str]
-    rows: dict[str, str]
+    rows: Mapping[str, str]
     """Each word's cells, still joined by tabs, since a text needs few of them."""
 
     @classmethod

@@ -8,6 +8,7 @@ from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from patternner.cache import key, remembered
+from patternner.packing import Shelved
 from patternner.text.spelling import fold, has_letter
 
 # The lemmatiser's time grows faster than a word's length, and no dictionary has longer words.
@@ -19,8 +20,8 @@ def _entries(language: str) -> Mapping[str, str]:
     """simplemma's own form of a dictionary is slow to unpack, and to look words up in."""
     if language not in SUPPORTED_LANGUAGES:
         return {}
-    name = f"dictionary-{language}-{key([simplemma.__version__])}"
-    return remembered(name, lambda: dict(DefaultDictionaryFactory().get_dictionary(language)))
+    name = f"lemmas-{language}-{key([simplemma.__version__])}"
+    return remembered(name, lambda: Shelved.of(DefaultDictionaryFactory().get_dictionary(language)))
 
 
 class _Dictionaries:

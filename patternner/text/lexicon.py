@@ -1,7 +1,7 @@
 """The items that a word has wherever it stands, for several vocabularies at once, kept from one
 batch to the next. The tagger, the word lists, the grammars and the book each take their share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from operator import itemgetter
 from struct import Struct
@@ -39,7 +39,7 @@ class Tables(NamedTuple):
     """By kind and value: the number that each vocabulary with the item has for it."""
     affixes: dict[str, list[int]]
     token: bytes
-    classes: tuple[list[str], dict[str, str]] | None
+    classes: tuple[list[str], Mapping[str, str]] | None
     known: dict[str, bytes]
     """The items of some words."""
 

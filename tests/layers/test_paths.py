@@ -19,6 +19,7 @@ from patternner.rules.paths import Edge, edges_of, path_item
 from patternner.rules.spell import spell_rule
 from patternner.tasks.frames import fact_graph
 from patternner.tasks.frames.fact_graph import FactGraph
+from tests.examples import markup
 from tests.layers.stories import story
 from tests.verdicts.helpers import listed
 
@@ -115,6 +116,9 @@ def test_a_path_is_listed_and_takes_a_verdict_and_a_hand_edit(saved, tmp_path, r
         return [own["type"] for own in record.get("relations", ())]
 
     assert found() == ["brother"]
+    asked = f"explain '{markup(BOB)}' --tagged --model book --layer relations"
+    assert "Found: brother" in run(f"{asked} --facts facts.csv").out
+    assert "Found: brother" not in run(asked).out
     ids = {own["rule"]: key for key, own in listed(run).items()}
     for answer in ("brother", "no relation"):
         run(f"rules reject {ids[f'brother . ^brother => {answer}']} --model book")

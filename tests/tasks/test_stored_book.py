@@ -10,7 +10,7 @@ import pytest
 import patternner
 from patternner import cache
 from patternner.engine.ragged import from_rows
-from patternner.packing import packed, unpacked
+from patternner.packing import Shelved, packed, unpacked
 from patternner.rules.spell import rule_id
 from patternner.tasks import stored_book
 from tests.examples import contents, hand_made, markup, tagged
@@ -122,3 +122,11 @@ def test_what_is_packed_comes_back():
     assert back[0] == plain
     assert back[1].lengths.tolist() == [2, 0]
     assert (back[2].dtype, back[2].tolist()) == (table.dtype, table.tolist())
+
+
+def test_a_shelved_table_reads_as_the_dict_that_it_came_from():
+    table = {"ab": "1", "a": "", "Ab": "3\t4", "é\n": "5", "": "6"}
+    shelved = unpacked(memoryview(packed(Shelved.of(table))))
+    for word in (*table, "abc", "z"):
+        assert (word in shelved, shelved.get(word, 0)) == (word in table, table.get(word, 0))
+    assert (dict(shelved), len(shelved)) == (table, len(table))
