@@ -20,3 +20,8 @@ def percent(share: float) -> str:
 
 def mebibytes(size: int) -> str:
     return f"{size / 2**20:,.0f} MiB"
+
+
+def against(seconds: Iterable[float], peer: Iterable[float]) -> list[str]:
+    """Each time, and in brackets how many times as fast as the peer's it is."""
+    return [f"{own:.3g} ({theirs / own:.2f})" for own, theirs in zip(seconds, peer, strict=True)]

@@ -35,3 +35,8 @@ def time_module(*arguments: object, repeats: int = REPEATS, unless_long: bool = 
         runs.append(Usage(**json.loads(subprocess.check_output(command))))
     seconds, peaks, outputs = zip(*runs, strict=True)
     return Usage(median(seconds), max(peaks), outputs[-1])
+
+
+def time_command(*arguments: object) -> Usage:
+    """One run of `patternner ARGUMENTS`."""
+    return time_module("patternner", *arguments, repeats=1)

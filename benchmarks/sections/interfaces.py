@@ -10,9 +10,9 @@ import spacy
 
 import patternner
 from benchmarks import crf, crf_fast, workload
-from benchmarks.output import progress, table
+from benchmarks.output import against, progress, table
 from benchmarks.run import Run
-from benchmarks.timing import time_module
+from benchmarks.timing import time_command, time_module
 from patternner.adapters.nltk import Chunker, from_trees, to_trees
 from patternner.adapters.sklearn import EntityTagger
 from patternner.adapters.spacy import EntityComponent
@@ -29,7 +29,6 @@ class Input(NamedTuple):
     tokens: int
     text: Path
     records: Path
-    corpus: Path
     texts: list[str]
     sentences: list[str]
 
@@ -49,7 +48,6 @@ def report(run: Run) -> Iterator[str]:
         f"{learners.corpus} unless a row names another. For commands, the peer's command takes "
         f"{peer[0]:.2f} s and {peer[1]:.2f} s, from raw text to JSON Lines."
     )
-    yield table(["Command", *sizes], _commands(run, learners.book, inputs, peer))
     yield "`annotate` from each format to JSON Lines, and from JSON Lines to each format."
     header = [f"{way}, {size}" for way in ("From", "To") for size in sizes]
     yield table(["Format", *header], _formats(run, learners.book, inputs, peer))
@@ -65,40 +63,9 @@ def _input(run: Run, tokens: int) -> Input:
         tokens,
         workload.text_file(run, "en", tokens),
         workload.jsonl_file(run, "en", tokens),
-        workload.corpus_file(run, tokens),
         workload.texts(run, "en", tokens),
         workload.sentences(run, "en", tokens),
     )
-
-
-def _cells(seconds: Iterable[float], peer: Sequence[float]) -> list[str]:
-    return [f"{own:.3g} ({theirs / own:.2f})" for own, theirs in zip(seconds, peer, strict=True)]
-
-
-def _command(*arguments: object) -> float:
-    return time_module("patternner", *arguments, repeats=1).seconds
-
-
-def _commands(
-    run: Run, book: Path, inputs: Sequence[Input], peer: Sequence[float]
-) -> Iterator[list[str]]:
-    annotate = ("annotate", "--out", run.scratch / "found.jsonl")
-    model, grammar = ("--model", book), ("--grammar", GRAMMARS / "en" / "main.rules")
-    jobs: dict[str, Callable[[Input], Sequence[object]]] = {
-        "`annotate`, one text file": lambda own: (*annotate, own.text, *model),
-        "`annotate`, many documents": lambda own: (*annotate, own.records, *model),
-        "`annotate`, the English grammar alone": lambda own: (*annotate, own.records, *grammar),
-        "`annotate`, that grammar before the book": (
-            lambda own: (*annotate, own.records, *model, *grammar)
-        ),
-        "`annotate`, the shipped hybrid book": lambda own: (*annotate, own.records, "--lang", "en"),
-        "`annotate --explain`": lambda own: (*annotate, own.records, *model, "--explain"),
-        "`evaluate`": lambda own: ("evaluate", own.corpus, *model),
-        "`convert` to JSON Lines": lambda own: ("convert", own.corpus, "--to", "jsonl"),
-    }
-    for name, arguments in jobs.items():
-        _command(*arguments(inputs[0]))  # fills the caches that a user's runs have
-        yield [name, *_cells((_command(*arguments(own)) for own in inputs), peer)]
 
 
 def _formats(
@@ -107,6 +74,7 @@ def _formats(
     """What one run writes, the next reads."""
     annotate = ("annotate", "--model", book, "--replace")
     back = ("--out", run.scratch / "found.jsonl")
+    time_command(*annotate, inputs[0].records, *back)  # fills the caches that a user's runs have
     for name in (*FORMATS, "html"):
         is_read = name in FORMATS
         row = named(name) if is_read else None
@@ -114,11 +82,11 @@ def _formats(
             continue
         paths = [run.scratch / f"{name}-{number}" for number in range(len(inputs))]
         writing = [
-            _command(*annotate, own.records, "--to", name, "--out", path)
+            time_command(*annotate, own.records, "--to", name, "--out", path).seconds
             for own, path in zip(inputs, paths, strict=True)
         ]
-        reading = (_command(*annotate, path, "--from", name, *back) for path in paths)
-        yield [name, *(_cells(reading, peer) if is_read else ["", ""]), *_cells(writing, peer)]
+        reading = (time_command(*annotate, path, "--from", name, *back).seconds for path in paths)
+        yield [name, *(against(reading, peer) if is_read else ["", ""]), *against(writing, peer)]
 
 
 def _calls(run: Run, learners: workload.Learners, inputs: Sequence[Input]) -> Iterator[list[str]]:
@@ -133,16 +101,16 @@ def _calls(run: Run, learners: workload.Learners, inputs: Sequence[Input]) -> It
         return [timeit(lambda own=own: deque(job(own), 0), number=1) for own in inputs]
 
     peer = timed(lambda own: (list(crf_fast.entities(tagger, text)) for text in own.texts))
-    yield ["CRFsuite", *_cells(peer, peer)]
+    yield ["CRFsuite", *against(peer, peer)]
     for name, job in _JOBS.items():
         progress(f"Timing {name}")
-        yield [name, *_cells(timed(job(patternner.load(learners.book))), peer)]
+        yield [name, *against(timed(job(patternner.load(learners.book))), peer)]
     for name, book in (
         ("the English grammar alone", patternner.load_grammar(GRAMMARS / "en" / "main.rules")),
         ("the shipped hybrid book", patternner.load("en")),
     ):
         for call in (_SENTENCES, _BATCHES):
-            yield [f"{call}, {name}", *_cells(timed(_JOBS[call](book)), peer)]
+            yield [f"{call}, {name}", *against(timed(_JOBS[call](book)), peer)]
 
 
 Job = Callable[[Input], Iterable[object]]

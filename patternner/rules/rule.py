@@ -128,7 +128,7 @@ class Marker(NamedTuple):
     """For `follows`: the type that closes where this one opens."""
 
 
-OUTSIDE, FIRST, UNLINKED = Marker("outside"), Marker("first"), Marker("link")
+OUTSIDE, FIRST = Marker("outside"), Marker("first")
 
 GapClass = tuple[Marker, ...]
 """All that a gap holds: a closing, an opening, both, or neither."""
