@@ -107,9 +107,7 @@ class Run:
 
 def _word_classes(documents: list[Document], analyser: Analyser) -> ClassTable | None:
     """Every class that mining would make for a corpus."""
-    materials = Materials(
-        analyser, Settings(nested=False), pack_lists(analyser.pack, analyser.language)
-    )
+    materials = Materials(analyser, Settings(nested=False), pack_lists(analyser.language))
     classes = Corpus(documents, materials).classes()
     return classes.table(classes.items()) if classes else None
 

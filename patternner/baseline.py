@@ -10,10 +10,9 @@ from patternner.errors import PatternnerError
 from patternner.formats.tags import parse_tag, spans
 from patternner.formats.tokenised import Tokenised
 from patternner.formats.word_labels import attached
-from patternner.resources import PACKS
 from patternner.text.batch import Splitter
 from patternner.text.language import language_code
-from patternner.text.pack import read_conventions
+from patternner.text.pack import Pack
 from patternner.text.spelling import collapse, long_shape
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ class HiddenMarkovBaseline:
                 "`patternner check` shows how it is read."
             )
         # Unlike a rule book's splitter, this keeps the given words of Chinese too.
-        self._splitter = Splitter(read_conventions(PACKS / language_code(language)))
+        self._splitter = Splitter(Pack.of(language_code(language)).conventions())
         texts = self._split(corpus)
         counts = Counter(word for text in texts for word in text.words)
         self._known = {word for word, count in counts.items() if count > 1}

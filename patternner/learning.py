@@ -58,7 +58,7 @@ def mine(
         chosen = replace(chosen, split_hyphens=True)
     chosen = _with_template(chosen, template, documents, language)
     analyser = Analyser(language, settings=chosen)
-    lists = pack_lists(analyser.pack, language) | _read_lexicons(lexicons, language, chosen)
+    lists = pack_lists(language) | _read_lexicons(lexicons, language, chosen)
     grammar = read_grammar(grammars, language, lists) if grammars else None
     warn_of(grammar.warnings if grammar else ())
     if chosen.renames:

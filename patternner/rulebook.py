@@ -17,6 +17,7 @@ from patternner.model.saving import save_book
 from patternner.resources import BOOKS, PACKS
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
+from patternner.rules.retyping import entity_types
 from patternner.rules.rule import RELATIONS, Rule
 from patternner.settings import Settings
 from patternner.tasks.annotator import Annotator
@@ -25,6 +26,7 @@ from patternner.tasks.plan import Compiler
 from patternner.tasks.stored_book import StoredBook
 from patternner.tasks.variant import Variant
 from patternner.text.language import language_code
+from patternner.text.pack import Pack
 
 if TYPE_CHECKING:
     from patternner.tasks.explaining.explain import Account
@@ -82,6 +84,11 @@ class RuleBook:
     def entity_types(self) -> set[str]:
         """Those that were learned or that a grammar in front marks, before any is `renamed`."""
         return {*self.summary.entities, *(self.grammar.types if self.grammar else ())} - {""}
+
+    @property
+    def named_types(self) -> set[str]:
+        """Those, and the ones that the grammar's relations and events test."""
+        return self.entity_types | entity_types(self.grammar.later if self.grammar else ())
 
     @cached_property
     def _compiler(self) -> Compiler:
@@ -158,7 +165,7 @@ class RuleBook:
         """The book behind an unweighed grammar, which keeps its entities; the book fills in."""
         earlier, book = self.grammar.roots if self.grammar else [], self._resources
         grammar = read_grammar([*earlier, *paths], book.language, book.lists, book.classes)
-        warn_of([*grammar.warnings, *foreign_types(grammar, book)])
+        warn_of([*grammar.warnings, *foreign_types(grammar, book, self.renames)])
         return self._with(grammar=grammar)
 
     def with_facts(
@@ -225,7 +232,7 @@ def load_grammar(*paths: Path | str, language: str | None = None) -> RuleBook:
         )
     language = language_code(language)
     nothing = Summary("", 0, 0, 0, {}, 0, 0, 0)
-    return RuleBook(Book(language, Settings(), nothing, [], PACKS / language)).with_grammar(*paths)
+    return RuleBook(Book(language, Settings(), nothing, [], Pack.of(language))).with_grammar(*paths)
 
 
 def shipped_languages() -> list[str]:

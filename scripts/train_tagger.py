@@ -21,7 +21,7 @@ from patternner.engine.train import Examples, Regime, train_pass, untrained
 from patternner.engine.windows import possible, window_patterns
 from patternner.resources import PACKS
 from patternner.text.batch import Batch, Splitter
-from patternner.text.pack import TAGGER, Conventions
+from patternner.text.pack import TAGGER, Conventions, Pack
 from patternner.text.tagger import KINDS, TAGS, Tagger
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
@@ -127,7 +127,8 @@ def main() -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     train(list(read_treebanks(options.treebanks, contractions=True)), options.language).save(path)
     for test in options.test:
-        share = accuracy(Tagger.load(path), list(read_treebanks([test])), options.language)
+        tagger = Tagger.load(Pack.read(path.parent))
+        share = accuracy(tagger, list(read_treebanks([test])), options.language)
         print(f"{test.name}: {share:.2%} of tags are right")
 
 

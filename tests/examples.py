@@ -5,10 +5,10 @@ import re
 from patternner.document import Document, Entity
 from patternner.formats import inline
 from patternner.model.book import MINED, Book, Summary
-from patternner.resources import PACKS
 from patternner.rulebook import RuleBook
 from patternner.rules.parse import parse_rules
 from patternner.settings import Settings
+from patternner.text.pack import Pack
 
 STAFF = """\
 Yesterday, <pers>Ada Quill</pers> flew to <loc>Oslo</loc>.
@@ -47,7 +47,7 @@ def hand_made(rules, language="en", **lists):
     parsed = list(parse_rules(rules, MINED))
     layers = {rule.layer: {} for rule in parsed if rule.layer != "entities"}
     summary = Summary("", 0, 0, 0, {}, 0, 0, 0, layers)
-    return RuleBook(Book(language, Settings(), summary, parsed, PACKS / language, lists))
+    return RuleBook(Book(language, Settings(), summary, parsed, Pack.of(language), lists))
 
 
 def contents(folder):

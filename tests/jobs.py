@@ -11,15 +11,13 @@ class Fragile:
     """Stands in for a book: it shouts, but fails on one text and dies of another."""
 
     language, grammar, annotator = "en", None, None
-    settings, entity_types = Settings(), frozenset()
+    settings, named_types = Settings(), frozenset()
 
     def __init__(self, *_):
         pass
 
     def with_facts(self, *_, **__):
         return self
-
-    renamed = with_facts
 
     def pipe(self, documents, min_score=0.0):
         for document in documents:

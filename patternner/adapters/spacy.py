@@ -112,14 +112,14 @@ class EntityComponent:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        from patternner.adapters.archive import packed
+        from patternner.adapters.archive import zipped
 
-        return packed(self.book)
+        return zipped(self.book)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        from patternner.adapters.archive import unpacked
+        from patternner.adapters.archive import unzipped
 
-        self.book = unpacked(data)
+        self.book = unzipped(data)
         return self
 
     def __getstate__(self) -> dict[str, Any]:

@@ -110,7 +110,7 @@ def evaluate(
     compare([], [], costs=costs)  # a misspelt name should not wait for the folds
     types = type_map(renames)
     language = stated_language(language, model, grammars)
-    book = open_book(model, language, grammars) if model else None
+    book = open_book(model, language, grammars, types) if model else None
     reader = Reader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
     _require_annotation(documents, given_entities=given_entities)
@@ -130,8 +130,8 @@ def evaluate(
             else:
                 documents, found = held_out_predictions(documents, folds, **mining)
     else:
-        book = book or open_book(None, reader.settle_language(documents)[0], grammars)
-        book = book.renamed(types).with_facts(known, fact_score=fact_score)
+        book = book or open_book(None, reader.settle_language(documents)[0], grammars, types)
+        book = book.with_facts(known, fact_score=fact_score)
         if is_coupled:
             coupled = coupling.couple(documents, book)
         else:
@@ -140,7 +140,7 @@ def evaluate(
             found = book.predict(documents, given_entities=given_entities)
     reader.summarise()
     if book or not grammars:  # the folds read their grammars themselves
-        warn_of_idle_renames(types, reader.types | (book.entity_types if book else set()))
+        warn_of_idle_renames(types, reader.types | (book.named_types if book else set()))
     documents, systems = (coupled.gold, coupled.found) if coupled else (documents, {"": found})
     systems = {name: [one.above(min_score) for one in own] for name, own in systems.items()}
     score = partial(compare, documents, costs=costs, nested=nested)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -113,7 +113,10 @@ def stated_language(
 
 
 def open_book(
-    model: Path | None, language: str | None = None, grammars: Sequence[Path] | None = None
+    model: Path | None,
+    language: str | None = None,
+    grammars: Sequence[Path] | None = None,
+    renames: Mapping[str, str] | None = None,
 ) -> "RuleBook":
     """The named book, with any grammars; or the grammars alone; or the book that ships."""
     from patternner.resources import BOOKS
@@ -122,7 +125,7 @@ def open_book(
 
     language = language and language_code(language)
     if model is None and grammars:
-        return load_grammar(*grammars, language=language)
+        return load_grammar(*grammars, language=language).renamed(renames or {})
     if model is None and language not in shipped_languages():
         which = (
             f"no book ships for {language}" if language else "name a book with --model or --lang"
@@ -136,6 +139,7 @@ def open_book(
         raise PatternnerError(
             f"{model} is a book for {book.language}, not {language}. Leave out --lang."
         )
+    book = book.renamed(renames or {})  # first, so that a grammar is checked against the new names
     return book.with_grammar(*grammars) if grammars else book
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from patternner.formats.facts import Fact
@@ -11,6 +10,7 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.rule import Rule
 from patternner.settings import Settings
 from patternner.text.classes import ClassTable
+from patternner.text.pack import Pack
 
 MINED, CUES, NAMES = "mined.rules", "cues.rules", "names.rules"
 RULE_FILES = (MINED, NAMES, CUES)
@@ -65,8 +65,7 @@ class Book:
     settings: Settings
     summary: Summary
     rules: Sequence[Rule]
-    pack: Path
-    """The folder with the language's conventions and tagger."""
+    pack: Pack
     lists: Mapping[str, str] = field(default_factory=dict)
     """The text of each word list, by name."""
     classes: ClassTable | None = None

@@ -47,7 +47,7 @@ def load_without_rules(folder: Path) -> Book:
     classes, grammar, pack = None, None, manifest.pack(folder)
     if (path := folder / CLASSES).exists():
         classes = ClassTable.parse(read_text(path, None, language), str(path))
-    lists = (pack_lists(pack, language) if shipped else {}) | read_lists(folder / LISTS, language)
+    lists = (pack_lists(language) if shipped else {}) | read_lists(folder / LISTS, language)
     if roots := [(GRAMMARS if shipped else folder) / root for root in manifest.grammars]:
         library = GRAMMARS if shipped else folder / SHIPPED_COPY
         grammar = read_grammar(roots, language, lists, library=library)

@@ -1,7 +1,7 @@
 """Find what a name in a book stands for."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from patternner.errors import PatternnerError
 from patternner.model.book import Book
@@ -20,7 +20,7 @@ def grammar_rule(book: Book, key: str) -> Rule | None:
     return next((rule for rule in rules if rule_id(rule) == key), None)
 
 
-def foreign_types(grammar: Grammar, book: Book) -> Iterator[str]:
+def foreign_types(grammar: Grammar, book: Book, renames: Mapping[str, str]) -> Iterator[str]:
     """Warnings about the types that a grammar asks for, and neither it nor the book finds."""
     found = defaultdict[str, set[str]](set, {ENTITIES: set(book.summary.entities)})
     found[TRIGGERS].update(book.summary.layers.get(TRIGGERS, ()))
@@ -28,6 +28,8 @@ def foreign_types(grammar: Grammar, book: Book) -> Iterator[str]:
         for rule in (*own.rules, *own.weighted, *own.later):
             found[rule.layer].update(m.marker.type for m in rule.marks if rule.force != "never")
     entities = {name for name in found[ENTITIES] if name[:1] not in ("", HIDDEN)}
+    output = {renames.get(name, name) for name in entities} - {""}
+    entities |= output | {old for old, new in renames.items() if new in output}
     return absent_types([*grammar.later, *grammar.weighted], entities, found[TRIGGERS] - {""})
 
 

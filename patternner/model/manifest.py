@@ -13,8 +13,8 @@ from patternner.errors import PatternnerError
 from patternner.files import decode, reading
 from patternner.model.book import Summary
 from patternner.model.verdicts import NAME_VERDICTS, VERDICTS
-from patternner.resources import PACKS
 from patternner.settings import Settings
+from patternner.text.pack import Pack
 
 FORMAT = 1
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
@@ -79,8 +79,8 @@ class Manifest(NamedTuple):
         }
         return tomli_w.dumps(table)
 
-    def pack(self, folder: Path) -> Path:
-        return PACKS / self.language if self.shipped else folder / PACK
+    def pack(self, folder: Path) -> Pack:
+        return Pack.of(self.language) if self.shipped else Pack.read(folder / PACK)
 
 
 def libraries(language: str) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Write a rule book as a folder of text files."""
 
 import os
-import shutil
 from pathlib import Path
 
 from patternner.files import replacing_folder
@@ -27,7 +26,7 @@ from patternner.model.verdicts import (
 )
 from patternner.rules.grammar import Grammar
 from patternner.rules.spell import spell_lines
-from patternner.text.pack import CONVENTIONS, LISTS, TAGGER
+from patternner.text.pack import LISTS
 
 _HEADINGS = {
     MINED: "Rules that meet the support and confidence, the most useful first.",
@@ -50,10 +49,9 @@ def save_book(book: Book, folder: Path, *, shipped: bool = False) -> None:
     if book.classes:
         texts[CLASSES] = book.classes.text()
     with replacing_folder(folder) as draft:
-        for name in (CONVENTIONS, TAGGER):
-            if (book.pack / name).exists() and not shipped:
-                (draft / PACK).mkdir(exist_ok=True)
-                shutil.copyfile(book.pack / name, draft / PACK / name)
+        for name, data in ({} if shipped else book.pack.files).items():
+            (draft / PACK).mkdir(exist_ok=True)
+            (draft / PACK / name).write_bytes(data)
         for name, text in texts.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(text.encode())

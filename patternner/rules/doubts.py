@@ -145,7 +145,7 @@ def _why_idle(item: Item, analyser: Analyser, classes: ClassTable | None) -> str
         if kind == "shape" and collapse(value) != value:
             meant = spell(Item(kind, collapse(value))), spell(Item("mask", value))
             return f"a shape has its repeats collapsed. Write {' or '.join(meant)}."
-    if kind == "tag" and language != "zh" and not (analyser.pack / TAGGER).exists():
+    if kind == "tag" and language != "zh" and TAGGER not in analyser.pack.files:
         return f"there is no tagger for {language}, so no word is a {value}."
     if kind == "within" or (kind.removeprefix("word.") in TABLE_KINDS and not classes):
         return f"{spell(item)} holds only in a mined book."

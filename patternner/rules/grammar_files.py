@@ -7,7 +7,7 @@ from pathlib import Path
 from patternner.errors import GrammarError, InputError, PatternnerError
 from patternner.files import read_text, reading
 from patternner.formats.source import split_lines
-from patternner.resources import GRAMMARS, PACKS
+from patternner.resources import GRAMMARS
 from patternner.rules.conditions import Conditions
 from patternner.rules.doubts import doubts, unmatchable_entries
 from patternner.rules.examples import read_example
@@ -71,7 +71,7 @@ def read_grammar(
     """`lists` and `classes` are a book's, for rules to use. The lists default to the pack's.
     An include that is not beside its file is looked for in the `library`."""
     grammar = Grammar(language, [grammar_path(path) for path in paths])
-    reader = _Reader(grammar, lists or pack_lists(PACKS / language, language), library)
+    reader = _Reader(grammar, lists or pack_lists(language), library)
     for root in grammar.roots:
         reader.read_file(root, borrowed=True)
     rules = [*grammar.rules, *grammar.weighted, *grammar.later]

@@ -8,6 +8,7 @@ from patternner.formats.source import split_lines
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import arguments_of, key_of, types_in
 from patternner.rules.paths import edges_of
+from patternner.rules.retyping import entity_type
 from patternner.rules.rule import (
     ARGUMENTS,
     COUNTS,
@@ -15,14 +16,12 @@ from patternner.rules.rule import (
     DISTANCES,
     ELSEWHERE,
     ENTITIES,
-    HEAD,
     JOINT,
     LAYERS,
     LIKENESSES,
     PATH,
     RELATIONS,
     SIDES,
-    TAIL,
     TRIGGER,
     Rule,
     items_in,
@@ -153,12 +152,11 @@ def absent_types(
         place = f"{rule.file}:{rule.line}"
         if rule.layer == ARGUMENTS and not events:
             yield f"{place}: no rule finds a trigger. Put one under the heading `triggers:`."
-        for kind, value in dict.fromkeys(items_in(rule.steps)):
-            of_event = kind in (TRIGGER, "event") or (kind == "other" and rule.layer == ARGUMENTS)
-            noun, types = ("trigger", events) if of_event else ("entity", entities)
-            name = without_part(value) if kind == "entity" else value
-            is_typed = of_event or kind in (HEAD, TAIL, "other", "entity")
-            if is_typed and name and types and name not in types:
+        for item in dict.fromkeys(items_in(rule.steps)):
+            noun, types, name = "entity", entities, entity_type(item, rule.layer)
+            if not name and item.kind in (TRIGGER, "event", "other"):
+                noun, types, name = "trigger", events, item.value
+            if name and types and name not in types:
                 yield f"{place}: no {noun} of the type {name} is found.{did_you_mean(name, types)}"
 
 

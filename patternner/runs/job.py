@@ -33,7 +33,7 @@ Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
 class Recipe:
     """How to annotate. It names the book, so that each process opens its own."""
 
-    open_book: Callable[[Path | None, str | None, Sequence[Path]], "RuleBook"]
+    open_book: Callable[[Path | None, str | None, Sequence[Path], Mapping[str, str]], "RuleBook"]
     model: Path | None = None
     language: str | None = None
     grammars: Sequence[Path] = ()
@@ -62,7 +62,7 @@ class Described(NamedTuple):
     folder: Path | None
     """The book's. A grammar that runs alone has none."""
     types: set[str]
-    """Of the entities that the book and the grammars find, before any is renamed."""
+    """Of the entities that the book and the grammars find or test, before any is renamed."""
     needs_entities: bool
     """Whether it only links the entities that the input has."""
 
@@ -91,18 +91,18 @@ class Job:
         self.recipe = recipe
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            book = recipe.open_book(recipe.model, recipe.language, recipe.grammars)
+            book = recipe.open_book(recipe.model, recipe.language, recipe.grammars, recipe.renames)
         book = book.for_given_entities() if recipe.given_entities else book
-        book = book.renamed(recipe.renames)
         self.book = book.with_facts(recipe.facts, fact_score=recipe.fact_score)
         # Now, because a book that cannot be compiled is no document's fault.
         _ = self.book.annotator
         self._explained = recipe.explain and recipe.explain(self.book.contents.verdicts)
         folder = recipe.model or (None if recipe.grammars else BOOKS / book.language)
-        types = book.entity_types
-        needs_entities = recipe.given_entities or (book.settings.given_entities and not types)
+        finds_none = book.settings.given_entities and not book.entity_types
         said = [str(one.message) for one in caught]
-        self._described = Described(book.language, said, folder, types, needs_entities)
+        self._described = Described(
+            book.language, said, folder, book.named_types, recipe.given_entities or finds_none
+        )
 
     def describe(self) -> Described:
         return self._described

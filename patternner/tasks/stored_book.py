@@ -1,16 +1,13 @@
 """A book in a folder, which annotates from the cache and reads its rules only if asked for them."""
 
-import atexit
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import mkdtemp
-from typing import Any
+from tempfile import TemporaryDirectory
 
 import regex
 
@@ -18,7 +15,8 @@ from patternner import cache
 from patternner.files import reading
 from patternner.model.book import Book
 from patternner.model.loading import load_without_rules, with_rules
-from patternner.model.manifest import GRAMMAR, MANIFEST, PACK, Manifest, libraries
+from patternner.model.manifest import CLASSES, FACTS, GRAMMAR, MANIFEST, PACK, Manifest, libraries
+from patternner.model.verdicts import NAME_VERDICTS, VERDICTS
 from patternner.packing import Shelved, packed, unpacked
 from patternner.resources import GRAMMARS, PACKS
 from patternner.tasks.plan import Plan
@@ -33,25 +31,43 @@ KNOWN_WORDS = 40_000
 class StoredBook:
     """It stays the book that the folder held when it was opened."""
 
-    def __init__(self, folder: Path) -> None:
-        self._manifest = manifest = Manifest.read(folder)
-        self.language, self.settings, self.summary, self._is_shipped, *_ = manifest
-        self._folder, self._home, self._files = folder, folder.absolute(), _book_files(folder)
-        self._name, self._is_all_named = self._digest(), True
+    def __init__(self, folder: Path, files: Mapping[str, bytes] | None = None) -> None:
+        """`files` are those that the folder held when another process opened it."""
+        self._folder, self._home = folder, folder.absolute()
+        self._files = _book_files(folder) if files is None else files
+        self._is_all_named = True
+        """Whether all that was read of the book went into its name in the cache."""
+        with self._intact() as place:
+            manifest = Manifest.read(place)
+            pack = manifest.pack(place)
+        self.language, self.settings, self.summary = (
+            manifest.language,
+            manifest.settings,
+            manifest.summary,
+        )
+        self._is_shipped = manifest.shipped
+        self._name = self._digest()
         self.warnings = self._checked()
-        self.analyser = Analyser(self.language, manifest.pack(self._home), self.settings)
+        self.analyser = Analyser(self.language, pack, self.settings)
 
-    def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
-        return _reopened, (self._intact().absolute(), self._files)
+    def __reduce__(self) -> tuple[type["StoredBook"], tuple[Path, Mapping[str, bytes]]]:
+        return StoredBook, (self._home, self._files)
 
     @cached_property
     def without_rules(self) -> Book:
-        return load_without_rules(self._intact())
+        with self._intact() as folder:
+            book = load_without_rules(folder)
+        if book.grammar:  # it may have been edited to reach out of the book
+            home, own = (GRAMMARS, _files(GRAMMARS)) if self._is_shipped else (folder, self._files)
+            named = {os.path.normpath(home / name) for name in own}
+            self._is_all_named &= named.issuperset(map(os.path.normpath, book.grammar.sources))
+        return book
 
     @cached_property
     def contents(self) -> Book:
-        folder = self._intact()
-        return with_rules(replace(self.without_rules, pack=self._manifest.pack(folder)), folder)
+        book = self.without_rules
+        with self._intact() as folder:
+            return with_rules(book, folder)
 
     def plan(self, make: Callable[[], Plan], variant: Iterable[str], *, lasting: bool) -> Plan:
         """`variant` is all else that goes into it. A `lasting` one is worth making quicker."""
@@ -59,7 +75,7 @@ class StoredBook:
         if data := cache.fetch(name):
             return unpacked(data)
         plan = make()
-        if self._is_all_named and self._is_unchanged():
+        if self._is_all_named:
             plan = plan._replace(tables=self._for_keeping(plan.tables, lasting=lasting))
             cache.keep(name, packed(plan))
         return plan
@@ -68,18 +84,13 @@ class StoredBook:
         """Read the whole book, unless an earlier run found it sound. Returns its warnings."""
         name, place = f"checks/{self._name}", str(self._folder)
         if data := cache.fetch(name):
-            warnings, named = unpacked(data)
-            if not warnings or named == place:
+            warnings, checked_in = unpacked(data)
+            if not warnings or checked_in == place:
                 return warnings
-        book = self.contents
-        # A grammar may have been edited to reach out of the book.
-        home = GRAMMARS if self._is_shipped else self._home
-        named = {str(home / own) for own in (_files(home) if self._is_shipped else self._files)}
-        sources = map(os.path.abspath, book.grammar.sources if book.grammar else ())
-        self._is_all_named = named.issuperset(sources)
-        if self._is_all_named and self._is_unchanged():
-            cache.keep(name, packed((list(book.warnings), place)))
-        return list(book.warnings)
+        warnings = list(self.contents.warnings)
+        if self._is_all_named:
+            cache.keep(name, packed((warnings, place)))
+        return warnings
 
     def _for_keeping(self, tables: Tables, *, lasting: bool) -> Tables:
         if not tables.classes:
@@ -90,14 +101,20 @@ class StoredBook:
             tables = Lexicon(tables, self.language).knowing(islice(rows, KNOWN_WORDS))
         return tables._replace(classes=(kinds, Shelved.of(rows)))
 
-    def _is_unchanged(self) -> bool:
-        return _book_files(self._home) == self._files
-
-    def _intact(self) -> Path:
-        """A folder with the files as they were. Messages name it as the user did, if they can."""
-        if self._folder.absolute() != self._home or not self._is_unchanged():
-            self._folder = self._home = _holding(self._home, self._files)
-        return self._folder
+    @contextmanager
+    def _intact(self) -> Iterator[Path]:
+        """A folder with the files as they were: the user's if it still has them, so that messages
+        name it, or else a private one for the while."""
+        folder = self._folder if self._folder.absolute() == self._home else self._home
+        if _book_files(folder) == self._files:
+            yield folder
+            self._is_all_named &= _book_files(folder) == self._files
+            return
+        with TemporaryDirectory(prefix="patternner-") as scratch:
+            for name, data in self._files.items():
+                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(scratch, name).write_bytes(data)
+            yield Path(scratch)
 
     def _digest(self) -> str:
         shipped = [
@@ -110,25 +127,10 @@ class StoredBook:
         return cache.key([cache.code_digest(), *versions, *parts])
 
 
-def _reopened(folder: Path, files: Mapping[str, bytes]) -> StoredBook:
-    return StoredBook(_holding(folder, files))
-
-
-def _holding(folder: Path, files: Mapping[str, bytes]) -> Path:
-    """The folder if it has these files, and else a private one that does, until the end."""
-    if _book_files(folder) == files:
-        return folder
-    folder = Path(mkdtemp(prefix="patternner-"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
-    return folder
-
-
 def _book_files(folder: Path) -> dict[str, bytes]:
-    tops = (path.name for ending in ("rules", "tsv") for path in folder.glob(f"[!.]*.{ending}"))
-    return _files(folder, MANIFEST, *sorted(tops), PACK, GRAMMAR, LISTS)
+    rules = sorted(path.name for path in folder.glob("[!.]*.rules"))
+    tables = CLASSES, FACTS, VERDICTS, NAME_VERDICTS
+    return _files(folder, MANIFEST, *rules, *tables, PACK, GRAMMAR, LISTS)
 
 
 def _files(folder: Path, *names: str) -> dict[str, bytes]:

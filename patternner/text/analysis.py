@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from patternner.document import Document
 from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.resources import PACKS
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
 from patternner.text.cells import given_cells
 from patternner.text.context import Layout
-from patternner.text.pack import TAGGER, read_conventions
+from patternner.text.pack import TAGGER, Pack
 from patternner.text.tagger import TAGS, Tagger
 from patternner.text.words import Words
 
@@ -47,14 +45,14 @@ class Analysis:
 
 class Analyser:
     def __init__(
-        self, language: str, pack: Path | None = None, settings: Settings | None = None
+        self, language: str, pack: Pack | None = None, settings: Settings | None = None
     ) -> None:
         """`pack` defaults to the one that ships for the language, which need not exist."""
         settings = settings or Settings()
         self.given_tags, self.settings = settings.given_tags, settings
-        self.language, self.pack = language, pack or PACKS / language
+        self.language, self.pack = language, pack or Pack.of(language)
         self.conventions = replace(
-            read_conventions(self.pack), split_hyphens=bool(settings.split_hyphens)
+            self.pack.conventions(), split_hyphens=bool(settings.split_hyphens)
         )
         # A template counts rows, so under one even Chinese keeps the tokens that it came with.
         keep_tokens = language != "zh" or bool(settings.features)
@@ -62,7 +60,7 @@ class Analyser:
 
     @cached_property
     def tagger(self) -> Tagger | None:
-        return Tagger.load(self.pack / TAGGER) if (self.pack / TAGGER).exists() else None
+        return Tagger.load(self.pack) if TAGGER in self.pack.files else None
 
     def analyse(self, documents: Sequence[Document], *, around_entities: bool = False) -> Analysis:
         batch = self.splitter.split(documents, around_entities=around_entities)

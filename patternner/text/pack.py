@@ -1,12 +1,14 @@
 """Language packs: what analysis needs to know about one language."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from patternner.errors import InputError
-from patternner.files import read_text
+from patternner.files import decode, reading
+from patternner.resources import PACKS
 from patternner.text.spelling import fold, normal
 
 CONVENTIONS, TAGGER, VECTORS, LISTS = "language.toml", "tagger.npz", "vectors.npz", "lists"
@@ -41,14 +43,33 @@ class Conventions:
         return dict(own.partition("=")[::2] for own in self.contractions)
 
 
-def read_conventions(pack: Path) -> Conventions:
-    path = pack / CONVENTIONS
-    if not path.exists():
-        return Conventions()
-    try:
-        table = tomllib.loads(read_text(path))
-        sets = {key: frozenset(words.split()) for key, words in table.items()}
-        return Conventions(**sets, split_hyphens=False)
-    except (ValueError, TypeError, AttributeError) as error:
-        cause = f"{error}. Each key of a pack's conventions takes one string of words."
-        raise InputError(cause, path) from None
+@dataclass(frozen=True)
+class Pack:
+    """The files that annotating needs. They are held, since a book may outlive its folder."""
+
+    folder: Path
+    """Where they were read."""
+    files: Mapping[str, bytes] = field(repr=False)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Pack":
+        """Each file is optional, and so is the folder."""
+        paths = filter(Path.exists, (folder / CONVENTIONS, folder / TAGGER))
+        with reading(folder):
+            return cls(folder, {path.name: path.read_bytes() for path in paths})
+
+    @classmethod
+    def of(cls, language: str) -> "Pack":
+        """The one that ships."""
+        return cls.read(PACKS / language)
+
+    def conventions(self) -> Conventions:
+        path = self.folder / CONVENTIONS
+        try:
+            with reading(path):
+                table = tomllib.loads(decode(self.files.get(CONVENTIONS, b"")))
+            sets = {key: frozenset(words.split()) for key, words in table.items()}
+            return Conventions(**sets, split_hyphens=False)
+        except (ValueError, TypeError, AttributeError) as error:
+            cause = f"{error}. Each key of a pack's conventions takes one string of words."
+            raise InputError(cause, path) from None

@@ -1,6 +1,7 @@
 """Parts of speech, from weights on the words within two tokens."""
 
 import zipfile
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from patternner.engine.ragged import Ragged, ints
 from patternner.engine.score import Weights, near_scores
 from patternner.errors import InputError
 from patternner.formats.tagsets import UNIVERSAL
+from patternner.text.pack import TAGGER, Pack
 from patternner.text.vocabulary import Item, Vocabulary, item_rows
 from patternner.text.words import Words
 
@@ -57,13 +59,14 @@ class Tagger:
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Tagger":
+    def load(cls, pack: Pack) -> "Tagger":
         vocabulary = Vocabulary()
         try:
-            with np.load(path) as stored:
+            with np.load(BytesIO(pack.files[TAGGER])) as stored:
                 for line in stored["items"].tobytes().decode().split("\n"):
                     vocabulary.add(Item(*line.split("\t")))
                 columns = Ragged(stored["offsets"], ints(stored["columns"]))
                 return cls(vocabulary, Weights(columns, stored["values"].astype(np.float32)))
         except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
-            raise InputError("this tagger is damaged. Copy the file again.", path) from None
+            cause = "this tagger is damaged. Copy the file again."
+            raise InputError(cause, pack.folder / TAGGER) from None

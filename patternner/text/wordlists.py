@@ -54,9 +54,10 @@ def read_lists(folder: Path, language: str) -> dict[str, str]:
     return {path.stem: read_text(path, None, language) for path in sorted(folder.glob("*.txt"))}
 
 
-def pack_lists(pack: Path, language: str) -> dict[str, str]:
+def pack_lists(language: str) -> dict[str, str]:
     """A pack's lists, and the lists of names that serve every language."""
-    return read_lists(PACKS / "common" / LISTS, language) | read_lists(pack / LISTS, language)
+    common, own = (read_lists(PACKS / name / LISTS, language) for name in ("common", language))
+    return common | own
 
 
 def entries(text: str) -> list[str]:

@@ -1,5 +1,5 @@
-import gc
 import pickle
+import tempfile
 
 import numpy as np
 import pytest
@@ -64,16 +64,17 @@ def test_renamed_types_are_scored_under_their_new_names(tagger):
     assert tagger.score(DOCUMENTS) == 1
 
 
-def test_a_pickle_holds_the_pack_and_leaves_nothing_behind(paper_book, sample):
+def test_a_pickle_holds_the_pack_and_leaves_nothing_behind(
+    paper_book, sample, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     tagger = EntityTagger()
     tagger.book_ = paper_book
     copy = pickle.loads(pickle.dumps(tagger))
     assert list(copy.predict(sample[:5])) == list(tagger.predict(sample[:5]))
-    pack = copy.book_.contents.pack
-    assert pack.exists() and pack != paper_book.contents.pack
-    del copy
-    gc.collect()
-    assert not pack.parent.exists()
+    ours, theirs = copy.book_.contents.pack, paper_book.contents.pack
+    assert ours.files == theirs.files and ours.folder != theirs.folder
+    assert not list(tmp_path.iterdir())
 
 
 def test_mistakes_are_named(tagger):

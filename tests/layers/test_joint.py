@@ -10,12 +10,12 @@ import pytest
 import patternner
 from patternner import Document, Entity, PatternnerError, Relation, Review, Settings
 from patternner.model.book import Book, Summary
-from patternner.resources import PACKS
 from patternner.rulebook import RuleBook
 from patternner.rules.joint import FEATURES, key_of
 from patternner.rules.parse import parse_rules
 from patternner.rules.spell import rule_id, spell_line
 from patternner.tasks.explaining import contests
+from patternner.text.pack import Pack
 from tests.examples import tagged
 from tests.layers.conftest import story
 
@@ -43,7 +43,7 @@ def written(lines="joint:markers +1"):
     entities, layers = dict.fromkeys(("pers", "org", "loc"), 1), {"relations": {"knows": 1}}
     summary = Summary("", 0, 0, 0, entities, 0, 0, 0, layers, SIGNATURES)
     rules = list(parse_rules(LOCAL + lines, "cues.rules"))
-    return RuleBook(Book("en", Settings(), summary, rules, PACKS / "en", {"country": "Jordan"}))
+    return RuleBook(Book("en", Settings(), summary, rules, Pack.of("en"), {"country": "Jordan"}))
 
 
 def types(document):

@@ -9,6 +9,7 @@ from scipy.special import softmax
 import patternner
 from patternner.cli import main
 from patternner.document import Document, Entity, Relation
+from patternner.errors import PatternnerError
 from patternner.model.book import NAMES
 from patternner.rules.spell import spell_rule
 from patternner.tasks.frames.pairs import MOST_BETWEEN
@@ -85,6 +86,25 @@ def test_renamed_entities_keep_their_relations(book):
     found = book.renamed({"pers": "PER"})("Last year Numex hired Ann Shaw.")
     assert [entity.type for entity in found.entities] == ["org", "PER"]
     assert triples(found) == [("Ann Shaw", "works_for", "Numex")]
+
+
+def test_two_types_may_swap_their_names_but_not_share_one(book):
+    text = "Last year Numex hired Ann Shaw."
+    found = book.renamed({"pers": "org", "org": "pers"})(text)
+    assert [entity.type for entity in found.entities] == ["pers", "org"]
+    assert triples(found) == [("Ann Shaw", "works_for", "Numex")]
+    with pytest.raises(PatternnerError, match="org and pers cannot both be called pers"):
+        book.renamed({"org": "pers"})(text)
+
+
+@pytest.mark.parametrize(
+    "renames", [{"PER": "pers"}, {"pers": "PER"}, {"PER": "person", "pers": "person"}]
+)
+def test_a_grammar_s_relations_follow_the_new_names(renames, write):
+    book = hand_made("<no entity> +1\n<PER> shape:Xx </PER> +9\nARG1:PER ARG2 => beside +1")
+    grammar = write("ARG1:pers ('met' | [pers])+ ARG2:pers => met", "g.rules")
+    found = book.renamed(renames).with_grammar(grammar)("so Ann met Bo")
+    assert triples(found) == [("Ann", "met", "Bo")]
 
 
 def test_an_entity_may_be_related_to_the_one_that_holds_it():

@@ -49,7 +49,7 @@ def test_the_same_corpus_gives_the_same_bytes(folder, tmp_path):
 def test_a_copied_book_needs_nothing_else(folder, tmp_path, monkeypatch):
     shutil.copytree(folder, tmp_path / "copy")
     shutil.rmtree(folder)
-    monkeypatch.setattr("patternner.text.analysis.PACKS", tmp_path / "nowhere")
+    monkeypatch.setattr("patternner.text.pack.PACKS", tmp_path / "nowhere")
     assert found(tmp_path / "copy") == FOUND
 
 

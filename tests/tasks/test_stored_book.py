@@ -1,7 +1,9 @@
 """A book that comes from the cache is the book in its folder."""
 
+import os
 import pickle
 import shutil
+import tempfile
 import warnings
 
 import numpy as np
@@ -108,6 +110,30 @@ def test_a_book_stays_as_it_was_opened(folder):
     assert len(book.rules) == 5
     assert [own.found for own in book.explain(TEXT).explanations()] == [True, True]
     assert markup(pickle.loads(pickle.dumps(book))(TEXT)) == BOTH
+
+
+@pytest.mark.parametrize("leave", [shutil.rmtree, lambda _: os.chdir("..")])
+def test_a_book_keeps_its_tagger_when_its_folder_is_out_of_reach(leave, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    hand_made("<no entity> +1\n<act> VERB </act> +9").save("book")
+    book, text = patternner.load("book"), "She left Oslo."
+    assert len(book.rules) == 2
+    leave("book")
+    assert markup(book.renamed({"act": "verb"})(text)) == "She <verb>left</verb> Oslo."
+    book.save(tmp_path / "saved")
+    assert markup(patternner.load(tmp_path / "saved")(text)) == "She <act>left</act> Oslo."
+
+
+def test_a_pickle_leaves_no_copy_on_disk_and_takes_no_other_file(folder, tmp_path, monkeypatch):
+    (folder / "patients.tsv").write_text("Zyxwqv")
+    data = pickle.dumps(patternner.load(folder))
+    assert b"Zyxwqv" not in data
+    shutil.rmtree(folder)
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch := tmp_path / "scratch"))
+    scratch.mkdir()
+    book = pickle.loads(data)
+    assert (len(book.rules), markup(book(TEXT))) == (5, BOTH)
+    assert not list(scratch.iterdir())
 
 
 def test_what_is_packed_comes_back():

@@ -50,7 +50,7 @@ def best_fillers(
 ) -> list[Filler]:
     """`found` is what the grammar makes of the `gold` texts."""
     analyser = Analyser(grammar.language)
-    lists = pack_lists(analyser.pack, grammar.language)
+    lists = pack_lists(grammar.language)
     portable = (rule for book in books for rule in _portable(book, grammar, lists))
     rules = list(dict.fromkeys(_in_own_names(portable, grammar, renames)))
     if not rules:

@@ -9,6 +9,7 @@ from patternner.engine.items import Clauses
 from patternner.engine.nesting import Decoder
 from patternner.engine.ragged import ints
 from patternner.engine.skipping import SkipTrie
+from patternner.errors import PatternnerError
 from patternner.model.book import RULE_FILES, Book
 from patternner.model.verdicts import ACCEPT, PIN
 from patternner.rules.compile import compile_rules
@@ -16,6 +17,7 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.joint import Key, weights_by_key
 from patternner.rules.locate import Locator, SlotMatcher
 from patternner.rules.paths import has_paths
+from patternner.rules.retyping import entity_types, retyped
 from patternner.rules.rule import (
     ANCHORS,
     ELSEWHERE,
@@ -97,14 +99,20 @@ class LayerRules:
         renames: Mapping[str, str],
         tokeniser: Tokeniser,
     ) -> None:
-        self._book, self._renames, self._tokeniser = book, renames, tokeniser
+        self._book, self._tokeniser = book, tokeniser
         self._grammars = [grammar for grammar in (unweighed, book.grammar) if grammar]
         self._pasted = [r for own in self._grammars for r in own.weighted if r.layer != ENTITIES]
         lines = [*(rule for rule in book.rules if rule.layer != ENTITIES), *self._pasted]
         self.joint = [rule for rule in lines if rule.layer == JOINT]
         self.weighted = [rule for rule in lines if rule.layer != JOINT]
         self.unweighed = [rule for grammar in self._grammars for rule in grammar.later]
-        self.compiled, self._locator = compile_rules(self.weighted), Locator(self.unweighed)
+        self._as_mined = _as_mined(book, lines, renames) if renames else {}
+        # All rules see the entities under one set of names, so the grammars' take the book's.
+        own = {old: renames.get(to, to) for old, to in book.settings.renames.items()}
+        names = {old: self._as_mined.get(old, old) for old in entity_types(self.unweighed)}
+        names |= {old: self._as_mined.get(to, to) for old, to in {**renames, **own}.items() if to}
+        self._retyped = [retyped(rule, names) for rule in self.unweighed]
+        self.compiled, self._locator = compile_rules(self.weighted), Locator(self._retyped)
 
     @property
     def vocabularies(self) -> list[Vocabulary]:
@@ -124,11 +132,11 @@ class LayerRules:
             {own: compiled.decoders(own, types.index) for own in LAYERS if own != ENTITIES},
             compiled.plain_links,
             self._unweighed(types, lists, tables),
-            Constraints.of(book.summary, self.weighted, by_hand, self.unweighed),
-            Scope.of(book.summary, self.weighted, by_hand, self.unweighed),
+            Constraints.of(book.summary, self.weighted, by_hand, self._retyped),
+            Scope.of(book.summary, self.weighted, by_hand, self._retyped),
             weights_by_key(self.joint),
             has_paths(rules),
-            {new: old for old, new in self._renames.items() if new not in book.summary.entities},
+            self._as_mined,
         )
 
     def _unweighed(
@@ -157,6 +165,18 @@ class LayerRules:
         lists = WordLists({name: texts[name] for name in names}, self._tokeniser)
         labels = {kind: vocabulary.of_kind(kind) for kind in _LABEL_KINDS}
         return View(Reader.of(vocabulary, lists, tables), labels)
+
+
+def _as_mined(book: Book, lines: Sequence[Rule], renames: Mapping[str, str]) -> dict[str, str]:
+    """For each new name, the one that the weighted lines know. Two cannot share one."""
+    known: dict[str, str] = {}
+    for old in sorted({*book.summary.entities, *entity_types(lines)} if lines else ()):
+        if (new := renames.get(old, old)) and known.setdefault(new, old) != old:
+            raise PatternnerError(
+                f"{known[new]} and {old} cannot both be called {new}, as the book's relations or "
+                "events tell them apart. Give this --map to `mine`, or to `convert` afterwards."
+            )
+    return {new: old for new, old in known.items() if new != old}
 
 
 def _by_verdict(book: Book, weighted: Sequence[Rule]) -> list[Rule]:

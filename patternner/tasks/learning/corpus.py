@@ -170,7 +170,7 @@ class Corpus:
 
     @cached_property
     def _vectors(self) -> Vectors | None:
-        path = self.analyser.pack / VECTORS
+        path = self.analyser.pack.folder / VECTORS
         return Vectors.load(path) if path.exists() else None
 
 

@@ -1,0 +1,54 @@
+"""The types of entity that the rules of later layers test, and those rules under other names."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from patternner.rules.rule import (
+    ARGUMENTS,
+    HEAD,
+    TAIL,
+    Both,
+    Choice,
+    Not,
+    Pattern,
+    Repeat,
+    Rule,
+    Whole,
+    items_in,
+)
+from patternner.text.vocabulary import Item, without_part
+
+
+def entity_type(item: Item, layer: str) -> str:
+    """Empty if the item tests none. Among arguments, `other:` names a type of event."""
+    if item.kind == "entity":
+        return without_part(item.value)
+    is_typed = item.kind in (HEAD, TAIL) or (item.kind == "other" and layer != ARGUMENTS)
+    return item.value if is_typed else ""
+
+
+def entity_types(rules: Iterable[Rule]) -> set[str]:
+    steps = {(step, rule.layer) for rule in rules for step in rule.steps}
+    return {entity_type(item, layer) for step, layer in steps for item in items_in([step])} - {""}
+
+
+def retyped(rule: Rule, names: Mapping[str, str]) -> Rule:
+    def changed(pattern: Pattern) -> Pattern:
+        match pattern:
+            case Item(kind, Item() as inner):
+                return Item(kind, changed(inner))
+            case Item(kind, value) if (old := entity_type(pattern, rule.layer)) in names:
+                return Item(kind, names[old] + value.removeprefix(old))
+            case Whole("entity", name):
+                return Whole("entity", names.get(name, name))
+            case Not(inner):
+                return Not(changed(inner))
+            case Repeat(inner):
+                return replace(pattern, pattern=changed(inner))
+            case Both(tests):
+                return Both(tuple(map(changed, tests)))
+            case Choice(options):
+                return Choice(tuple(tuple(map(changed, option)) for option in options))
+        return pattern
+
+    return rule._replace(steps=tuple(map(changed, rule.steps)))
