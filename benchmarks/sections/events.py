@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from timeit import timeit
 
 from benchmarks import crf_events
 from benchmarks.corpora.linked import EVENTS
@@ -18,6 +19,7 @@ HEADER = (
     *map(str.capitalize, MEASURES),
     "Characters a second",
     "Against CRFsuite",
+    "On a first pass",
 )
 PLAIN = "CRFsuite"
 
@@ -29,16 +31,20 @@ def report(run: Run) -> Iterator[str]:
     yield (
         "F1. An argument is an event type, a role and a span, from predicted triggers. No system "
         "learns from dev; CRFsuite's variant is chosen on it. Speed is for both stages, from raw "
-        "sentences, with the model loaded."
+        "sentences, with the model loaded. It is the median of three passes over sentences whose "
+        "words have been met; the last column is for the first pass."
     )
     yield table(HEADER, [row for corpus in EVENTS for row in _rows(run, corpus)])
 
 
 def _rows(run: Run, corpus: str) -> Iterator[list[str]]:
-    _, gold = EVENTS[corpus].split(run.data, run.split)
+    train, gold = EVENTS[corpus].split(run.data, run.split)
     texts = [Document(document.text) for document in gold]
     characters = sum(len(document.text) for document in gold)
     systems = dict(_systems(run, corpus))
+    for predict in systems.values():
+        predict([Document(train[0].text)])  # so that compiling is not timed
+    first = {name: timeit(partial(predict, texts), number=1) for name, predict in systems.items()}
     scores = {name: compare(gold, predict(texts)).headlines for name, predict in systems.items()}
     seconds = {name: time_call(partial(predict, texts)) for name, predict in systems.items()}
     for name in systems:
@@ -47,6 +53,7 @@ def _rows(run: Run, corpus: str) -> Iterator[list[str]]:
             *(percent(scores[name][measure].f1) for measure in MEASURES),
             f"{characters / seconds[name]:,.0f}",
             f"{seconds[PLAIN] / seconds[name]:.1f}",
+            f"{first[PLAIN] / first[name]:.1f}",
         ]
 
 

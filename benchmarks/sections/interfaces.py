@@ -1,4 +1,4 @@
-"""Every way in and out, on a small input and a large one, against CRFsuite's fastest form."""
+"""Every format and Python call, on a small and a large input, against CRFsuite's fastest form."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,6 +1,7 @@
 """Typed relations between the entities of one sentence: accuracy, and speed beside CRFsuite."""
 
 from collections.abc import Iterator
+from timeit import timeit
 
 from benchmarks import crf, crf_fast, workload
 from benchmarks.corpora.linked import RELATIONS
@@ -54,8 +55,17 @@ def _speed(run: Run, book: RuleBook) -> Iterator[str]:
     }
     rows = []
     for job, texts in jobs.items():
-        ours = time_call(lambda texts=texts: list(book.pipe(texts)))
-        theirs = time_call(lambda texts=texts: [list(crf_fast.entities(tagger, t)) for t in texts])
-        rows.append([job, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.2f}"])
-    yield "Seconds from raw text in Python, with the conll04 book. CRFsuite finds entities alone."
-    yield table(["Job", "Entities and relations", "CRFsuite", "Ratio"], rows)
+        both = (
+            lambda texts=texts: list(book.pipe(texts)),
+            lambda texts=texts: [list(crf_fast.entities(tagger, text)) for text in texts],
+        )
+        our_first, their_first = (timeit(own, number=1) for own in both)
+        ours, theirs = map(time_call, both)
+        ratios = f"{theirs / ours:.2f}", f"{their_first / our_first:.2f}"
+        rows.append([job, f"{ours:.3f}", f"{theirs:.3f}", *ratios])
+    yield (
+        "Seconds from raw text in Python, with the conll04 book. CRFsuite finds entities alone. "
+        "Each is the median of three passes over text whose words have been met; the last column "
+        "is for the first pass."
+    )
+    yield table(["Job", "Entities and relations", "CRFsuite", "Ratio", "On a first pass"], rows)
