@@ -11,6 +11,7 @@ from patternner.errors import PatternnerError
 from patternner.files import read_text
 from patternner.formats import read
 from patternner.formats.facts import Facts, known_facts
+from patternner.model.reviewed import refuse_stale_verdicts
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
 from patternner.rules.template import Template
@@ -63,6 +64,9 @@ def mine(
     warn_of(grammar.warnings if grammar else ())
     if chosen.renames:
         documents = [document.renamed(chosen.renames) for document in documents]
+    if earlier:
+        types = {entity.type for document in documents for entity in document.entities}
+        refuse_stale_verdicts(earlier.contents, chosen, types)
     materials = Materials(analyser, chosen, lists, grammar)
     pipeline = replace(materials, settings=replace(chosen, joint=False))
     documents = completed(

@@ -202,6 +202,11 @@ class RuleBook:
         """Write the book. It replaces only a book for the same job, whose verdicts it has."""
         if self.grammar or self.renames:
             raise PatternnerError("a grammar or new type names are saved only if given to `mine`.")
+        if self._variant.given_entities and not self.settings.given_entities:
+            raise PatternnerError(
+                "this would lose the rules for entities. Save the whole book, and call "
+                "for_given_entities() after loading it."
+            )
         save_book(self.contents, Path(folder))
 
     def _repr_html_(self) -> str:

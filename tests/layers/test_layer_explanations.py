@@ -158,3 +158,11 @@ def test_annotate_explains_every_layer(run):
     assert (relation["head"]["text"], argument["trigger"]["text"]) == ("Eva", "hired")
     (gap,) = relation["chosen"]["gaps"]
     assert sum(own["weight"] for own in gap["rules"]) == pytest.approx(relation["chosen"]["score"])
+
+
+def test_an_argument_is_not_sought_in_another_sentence():
+    book = hand_made("triggers:\n<Go> 'left' </Go> +9\narguments:\n<Who> 'she' </Who> +9")
+    text = "She sang. Then he left."
+    for span, remark in ((Span(0, 3), inquiry.ELSEWHERE), (Span(4, 14), inquiry.OVER_THE_END)):
+        (own,) = book.explain(text).ask(span, "Who", "arguments", [Span(18, 22)])
+        assert own.remark == remark

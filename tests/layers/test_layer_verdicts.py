@@ -90,6 +90,34 @@ def test_added_rules_find_their_layer_and_hold_after_mining_again(run):
     assert has_planted(book(TEXT)) and book("Tom left.").events
 
 
+@pytest.mark.parametrize(
+    ("rule", "settings", "said"),
+    [
+        ("ARG1:pers of ARG2 => works_for +1", {"renames": {"pers": "P"}}, "the type pers"),
+        ("<org> 'firm' +1", {"renames": {"org": "pers", "pers": "org"}}, "the type org"),
+        ("<org> 'firm' +1", {"renames": {"org": ""}}, "the type org"),
+        ("<org> 'firm' +1", {"given_entities": True}, "entities"),
+    ],
+)
+def test_mining_again_may_not_void_a_verdict(run, rule, settings, said):
+    run(f'rules add "{rule}" --model book')
+    with pytest.raises(patternner.PatternnerError, match=f"is about {said}"):
+        mined("train.jsonl", earlier=patternner.load("book"), **settings)
+
+
+def test_a_verdict_outlives_the_renaming_of_another_type(run):
+    run("rules add \"<org> 'firm' +1\" --model book")
+    earlier = patternner.load("book")
+    book = mined("train.jsonl", max_rules=800, earlier=earlier, renames={"pers": "P"})
+    assert book.contents.verdicts.keys() == earlier.contents.verdicts.keys()
+
+
+def test_a_book_is_not_saved_without_its_rules_for_entities(run):
+    with pytest.raises(patternner.PatternnerError, match="would lose the rules for entities"):
+        patternner.load("book").for_given_entities().save("book")
+    assert patternner.load("book")(TEXT).entities
+
+
 def test_examples_show_the_pair_or_the_trigger(run):
     plant(run)
     run("rules add 'ARG1:org hire ARG2:pers => employs +1' --model book")

@@ -51,7 +51,7 @@ class Claim(NamedTuple):
             if self.layer == RELATIONS:
                 return f"{self.type or 'a relation'} {pair}"
             return f"descriptor {own} of {pair}"
-        of = (f" of {anchor.type} {_quoted(anchor, text)}" for anchor in self.anchors)
+        of = (" of " + f"{own.type} {_quoted(own, text)}".lstrip() for own in self.anchors)
         return f"{'trigger ' * (self.layer == TRIGGERS)}{self.type} {own}{''.join(of)}".strip()
 
 

@@ -32,6 +32,7 @@ TOO_LOW = "It was found, but scores below the minimum."
 UNMARKED = "No rule marks it."
 OFF_TOKENS = "It does not start and end where tokens do."
 OVER_THE_END = "It runs over the end of a sentence."
+ELSEWHERE = "It is not in the sentence of its trigger, or of its pair."
 TAKEN = "It overlaps an entity of the input or of a grammar."
 IN_THE_INPUT = "The input already has something else there."
 NOT_ENTITIES = "Its head or its tail is not among the entities that were found."
@@ -253,7 +254,7 @@ class Inquiry:
         if len(claim.anchors) == 2 and claim.anchors not in self._case.near_pairs:
             return TOO_FAR if self._case.together(*claim.anchors) else APART
         if claim.layer != RELATIONS and not self._case.together(claim, *claim.anchors[-1:]):
-            return OVER_THE_END
+            return ELSEWHERE if self._case.together(claim) else OVER_THE_END
         if claim.layer != ARGUMENTS:
             return ""
         start, end = self._case.positions(claim.anchors[0])
