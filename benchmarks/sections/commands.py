@@ -110,7 +110,7 @@ def _annotate(run: Run, own: Input) -> Sequence[object]:
 
 def _commands(run: Run, book: Path) -> dict[str, Callable[[Input], Sequence[object]]]:
     model, grammar = ("--model", book), ("--grammar", "en")
-    reviewed = shutil.copytree(book, run.scratch / "reviewed")
+    reviewed = shutil.copytree(book, run.scratch / "changed")
     rule = _first_rule(book)
     time_command("rules", "reject", rule, "--model", reviewed)
     scoring = (*model, "--map", "person=PER,place=LOC,organization=ORG")
