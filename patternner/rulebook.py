@@ -19,7 +19,7 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.retyping import entity_types
 from patternner.rules.rule import RELATIONS, Rule
-from patternner.settings import Settings
+from patternner.settings import Settings, renames_in_turn
 from patternner.tasks.annotator import Annotator
 from patternner.tasks.frames.fact_graph import respelled
 from patternner.tasks.plan import Compiler
@@ -192,8 +192,7 @@ class RuleBook:
 
     def renamed(self, types: Mapping[str, str]) -> "RuleBook":
         """The book with other names for its types and its grammars'. The empty name drops one."""
-        earlier = {old: types.get(new, new) for old, new in self.renames.items()}
-        return self._with(renames={**types, **earlier}) if types else self
+        return self._with(renames=renames_in_turn(self.renames, types)) if types else self
 
     def _with(self, **changes: Any) -> "RuleBook":
         return RuleBook(self._book, replace(self._variant, **changes))

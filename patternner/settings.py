@@ -129,3 +129,8 @@ def require_room(budget: int, intercepts: int) -> None:
             f"--max-rules {budget} leaves no room for a rule, since the intercepts of these types "
             f"take {intercepts} weights. Raise it."
         )
+
+
+def renames_in_turn(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
+    """One renaming of types that does what two do, one after the other."""
+    return {**second, **{old: second.get(new, new) for old, new in first.items()}}

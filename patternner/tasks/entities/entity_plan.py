@@ -12,6 +12,7 @@ from patternner.model.book import Book
 from patternner.rules.compile import Level, compile_rules
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import ENTITIES, kinds_in, lists_in
+from patternner.settings import renames_in_turn
 from patternner.tasks.entities.cascade import Cascade
 from patternner.tasks.entities.entity_kernel import BookPart, GrammarPart
 from patternner.text.itemise import Reader
@@ -73,18 +74,16 @@ class EntityRules:
         for grammar in grammars:
             names = set(lists_in(step for rule in grammar.weighted for step in rule.steps))
             lists |= {name: grammar.lists[name] for name in sorted(names - lists.keys())}
-        own_renames = {name: renames.get(to, to) for name, to in book.settings.renames.items()}
+        mined = book.settings.renames
         # The book's rules were mined with the new names; its grammar's weighted lines were not.
-        unlearned = {
-            old: new for old, new in own_renames.items() if old not in book.summary.entities
-        }
-        self._renames = {**renames, **unlearned}
+        unlearned = {old: new for old, new in mined.items() if old not in book.summary.entities}
+        self._renames = renames_in_turn(unlearned, renames)
         steps = (step for rule in (unweighed.weighted if unweighed else ()) for step in rule.steps)
         self._weighs_unweighed = "entity" in kinds_in(steps)
         nothing = Grammar(book.language, [])
         self.lists = WordLists(lists if self.rules else {}, tokeniser)
         self.cascades = (
-            Cascade(book.grammar or nothing, tokeniser, None, {**renames, **own_renames}),
+            Cascade(book.grammar or nothing, tokeniser, None, renames_in_turn(mined, renames)),
             Cascade(unweighed or nothing, tokeniser, book.classes, renames),
         )
         self._learned = [renames.get(name, name) for name in book.summary.entities]

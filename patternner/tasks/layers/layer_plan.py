@@ -30,6 +30,7 @@ from patternner.rules.rule import (
     items_in,
     lists_in,
 )
+from patternner.settings import renames_in_turn
 from patternner.tasks.layers.signatures import Constraints, Scope
 from patternner.text.itemise import Reader
 from patternner.text.lexicon import TableBuilder
@@ -108,9 +109,9 @@ class LayerRules:
         self.unweighed = [rule for grammar in self._grammars for rule in grammar.later]
         self._as_mined = _as_mined(book, lines, renames) if renames else {}
         # All rules see the entities under one set of names, so the grammars' take the book's.
-        own = {old: renames.get(to, to) for old, to in book.settings.renames.items()}
+        output = renames_in_turn(book.settings.renames, renames)
         names = {old: self._as_mined.get(old, old) for old in entity_types(self.unweighed)}
-        names |= {old: self._as_mined.get(to, to) for old, to in {**renames, **own}.items() if to}
+        names |= {old: self._as_mined.get(to, to) for old, to in output.items() if to}
         self._retyped = [retyped(rule, names) for rule in self.unweighed]
         self.compiled, self._locator = compile_rules(self.weighted), Locator(self._retyped)
 
