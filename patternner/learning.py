@@ -11,7 +11,7 @@ from patternner.errors import PatternnerError
 from patternner.files import read_text
 from patternner.formats import read
 from patternner.formats.facts import Facts, known_facts
-from patternner.model.reviewed import refuse_stale_verdicts
+from patternner.model.carrying import refuse_stale_verdicts
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import read_grammar
 from patternner.rules.template import Template

@@ -6,7 +6,7 @@ from functools import partial
 
 from patternner.document import Document
 from patternner.model.book import Book
-from patternner.model.reviewed import carried_over
+from patternner.model.carrying import carried_over
 from patternner.rules.rule import (
     JOINT,
     RELATIONS,
