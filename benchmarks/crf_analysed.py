@@ -8,11 +8,11 @@ from pathlib import Path
 from benchmarks import crf
 from patternner import Document, Entity
 from patternner.document import outermost
+from patternner.kernels.tagger import TAGS
 from patternner.text import chinese
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.batch import Batch
 from patternner.text.classes import ClassTable
-from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Vocabulary
 
 

@@ -16,9 +16,9 @@ import pycrfsuite
 from benchmarks import crf, crf_analysed
 from patternner import compare
 from patternner.document import Argument, Document, Entity, Event, Span, Tokens
-from patternner.engine.ragged import ints
 from patternner.formats.tags import parse_tag, spans
 from patternner.formats.tokenised import Tokenised
+from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
 
 THRESHOLDS = (None, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1)

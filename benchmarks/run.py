@@ -11,9 +11,9 @@ from benchmarks import crf_analysed
 from benchmarks.corpora.catalogue import CORPORA, Split
 from benchmarks.output import progress
 from patternner import Document, Settings, compare, mine
-from patternner.model.book import Book
+from patternner.book.contents import Book
+from patternner.learn.corpus import Corpus, Materials
 from patternner.scoring import Report
-from patternner.tasks.learning.corpus import Corpus, Materials
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.wordlists import pack_lists

@@ -13,9 +13,10 @@ from math import inf
 import numpy as np
 
 from patternner import Document, read
-from patternner.mining.search import Ladder, Thresholds, frequent_rules
-from patternner.model.paper import hierarchy
-from patternner.tasks.frames.gold import lesson
+from patternner.kernels.frequent_rules import Ladder
+from patternner.layers.gold import lesson
+from patternner.learn.paper.method import hierarchy
+from patternner.learn.paper.search import Thresholds, frequent_rules
 from patternner.text.analysis import Analyser
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from mlxtend.frequent_patterns import fpgrowth
 
-from patternner.engine.automaton import NO_STEP
-from patternner.mining.search import NO_MARK, Found, Ladder
+from patternner.kernels.automaton import NO_STEP
+from patternner.kernels.frequent_rules import NO_MARK, Ladder
+from patternner.learn.paper.search import Found
 
 Placed = tuple[str, int, int]
 """`token`, `close` or `open`; how far into the window; and which item or marker."""

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from patternner.document import Span as Span
     from patternner.errors import InputError as InputError
     from patternner.errors import PatternnerError as PatternnerError
-    from patternner.folds import held_out_predictions as held_out_predictions
     from patternner.formats import read as read
     from patternner.formats import write as write
-    from patternner.learning import evaluate as evaluate
-    from patternner.learning import mine as mine
-    from patternner.reviewing import Review as Review
+    from patternner.learn.api import evaluate as evaluate
+    from patternner.learn.api import mine as mine
+    from patternner.learn.folds import held_out_predictions as held_out_predictions
+    from patternner.review.verdicts import Review as Review
     from patternner.rulebook import RuleBook as RuleBook
     from patternner.rulebook import load as load
     from patternner.rulebook import load_grammar as load_grammar
@@ -31,9 +31,9 @@ _MODULES = {
     "document": ("Argument", "Document", "Entity", "Event", "Relation", "Span"),
     "errors": ("InputError", "PatternnerError"),
     "formats": ("read", "write"),
-    "folds": ("held_out_predictions",),
-    "learning": ("evaluate", "mine"),
-    "reviewing": ("Review",),
+    "learn.folds": ("held_out_predictions",),
+    "learn.api": ("evaluate", "mine"),
+    "review.verdicts": ("Review",),
     "rulebook": ("RuleBook", "load", "load_grammar"),
     "scoring": ("compare",),
     "settings": ("Settings",),

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from patternner.book.contents import Book
+from patternner.book.variant import Variant
 from patternner.document import Document
-from patternner.folds import cross_validate
-from patternner.model.book import Book
+from patternner.learn.folds import cross_validate
+from patternner.review.fill_gaps import Filler, best_fillers
 from patternner.rulebook import RuleBook
 from patternner.rules.grammar import Grammar
 from patternner.rules.spell import spell_rule
 from patternner.scoring import COSTS, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
 from patternner.settings import Progress, silently
-from patternner.tasks.inspecting.fill_gaps import Filler, best_fillers
-from patternner.tasks.variant import Variant
 
 HALVES = ("grammar", "mined")
 

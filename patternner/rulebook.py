@@ -7,31 +7,31 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from patternner.book.annotator import Annotator
+from patternner.book.contents import Book, Summary
+from patternner.book.layout import by_usefulness
+from patternner.book.lookup import foreign_types
+from patternner.book.manifest import MANIFEST
+from patternner.book.plan import Compiler
+from patternner.book.saving import save_book
+from patternner.book.stored import StoredBook
+from patternner.book.variant import Variant
 from patternner.document import Document
 from patternner.errors import PatternnerError
+from patternner.files.resources import BOOKS, PACKS
 from patternner.formats.facts import Facts, known_facts
-from patternner.model.book import Book, Summary
-from patternner.model.layout import by_usefulness
-from patternner.model.lookup import foreign_types
-from patternner.model.manifest import MANIFEST
-from patternner.model.saving import save_book
-from patternner.resources import BOOKS, PACKS
+from patternner.layers.paths.fact_graph import respelled
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.retyping import entity_types
 from patternner.rules.rule import RELATIONS, Rule
 from patternner.settings import Settings, renames_in_turn
-from patternner.tasks.annotator import Annotator
-from patternner.tasks.frames.fact_graph import respelled
-from patternner.tasks.plan import Compiler
-from patternner.tasks.stored_book import StoredBook
-from patternner.tasks.variant import Variant
 from patternner.text.language import language_code, language_warning
 from patternner.text.pack import Pack
 
 if TYPE_CHECKING:
-    from patternner.tasks.explaining.explain import Account
-    from patternner.tasks.explaining.explainer import Explainer
+    from patternner.explain.explain import Account
+    from patternner.explain.explainer import Explainer
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
 BATCH_CHARACTERS = 1_000_000
@@ -117,13 +117,13 @@ class RuleBook:
 
     @cached_property
     def explainer(self) -> "Explainer":
-        from patternner.tasks.explaining.explainer import Explainer
+        from patternner.explain.explainer import Explainer
 
         return Explainer(self.annotator, self._compiler)
 
     def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
         """Annotate one text, and keep what is needed to say why."""
-        from patternner.tasks.explaining.explain import Account
+        from patternner.explain.explain import Account
 
         document = Document(text) if isinstance(text, str) else text
         return Account(self.explainer, self._checked([document])[0], min_score)
@@ -150,7 +150,7 @@ class RuleBook:
             raise TypeError("pipe takes many texts. For one, call the book: book(text)")
         documents = (Document(text) if isinstance(text, str) else text for text in texts)
         if jobs > 1 or on_error:
-            from patternner.piping import piped
+            from patternner.runs.pipe import piped
 
             yield from piped(
                 self, map(self._checked, batches(documents)), min_score, jobs, on_error

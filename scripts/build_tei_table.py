@@ -17,7 +17,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from patternner.resources import TEI_TABLE
+from patternner.files.resources import TEI_TABLE
 
 RNG = "{http://relaxng.org/ns/structure/1.0}"
 TEI = "http://www.tei-c.org/ns/1.0"

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.cluster import KMeans
 
-from patternner.resources import PACKS
+from patternner.files.resources import PACKS
 from patternner.text.pack import VECTORS
 from patternner.text.vectors import Vectors
 

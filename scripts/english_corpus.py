@@ -13,8 +13,8 @@ import conllu
 
 from patternner import Document, Entity, read
 from patternner.document import Tokens
-from patternner.engine.ragged import ints, offsets_of
-from patternner.resources import SAMPLE
+from patternner.files.resources import SAMPLE
+from patternner.kernels.ragged import ints, offsets_of
 
 TYPES = {"PER": "pers", "LOC": "loc", "ORG": "org"}
 # One document in this many comes again in lower case, so that the book copes with speech.

@@ -11,18 +11,19 @@ import conllu
 import numpy as np
 
 from patternner.document import Document, Tokens
-from patternner.engine.automaton import Slots, index, trie
-from patternner.engine.decode import Lattice
-from patternner.engine.items import word_items
-from patternner.engine.match import match
-from patternner.engine.ragged import group, ints, offsets_of
-from patternner.engine.score import BEFORE, weights
-from patternner.engine.train import Examples, Regime, train_pass, untrained
-from patternner.engine.windows import possible, window_patterns
-from patternner.resources import PACKS
+from patternner.files.resources import PACKS
+from patternner.kernels.automaton import Slots, index, trie
+from patternner.kernels.decode import Lattice
+from patternner.kernels.items import word_items
+from patternner.kernels.match import match
+from patternner.kernels.ragged import group, ints, offsets_of
+from patternner.kernels.score import BEFORE, weights
+from patternner.kernels.tagger import TAGS
+from patternner.kernels.train import Examples, Regime, train_pass, untrained
+from patternner.rules.windows import possible, window_patterns
 from patternner.text.batch import Batch, Splitter
 from patternner.text.pack import TAGGER, Conventions, Pack
-from patternner.text.tagger import KINDS, TAGS, Tagger
+from patternner.text.tagger import KINDS, Tagger
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.resources import SAMPLE
-from patternner.tasks import stored_book
+from patternner.book import stored as stored_book
+from patternner.files.resources import SAMPLE
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,9 +2,9 @@
 
 import re
 
+from patternner.book.contents import MINED, Book, Summary
 from patternner.document import Document, Entity
 from patternner.formats import inline
-from patternner.model.book import MINED, Book, Summary
 from patternner.rulebook import RuleBook
 from patternner.rules.parse import parse_rules
 from patternner.settings import Settings

@@ -6,8 +6,8 @@ from types import ModuleType
 
 import pytest
 
-from patternner import cache
-from patternner.engine.kernel import kernel
+from patternner.files import cache
+from patternner.kernels.kernel import kernel
 
 
 @pytest.fixture
@@ -53,14 +53,14 @@ def test_a_folder_that_cannot_be_written_gives_one_warning(home):
 
 CALLER = """
 from patternner.callee import inner
-from patternner.engine.kernel import kernel
+from patternner.kernels.kernel import kernel
 
 @kernel
 def outer():
     return inner()
 """
 CALLEE = """
-from patternner.engine.kernel import kernel
+from patternner.kernels.kernel import kernel
 
 @kernel
 def inner():

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
+from patternner.book.folder import replace_files
 from patternner.errors import InputError, PatternnerError
-from patternner.files import decode, draft_folder, read_text, replacing
-from patternner.model.folder import replace_files
+from patternner.files.atomic import decode, draft_folder, read_text, replacing
 
 FRENCH = "Zoé a quitté Besançon — “déjà” ?\r\nÇa coûte 5 €.\r\n"
 CHINESE = "王小明昨天去了北京，在那里见到了他的老朋友。"

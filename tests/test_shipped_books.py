@@ -4,7 +4,7 @@ import pytest
 
 import patternner
 from patternner.cli import main
-from patternner.resources import BOOKS
+from patternner.files.resources import BOOKS
 from tests.examples import markup, tagged
 
 EXAMPLES = {

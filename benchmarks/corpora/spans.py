@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from patternner.document import Entity, Tokens
-from patternner.engine.ragged import ints
+from patternner.kernels.ragged import ints
 
 
 def trimmed(text: str, start: int, end: int, name: str) -> Entity:

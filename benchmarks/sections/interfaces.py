@@ -16,9 +16,9 @@ from benchmarks.timing import time_command, time_module
 from patternner.adapters.nltk import Chunker, from_trees, to_trees
 from patternner.adapters.sklearn import EntityTagger
 from patternner.adapters.spacy import EntityComponent
+from patternner.files.resources import GRAMMARS
 from patternner.formats import FORMATS
 from patternner.formats.table import named
-from patternner.resources import GRAMMARS
 
 SMALL, LARGE = 1_000, 200_000
 

@@ -11,12 +11,10 @@ from benchmarks.corpora.linked import RELATIONS
 from benchmarks.output import percent, progress, table
 from benchmarks.run import Run
 from patternner import Document, Entity, Relation, RuleBook, compare, mine
-from patternner.engine.beam import NONE, WIDTH, best_parts
-from patternner.model.book import Book
-from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT, weights_by_key
-from patternner.rules.rule import Rule
-from patternner.tasks.joint.find_jointly import JointSearch, Problem
-from patternner.tasks.learning.mine_joint import (
+from patternner.book.contents import Book
+from patternner.kernels.joint_beam import NONE, WIDTH, best_parts
+from patternner.layers.joint.search import JointSearch, Problem
+from patternner.learn.joint import (
     MOST_LINES,
     Fold,
     Regime,
@@ -24,6 +22,8 @@ from patternner.tasks.learning.mine_joint import (
     joint_lines,
     searched,
 )
+from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT, weights_by_key
+from patternner.rules.rule import Rule
 
 SEEDS = 5
 # Each trained system tries these, and keeps the one that is best on dev over all the seeds.

@@ -18,16 +18,16 @@ from benchmarks.output import progress, table
 from benchmarks.run import Run
 from benchmarks.timing import time_call
 from patternner import RuleBook
-from patternner.engine.automaton import Slots, index
-from patternner.engine.items import derive
-from patternner.engine.match import match
-from patternner.engine.ragged import ints
+from patternner.kernels.automaton import Slots, index
+from patternner.kernels.items import derive
+from patternner.kernels.match import match
+from patternner.kernels.ragged import ints
+from patternner.kernels.tagger import TAGS
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import Both, Pattern
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.itemise import itemise
-from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.wordlists import WordLists
 

@@ -11,9 +11,9 @@ from benchmarks.output import percent, progress, table
 from benchmarks.run import Run
 from patternner import Document, mine
 from patternner.formats.facts import Fact
-from patternner.tasks.frames.fact_graph import FactGraph, facts_of
-from patternner.tasks.frames.pairs import Line
-from patternner.tasks.frames.paths import Paths
+from patternner.layers.paths.fact_graph import FactGraph, facts_of
+from patternner.layers.paths.items import Paths
+from patternner.layers.relations.pairs import Line
 from patternner.text.analysis import Analyser
 
 SPLITS = {"culotta": "Released split", "culotta-apart": "Connected people apart"}

@@ -11,14 +11,14 @@ from nltk.chunk import ChunkParserI
 from nltk.tree import Tree
 
 from patternner.document import Document, Entity, Tokens, nesting_levels
-from patternner.engine.ragged import ints, offsets_of
 from patternner.formats.joining import join, positions
 from patternner.formats.notes import Kind
 from patternner.formats.tokenised import Tokenised
+from patternner.kernels.ragged import ints, offsets_of
+from patternner.kernels.tagger import TAGS
 from patternner.rulebook import RuleBook
 from patternner.text.analysis import Analyser
 from patternner.text.language import language_code
-from patternner.text.tagger import TAGS
 
 Leaf = str | tuple[str, str]
 """A word, alone or with its tag."""

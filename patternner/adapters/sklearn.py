@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from patternner.adapters.archive import unzipped, zipped
 from patternner.document import Document, Entity
-from patternner.learning import mine
+from patternner.learn.api import mine
 from patternner.scoring import compare
 from patternner.settings import Settings
 

@@ -10,7 +10,7 @@ app = typer.Typer(rich_markup_mode=None)
 @app.callback(invoke_without_command=True)
 def show(context: typer.Context) -> None:
     """Show where compiled books and kernels are kept, or clear them."""
-    from patternner import cache
+    from patternner.files import cache
 
     if not context.invoked_subcommand:
         sizes = [path.stat().st_size for path in cache.entries()]
@@ -20,7 +20,7 @@ def show(context: typer.Context) -> None:
 @app.command()
 def clear() -> None:
     """Delete them all, and with them the names that compiled books quote."""
-    from patternner import cache
+    from patternner.files import cache
 
     print(safe(f"Deleted {_amount(cache.clear())}, from {cache.folder()}."))
 

@@ -34,7 +34,7 @@ def check(
     Name a corpus's train and test parts as two paths to see what they share.
     A grammar's examples are run. Name a corpus with it to see its dead and shadowed rules.
     """
-    from patternner.model.manifest import MANIFEST
+    from patternner.book.manifest import MANIFEST
 
     books = [p.parent if p.suffix == ".rules" else p for p in paths if p.exists()]
     books = [folder for folder in books if (folder / MANIFEST).exists()]
@@ -66,13 +66,13 @@ def _is_grammar(path: Path) -> bool:
 def _check_grammar(
     paths: list[Path], corpus: list[Path], model: Path | None, reader: Reader
 ) -> None:
-    from patternner.rulebook import batches
-    from patternner.rules.grammar_files import declared_language, read_grammar
-    from patternner.tasks.inspecting.check_grammar import (
+    from patternner.review.check_grammar import (
         failed_examples,
         idle_later_rules,
         idle_rules,
     )
+    from patternner.rulebook import batches
+    from patternner.rules.grammar_files import declared_language, read_grammar
 
     book = open_book(model, reader.language, paths) if model else None
     reader.language = book.language if book else reader.language or declared_language(paths)
@@ -122,7 +122,7 @@ class _Listing(Reader):
 
 
 def _check_corpus(paths: list[Path], reader: _Listing) -> None:
-    from patternner.tasks.inspecting.check_corpus import CorpusCheck
+    from patternner.review.check_corpus import CorpusCheck
 
     found, parts = CorpusCheck(reader.note), set(paths)
     for document in reader.documents(paths, go_on=True):

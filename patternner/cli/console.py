@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from patternner.files.terminal import safe as safe
 from patternner.settings import Progress
-from patternner.terminal import safe as safe
 
 
 def say(message: str) -> None:

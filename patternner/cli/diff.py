@@ -14,7 +14,7 @@ from patternner.cli.inputs import Reader, open_book
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
-    from patternner.tasks.inspecting.diff import ClaimChange, ListChange, RuleChange
+    from patternner.review.diff import ClaimChange, ListChange, RuleChange
 
 T = TypeVar("T")
 
@@ -33,10 +33,10 @@ def diff(
     columns: options.Columns = None,
 ) -> None:
     """Compare two books: their rules and word lists, and what they find in a text."""
-    from patternner.model.book import CUES
+    from patternner.book.contents import CUES
+    from patternner.review.diff import claim_changes, list_changes, rule_changes
     from patternner.rules.rule import ENTITIES, LAYERS
     from patternner.scoring import compare
-    from patternner.tasks.inspecting.diff import claim_changes, list_changes, rule_changes
 
     paths = [paths[0], model, *paths[1:]] if model else paths
     if len(paths) < 2:
@@ -90,7 +90,7 @@ def _print(
 
 
 def _rule_line(change: "RuleChange") -> str:
-    from patternner.model.listing import section_note
+    from patternner.book.listing import section_note
     from patternner.rules.spell import spell_rule
 
     weights = " → ".join(f"{weight:+.3f}" for weight in change.weights if weight is not None)
@@ -114,8 +114,8 @@ def _list_record(change: "ListChange") -> dict[str, Any]:
 
 
 def _claim_line(change: "ClaimChange") -> str:
+    from patternner.review.usage import quote_claims
     from patternner.rules.rule import RELATIONS
-    from patternner.tasks.inspecting.usage import quote_claims
 
     judged = {True: "right  ", False: "wrong  ", None: ""}[change.right]
     claim = change.claim
@@ -132,7 +132,7 @@ def _rule_record(change: "RuleChange") -> dict[str, Any]:
 
 
 def _record(change: "ClaimChange") -> dict[str, Any]:
-    from patternner.render.reasons import claim_record
+    from patternner.explain.json import claim_record
 
     kind, document, claim, right = change
     record = claim_record(claim, document.text)

@@ -72,7 +72,7 @@ def evaluate(
     """
     from patternner import coupling
     from patternner.cli.scores import Scored, print_scores
-    from patternner.folds import held_out_predictions
+    from patternner.learn.folds import held_out_predictions
     from patternner.scoring import compare
 
     is_coupled = bool(grammars and (model or folds is not None))

@@ -44,10 +44,10 @@ def explain(
     as_json: options.AsJson = False,
 ) -> None:
     """Say why each entity, relation and event of a text was found, or why another was not."""
-    from patternner.cli.reasons import print_explanations
     from patternner.document import Document
+    from patternner.explain.json import Records
+    from patternner.explain.terminal import print_explanations
     from patternner.formats.inline import parse_inline
-    from patternner.render.reasons import Records
     from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS
 
     if (type_ and why_not is None and not pair) or (trigger and why_not is None):

@@ -137,7 +137,7 @@ def open_book(
     renames: Mapping[str, str] | None = None,
 ) -> "RuleBook":
     """The named book, with any grammars; or the grammars alone; or the book that ships."""
-    from patternner.resources import BOOKS
+    from patternner.files.resources import BOOKS
     from patternner.rulebook import load, load_grammar, shipped_languages
     from patternner.text.language import language_code
 

@@ -14,13 +14,13 @@ from patternner.cli.console import count, say, stages
 from patternner.cli.inputs import Reader, stated_language, type_map, warn_of_idle_renames
 from patternner.cli.outcome import report_outcomes
 from patternner.errors import PatternnerError
-from patternner.resources import SAMPLE
+from patternner.files.resources import SAMPLE
 from patternner.settings import Settings
 
 if TYPE_CHECKING:
-    from patternner.model.book import Book
-    from patternner.model.entry_verdicts import EntryVerdict
-    from patternner.model.verdicts import Verdict
+    from patternner.book.contents import Book
+    from patternner.book.entry_verdicts import EntryVerdict
+    from patternner.book.verdicts import Verdict
     from patternner.rulebook import RuleBook
 
 _ENTRY = re.compile(r"^[^#\r\n]", re.MULTILINE)
@@ -72,12 +72,12 @@ def mine(
         cutoff=cutoff,
         renames=type_map(renames),
     )
-    from patternner import learning
+    from patternner.book.overwriting import replaceable_book
+    from patternner.book.saving import save_book
     from patternner.formats import refuse_overwriting
-    from patternner.model.overwriting import replaceable_book
-    from patternner.model.saving import save_book
+    from patternner.layers.gold import NO_ANNOTATION
+    from patternner.learn import api as learning
     from patternner.rulebook import RuleBook, warn_of
-    from patternner.tasks.frames.gold import NO_ANNOTATION
 
     if not corpus:
         say("No corpus was named, so this mines the sample: short English fiction, model-labelled.")
@@ -133,7 +133,7 @@ def book_name(corpus: Path) -> str:
 
 
 def _report(book: "RuleBook", out: Path) -> None:
-    from patternner.model.manifest import FACTS
+    from patternner.book.manifest import FACTS
 
     summary, settings = book.summary, book.contents.settings
     say(
@@ -161,7 +161,7 @@ def _report(book: "RuleBook", out: Path) -> None:
 
 
 def _report_rules(book: "Book", out: Path) -> None:
-    from patternner.model.book import CUES, NAMES, RULE_FILES
+    from patternner.book.contents import CUES, NAMES, RULE_FILES
 
     summary, settings = book.summary, book.settings
     found = (
@@ -182,7 +182,7 @@ def _report_rules(book: "Book", out: Path) -> None:
 
 
 def _report_lists(book: "Book") -> None:
-    from patternner.model.list_files import NAME_LISTS, split_lists
+    from patternner.book.list_files import NAME_LISTS, split_lists
     from patternner.text.learned_lists import is_learned
     from patternner.text.pack import LISTS
 

@@ -4,20 +4,20 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from patternner.book.listing import Entry
+from patternner.book.verdicts import Verdicts
 from patternner.cli.console import count, safe
-from patternner.cli.reasons import named
 from patternner.document import Document
-from patternner.model.listing import Entry
-from patternner.model.verdicts import Verdicts
-from patternner.render.reasons import claim_record, entity_record
+from patternner.explain.claims import Claim
+from patternner.explain.json import claim_record, entity_record
+from patternner.explain.terminal import named
+from patternner.review.blame import Blame, blame
+from patternner.review.usage import quote_claims
 from patternner.rulebook import RuleBook
 from patternner.rules.rule import LAYERS, RELATIONS
 from patternner.rules.spell import spell_rule
 from patternner.scoring import Report
 from patternner.scoring.inconsistency import Inconsistency, inconsistencies
-from patternner.tasks.explaining.claims import Claim
-from patternner.tasks.inspecting.blame import Blame, blame
-from patternner.tasks.inspecting.usage import quote_claims
 
 MOST_CAUSES, MOST_EXAMPLES, MOST_DOUBTS = 15, 3, 15
 

@@ -33,7 +33,7 @@ def output_format(name: str) -> "Format":
 
 def format_name(to: str | None, out: Path | None) -> str | None:
     """The one that --to gives, or else the one that the name of --out promises."""
-    from patternner.files import plain_name
+    from patternner.files.atomic import plain_name
     from patternner.formats.table import named, promised_by
 
     if to or not out or out.is_dir():

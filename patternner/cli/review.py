@@ -34,9 +34,9 @@ def review(
         raise PatternnerError("the page needs a server. Run: pip install 'patternner[review]'")
     import webbrowser
 
-    from patternner.review.desk import Desk
-    from patternner.review.server import serve
-    from patternner.reviewing import Review
+    from patternner.review.page.server import serve
+    from patternner.review.page.session import Desk
+    from patternner.review.verdicts import Review
     from patternner.rulebook import warn_of
 
     with stages() as stage:

@@ -21,11 +21,11 @@ from patternner.cli.selection import (
     Word,
     surveyed,
 )
-from patternner.terminal import safe_json
+from patternner.files.terminal import safe_json
 
 if TYPE_CHECKING:
-    from patternner.model.listing import Entry
-    from patternner.tasks.inspecting.usage import Survey
+    from patternner.book.listing import Entry
+    from patternner.review.usage import Survey
 
 app = Typer(help="Read a rule book, and give verdicts on its rules.", no_args_is_help=True)
 
@@ -50,8 +50,8 @@ def list_rules(
     as_json: options.AsJson = False,
 ) -> None:
     """List the rules, then the cues, the most useful first."""
-    from patternner.model.listing import entries
-    from patternner.model.verdicts import ACCEPT, PIN, REJECT
+    from patternner.book.listing import entries
+    from patternner.book.verdicts import ACCEPT, PIN, REJECT
 
     book = open_book(model, language).contents
     wanted = [*(kinds or ()), *[""] * unreviewed] or ["", ACCEPT, PIN]
@@ -95,8 +95,8 @@ def show(
 
     Given a word class or a word list, this lists its words.
     """
-    from patternner.model.listing import Entry, known_rules, plain_id
-    from patternner.model.lookup import grammar_rule, members
+    from patternner.book.listing import Entry, known_rules, plain_id
+    from patternner.book.lookup import grammar_rule, members
     from patternner.rules.spell import spell_rule
 
     book = open_book(model, language).contents
@@ -121,7 +121,7 @@ app.command()(diff.diff)
 
 
 def _line(entry: "Entry") -> str:
-    from patternner.model.listing import section_note
+    from patternner.book.listing import section_note
     from patternner.rules.spell import spell_rule
 
     rule = entry.rule

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from patternner import coupling
 from patternner.cli.console import print_table, safe
+from patternner.review.fill_gaps import Filler
 from patternner.scoring import Matches, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
 from patternner.scoring.matches import TypedMatches
-from patternner.tasks.inspecting.fill_gaps import Filler
 
 _MATCHES = ("gold", "found", "right", "precision", "recall", "F1")
 _FAULTS = ("insertions", "deletions", "type", "extent", "both")

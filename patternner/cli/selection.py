@@ -9,9 +9,9 @@ from typer import Argument, Option
 from patternner.cli.inputs import Reader
 
 if TYPE_CHECKING:
-    from patternner.model.book import Book
+    from patternner.book.contents import Book
+    from patternner.review.usage import Survey
     from patternner.rules.rule import Rule
-    from patternner.tasks.inspecting.usage import Survey
 
 Layer = Annotated[
     str | None,
@@ -46,7 +46,7 @@ def surveyed(
 ) -> "Survey | None":
     if not corpus:
         return None
-    from patternner.tasks.inspecting.usage import survey
+    from patternner.review.usage import survey
 
     reader = Reader(format, encoding, columns, book.language)
     result = survey(book, rules, reader.documents(corpus), examples)

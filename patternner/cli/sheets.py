@@ -53,11 +53,11 @@ def export(
 
     It quotes no text unless you name a corpus or give --names.
     """
+    from patternner.book.listing import entries, for_export
     from patternner.formats import refuse_overwriting
     from patternner.formats.writing import output_stream
-    from patternner.importing import refuse_losing_verdicts
-    from patternner.model.listing import entries, for_export
-    from patternner.render import report, sheets
+    from patternner.review import report, sheets
+    from patternner.review.sheet_import import refuse_losing_verdicts
 
     to = (to or (out.suffix[1:] if out else "") or "csv").lower()
     if to not in _FORMATS:
@@ -96,7 +96,7 @@ def import_verdicts(
     encoding: options.Encoding = None,
 ) -> None:
     """Take the verdicts and notes from a spreadsheet."""
-    from patternner.importing import read_sheet
+    from patternner.review.sheet_import import read_sheet
 
     review = open_review(model)
     decisions, ignored = read_sheet(review, sheet, encoding)

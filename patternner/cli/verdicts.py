@@ -9,7 +9,7 @@ from typer import Argument, Option
 from patternner.cli.console import say
 
 if TYPE_CHECKING:
-    from patternner.reviewing import Review
+    from patternner.review.verdicts import Review
 
 Model = Annotated[Path, Option("--model", metavar="DIR", help="The rule book under review.")]
 Ids = Annotated[list[str], Argument(metavar="ID", help="As `rules list` shows them.")]
@@ -34,7 +34,7 @@ def reject(ids: Ids, model: Model, note: Note = None) -> None:
 
 def withdraw(ids: Ids, model: Model) -> None:
     """Take back the verdicts on some rules."""
-    from patternner.model.listing import plain_id
+    from patternner.book.listing import plain_id
 
     review = open_review(model)
     review.decide(dict.fromkeys(ids, (None, None)))
@@ -51,7 +51,7 @@ def edit(
     note: Note = None,
 ) -> None:
     """Put another rule in a rule's place, or pin its weight."""
-    from patternner.model.listing import plain_id
+    from patternner.book.listing import plain_id
 
     review = open_review(model)
     _report(review, dict.fromkeys([plain_id(key), review.edit(key, text, note=note)]))
@@ -79,7 +79,7 @@ def add(
 
 
 def open_review(model: Path) -> "Review":
-    from patternner.reviewing import Review
+    from patternner.review.verdicts import Review
     from patternner.rulebook import warn_of
 
     review = Review(model)
@@ -88,7 +88,7 @@ def open_review(model: Path) -> "Review":
 
 
 def _report(review: "Review", ids: Iterable[str]) -> None:
-    from patternner.model.listing import Entry, find_rule, section_note
+    from patternner.book.listing import Entry, find_rule, section_note
     from patternner.rules.spell import spell_rule
 
     rules = review.rules

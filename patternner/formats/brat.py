@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.document import Argument, Document, Entity, Event, Relation, Span
-from patternner.files import is_compressed, open_bytes, plain_name, reading
+from patternner.files.atomic import is_compressed, open_bytes, plain_name, reading
 from patternner.formats.brat_schema import restored, stored
 from patternner.formats.notes import Kind
 from patternner.formats.offsets import Claim, Offsets, check_entities, trim

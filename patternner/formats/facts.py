@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.errors import PatternnerError
-from patternner.files import open_bytes, reading
+from patternner.files.atomic import open_bytes, reading
 from patternner.formats.cells import Row, all_rows, row_bytes, split_rows, unguarded
 from patternner.formats.notes import Report
 from patternner.formats.source import Options, Source
-from patternner.normalising import normalised
+from patternner.formats.unicode import normalised
 
 _HEADINGS = (
     re.compile(r"head|subject|source|from|(?:arg|entity|e)[ _]?1|sujet|sujeito|主体|头实体"),

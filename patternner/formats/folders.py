@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import Failure
-from patternner.files import draft_folder
+from patternner.files.atomic import draft_folder
+from patternner.files.overwrite import put_in_place
 from patternner.formats.clerk import Clerk
 from patternner.formats.notes import Remark
-from patternner.overwrite import put_in_place
 
 LEDGER = ".patternner-files"
 

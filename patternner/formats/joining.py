@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from patternner.normalising import normalised
+from patternner.formats.unicode import normalised
 
 # Han, kana, and their punctuation. Korean is written with spaces.
 _CJK = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")

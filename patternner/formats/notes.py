@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from patternner.document import Entity
-from patternner.terminal import safe
+from patternner.files.terminal import safe
 
 Kind: TypeAlias = Literal["read", "skip", "repair", "doubt", "loss", "omission"]
 """How a file was read; why one was not; what was put right; what looks like a slip but was left

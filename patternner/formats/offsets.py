@@ -10,9 +10,9 @@ import numpy as np
 from patternner.document import Entity, Span, nesting_levels
 from patternner.formats.notes import describe
 from patternner.formats.source import Source
+from patternner.formats.unicode import normalised
 from patternner.formats.utf16 import Utf16
 from patternner.formats.word_edges import is_inside_word
-from patternner.normalising import normalised
 
 _SEARCH_RADIUS = 100
 

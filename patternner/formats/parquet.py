@@ -12,7 +12,7 @@ import orjson
 
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
-from patternner.files import is_compressed
+from patternner.files.atomic import is_compressed
 from patternner.formats import huggingface, numbers
 from patternner.formats.extras import imported
 from patternner.formats.records import Record, each_document, id_key

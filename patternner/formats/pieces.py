@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from patternner.document import Document
 from patternner.errors import InputError
-from patternner.files import is_compressed
+from patternner.files.atomic import is_compressed
 from patternner.formats import parquet
 from patternner.formats.notes import Note
 from patternner.formats.reading import File, accepted, opened, read_file

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import InputError
-from patternner.files import decode, is_stream, open_bytes, plain_name, reading
+from patternner.files.atomic import decode, is_stream, open_bytes, plain_name, reading
 from patternner.formats.brat import half
 from patternner.formats.ids import Ids, temporary_database
 from patternner.formats.limits import excess

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from patternner.decoding import Decoded, Undecodable, decoded
 from patternner.errors import InputError, PatternnerError
-from patternner.files import is_compressed, plain_name
+from patternner.files.atomic import is_compressed, plain_name
+from patternner.files.decoding import Decoded, Undecodable, decoded
 from patternner.formats import limits
 from patternner.formats.notes import Kind, Note, Report
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files import plain_name
+from patternner.files.atomic import plain_name
 from patternner.formats import (
     bioc,
     brat,

@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files import (
+from patternner.files.atomic import (
     is_compressed,
     is_stream,
     plain_name,
@@ -19,12 +19,12 @@ from patternner.files import (
     replacing,
     writing,
 )
+from patternner.files.terminal import guarded
 from patternner.formats import xml
 from patternner.formats.brat import half
 from patternner.formats.clerk import Clerk, OnError
 from patternner.formats.notes import Report
 from patternner.formats.table import Format, named, writable
-from patternner.terminal import guarded
 
 _BRAT_HALVES = (".txt", ".ann")
 

@@ -10,7 +10,7 @@ from patternner.render.markup import Html, Palette, element
 from patternner.rules.rule import Rule
 
 if TYPE_CHECKING:
-    from patternner.tasks.explaining.explain import Account
+    from patternner.explain.explain import Account
 
 # A notebook stores its output, and grows slow with much of it.
 MOST_CHARACTERS, MOST_EXPLANATIONS, MOST_RULES = 20_000, 30, 20
@@ -24,7 +24,7 @@ def show(value: "Document | Account") -> Html:
 
 def _account(account: "Account") -> Html:
     """The text, then each thing that was found, which unfolds into its explanation."""
-    from patternner.render.html_explanation import claim_html, explanation_html
+    from patternner.explain.html import claim_html, explanation_html
 
     text, claims = account.document.text, account.claims
     folded = (

@@ -1,1 +1,1 @@
-"""The local page on which a linguist reviews a rule book."""
+"""Inspecting a book and giving verdicts on it: concordances, mistakes, sheets and the web page."""

@@ -6,9 +6,9 @@ from itertools import chain, product
 
 import numpy as np
 
-from patternner.engine.decode import Lattice, Spans
-from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
+from patternner.kernels.decode import Lattice, Spans
+from patternner.kernels.ragged import ints
 from patternner.rules.rule import FIRST, OUTSIDE, GapClass, Marker
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import NO_STEP, SKIP_STEP, Slots, index
-from patternner.engine.decode import Lattice
-from patternner.engine.items import Clauses
-from patternner.engine.nesting import Decoder
-from patternner.engine.ragged import ints
-from patternner.engine.score import AFTER, BEFORE, Scorer, Weights, weights
-from patternner.engine.skipping import SkipTrie, skip_trie
 from patternner.errors import InputError, PatternnerError
+from patternner.kernels.automaton import NO_STEP, SKIP_STEP, Slots, index
+from patternner.kernels.decode import Lattice
+from patternner.kernels.items import Clauses
+from patternner.kernels.nesting import Decoder
+from patternner.kernels.ragged import ints
+from patternner.kernels.score import AFTER, BEFORE, Scorer, Weights, weights
+from patternner.kernels.skipping import SkipTrie, skip_trie
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan, Succession
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder

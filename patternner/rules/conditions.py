@@ -7,9 +7,9 @@ from math import prod
 
 import numpy as np
 
-from patternner.engine.items import ANY, Clauses
-from patternner.engine.ragged import from_rows, group, ints
 from patternner.errors import PatternnerError
+from patternner.kernels.items import ANY, Clauses
+from patternner.kernels.ragged import from_rows, group, ints
 from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Whole, one_word
 from patternner.text.simplified import simplified
 from patternner.text.vocabulary import Item, Vocabulary

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from patternner.errors import GrammarError, InputError, PatternnerError
-from patternner.files import read_text, reading
+from patternner.files.atomic import read_text, reading
+from patternner.files.resources import GRAMMARS
 from patternner.formats.source import split_lines
-from patternner.resources import GRAMMARS
 from patternner.rules.conditions import Conditions
-from patternner.rules.doubts import doubts, unmatchable_entries
 from patternner.rules.examples import read_example
 from patternner.rules.grammar import Grammar, Pass
+from patternner.rules.grammar_warnings import doubts, unmatchable_entries
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.lint import contested_lists, unknown_names
 from patternner.rules.parse import RuleParser, heading

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from patternner.engine.automaton import NO_STEP, ROOT, SKIP_STEP, Graph, repeated, trie
 from patternner.errors import PatternnerError
+from patternner.kernels.automaton import NO_STEP, ROOT, SKIP_STEP, Graph, repeated, trie
 from patternner.rules.rule import SKIP, Choice, Pattern, Repeat, Whole, is_test
 
 MOST_STATES = 5_000

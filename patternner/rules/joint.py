@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from patternner.kernels.tagger import TAGS
 from patternner.rules.rule import JOINT, Rule
 from patternner.rules.scanner import NAME, Scanner, did_you_mean
 from patternner.text.spelling import fold, normal
-from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import Item
 
 Key = tuple[str, ...]

@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from patternner.errors import InputError
 from patternner.formats.source import split_lines
+from patternner.kernels import findings
+from patternner.kernels.chunks import CHUNKS
+from patternner.kernels.context import DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import arguments_of, key_of
 from patternner.rules.paths import edges_of
@@ -29,10 +32,7 @@ from patternner.rules.rule import (
 )
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import spell
-from patternner.text import findings
-from patternner.text.chunks import CHUNKS
 from patternner.text.classes import ClassTable
-from patternner.text.context import DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.text.vocabulary import Item, without_part
 from patternner.text.words import CASES, NUMBER_KINDS, STANDINGS
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.automaton import Automaton, Slots, index
-from patternner.engine.items import Clauses, Items, derive
-from patternner.engine.match import Firings, match
-from patternner.engine.ragged import ints
 from patternner.errors import InputError, PatternnerError
+from patternner.kernels.automaton import Automaton, Slots, index
+from patternner.kernels.items import Clauses, Items, derive
+from patternner.kernels.match import Firings, match
+from patternner.kernels.ragged import ints
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import Mark, Rule

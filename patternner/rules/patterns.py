@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import regex
 
+from patternner.kernels.context import RELATIVES
+from patternner.kernels.tagger import TAGS
 from patternner.rules.paths import PATH_FORM, parse_path
 from patternner.rules.rule import (
     ANCHORS,
@@ -25,10 +27,8 @@ from patternner.rules.rule import (
 from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
 from patternner.text.cells import is_column
-from patternner.text.context import RELATIVES
 from patternner.text.itemise import ITEM_KINDS
 from patternner.text.spelling import fold, has_letter, normal
-from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import END, PARTS, START, Item
 
 DEEPEST_NESTING = 40

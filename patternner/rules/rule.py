@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from patternner.text import findings
+from patternner.kernels import findings
 from patternner.text.vocabulary import ANY, PARTS, Item, without_part
 
 ENTITIES, RELATIONS, DESCRIPTORS, TRIGGERS, ARGUMENTS = LAYERS = (

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from patternner.kernels.tagger import TAGS
 from patternner.rules.rule import (
     ANCHORS,
     ENTITIES,
@@ -23,7 +24,6 @@ from patternner.rules.rule import (
     Rule,
     Whole,
 )
-from patternner.text.tagger import TAGS
 from patternner.text.vocabulary import PARTS, Item, without_part
 
 WORD = r"\w[\w\u0300-\u036f'’.\-]*"

@@ -9,23 +9,23 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from patternner import cache
 from patternner.document import Document
 from patternner.errors import Failure, InputError, PatternnerError
+from patternner.files import cache
+from patternner.files.resources import BOOKS
 from patternner.formats.clerk import Clerk
 from patternner.formats.conll import with_columns
 from patternner.formats.facts import Fact
 from patternner.formats.notes import Note
 from patternner.formats.pieces import Parsed, Part, Reading, parsed
 from patternner.formats.table import named
-from patternner.resources import BOOKS
 from patternner.runs.tally import Tally
-from patternner.workers import left_out, salvaged
+from patternner.runs.workers import left_out, salvaged
 
 if TYPE_CHECKING:
-    from patternner.model.verdicts import Verdicts
+    from patternner.book.verdicts import Verdicts
+    from patternner.explain.explain import Account
     from patternner.rulebook import RuleBook
-    from patternner.tasks.explaining.explain import Account
 
 Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
 """For a book with these verdicts, what gives an annotated document with its explanations."""
@@ -152,7 +152,7 @@ class Job:
         splitter = book.annotator.analyser.splitter
         found = splitter.with_tokens(found, cut=tokens == "cut")
         if recipe.probabilities:
-            from patternner.tasks.entities.tag_probabilities import tag_probabilities
+            from patternner.layers.entities.tag_probabilities import tag_probabilities
 
             shares = tag_probabilities(book.annotator.entities, given, found)
             return list(map(with_columns, found, repeat(book.settings.columns), shares))

@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from patternner.cache import code_digest
-from patternner.files import writing
+from patternner.files.atomic import writing
+from patternner.files.cache import code_digest
 from patternner.runs.job import Described
 
 _SUFFIX = ".runs"

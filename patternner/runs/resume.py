@@ -14,13 +14,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from patternner import cache
 from patternner.errors import EarlierOutputKept, Failure, PatternnerError
-from patternner.files import plain_name, target_of, writing
+from patternner.files import cache
+from patternner.files.atomic import plain_name, target_of, writing
+from patternner.files.overwrite import put_in_place
 from patternner.formats.brat import half
 from patternner.formats.pieces import Reading
 from patternner.formats.reading import File
-from patternner.overwrite import put_in_place
 from patternner.runs.job import Recipe
 from patternner.runs.tally import Tally
 

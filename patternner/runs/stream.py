@@ -12,7 +12,7 @@ from typing import BinaryIO, NamedTuple
 
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
-from patternner.files import is_compressed, is_stream
+from patternner.files.atomic import is_compressed, is_stream
 from patternner.formats import jsonl
 from patternner.formats.clerk import Clerk
 from patternner.formats.ids import Ids, temporary_database
@@ -24,7 +24,7 @@ from patternner.formats.writing import output_stream, write
 from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
 from patternner.runs.resume import Journal, fingerprint, journalled
 from patternner.runs.tally import Tally
-from patternner.workers import Pool, WorkerDied, salvaged
+from patternner.runs.workers import Pool, WorkerDied, salvaged
 
 
 class Listener(NamedTuple):

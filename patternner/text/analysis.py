@@ -8,15 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from patternner.document import Document
-from patternner.engine.ragged import ints
 from patternner.errors import PatternnerError
+from patternner.kernels.context import Layout, caseless_positions
+from patternner.kernels.ragged import ints
+from patternner.kernels.tagger import TAGS
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
-from patternner.text.casing import Respeller, caseless_positions
+from patternner.text.casing import Respeller
 from patternner.text.cells import given_cells
-from patternner.text.context import Layout
 from patternner.text.pack import TAGGER, Pack
-from patternner.text.tagger import TAGS, Tagger
+from patternner.text.tagger import Tagger
 from patternner.text.words import Words
 
 

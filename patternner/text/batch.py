@@ -10,16 +10,17 @@ import numpy as np
 import regex
 
 from patternner.document import Document, Entity, Tokens
-from patternner.engine.decode import Spans
-from patternner.engine.kernel import kernel
-from patternner.engine.ragged import ints
 from patternner.formats.word_edges import with_whole_words
+from patternner.kernels.decode import Spans
+from patternner.kernels.outline import WIDTH
+from patternner.kernels.ragged import ints
+from patternner.kernels.sentences import sentence_starts
+from patternner.kernels.tokens import with_edges
 from patternner.text.edits import Edit, EditedText
 from patternner.text.markup import find_edits, may_have_markup
 from patternner.text.memo import Memo
-from patternner.text.outline import WIDTH, outline
+from patternner.text.outline import outline
 from patternner.text.pack import Conventions
-from patternner.text.sentences import sentence_starts
 from patternner.text.spelling import code_points, cut_out, normal, numbered
 from patternner.text.tokens import Tokeniser, spans_of
 
@@ -128,7 +129,7 @@ class Splitter:
         if around_entities:
             depth = np.searchsorted(np.sort(opens), ends[:-1])
             begins[1:] &= depth <= np.searchsorted(np.sort(closes), starts[1:], side="right")
-        table, edges = _with_edges(starts, ends, words, begins, len(text))
+        table, edges = with_edges(starts, ends, words, begins, len(text))
         forms = spellings if plain.text.isascii() else list(map(normal, spellings))
         starts, ends, words = table[0], table[1], table[2]
         language = self.tokeniser.language
@@ -191,28 +192,6 @@ class Splitter:
     def _spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         plain = EditedText(text, find_edits(text, self.tokeniser.language))
         return plain.to_original(*self.tokeniser.spans(plain.text, code_points(plain.text)))
-
-
-@kernel
-def _with_edges(
-    starts: np.ndarray, ends: np.ndarray, words: np.ndarray, begins: np.ndarray, length: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """(3, positions): the start, the end and the word of each. And the positions of the edges."""
-    count = 1
-    for token in range(len(begins)):
-        count += begins[token]
-    table, edges = np.empty((3, len(words) + count), np.int32), np.empty(count, np.int32)
-    count = 0
-    for token in range(len(words) + 1):
-        if token == len(words) or begins[token]:
-            edges[count], start = token + count, starts[token] if token < len(words) else length
-            table[0, token + count], table[1, token + count] = start, start
-            table[2, token + count] = 0
-            count += 1
-        if token < len(words):
-            table[0, token + count], table[1, token + count] = starts[token], ends[token]
-            table[2, token + count] = words[token]
-    return table, edges
 
 
 def _with_markup(document: Document, tokens: Tokens) -> Tokens:

@@ -11,16 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from patternner.engine.kernel import kernel
-from patternner.text.context import MIXED_CASE, Layout, sentence_cases
+from patternner.kernels.context import MIXED_CASE, Layout, sentence_cases
 from patternner.text.dictionary import dictionary, has_dictionary
 from patternner.text.learned_lists import entries_of, is_learned
-from patternner.text.outline import CAPITALISED, HAS_LOWER, TRAITS
 from patternner.text.spelling import fold, has_letter
 
 USUAL_SPELLING = "usual_spelling"
-FEWEST_WORDS = 3
-"""A shorter line may be a code or a label, which is read as it stands."""
 ORDINARY_TEXT = 0.6
 """The share of a corpus's words that must stand in sentences of mixed case."""
 
@@ -34,20 +30,6 @@ def spellings_in(lists: Mapping[str, str]) -> dict[str, str] | None:
 def spellings_of(entries: Iterable[str]) -> dict[str, str]:
     """By their lower case. Of two, the first holds."""
     return {fold(entry): entry for entry in reversed(list(entries))}
-
-
-@kernel
-def caseless_positions(layout: Layout) -> np.ndarray:
-    """Those of the tokens whose sentence says nothing of their case."""
-    cases, edges = sentence_cases(layout), layout.edges
-    positions, count = np.empty(len(cases), np.int32), 0
-    for sentence in range(len(edges) - 1):
-        first, past, words = edges[sentence] + 1, edges[sentence + 1], 0
-        for position in range(first, past if cases[first] != MIXED_CASE else 0):
-            positions[count + position - first] = position
-            words += layout.outlines[layout.words[position], TRAITS] & (CAPITALISED | HAS_LOWER) > 0
-        count += (past - first) * (words >= FEWEST_WORDS)
-    return positions[:count]
 
 
 class Respeller:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.ragged import ints, offsets_of
+from patternner.kernels.outline import IN_RUN, JOINS_RUN, KEY, TRAITS
+from patternner.kernels.ragged import ints, offsets_of
 from patternner.text.batch import Batch
 from patternner.text.edits import Edit, EditedText
-from patternner.text.outline import IN_RUN, JOINS_RUN, KEY, TRAITS
 from patternner.text.simplified import simplified
 
 _LINE_END = re.compile(r"[\r\n]")

@@ -7,8 +7,8 @@ import simplemma
 from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from patternner.cache import key, remembered
-from patternner.packing import Shelved
+from patternner.files.cache import key, remembered
+from patternner.files.packing import Shelved
 from patternner.text.spelling import fold, has_letter
 
 # The lemmatiser's time grows faster than a word's length, and no dictionary has longer words.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.ragged import ints
+from patternner.kernels.ragged import ints
 
 
 class Edit(NamedTuple):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from patternner.kernels.context import DISTANCE
+from patternner.kernels.lines import REACH
 from patternner.text.batch import Batch
-from patternner.text.context import DISTANCE
-from patternner.text.lines import REACH
 from patternner.text.markup import LONGEST_EMPHASIS
 
 # Near a cut, markup may lack its other half, and a line the lines that show it to be wrapped.

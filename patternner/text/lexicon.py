@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.items import ANY, END, START
-from patternner.engine.kernel import subkernel
-from patternner.engine.ragged import Ragged
+from patternner.kernels.itemise import NEXT_WORD, Share
+from patternner.kernels.items import ANY, END, START
 from patternner.text import chinese
 from patternner.text.casing import spellings_in
 from patternner.text.cells import is_column
@@ -25,14 +24,6 @@ from patternner.text.words import AFFIX_KINDS, DESCRIBED, Word, affix, describer
 
 _KINDS = (*DESCRIBED, *AFFIX_KINDS, "regex", *TABLE_KINDS, *(f"word.{k}" for k in TABLE_KINDS))
 _CELL = Struct("i").pack
-_NEXT_WORD = -1
-
-
-class Share(NamedTuple):
-    """The numbers that stand for one vocabulary's items."""
-
-    first: int
-    past: int
 
 
 class Tables(NamedTuple):
@@ -84,7 +75,7 @@ class TableBuilder:
 
         affixes = {kind: sorted(lengths) for kind, lengths in self._affixes.items()}
         table = (list(classes.kinds), classes.rows) if classes else None
-        edge = _CELL(_NEXT_WORD) + for_each(START, END)
+        edge = _CELL(NEXT_WORD) + for_each(START, END)
         learned = dict.fromkeys(filter(knows_words, lists.values()), b"")
         learned |= {text: cells for text, cells in self._learned.items() if cells}
         by_unit = {unit: [text for text in learned if unit_of(text) == unit] for unit in UNITS}
@@ -93,7 +84,7 @@ class TableBuilder:
             for unit, texts in by_unit.items()
             if any(learned[text] for text in texts)
         }
-        token = _CELL(_NEXT_WORD) + for_each(ANY)
+        token = _CELL(NEXT_WORD) + for_each(ANY)
         return Tables(self._items, affixes, token, table, tables, spellings_in(lists), {"": edge})
 
 
@@ -163,16 +154,3 @@ class Lexicon:
 def _simplified(table: Mapping[str, bytes]) -> dict[str, bytes]:
     groups = by_compared(table, "zh").items()
     return {spelling: b"".join(map(table.__getitem__, written)) for spelling, written in groups}
-
-
-@subkernel
-def share_of(listed: np.ndarray, share: Share, word_count: int) -> Ragged:
-    """One vocabulary's items of each word, from those that a lexicon listed."""
-    offsets, values = np.zeros(word_count + 1, np.int64), np.empty(len(listed), np.int32)
-    word = count = 0
-    for number in listed:
-        word += number == _NEXT_WORD
-        values[count] = number - share.first
-        count += (share.first <= number) & (number < share.past)
-        offsets[word] = count
-    return Ragged(offsets, values[:count])

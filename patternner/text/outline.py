@@ -3,21 +3,32 @@
 import re
 from struct import Struct
 
+from patternner.kernels.outline import (
+    ABBREVIATION,
+    BRACKET,
+    BULLET,
+    CAPITALISED,
+    CLOSER,
+    COLON,
+    CONTINUER,
+    COUNTER,
+    FIGURES,
+    HAS_LOWER,
+    IN_RUN,
+    IS_WORD,
+    JOINS_RUN,
+    LOWER_WORD,
+    OTHER,
+    QUOTE,
+    SHORT_DATE,
+    SHOWS_CASE,
+    STAMP,
+    STARTER,
+    STOP,
+    WIDE_STOP,
+    WIDTH,
+)
 from patternner.text.spelling import fold, long_shape, normal
-
-ROLE, TRAITS, KEY, WIDTH = range(4)
-"""The columns. Words have the same KEY if they are the same in lower case."""
-
-STOP, WIDE_STOP, ABBREVIATION, CLOSER, QUOTE, CONTINUER, STARTER, OTHER = range(8)
-"""The roles in ending or starting a sentence."""
-
-CAPITALISED, HAS_LOWER, SHOWS_CASE, IN_RUN, JOINS_RUN, BRACKET = (1 << bit for bit in range(6))
-"""The traits. A word that is IN_RUN goes on with the run before it only if it JOINS_RUN."""
-IS_WORD, LOWER_WORD, BULLET, COUNTER, COLON, STAMP = (1 << bit for bit in range(16, 22))
-"""The traits that show a line's layout. A COUNTER can number an item, and a STAMP is a date or a
-time in figures, as the lines of a log start with."""
-FIGURES, SHORT_DATE = 1 << 22, 1 << 23
-"""The word starts with a digit; it is one of the pack's short months and weekdays."""
 
 _SIGNS = {**dict.fromkeys("-–—*+•◦‣⁃·▪■□●○►➢✓☐☑|\uf0b7", BULLET), **dict.fromkeys(":：", COLON)}
 _COUNTER = re.compile(r"\d{1,3}(\.\d\d?){0,3}|[a-z]|[ivx]{2,4}|[IVX]{2,4}")

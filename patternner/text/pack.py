@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from patternner.errors import InputError
-from patternner.files import decode, reading
-from patternner.resources import PACKS
+from patternner.files.atomic import decode, reading
+from patternner.files.resources import PACKS
 from patternner.text.spelling import fold, normal
 
 CONVENTIONS, TAGGER, VECTORS, LISTS = "language.toml", "tagger.npz", "vectors.npz", "lists"

@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from patternner.normalising import normalised
+from patternner.formats.unicode import normalised
 
 # Apostrophes, hyphens and fi have several spellings, and some characters only guide typesetting.
 _PLAIN = {

@@ -6,36 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from patternner.engine.items import word_items
-from patternner.engine.kernel import kernel
-from patternner.engine.ragged import Ragged, ints
-from patternner.engine.score import Weights, near_scores
 from patternner.errors import InputError
-from patternner.formats.tagsets import UNIVERSAL
+from patternner.kernels.ragged import Ragged, ints
+from patternner.kernels.score import Weights
+from patternner.kernels.tagger import best_tags
 from patternner.text.pack import TAGGER, Pack
 from patternner.text.vocabulary import Item, Vocabulary, item_rows
 from patternner.text.words import Words
 
-TAGS = UNIVERSAL
 KINDS = ("form", "lower", "lemma", "shape", "is", "ending")
-_TAG_COUNT = len(TAGS)
-
-
-@kernel
-def best_tags(
-    weights: Weights, edges: np.ndarray, words: np.ndarray, of_word: Ragged
-) -> np.ndarray:
-    """A token's tag is scored at the gap before it."""
-    items = word_items(edges, words, of_word)
-    scores = near_scores(np.zeros(_TAG_COUNT, np.float32), weights, items)
-    tags = np.empty(len(words), np.int32)
-    for position in range(len(words)):
-        best, highest = 0, scores[position, 0]
-        for tag in range(1, _TAG_COUNT):
-            best = tag if scores[position, tag] > highest else best
-            highest = max(highest, scores[position, tag])
-        tags[position] = best if words[position] else -1
-    return tags
 
 
 class Tagger:

@@ -8,12 +8,10 @@ from itertools import chain
 import numpy as np
 import regex
 
-from patternner.engine.kernel import kernel
+from patternner.kernels.tokens import align
 from patternner.text.memo import Memo
 from patternner.text.pack import Conventions
 from patternner.text.spelling import code_points
-
-_SPACE = ord(" ")
 
 # Scripts written without spaces have a token per character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
@@ -90,20 +88,5 @@ def _is_plain(run: str) -> bool:
 
 def spans_of(tokens: Sequence[str], codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The starts and ends of a text's tokens."""
-    spans = _align(code_points(" ".join(tokens)), codes, len(tokens))
+    spans = align(code_points(" ".join(tokens)), codes, len(tokens))
     return spans[0], spans[1]
-
-
-@kernel
-def _align(spaced: np.ndarray, codes: np.ndarray, count: int) -> np.ndarray:
-    """What lies between tokens never starts one, so each is at its first character's next place."""
-    spans = np.empty((2, count), np.int32)
-    at = offset = 0
-    for token in range(count):
-        while codes[offset] != spaced[at]:
-            offset += 1
-        spans[0, token] = offset
-        while at < len(spaced) and spaced[at] != _SPACE:
-            at, offset = at + 1, offset + 1
-        spans[1, token], at = offset, at + 1
-    return spans

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patternner.engine.ragged import Ragged, offsets_of
+from patternner.kernels.ragged import Ragged, offsets_of
 
 
 class Item(NamedTuple):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.engine.ragged import ints
+from patternner.kernels.outline import CAPITALISED, TRAITS
+from patternner.kernels.ragged import ints
 from patternner.text import chinese
 from patternner.text.batch import Batch
 from patternner.text.cells import Cells, cell_columns
 from patternner.text.dictionary import dictionary, lemmatiser
 from patternner.text.expressions import Expressions
-from patternner.text.outline import CAPITALISED, TRAITS
 from patternner.text.simplified import COMPARED_KINDS, by_compared, compared
 from patternner.text.spelling import collapse, fold, has_letter, long_shape, normal
 from patternner.text.vocabulary import Vocabulary

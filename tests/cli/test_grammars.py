@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from patternner.resources import BOOKS, GRAMMARS, SAMPLE
+from patternner.files.resources import BOOKS, GRAMMARS, SAMPLE
 
 TOWNS = 'language en\n<loc> ("Oslo" | "Lima") </loc>\n'
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from patternner import cache
+from patternner.files import cache
 from tests.examples import contents
 
 HOSTILE = "Mia Dunn \x1b]0;title\x07 \x9b2J \u202egnp.exe \u2066x"

@@ -1,8 +1,8 @@
 import pytest
 
 import patternner
+from patternner.book.contents import NAMES
 from patternner.document import Document
-from patternner.model.book import NAMES
 from patternner.rules.spell import spell_rule
 from tests.examples import hand_made
 from tests.layers.stories import FIRMS, PEOPLE, deals, filled, happenings, mined, story

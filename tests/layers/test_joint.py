@@ -9,12 +9,12 @@ import pytest
 
 import patternner
 from patternner import Document, Entity, PatternnerError, Relation, Review, Settings
-from patternner.model.book import Book, Summary
+from patternner.book.contents import Book, Summary
+from patternner.explain import contests
 from patternner.rulebook import RuleBook
 from patternner.rules.joint import FEATURES, key_of
 from patternner.rules.parse import parse_rules
 from patternner.rules.spell import rule_id, spell_line
-from patternner.tasks.explaining import contests
 from patternner.text.pack import Pack
 from tests.examples import tagged
 from tests.layers.conftest import story

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 
 from patternner import Relation, Span
-from patternner.tasks.explaining import inquiry
-from patternner.tasks.explaining.claims import Claim
+from patternner.explain import inquiry
+from patternner.explain.claims import Claim
 from tests.examples import hand_made, tagged
 
 PAIR = tagged("<pers>Ada</pers> of <org>Acme</org>")

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.review.desk import Desk
-from patternner.review.server import create_app
+from patternner.review.concordance import Concordance
+from patternner.review.page.server import create_app
+from patternner.review.page.session import Desk
 from patternner.rules.describe import describe
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
 from patternner.rules.spell import spell_rule
-from patternner.tasks.inspecting.concordance import Concordance
 from tests.layers.stories import mined
 from tests.verdicts.helpers import listed, read_rows, write_rows
 
@@ -181,7 +181,7 @@ def test_every_layer_comes_from_the_cache_as_from_the_rules(book, small_folder, 
     wanted = list(patternner.RuleBook(book.contents).pipe(texts))
     assert any(own.relations for own in wanted) and any(own.events for own in wanted)
     book("")
-    monkeypatch.setattr("patternner.tasks.stored_book.with_rules", None)
+    monkeypatch.setattr("patternner.book.stored.with_rules", None)
     assert list(patternner.load(small_folder / "book").pipe(texts)) == wanted
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import patternner
-from patternner.engine.ragged import from_rows, ints
-from patternner.mining import pair_patterns
-from patternner.mining.pair_patterns import PairMatcher, Step, narrowed, widened
+from patternner.kernels.ragged import from_rows, ints
+from patternner.learn.pairs import patterns as pair_patterns
+from patternner.learn.pairs.patterns import PairMatcher, Step, narrowed, widened
+from patternner.review.concordance import Concordance
 from patternner.rules.rule import lists_in
-from patternner.tasks.inspecting.concordance import Concordance
 from tests.layers.stories import mined, staff, story, triples
 
 TESTS = 4

@@ -12,13 +12,13 @@ from scipy.sparse import csc_array
 import patternner
 from patternner import PatternnerError
 from patternner.formats.facts import Fact, facts_text, read_facts
-from patternner.mining.paths import conjunctions
+from patternner.layers.paths import fact_graph
+from patternner.layers.paths.fact_graph import FactGraph
+from patternner.learn.pairs.paths import conjunctions
 from patternner.rules.lint import unknown_relations
 from patternner.rules.parse import parse_rules
 from patternner.rules.paths import Edge, edges_of, path_item
 from patternner.rules.spell import spell_rule
-from patternner.tasks.frames import fact_graph
-from patternner.tasks.frames.fact_graph import FactGraph
 from tests.examples import markup
 from tests.layers.stories import story
 from tests.verdicts.helpers import listed

@@ -7,13 +7,13 @@ import pytest
 from scipy.special import softmax
 
 import patternner
+from patternner.book.contents import NAMES
 from patternner.cli import main
 from patternner.document import Document, Entity, Relation
 from patternner.errors import PatternnerError
-from patternner.model.book import NAMES
+from patternner.layers.relations.pairs import MOST_BETWEEN
+from patternner.learn import joint as mine_joint
 from patternner.rules.spell import spell_rule
-from patternner.tasks.frames.pairs import MOST_BETWEEN
-from patternner.tasks.learning import mine_joint
 from tests.examples import contents, hand_made
 from tests.layers.stories import mined, staff, story, triples
 

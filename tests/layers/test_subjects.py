@@ -5,8 +5,8 @@ import random
 import pytest
 
 import patternner
-from patternner.tasks.frames.pairs import FURTHEST, Line, are_apart
-from patternner.tasks.frames.subjects import WAYS, learn_subjects
+from patternner.layers.relations.pairs import FURTHEST, Line, are_apart
+from patternner.layers.relations.subjects import WAYS, learn_subjects
 from patternner.text.analysis import Analyser
 from tests.layers.stories import PEOPLE, PLACES, filled, staff, story
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.model.listing import entries
+from patternner.book.listing import entries
 
 pytestmark = pytest.mark.filterwarnings("ignore:this book was mined with")
 FOLDER, SECOND = (Path(__file__).parent / f"format-{number}" for number in (1, 2))

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import patternner
-from patternner.review.desk import Desk
-from patternner.review.server import create_app
+from patternner.review.page.server import create_app
+from patternner.review.page.session import Desk
 from tests.examples import STAFF, tagged
 
 HOSTILE = '<script>document.title = "run"</script> <img src=x onerror=alert(1)>'

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from patternner.document import Span
+from patternner.review.concordance import Concordance
 from patternner.rules.locate import Locator
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import lists_in
-from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.analysis import Analyser
 from patternner.text.itemise import itemise
 from patternner.text.wordlists import WordLists

@@ -5,9 +5,9 @@ from threading import Event
 import pytest
 
 from patternner import Document, PatternnerError, Review
-from patternner.review.desk import Desk
-from patternner.review.scorer import Scorer
-from patternner.review.server import create_app, serve
+from patternner.review.page.scorer import Scorer
+from patternner.review.page.server import create_app, serve
+from patternner.review.page.session import Desk
 from patternner.rules.spell import spell_rule
 
 

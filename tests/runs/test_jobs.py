@@ -10,7 +10,7 @@ from patternner.formats.pieces import Reading
 from patternner.formats.table import named
 from patternner.runs.job import Recipe
 from patternner.runs.stream import Listener, started
-from patternner.workers import Pool
+from patternner.runs.workers import Pool
 from tests.jobs import Fragile, die
 
 

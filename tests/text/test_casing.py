@@ -4,7 +4,7 @@ import pytest
 
 import patternner
 from patternner import Document
-from patternner.resources import SAMPLE
+from patternner.files.resources import SAMPLE
 from patternner.text.analysis import Analyser
 from patternner.text.casing import spellings_of, usual_spellings
 

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from patternner.document import Document
-from patternner.engine.decode import Spans
-from patternner.engine.ragged import ints
+from patternner.kernels.context import DISTANCE
+from patternner.kernels.decode import Spans
+from patternner.kernels.findings import NOTHING, VOTERS, evidence_from_findings
+from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
-from patternner.text.context import DISTANCE
-from patternner.text.findings import NOTHING, VOTERS, evidence_from_findings, wanted_items
+from patternner.text.findings import wanted_items
 from patternner.text.vocabulary import Vocabulary
 
 TYPES = ["loc", "pers"]

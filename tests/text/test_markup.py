@@ -8,8 +8,8 @@ import pytest
 
 import patternner
 from patternner.document import Document
-from patternner.normalising import normalised
-from patternner.tasks.entities import find_entities
+from patternner.formats.unicode import normalised
+from patternner.layers.entities import find as find_entities
 from patternner.text.analysis import Analyser
 from patternner.text.edits import Edit, EditedText
 from tests.examples import tagged

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from patternner.document import Document, Tokens
-from patternner.engine.ragged import ints
+from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
 from patternner.text.spelling import code_points, numbered
 from tests.examples import tagged

@@ -4,8 +4,8 @@ import pytest
 
 import patternner
 from patternner.document import Document
+from patternner.layers.entities.cascade import Cascade
 from patternner.rules.grammar_files import read_grammar
-from patternner.tasks.entities.cascade import Cascade
 from patternner.text.analysis import Analyser
 from tests.examples import markup
 

@@ -8,8 +8,8 @@ import pytest
 
 import patternner
 from patternner.cli import main
-from patternner.resources import PACKS, SAMPLE
-from patternner.tasks.learning.corpus import Corpus
+from patternner.files.resources import PACKS, SAMPLE
+from patternner.learn.corpus import Corpus
 from patternner.text.pack import VECTORS
 from patternner.text.vectors import Vectors
 from tests.cli.conftest import Ran

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import patternner
-from patternner.engine.decode import Spans
-from patternner.engine.ragged import ints
-from patternner.tasks.explaining.claims import Claim
+from patternner.explain.claims import Claim
+from patternner.kernels.decode import Spans
+from patternner.kernels.ragged import ints
 from tests.examples import hand_made, tagged
 
 WORDS = ["Ada", "Quill", "Oslo", "Bank", "of", "in", "the", "Monday", "3", "euros", "mayor"]

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner import learning
+from patternner.book import folder as store
+from patternner.book.manifest import Manifest
 from patternner.errors import PatternnerError
-from patternner.model import folder as store
-from patternner.model.manifest import Manifest
+from patternner.learn import api as learning
 from tests.examples import STAFF, contents, tagged
 from tests.verdicts.helpers import MINE_AGAIN, listed
 
@@ -58,7 +58,7 @@ def test_a_book_that_lost_a_file_is_refused_by_every_command(
 
 
 def test_the_loss_of_most_lines_is_not_taken_for_verdicts(run, book, monkeypatch):
-    monkeypatch.setattr("patternner.model.damage.MANY_LINES", 5)
+    monkeypatch.setattr("patternner.book.damage.MANY_LINES", 5)
     lines = (book / "mined.rules").read_text("utf-8").splitlines(keepends=True)
     (book / "mined.rules").write_text("".join([*lines[:12], "<loc> the -3\n"]), "utf-8")
     assert "has lost" in run("check book", status=2).err

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import patternner
+from patternner.book.edits import unsealed
 from patternner.errors import PatternnerError
-from patternner.model.edits import unsealed
+from patternner.review.concordance import Concordance
 from patternner.rules.spell import rule_id
-from patternner.tasks.inspecting.concordance import Concordance
 from patternner.text.vocabulary import Item
 from tests.examples import STAFF, contents, tagged
 from tests.verdicts.helpers import MINE_AGAIN, listed, read_rows, write_rows

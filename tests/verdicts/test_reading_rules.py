@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 import patternner
+from patternner.review.blame import UNKNOWN_TYPE, blame
+from patternner.review.concordance import Concordance
 from patternner.rules.describe import describe
 from patternner.rules.parse import parse_rules
 from patternner.scoring.inconsistency import inconsistencies
-from patternner.tasks.inspecting.blame import UNKNOWN_TYPE, blame
-from patternner.tasks.inspecting.concordance import Concordance
 from tests.examples import hand_made, tagged
 from tests.verdicts.helpers import listed
 

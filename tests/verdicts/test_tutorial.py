@@ -5,7 +5,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from patternner.resources import SAMPLE
+from patternner.files.resources import SAMPLE
 from tests.verdicts.helpers import read_rows, write_rows
 
 TUTORIAL = Path(__file__).parents[2] / "docs/tutorial.md"

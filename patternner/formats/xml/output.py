@@ -9,7 +9,7 @@ from pathlib import Path
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files import plain_name, reading, replacing
+from patternner.files.atomic import plain_name, reading, replacing
 from patternner.formats.clerk import Clerk
 from patternner.formats.folders import file_name, output_folder
 from patternner.formats.notes import Remark

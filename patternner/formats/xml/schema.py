@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from patternner.resources import TEI_TABLE
+from patternner.files.resources import TEI_TABLE
 
 
 @dataclass(frozen=True)

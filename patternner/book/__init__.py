@@ -1,0 +1,1 @@
+"""A rule book: its files, its verdicts and its compiled plan."""

@@ -1,0 +1,173 @@
+"""A book's rules beside their verdicts, to choose from and to read."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from patternner.book.contents import NAMES, Book
+from patternner.book.layout import usefulness_order
+from patternner.book.verdicts import KINDS, NOTE, PIN, Verdicts
+from patternner.errors import PatternnerError
+from patternner.rules.joint import key_of, types_in
+from patternner.rules.parse import layer_named
+from patternner.rules.rule import JOINT, OUTERMOST, RELATIONS, Rule, items_in
+from patternner.rules.scanner import did_you_mean
+from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
+from patternner.text.vocabulary import without_part
+
+ORDERS: dict[str, Callable[[Rule], float]] = {
+    # `known_rules` has the most useful lines first, so it is enough to put rules before cues.
+    "usefulness": lambda rule: rule.support is None,
+    "support": lambda rule: -(rule.support or 0),
+    "weight": lambda rule: -abs(rule.own_weight or 0),
+}
+
+
+class Entry(NamedTuple):
+    id: str
+    rule: Rule
+    verdict: str
+    """Its kind, or nothing if no decision was taken."""
+    note: str
+    private: bool
+    """Whether the rule quotes the corpus."""
+    file: str
+    line: int
+    """Where its weight stands."""
+
+    @classmethod
+    def of(cls, rule: Rule, verdicts: Verdicts, key: str = "") -> "Entry":
+        key, private = key or rule_id(rule), rule.file.endswith(NAMES)
+        if not (verdict := verdicts.get(key)):
+            return cls(key, rule, "", "", private, _name(rule.file), rule.line)
+        source = verdict.rule if verdict.kind == PIN else rule
+        kind, file = "" if verdict.kind == NOTE else verdict.kind, _name(source.file)
+        return cls(key, rule, kind, verdict.note, private or verdict.private, file, source.line)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    def as_dict(self) -> dict[str, Any]:
+        rule = self.rule
+        return {
+            "id": self.id,
+            "rule": spell_rule(rule),
+            "weight": rule.own_weight,
+            "support": rule.support,
+            "confidence": rule.confidence,
+            "layer": rule.layer,
+            "level": rule.level,
+            "file": self.file,
+            "line": self.line,
+            "verdict": self.verdict or None,
+            "note": self.note or None,
+        } | ({"weights": spell_weight(rule)} if isinstance(rule.weight, tuple) else {})
+
+
+@lru_cache(maxsize=64)
+def _name(file: str) -> str:
+    return Path(file).name
+
+
+def section_note(rule: Rule) -> str:
+    """Where a rule stands, unless its text or the lack of a note says so."""
+    return (
+        "" if rule.section == OUTERMOST or rule.layer in (RELATIONS, JOINT) else f"({rule.section})"
+    )
+
+
+def known_rules(book: Book, ids: Iterable[str] | None = None) -> dict[str, Rule]:
+    """By id: the lines of each of the book's files, the most useful first, then the rules that only
+    a verdict still holds. Rejected rules are among them, and a pinned one has its pinned weight."""
+    keys = list(ids or map(rule_id, book.lines))
+    rules = {keys[number]: book.lines[number] for number in usefulness_order(book, book.lines)}
+    for key, verdict in book.verdicts.items():
+        own = rules.setdefault(key, verdict.rule)
+        if verdict.kind == PIN:
+            rules[key] = own._replace(weight=verdict.rule.weight)
+    return rules
+
+
+def plain_id(typed: str) -> str:
+    """In a spreadsheet an id follows an `r`, so that it is not taken for a number."""
+    return typed.strip().lower().removeprefix("r")
+
+
+def find_rule(typed: str, rules: Mapping[str, Rule]) -> Rule:
+    if (key := plain_id(typed)) not in rules:
+        raise PatternnerError(
+            f"this book has no rule with the id {typed}. `patternner rules list` shows ids."
+        )
+    return rules[key]
+
+
+def entries(
+    book: Book,
+    *,
+    layer: str | None = None,
+    type: str | None = None,
+    word: str | None = None,
+    min_support: int = 0,
+    verdicts: Sequence[str] | None = None,
+    order: str = "usefulness",
+) -> list[Entry]:
+    """The rules that pass every filter. Among `verdicts`, the empty one is for the unreviewed."""
+    if order not in ORDERS:
+        raise PatternnerError(f"rules cannot be sorted by {order}. Use {', '.join(ORDERS)}.")
+    if unknown := [kind for kind in verdicts or () if kind and kind not in KINDS]:
+        raise PatternnerError(f"there is no verdict {unknown[0]!r}. Use {', '.join(KINDS)}.")
+    rules = known_rules(book)
+    if layer:
+        wanted = layer_named(layer, JOINT)
+        rules = {key: rule for key, rule in rules.items() if rule.layer == wanted}
+    types = {marker.type for rule in rules.values() for _, marker in rule.marks} - {""}
+    if type and type not in types.union(book.summary.entities):
+        raise PatternnerError(f"this book has no type {type}.{did_you_mean(type, sorted(types))}")
+    present = set(map(rule_id, book.lines)) if book.verdicts else rules.keys()
+    listed = [
+        entry
+        for key, rule in rules.items()
+        if (rule.support or 0) >= min_support
+        and (not type or type in types_in(rule))
+        and (not word or _mentions(rule, word))
+        for entry in [Entry.of(rule, book.verdicts, key)]
+        if _is_wanted(entry, verdicts, key in present)
+    ]
+    return sorted(listed, key=lambda entry: ORDERS[order](entry.rule))
+
+
+def for_export(
+    listed: Iterable[Entry], *, names: bool, cues: bool
+) -> tuple[list[Entry], Counter[str]]:
+    """Those to export, and how many were left out for want of `names` and of `cues`."""
+    chosen, left_out = [], Counter[str]()
+    for entry in listed:
+        if not cues and entry.rule.support is None and not entry.verdict and not entry.note:
+            left_out["cues"] += names or not entry.private
+        elif entry.private and not names:
+            left_out["names"] += 1
+        else:
+            chosen.append(entry)
+    return chosen, +left_out
+
+
+def _is_wanted(entry: Entry, verdicts: Sequence[str] | None, present: bool) -> bool:
+    if verdicts and NOTE in verdicts and entry.note:
+        return True
+    # A note outlives its rule, but leaves nothing to review.
+    return (present or bool(entry.verdict)) and (verdicts is None or entry.verdict in verdicts)
+
+
+def _mentions(rule: Rule, word: str) -> bool:
+    """Whether a test quotes the word, or is spelled so, as `PROPN` or `@city` are."""
+    if rule.layer == JOINT:
+        return word.casefold() in map(str.casefold, key_of(rule))
+    for item in items_in(rule.steps):
+        whole = item.kind in ("list", "entity")
+        named = item._replace(value=without_part(item.value)) if whole else item
+        if word.casefold() in (named.value.casefold(), spell(named).casefold()):
+            return True
+    return False

@@ -1,0 +1,183 @@
+"""Which words, items and rules would give the corpus away.
+
+A word is *private* unless it is ordinary (see ordinary.py). An item is private unless its kind is
+declared here to quote nothing, or it quotes a spelling that is mostly that of ordinary words.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import compress, pairwise, product
+
+import numpy as np
+
+from patternner.book.ordinary_words import CommonWords, ordinary_words, word_keys
+from patternner.kernels import findings
+from patternner.rules.joint import arguments_of
+from patternner.rules.rule import (
+    ANCHORS,
+    FRAME_KINDS,
+    GRAMMAR_KINDS,
+    JOINT,
+    PATH,
+    Pattern,
+    Rule,
+    items_in,
+)
+from patternner.text.analysis import Analysis
+from patternner.text.cells import is_column
+from patternner.text.classes import TABLE_KINDS
+from patternner.text.spelling import fold
+from patternner.text.vocabulary import Item, Vocabulary
+from patternner.text.words import AFFIX_KINDS, affix
+
+PUBLIC_KINDS = frozenset(
+    {
+        *("any", "start", "end", "tag", "chunk", "shape", "mask", "number", "is", "list"),
+        *("case", *findings.KINDS),
+        *("jieba", "place", "run", "doc", "sentence", "within", PATH),
+        *(*TABLE_KINDS, *(f"word.{kind}" for kind in TABLE_KINDS)),
+        *(*GRAMMAR_KINDS, *ANCHORS, *FRAME_KINDS),
+    }
+    - {"trigger"}
+)
+"""The kinds of item whose values owe nothing to the corpus's words. A new kind is private until
+it is added here, or `Privacy` is taught what it quotes."""
+WORD_KINDS = ("form", "lower", "lemma", "word")
+WORDS_IN_A_CLASS = 10
+_SHORT = 2
+"""So many letters do not spell a name."""
+
+
+def quotations(steps: Iterable[Pattern]) -> Iterator[Item]:
+    """The tests that may quote a corpus. The words of a joint feature are given as `lower`."""
+    for item in items_in(steps):
+        if item.kind == JOINT:
+            yield from (Item("lower", word) for word in arguments_of(item.value, "word"))
+        elif item.kind not in PUBLIC_KINDS:
+            yield item
+
+
+class Privacy:
+    def __init__(self, analysis: Analysis, states: np.ndarray) -> None:
+        """`states` has the type of the entity at each position, or 0."""
+        self._analysis, self._words = analysis, analysis.words
+        self._common = CommonWords(self._words.language, analysis.analyser.conventions)
+        self._keys = word_keys(analysis)
+        in_any_case, as_spelled = ordinary_words(analysis, states, self._common)
+        self.private_words: np.ndarray = ~as_spelled
+        """For each distinct word of the analysis."""
+        self.secrets = set(compress(self._keys, ~in_any_case))
+        """In lower case, the words that are private however they are written."""
+        self._ordinary = set(self._keys) - self.secrets
+        self._private_forms = set(compress(self._words.forms, in_any_case & ~as_spelled))
+        self._public: dict[tuple[str, int], set[str]] = {}
+
+    def is_secret(self, words: str) -> bool:
+        """Whether a word, or one of several, is private. In lower case it stands for any case.
+        One that the corpus lacks is private unless it is a common word and never a name."""
+        if (key := fold(words)) in self.secrets or (key != words and words in self._private_forms):
+            return True
+        if key in self._ordinary:
+            return False
+        if len(parts := re.findall(r"\w+", words)) > 1:
+            return any(map(self.is_secret, parts))
+        return not self._common.is_plain(words)
+
+    def is_private(self, item: Item) -> bool:
+        kind, value = item
+        if kind in PUBLIC_KINDS:
+            return False
+        if isinstance(value, Item):  # the item of a related token
+            return self.is_private(value)
+        if kind == "trigger":
+            return self.is_secret(value)
+        if kind not in (*WORD_KINDS, *AFFIX_KINDS) and not is_column(kind):
+            return True
+        group = kind, len(value) * (kind in AFFIX_KINDS)
+        if group not in self._public:
+            self._public[group] = self._public_values(*group)
+        return value not in self._public[group]
+
+    def is_telling(self, ending: str) -> bool:
+        """Whether a word's ending is a name or a number. In Chinese, two characters may be one."""
+        if self._words.segments and not ending.isascii():
+            return (bool(ending[1:]) and self.is_secret(ending)) or ending.isnumeric()
+        return self._spells_secret(ending) or (len(ending) > 1 and ending.istitle())
+
+    def private_items(self, vocabulary: Vocabulary) -> np.ndarray:
+        """For each item of the vocabulary."""
+        return np.fromiter(map(self.is_private, vocabulary.items), np.bool_, len(vocabulary))
+
+    def quotes(self, rule: Rule) -> bool:
+        """Whether a rule has a private test, or spells a name with tests that are each harmless."""
+        quoted = [list(quotations([step])) for step in rule.steps]
+        if any(self.is_private(item) for items in quoted for item in items):
+            return True
+        return any(
+            (fold(first.value), fold(second.value)) in self._private_pairs
+            for neighbours in pairwise(quoted)
+            for first, second in product(*neighbours)
+        )
+
+    def _public_values(self, kind: str, length: int) -> set[str]:
+        words = self._words
+        if is_column(kind):
+            return self._public_cells(kind)
+        if kind in AFFIX_KINDS:
+            values = [form[affix(kind, length)] for form in words.forms]
+        else:
+            values = words.values(kind)
+        public, private = Counter[str](), Counter[str]()
+        counts = np.bincount(words.at, minlength=len(words)).tolist()
+        for value, count, hidden in zip(values, counts, self.private_words.tolist(), strict=True):
+            (private if hidden else public)[value] += count
+        is_piece = kind in AFFIX_KINDS or (kind != "word" and bool(words.segments))
+        return {
+            value
+            for value, count in public.items()
+            if (is_piece and len(value) <= _SHORT)
+            or (count > private[value] and not self._spells_secret(value))
+        }
+
+    def _spells_secret(self, value: str) -> bool:
+        """A common word's lemma or ending may be a whole name."""
+        return len(value) > _SHORT and fold(value) in self.secrets
+
+    def _public_cells(self, kind: str) -> set[str]:
+        """A column may hold anything. A value is taken for a quotation if only a few private words
+        have it, and for a record's id or author if it mostly fills sentences."""
+        words, edges = self._words, self._analysis.batch.edges
+        cells = [dict(row).get(kind, "") for row in words.cells] or [""] * len(words)
+        holders = Counter(value for value, _ in set(zip(cells, self._keys, strict=True)))
+        public = {value for value, count in holders.items() if count >= WORDS_IN_A_CLASS}
+        public.update(compress(cells, ~self.private_words))
+        values, column = np.unique(np.array(cells, object), return_inverse=True)
+        at = column[words.at]
+        changes = np.cumsum(np.append(0, at[1:] != at[:-1]))
+        fills = changes[edges[1:] - 1] == changes[edges[:-1] + 1]
+        filled = np.bincount(at[edges[:-1] + 1][fills], (np.diff(edges) - 1)[fills], len(values))
+        public.difference_update(values[2 * filled > np.bincount(at, minlength=len(values))])
+        return {
+            value
+            for value in public
+            if not any(map(self._spells_secret, (value, *re.findall(r"\w+", value))))
+        }
+
+    @cached_property
+    def _private_pairs(self) -> set[tuple[str, str]]:
+        """In lower case, the neighbours that stand together only as two private words: the
+        characters of a Chinese name, or "Rose Hill" in a corpus that has roses and hills."""
+        words, hidden = self._words, self.private_words
+        codes = np.unique(words.at[:-1].astype(np.int64) * len(words) + words.at[1:])
+        first, second = np.divmod(codes, len(words))
+        spellings = list(zip(words.lower, words.lemmas, strict=True))
+
+        def spelled(where: np.ndarray) -> Iterator[tuple[str, str]]:
+            for left, right in zip(first[where].tolist(), second[where].tolist(), strict=True):
+                yield from product(spellings[left], spellings[right])
+
+        private = set(spelled(hidden[first] & hidden[second]))
+        private.difference_update(spelled(~hidden[first] & ~hidden[second]))
+        return private

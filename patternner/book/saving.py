@@ -1,0 +1,148 @@
+"""Write a rule book as a folder of text files."""
+
+import os
+import shutil
+from pathlib import Path
+
+from patternner.book.contents import CUES, MINED, NAMES, RULE_FILES, Book
+from patternner.book.edits import key_line, sealed
+from patternner.book.entry_verdicts import entry_verdict_files
+from patternner.book.folder import LOCK, locked, replace_files
+from patternner.book.layout import rule_lines
+from patternner.book.list_files import NAME_LISTS, list_file, split_lists
+from patternner.book.manifest import (
+    CLASSES,
+    FACTS,
+    GRAMMAR,
+    MANIFEST,
+    PACK,
+    SHIPPED_COPY,
+    Manifest,
+    copy_of,
+    digest,
+    libraries,
+)
+from patternner.book.overwriting import (
+    as_successor,
+    holds_book,
+    refuse_taking_places,
+    replaceable_book,
+    replaced_files,
+)
+from patternner.book.verdicts import (
+    VERDICTS,
+    verdict_files,
+)
+from patternner.files.atomic import folder_target, writing
+from patternner.formats.facts import facts_text
+from patternner.rules.grammar import Grammar
+from patternner.text.learned_lists import is_learned
+
+_LEGEND = """Rules by type, the most useful first, and then their exceptions. Each adds its weight
+# where it matches, and the reading of a sentence with the highest sum wins.
+#
+#   <T> </T> <in T>    an entity of the type T starts; ends; runs on. The type * is any type.
+#   <whole T> ... </T> just these words are an entity
+#   @name              a word of a list. lists/name.txt says what the list is, and
+#                      `patternner lists show @name` prints it with its entries from the corpus.
+#                      maybe_, likely_ and surely_ hold ever surer words.
+#   town  "Town"  *ew  a lemma; an exact form; an ending
+#   _  ^  $            any one token; the start and the end of the sentence
+#   a&b  !a  a+        one token that is both; one that is not a; as many as there are
+#
+# `support` is how often the corpus had what a rule marks, and `confidence` the share of the rule's
+# matches that this is. So the lower an exception's confidence, the better it holds."""
+_HEADINGS = {
+    MINED: _LEGEND,
+    NAMES: "These lines quote the corpus: names, numbers and all but ordinary words.\n"
+    "# Leave out the files called names.* when you share a book from private text.",
+    CUES: "Small evidence that is held to no threshold, the most useful first.",
+}
+
+
+def save_book(book: Book, folder: Path, *, shipped: bool = False) -> Book:
+    """The folder is left as it was unless the book is written whole. Returns the book with any
+    verdicts that were given there while it was mined."""
+    files, is_new = _mined_files(book, shipped), not folder.exists()
+    holds_book(folder)
+    with writing(folder):
+        folder_target(folder).mkdir(exist_ok=True)
+    try:
+        with locked(folder):
+            replaced = set[str]()
+            if earlier := replaceable_book(folder, book.language, book.summary.types):
+                mined, book = book, as_successor(book, earlier, folder)
+                replaced = replaced_files(folder)
+                if book.lists != mined.lists:
+                    files = _mined_files(book, shipped)
+            verdicts = {key: verdict._replace(over="") for key, verdict in book.verdicts.items()}
+            entries = {key: each._replace(over="") for key, each in book.entry_verdicts.items()}
+            for name, text in (verdict_files(verdicts) | entry_verdict_files(entries)).items():
+                if text.count("\n") > 1 or (name == VERDICTS and not shipped):
+                    files[name] = text.encode(errors="replace")
+            refuse_taking_places(folder, files, replaced)
+            replace_files(folder, files, sorted(replaced - files.keys()))
+    finally:
+        if is_new and list(folder.iterdir()) == [folder / LOCK]:
+            shutil.rmtree(folder)
+    return book
+
+
+def _mined_files(book: Book, shipped: bool) -> dict[str, bytes]:
+    """By name, all that mining writes once and for all, and the manifest that lists it."""
+    has_cues = any(rule.file.endswith(CUES) for rule in book.rules)
+    texts = {name: _rule_file(book, name) for name in RULE_FILES if name != CUES or has_cues}
+    lists, private = split_lists(
+        {name: text for name, text in book.lists.items() if not shipped or is_learned(text)}
+    )
+    texts |= {list_file(name): text for name, text in lists.items()}
+    if private:
+        texts[NAME_LISTS] = f"{key_line(private)}\n{private}"
+    files = {}
+    roots, copies = _grammar_files(book.grammar, shipped)
+    if not shipped:
+        files = {copy_of(name): sealed(text) for name, text in texts.items()}
+        files |= {f"{PACK}/{name}": data for name, data in book.pack.files.items()}
+        texts |= copies
+    if book.facts and book.settings.names:
+        texts[FACTS] = facts_text(book.facts)
+    if book.classes:
+        texts[CLASSES] = book.classes.text()
+    files |= {name: text.encode() for name, text in texts.items()}
+    about = book.language, book.settings, book.summary, shipped, roots, libraries(book.language)
+    manifest = Manifest(*about, {name: digest(files[name]) for name in sorted(files)})
+    return files | {MANIFEST: manifest.text().encode()}
+
+
+def _grammar_files(grammar: Grammar | None, shipped: bool) -> tuple[list[str], dict[str, str]]:
+    """Where a grammar's main files go, and the text of all, placed so that includes work."""
+    if not grammar:
+        return [], {}
+    own = [path for path in grammar.sources if path not in grammar.borrowed]
+    # An include may climb out of a folder and come back, so the copy starts at the highest.
+    folders = [
+        _plain(folder)
+        for path in own
+        for folder in path.parents
+        if folder == path.parent or not any(folder in root.parents for root in grammar.roots)
+    ]
+    top = os.path.commonpath(folders) if own else ""
+
+    def place(path: Path) -> str:
+        if path in grammar.borrowed:
+            return ("" if shipped else f"{SHIPPED_COPY}/") + grammar.borrowed[path].as_posix()
+        return f"{GRAMMAR}/{_plain(path).relative_to(top).as_posix()}"
+
+    roots = [place(root) for root in grammar.roots if root in grammar.sources]
+    return roots, {place(path): text for path, text in grammar.sources.items()}
+
+
+def _plain(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _rule_file(book: Book, name: str) -> str:
+    rules = [rule for rule in book.rules if rule.file.endswith(name)]
+    lines = "\n".join([*rule_lines(rules, book.lists), ""])
+    key = [key_line(lines)] if name == NAMES else []
+    return "\n".join([f"# {_HEADINGS[name]}", *key, lines])

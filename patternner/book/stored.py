@@ -1,0 +1,177 @@
+"""A book in a folder, which annotates from the cache and reads its rules only if asked for them."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import regex
+
+from patternner.book.contents import Book
+from patternner.book.entry_verdicts import ENTRY_VERDICTS
+from patternner.book.folder import read_whole
+from patternner.book.loading import load_without_rules, with_rules
+from patternner.book.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
+from patternner.book.plan import Plan
+from patternner.book.verdicts import VERDICTS
+from patternner.files import cache
+from patternner.files.atomic import reading
+from patternner.files.packing import Shelved, packed, unpacked
+from patternner.files.resources import GRAMMARS, PACKS
+from patternner.text.analysis import Analyser
+from patternner.text.learned_lists import entries_of, knows_words
+from patternner.text.lexicon import Lexicon, Tables
+from patternner.text.pack import CONVENTIONS, LISTS, TAGGER, Pack
+
+T = TypeVar("T")
+
+KNOWN_WORDS = 40_000
+"""So many of the most frequent words are analysed beforehand."""
+
+
+class StoredBook:
+    """It stays the book that the folder held when it was opened."""
+
+    def __init__(self, folder: Path, files: Mapping[str, bytes] | None = None) -> None:
+        """`files` are those that the folder held when another process opened it."""
+        self._folder, self._home = folder, folder.absolute()
+        self._files = read_whole(folder, lambda: _book_files(folder)) if files is None else files
+        self._is_all_named = True
+        """Whether all that was read of the book went into its name in the cache."""
+        manifest, pack = self._read(_manifest_and_pack)
+        self.language, self.settings, self.summary = (
+            manifest.language,
+            manifest.settings,
+            manifest.summary,
+        )
+        self._is_shipped = manifest.shipped
+        self._name = self._digest()
+        self.warnings = self._checked()
+        self.analyser = Analyser(self.language, pack, self.settings)
+
+    def __reduce__(self) -> tuple[type["StoredBook"], tuple[Path, Mapping[str, bytes]]]:
+        return StoredBook, (self._home, self._files)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return cache.key(part for file in sorted(self._files.items()) for part in file)
+
+    @cached_property
+    def without_rules(self) -> Book:
+        book, folder = self._read(lambda folder: (load_without_rules(folder), folder))
+        if book.grammar:  # it may have been edited to reach out of the book
+            home, own = (GRAMMARS, _files(GRAMMARS)) if self._is_shipped else (folder, self._files)
+            named = {os.path.normpath(home / name) for name in own}
+            self._is_all_named &= named.issuperset(map(os.path.normpath, book.grammar.sources))
+        return book
+
+    @cached_property
+    def contents(self) -> Book:
+        book = self._read(partial(with_rules, self.without_rules))
+        return replace(book, folder=self._home.resolve())
+
+    def plan(self, make: Callable[[], Plan], variant: Iterable[str], *, lasting: bool) -> Plan:
+        """`variant` is all else that goes into it. A `lasting` one is worth making quicker."""
+        name = f"books/{cache.key([self._name, str(KNOWN_WORDS), *variant])}"
+        if data := cache.fetch(name):
+            return unpacked(data)
+        plan = make()
+        if self._is_all_named:
+            plan = plan._replace(tables=self._for_keeping(plan.tables, lasting=lasting))
+            cache.keep(name, packed(plan))
+        return plan
+
+    def _checked(self) -> list[str]:
+        """Read the whole book, unless an earlier run found it sound. Returns its warnings."""
+        name, place = f"checks/{self._name}", str(self._folder)
+        if data := cache.fetch(name):
+            warnings, checked_in = unpacked(data)
+            if not warnings or checked_in == place:
+                return warnings
+        warnings = list(self.contents.warnings)
+        if self._is_all_named:
+            cache.keep(name, packed((warnings, place)))
+        return warnings
+
+    def _for_keeping(self, tables: Tables, *, lasting: bool) -> Tables:
+        # Chinese words and given lemmas are not known by their form alone.
+        if lasting and self.language != "zh" and not self.settings.given_tags:
+            tables = Lexicon(tables, self.language).knowing(self._common_words(tables))
+        lists = {unit: (cells, Shelved.of(rows)) for unit, (cells, rows) in tables.lists.items()}
+        classes = tables.classes and (tables.classes[0], Shelved.of(tables.classes[1]))
+        spellings = tables.spellings and Shelved.of(tables.spellings)
+        return tables._replace(classes=classes, lists=dict(lists), spellings=spellings)
+
+    def _common_words(self, tables: Tables) -> Iterable[str]:
+        """Classes and lists have the commonest words first."""
+        if tables.classes:
+            return islice(tables.classes[1], KNOWN_WORDS)
+        texts = filter(knows_words, self.without_rules.lists.values()) if tables.lists else ()
+        return chain.from_iterable(islice(entries_of(text), KNOWN_WORDS // 2) for text in texts)
+
+    def _read(self, read: Callable[[Path], T]) -> T:
+        def from_intact() -> T:
+            with self._intact() as folder:
+                return read(folder)
+
+        return read_whole(self._home, from_intact)
+
+    @contextmanager
+    def _intact(self) -> Iterator[Path]:
+        """A folder with the files as they were: the user's if it still has them, so that messages
+        name it, or else a private one for the while."""
+        folder = self._folder if self._folder.absolute() == self._home else self._home
+        if _book_files(folder) == self._files:
+            yield folder
+            self._is_all_named &= _book_files(folder) == self._files
+            return
+        with TemporaryDirectory(prefix="patternner-") as scratch:
+            for name, data in self._files.items():
+                Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(scratch, name).write_bytes(data)
+            yield Path(scratch)
+
+    def _digest(self) -> str:
+        shipped = [
+            *_files(PACKS / self.language, CONVENTIONS, TAGGER, LISTS).items(),
+            *_files(PACKS / "common").items(),
+        ]
+        shipped += _files(GRAMMARS).items() if self._is_shipped else ()
+        versions = sys.version, regex.__version__, *libraries(self.language).values()
+        parts = (part for file in (*self._files.items(), *shipped) for part in file)
+        return cache.key([cache.code_digest(), *versions, *parts])
+
+
+def _manifest_and_pack(folder: Path) -> tuple[Manifest, Pack]:
+    manifest = Manifest.read(folder)
+    return manifest, manifest.pack(folder)
+
+
+def _book_files(folder: Path) -> dict[str, bytes]:
+    rules = sorted(path.name for path in folder.glob("[!.]*.rules"))
+    names = sorted(path.name for path in folder.glob("names.*") if path.is_file())
+    tables = dict.fromkeys([*rules, *names, CLASSES, VERDICTS, ENTRY_VERDICTS])
+    return _files(folder, MANIFEST, *tables, PACK, GRAMMAR, LISTS)
+
+
+def _files(folder: Path, *names: str) -> dict[str, bytes]:
+    """The contents of some files and folders in a folder, or of all."""
+    files = {}
+    for path in chain.from_iterable(_within(folder / name) for name in names or [""]):
+        with reading(path):
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return files
+
+
+def _within(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    for home, folders, names in os.walk(path, followlinks=True):
+        folders.sort()
+        yield from filter(Path.is_file, (Path(home, name) for name in sorted(names)))

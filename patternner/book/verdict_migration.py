@@ -1,0 +1,151 @@
+"""Carry an earlier book's verdicts into a new one, or refuse where that would lose any."""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import replace
+
+from patternner.book.contents import NAMES, RULE_FILES, Book
+from patternner.book.entry_verdicts import NAME_ENTRY_VERDICTS, lists_in_force
+from patternner.book.list_files import NAME_LISTS
+from patternner.book.verdicts import (
+    ACCEPT,
+    NAME_VERDICTS,
+    NOTE,
+    PIN,
+    REJECT,
+    Verdicts,
+    in_force,
+    joined_notes,
+)
+from patternner.errors import PatternnerError
+from patternner.rules.joint import types_in
+from patternner.rules.lint import unknown_names
+from patternner.rules.retyping import entity_types
+from patternner.rules.rule import ENTITIES, Rule, lists_in
+from patternner.rules.spell import rule_id, spell_rule
+from patternner.settings import Settings
+from patternner.text.learned_lists import is_learned, knows_words
+
+
+def refuse_stale_verdicts(earlier: Book, settings: Settings, types: Container[str]) -> None:
+    """Under other settings, a rejected rule could come back by another name, or a kept one mark
+    what the book no longer learns. `types` are the new corpus's, as renamed."""
+    for key, subject in _stale(earlier, settings, types):
+        raise PatternnerError(
+            f"the earlier book's verdict on {key} is about {subject}. Mine with the options that "
+            "it came from, or into another folder, or withdraw such verdicts."
+        )
+    drops_names = earlier.settings.names and not settings.names
+    if drops_names and any(verdict.private for verdict in earlier.entry_verdicts.values()):
+        raise PatternnerError(
+            f"the earlier book has verdicts on names in {NAME_ENTRY_VERDICTS} or {NAME_LISTS}, "
+            "and --no-names keeps none. Mine into another folder, or withdraw such verdicts."
+        )
+
+
+def carried_over(earlier: Book, book: Book, quotes: Callable[[Rule], bool]) -> Book:
+    """A book that was just mined, with the verdicts that it was mined under. `quotes` tells the
+    rules that quote its corpus."""
+    book = _with_entry_verdicts(earlier, book)
+    if not (verdicts := earlier.verdicts):
+        return replace(book, folder=earlier.folder)
+    for key, cause in _unrunnable(verdicts, book):
+        raise PatternnerError(
+            f"the accepted rule {key}, {spell_rule(verdicts[key].rule)}, would be lost: {cause} "
+            "Mine with the word lists, grammar and preset that it came from, or reject it."
+        )
+    ids = list(map(rule_id, book.rules))
+    fitted = dict(zip(ids, book.rules, strict=True))
+    standing = {
+        key: verdict._replace(
+            rule=fitted.get(key, verdict.rule) if verdict.kind == ACCEPT else verdict.rule,
+            private=verdict.private or quotes(verdict.rule),
+            over="",
+        )
+        for key, verdict in verdicts.items()
+    }
+    rules = in_force(book.rules, standing, ids)
+    if private := {key for key, verdict in standing.items() if verdict.private}:
+        rules = [
+            rule._replace(file=NAMES)
+            if rule.file.endswith(RULE_FILES) and rule_id(rule) in private
+            else rule
+            for rule in rules
+        ]
+    return replace(book, rules=rules, verdicts=standing, folder=earlier.folder)
+
+
+def taken_over(earlier: Book, book: Book) -> Book:
+    """A book with the verdicts that the one before it has by now. Those that came too late for
+    mining hold as if they were given just after it. If one cannot, it is kept as a note."""
+    verdicts, warnings, late = {}, list(book.warnings), {}
+    for key, verdict in earlier.verdicts.items():
+        known = book.verdicts.get(key)
+        if known and known.decision == verdict.decision:
+            verdicts[key] = known._replace(note=verdict.note)
+        else:
+            late[key] = verdict
+    private = {rule_id(rule) for rule in book.rules if late and rule.file.endswith(NAMES)}
+    book = _with_learned_lists(earlier, book, late)
+    void = dict(_unrunnable(late, book))
+    for key, subject in _stale(replace(earlier, verdicts=late), book.settings, book.summary.types):
+        void[key] = f"it is about {subject}."
+    for key, verdict in late.items():
+        verdicts[key] = verdict._replace(private=verdict.private or key in private)
+        if key in void:
+            remark = f"{verdict.kind} cannot hold in the new book: {void[key]}"
+            warnings.append(f"the verdict on {key} is kept as a note, since {remark}")
+            note = joined_notes(verdict.note, f"({remark})")
+            verdicts[key] = verdicts[key]._replace(kind=NOTE, note=note)
+    if earlier.entry_verdicts != book.entry_verdicts:
+        book = _with_entry_verdicts(earlier, book)
+    return replace(book, verdicts=verdicts, warnings=warnings)
+
+
+def _with_learned_lists(earlier: Book, book: Book, late: Verdicts) -> Book:
+    """Mining writes only the lists that its rules test, so a rule kept later brings its own."""
+    kept = (verdict.rule for verdict in late.values() if verdict.kind in (ACCEPT, PIN))
+    wanted = set(lists_in(step for rule in kept for step in rule.steps)) - book.lists.keys()
+    if not wanted or earlier.settings.names > book.settings.names:
+        return book
+    brought = {
+        name: text
+        for name, text in earlier.lists.items()
+        if is_learned(text) and (name in wanted or knows_words(text))
+    }
+    return replace(book, lists={**brought, **book.lists})
+
+
+def _with_entry_verdicts(earlier: Book, book: Book) -> Book:
+    """One on a list that the book lacks waits until the list returns."""
+    verdicts = {key: each._replace(over="") for key, each in earlier.entry_verdicts.items()}
+    return replace(book, lists=lists_in_force(book.lists, verdicts), entry_verdicts=verdicts)
+
+
+def _stale(earlier: Book, settings: Settings, types: Container[str]) -> Iterator[tuple[str, str]]:
+    """The ids of the verdicts that the settings would void, each with what it is about."""
+    before, now = earlier.settings.renames, settings.renames
+    renamed = {
+        name
+        for name in (earlier.summary.entities if before != now else ())
+        if name not in types or before.get(name, name) != now.get(name, name)
+    }
+    drops_entities = settings.given_entities and not earlier.settings.given_entities
+    for key, (kind, rule, _, private, _) in earlier.verdicts.items():
+        is_kept = kind in (ACCEPT, PIN)
+        if drops_entities and is_kept and rule.layer == ENTITIES:
+            yield key, "entities, which --given-entities does not learn"
+        if private and earlier.settings.names and not settings.names:
+            yield key, f"a name, as all in {NAME_VERDICTS} are, and --no-names keeps none"
+        for name in sorted(renamed & {*types_in(rule), *entity_types([rule])}):
+            if is_kept or (kind == REJECT and now.get(name) != ""):
+                yield key, f"the type {name}, which this --map changes"
+
+
+def _unrunnable(verdicts: Verdicts, book: Book) -> Iterator[tuple[str, str]]:
+    """The ids of the kept rules that name what the book lacks, each with the cause."""
+    types = book.grammar.types if book.grammar else []
+    for key, (kind, rule, *_) in verdicts.items():
+        if kind in (ACCEPT, PIN):
+            text, typed = spell_rule(rule), rule._replace(file="", line=1)
+            for fault in unknown_names([typed], {"": text}, book.lists, book.classes, types):
+                yield key, fault.cause

@@ -1,0 +1,1 @@
+"""The compiled code. It works on arrays of numbers."""

@@ -1,0 +1,17 @@
+"""What kernels know of a word's spelling: a row of int64."""
+
+ROLE, TRAITS, KEY, WIDTH = range(4)
+"""The columns. Words have the same KEY if they are the same in lower case."""
+
+
+STOP, WIDE_STOP, ABBREVIATION, CLOSER, QUOTE, CONTINUER, STARTER, OTHER = range(8)
+"""The roles in ending or starting a sentence."""
+
+
+CAPITALISED, HAS_LOWER, SHOWS_CASE, IN_RUN, JOINS_RUN, BRACKET = (1 << bit for bit in range(6))
+"""The traits. A word that is IN_RUN goes on with the run before it only if it JOINS_RUN."""
+IS_WORD, LOWER_WORD, BULLET, COUNTER, COLON, STAMP = (1 << bit for bit in range(16, 22))
+"""The traits that show a line's layout. A COUNTER can number an item, and a STAMP is a date or a
+time in figures, as the lines of a log start with."""
+FIGURES, SHORT_DATE = 1 << 22, 1 << 23
+"""The word starts with a digit; it is one of the pack's short months and weekdays."""

@@ -1,0 +1,1 @@
+"""Finding the words that state the relation of two entities."""

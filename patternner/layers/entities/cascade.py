@@ -1,0 +1,148 @@
+"""Compile a grammar's passes, and run them over a batch."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.kernels import passes
+from patternner.kernels.automaton import SLOT, Slots, index, stack
+from patternner.kernels.decode import Spans
+from patternner.kernels.items import ANY, Clauses, Pairs, derived, word_items
+from patternner.kernels.passes import Findings, Passes, evidence, run_passes
+from patternner.kernels.ragged import Ragged, from_rows, ints, side_by_side
+from patternner.rules.conditions import Conditions
+from patternner.rules.grammar import HIDDEN, Grammar
+from patternner.rules.graph import GraphBuilder
+from patternner.rules.spell import rule_id
+from patternner.text.analysis import Analysis
+from patternner.text.classes import ClassTable
+from patternner.text.itemise import itemise
+from patternner.text.tokens import Tokeniser
+from patternner.text.vocabulary import Vocabulary, without_part
+from patternner.text.wordlists import WordLists
+
+_FORCES = {"": passes.PLAIN, "must": passes.MUST, "never": passes.NEVER}
+
+
+class Proposals(NamedTuple):
+    """Every span that the rules of one round matched."""
+
+    spans: Spans
+    rule: np.ndarray
+    fit: np.ndarray
+    """Whether it could stand beside what earlier rounds found and barred."""
+    winners: np.ndarray
+    """The indices of those that became entities."""
+
+
+class Matches:
+    """What a grammar says of a batch. The state of a span is an index into the cascade's types,
+    and a rule is an index into its rules."""
+
+    def __init__(self, findings: Findings, rounds: int, size: int) -> None:
+        self.findings, self.entities, self.rule = findings, findings.entities, findings.rule
+        self._rounds, self.size = rounds, size
+
+    @cached_property
+    def proposals(self) -> list[Proposals]:
+        """For each round of the schedule."""
+        cells = ints(self.findings.proposals.reshape(-1, passes.CELLS).T)
+        bounds = np.searchsorted(cells[passes.PASS], np.arange(self._rounds + 1))
+        return [
+            Proposals(
+                Spans(own[passes.START], own[passes.END], own[passes.STATE]),
+                own[passes.RULE],
+                own[passes.OUTCOME] >= passes.FIT,
+                np.flatnonzero(own[passes.OUTCOME] >= passes.REPLACED),
+            )
+            for own in (cells[:, first:past] for first, past in pairwise(bounds))
+        ]
+
+
+class Cascade:
+    def __init__(
+        self,
+        grammar: Grammar,
+        tokeniser: Tokeniser,
+        classes: ClassTable | None,
+        renames: Mapping[str, str],
+    ) -> None:
+        self.rules = list(grammar.rules)
+        self._pass_names = [
+            re.sub(r"\W+", "_", name) for name, rules in grammar.passes for _ in rules
+        ]
+        self._own_types = grammar.types
+        self.types = [renames.get(name, name) for name in self._own_types]
+        """As they are output. A type that is renamed to nothing is hidden."""
+        self.shown = np.array([name[:1] not in ("", HIDDEN) for name in self.types], np.bool_)
+        self.vocabulary, self._classes = Vocabulary(), classes
+        self._schedule = grammar.schedule()
+        self.passes = self._compile()
+        used = sorted(set(map(without_part, self.vocabulary.of_kind("list"))))
+        self.lists = WordLists({name: grammar.lists[name] for name in used}, tokeniser)
+
+    def run(self, analysis: Analysis) -> Matches:
+        items = itemise(analysis.as_written(), self.vocabulary, self.lists, self._classes).items
+        findings = run_passes(self.passes, items, np.zeros(len(items.words), np.bool_))
+        return self.matches(findings, len(items.words))
+
+    def matches(self, findings: Findings, size: int) -> Matches:
+        return Matches(findings, len(self._schedule), size)
+
+    def evidence(self, matches: Matches, vocabulary: Vocabulary) -> Iterator[Pairs]:
+        """What a book may weigh: the outermost entities, those inside them, and the pass that
+        marked each, since some passes are sure and others guess."""
+        items = evidence(matches.findings, *self.evidence_items(vocabulary), matches.size)
+        yield items.row_numbers(), items.values
+
+    def evidence_items(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+        """The last two tables that the engine's `evidence` takes."""
+        outer, inner = (vocabulary.parts(kind, self._own_types) for kind in ("entity", "inner"))
+        by_state = np.hstack([outer, inner]).reshape(-1, outer.shape[1])
+        # Mining names the pass. A book or a verdict may also name one rule, by its id.
+        by_id = vocabulary.closed and vocabulary.wants("by")
+        names = [
+            name
+            for rule, in_pass in zip(self.rules, self._pass_names, strict=True)
+            for name in (in_pass, rule_id(rule) if by_id else in_pass)
+        ]
+        ids, kin = np.unique(names, return_inverse=True)
+        return np.vstack([by_state, vocabulary.parts("by", ids.tolist())]), ints(
+            kin + len(by_state)
+        )
+
+    def _compile(self) -> Passes:
+        conditions = Conditions(self.vocabulary)
+        graphs = [GraphBuilder(conditions.number) for _ in self._schedule]
+        for graph, numbers in zip(graphs, self._schedule, strict=True):
+            for number in numbers:
+                graph.add(self.rules[number].steps)
+        self.vocabulary.close()
+        automata, marks = [], list[tuple[int, int]]()
+        for graph, numbers in zip(graphs, self._schedule, strict=True):
+            own = [(i, n, mark) for i, n in enumerate(numbers) for mark in self.rules[n].marks]
+            slots = Slots(ints([i for i, _, _ in own]), ints([mark.step for _, _, mark in own]))
+            automata.append(index(graph.graph(), slots, len(self.vocabulary)))
+            automata[-1].slots[:, SLOT] += len(marks)
+            marks += [(n, self._own_types.index(mark.marker.type)) for _, n, mark in own]
+        rule, state = map(ints, ints(marks[::2]).reshape(-1, 2).T)
+        force, clauses = ints([_FORCES[rule.force] for rule in self.rules]), conditions.clauses()
+        inside = _inside(self.vocabulary.parts("entity", self._own_types).tolist(), clauses)
+        return Passes(stack(automata), rule, state, force, clauses, inside)
+
+
+def _inside(parts: Sequence[Sequence[int]], clauses: Clauses) -> Ragged:
+    """A token in an entity has ANY, the items of its place there, and what follows from them."""
+    rows = from_rows(
+        [
+            [item for item in (ANY, word, *ends) if item >= 0]
+            for word, first, last in parts
+            for ends in ((), (first,), (last,), (first, last))
+        ]
+    )
+    each = word_items(ints([]), ints(np.arange(len(rows.lengths))), rows)
+    return side_by_side(rows, derived(each, clauses))

@@ -1,0 +1,206 @@
+"""Annotate documents with the entities that a book and its grammars find."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.document import Document, Entity
+from patternner.kernels.decode import Spans
+from patternner.kernels.entities import (
+    SCORE,
+    SCORE_UNITS,
+    UNSCORED,
+    Workings,
+    all_rows,
+    entity_rows,
+    find_outermost,
+)
+from patternner.kernels.held import hold
+from patternner.kernels.nesting import Inner, inner_levels
+from patternner.kernels.ragged import ints
+from patternner.kernels.spans import covered
+from patternner.layers.entities.plan import EntityPlan
+from patternner.text.analysis import Analyser, Analysis
+from patternner.text.excerpts import sure_part
+from patternner.text.lexicon import Lexicon
+
+EXCERPT_CHARACTERS = 600_000
+_TEXT, _ENTITIES = attrgetter("text"), attrgetter("entities")
+_NO_TAGS, _NONE_GIVEN = ints([]), (np.empty(0, np.bool_), np.empty((3, 0), np.int32))
+# Entities share these, since there may be millions. The last is for UNSCORED.
+_SCORES = [*(units / SCORE_UNITS for units in range(SCORE_UNITS + 1)), None]
+
+
+class Draft(NamedTuple):
+    """A batch whose outermost entities are chosen, with all that led to them."""
+
+    documents: Sequence[Document]
+    analysis: Analysis
+    listed: np.ndarray
+    """What the lexicon gave for its words."""
+    rows: np.ndarray
+    workings: Workings
+    found: Spans
+    probabilities: np.ndarray
+    """The book's own entities: the decoder's, unless the joint search chose others."""
+
+
+class EntityFinder:
+    def __init__(self, plan: EntityPlan, lexicon: Lexicon, analyser: Analyser) -> None:
+        self.plan, self._lexicon, self._analyser = plan, lexicon, analyser
+        self._parts = hold(plan.book), hold(plan.grammars[0]), hold(plan.grammars[1])
+        self._needs_draft = bool(plan.inner or any(own.lists for own in plan.ids))
+
+    def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
+        """Entities that the documents already have stay, and no new one overlaps them."""
+        if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
+            found = self._find(documents, self._analyse(documents), min_score)
+            return list(map(Document.extended, documents, found))
+        short = [own for own in documents if len(own.text) <= EXCERPT_CHARACTERS]
+        rest = iter(self._find(short, self._analyse(short), min_score) if short else ())
+        return [
+            own.extended(
+                next(rest)
+                if len(own.text) <= EXCERPT_CHARACTERS
+                else self._by_excerpts(own, min_score)
+            )
+            for own in documents
+        ]
+
+    def draft(self, documents: Sequence[Document]) -> Draft:
+        """The first half of `annotate`, for whatever needs more than the entities."""
+        return self._draft(documents, self._analyse(documents))
+
+    def first_pass(self, analysis: Analysis) -> Spans:
+        """What the book finds before it looks at its own findings. That may be its only pass."""
+        draft = self._draft([], analysis)
+        return draft.workings.first_pass if len(self.plan.book.from_findings) else draft.found
+
+    def redrafted(self, draft: Draft, found: Spans, probabilities: np.ndarray) -> Draft:
+        """With other outermost entities in place of the decoder's."""
+        found, probabilities = Spans.joined([found]), probabilities.astype(np.float64)
+        (book, weighed, _), workings = self._parts, draft.workings
+        settled = draft.analysis.layout, workings.findings[0].entities, workings.ruling
+        rows = all_rows(book, weighed, *settled, found, probabilities)
+        return draft._replace(rows=rows, found=found, probabilities=probabilities)
+
+    def finished(self, draft: Draft, min_score: float) -> list[Document]:
+        return list(map(Document.extended, draft.documents, self._completed(draft, min_score)))
+
+    def inner_levels(self, draft: Draft) -> Iterator[Inner]:
+        book, workings = self.plan.book, draft.workings
+        return inner_levels(
+            [book.decoder, *self.plan.inner],
+            book.clauses,
+            workings.decoded.items,
+            draft.found,
+            draft.probabilities,
+            workings.ruling.barred,
+        )
+
+    def _analyse(self, documents: Sequence[Document]) -> Analysis:
+        return self._analyser.analyse(documents).in_usual_case(self._lexicon.spellings)
+
+    def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
+        document = document.without_automatic()
+        start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
+        while done < length:
+            part = [document.excerpt(start, start + size)]
+            analysis = self._analyse(part)
+            sure, again = sure_part(analysis.batch) if start + size < length else (size, size)
+            if 2 * again < size:  # its sentences are so long that most would be read again
+                size *= 2
+                continue
+            for first, past, *rest in self._find(part, analysis, min_score)[0]:
+                if done <= start + first < start + sure:
+                    yield tuple.__new__(Entity, (start + first, start + past, *rest))
+            start, done = start + again, start + sure
+
+    def _find(
+        self, documents: Sequence[Document], analysis: Analysis, min_score: float
+    ) -> list[list[Entity]]:
+        if self._needs_draft:
+            return self._completed(self._draft(documents, analysis), min_score)
+        listed = self._lexicon.items(analysis.words.distinct)
+        rows, _ = self._outermost(documents, analysis, listed, False)
+        return self._entities(rows, {}, len(documents), min_score)
+
+    def _draft(self, documents: Sequence[Document], analysis: Analysis) -> Draft:
+        listed = self._lexicon.items(analysis.words.distinct)
+        rows, workings = self._outermost(documents, analysis, listed, True)
+        assert workings
+        if self.plan.book.tagger_words.past:
+            analysis.known_tags = workings.tags
+        *_, found, probabilities = workings.decoded
+        return Draft(documents, analysis, listed, rows, workings, found, probabilities)
+
+    def _outermost(
+        self,
+        documents: Sequence[Document],
+        analysis: Analysis,
+        listed: np.ndarray,
+        keep_workings: bool,
+    ) -> tuple[np.ndarray, Workings | None]:
+        tags = _NO_TAGS if analysis.known_tags is None else analysis.known_tags
+        layout, given = tuple(analysis.layout), self._given(documents, analysis)
+        return find_outermost(*self._parts, layout, listed, tags, *given, keep_workings)
+
+    def _given(
+        self, documents: Sequence[Document], analysis: Analysis
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the input's entities, and rows of their starts, ends and types. If an
+        earlier run's tags bound the decoder, each run could find more than the last, so those do
+        not count."""
+        if not any(map(_ENTITIES, documents)):
+            return _NONE_GIVEN
+        entities = [document.without_automatic().entities for document in documents]
+        start, end = analysis.batch.locate(entities)
+        numbers = {name: number for number, name in enumerate(self.plan.types)}
+        types = [numbers.get(entity.type, 0) for each in entities for entity in each]
+        return covered(start, end, len(analysis.words.at)), ints([start, end, ints(types)])
+
+    def _completed(self, draft: Draft, min_score: float) -> list[list[Entity]]:
+        """With the nested levels' entities, and with the word lists' ids."""
+        layout, rows = draft.analysis.layout, draft.rows
+        inner = (entity_rows(layout, *own[:2], 0) for own in self.inner_levels(draft))
+        is_scored = rows[:, SCORE] != UNSCORED  # of two on one span, the book's comes first
+        rows = np.vstack([rows[is_scored], *inner, rows[~is_scored]])
+        return self._entities(rows, self._refs(draft), len(draft.documents), min_score)
+
+    def _entities(
+        self, rows: np.ndarray, refs: Mapping[tuple[int, ...], str], count: int, min_score: float
+    ) -> list[list[Entity]]:
+        entities: list[list[Entity]] = [[] for _ in range(count)]
+        types, new = self.plan.types, tuple.__new__
+        for number, start, end, own, units in rows.tolist():
+            score = _SCORES[units]
+            if score is None or score >= min_score:
+                ref = refs.get((number, start, end, own)) if refs else None
+                entities[number].append(new(Entity, (start, end, types[own], score, ref)))
+        return entities
+
+    def _refs(self, draft: Draft) -> dict[tuple[int, ...], str]:
+        """An entity that is one entry, of a list that its rule names, takes that entry's id. It
+        is known by its document, offsets and type."""
+        plan, workings, refs = self.plan, draft.workings, {}
+        for (by_list, lists), part, findings, entries in zip(
+            plan.ids, plan.grammars, workings.findings, workings.entries, strict=True
+        ):
+            if not lists:
+                continue
+            lines = dict(zip(_listed(*entries.spans), entries.line.tolist(), strict=True))
+            start, end, state = findings.entities
+            keys = _listed(*draft.analysis.batch.offsets(findings.entities), part.types[state])
+            places = _listed(start, end, findings.rule)
+            for key, (first, past, rule) in zip(keys, places, strict=True):
+                named = (own for own in lists[rule] if (first, past, own) in lines)
+                ids = (by_list[own][lines[first, past, own]] for own in named)
+                if ref := next(filter(None, ids), ""):
+                    refs[key] = ref
+        return refs
+
+
+def _listed(*columns: np.ndarray) -> Iterator[tuple[int, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)

@@ -1,0 +1,1 @@
+"""Finding triggers, and the arguments of each."""

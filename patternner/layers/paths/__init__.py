@@ -1,0 +1,1 @@
+"""Paths through known facts, as evidence for relations."""

@@ -1,0 +1,156 @@
+"""Mining a rule book, and measuring how good it is."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Unpack
+
+from patternner.book.entry_verdicts import lists_in_force
+from patternner.book.verdict_migration import refuse_stale_verdicts
+from patternner.document import Document
+from patternner.errors import PatternnerError
+from patternner.files.atomic import read_text
+from patternner.formats import read
+from patternner.formats.facts import Facts, known_facts
+from patternner.layers.gold import arguments_of, triggers_of
+from patternner.learn.corpus import Materials, cuts_at_hyphens
+from patternner.learn.mine import mine_book
+from patternner.learn.partial import completed
+from patternner.rulebook import RuleBook, warn_of
+from patternner.rules.grammar_files import declared_language, read_grammar
+from patternner.rules.template import Template
+from patternner.scoring import Report, compare
+from patternner.settings import Choices, Progress, Settings, silently
+from patternner.text.analysis import Analyser
+from patternner.text.cells import has_words
+from patternner.text.language import detect_language, language_code, language_warning
+from patternner.text.wordlists import pack_lists
+
+Corpus = Iterable[Document] | Path | str
+"""Documents, or the path of a file or folder of them."""
+
+
+def mine(
+    corpus: Corpus,
+    *,
+    language: str | None = None,
+    lexicons: Iterable[Path | str] = (),
+    grammars: Sequence[Path | str] = (),
+    facts: Facts | None = None,
+    template: Path | str | None = None,
+    earlier: RuleBook | None = None,
+    progress: Progress = silently,
+    **settings: Unpack[Choices],
+) -> RuleBook:
+    """Learn a rule book from annotated documents.
+
+    `settings` are the fields of `Settings`. `lexicons` are word lists, each named after its file.
+    What `grammars` find is evidence, which the book weighs. The verdicts of an `earlier` book hold,
+    and so does its lack of names.
+    Known `facts` turn `paths` on. A CRF++ `template` adds candidates over the corpus's columns.
+    """
+    if earlier and not earlier.contents.settings.names:
+        settings.setdefault("names", False)
+    if facts is not None:
+        settings["paths"] = True
+    chosen, documents = Settings(**settings), documents_of(corpus, language)
+    language = language or declared_language(grammars)
+    language = language_code(language) if language else detect_language(documents)
+    warn_of(filter(None, [language_warning(documents, language)]))
+    known = known_facts(facts or (), language)
+    if chosen.preset == "paper" and grammars:
+        raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")
+    if chosen.split_hyphens is None and chosen.preset != "paper" and cuts_at_hyphens(documents):
+        chosen = replace(chosen, split_hyphens=True)
+    chosen = _with_template(chosen, template, documents, language)
+    analyser = Analyser(language, settings=chosen)
+    lists = pack_lists(language) | _read_lexicons(lexicons, language, chosen)
+    lists = lists_in_force(lists, earlier.contents.entry_verdicts if earlier else {})
+    grammar = read_grammar(grammars, language, lists) if grammars else None
+    warn_of(grammar.warnings if grammar else ())
+    if chosen.renames:
+        documents = [document.renamed(chosen.renames) for document in documents]
+    if earlier:
+        types = {entity.type for document in documents for entity in document.entities}
+        refuse_stale_verdicts(earlier.contents, chosen, types)
+    materials = Materials(analyser, chosen, lists, grammar)
+    pipeline = replace(materials, settings=replace(chosen, joint=False))
+    documents = completed(
+        documents, analyser.splitter, partial(mine_book, materials=pipeline), progress
+    )
+    materials = replace(materials, earlier=earlier.contents if earlier else None, facts=known)
+    return RuleBook(mine_book(documents, materials, progress))
+
+
+def evaluate(
+    gold: Corpus,
+    book: RuleBook,
+    *,
+    costs: str = "etape",
+    nested: bool = False,
+    given_entities: bool = False,
+) -> Report:
+    """Score what a book finds in the texts of `gold` against their annotation."""
+    documents = documents_of(gold, book.language)
+    found = book.predict(documents, given_entities=given_entities)
+    return compare(documents, found, costs=costs, nested=nested)
+
+
+def documents_of(corpus: Corpus, language: str | None) -> list[Document]:
+    documents = list(
+        read([corpus], language=language) if isinstance(corpus, Path | str) else corpus
+    )
+    if not documents:
+        raise PatternnerError("this corpus has no documents.")
+    for document in documents:
+        _require_in_place(document)
+    return documents
+
+
+def _require_in_place(document: Document) -> None:
+    """Files are checked as they are read, but a program may have made the document."""
+    events, count = document.events, len(document.entities)
+    for start, end, name, *_ in (*document.entities, *triggers_of(events), *arguments_of(events)):
+        if not (0 <= start < end <= len(document.text) and name):
+            raise PatternnerError(
+                f"document {document.id!r} has {len(document.text)} characters, so it cannot "
+                f"have a span of type {name!r} from {start} to {end}."
+            )
+    for name, head, tail, *_ in document.relations:
+        if not (0 <= head < count and 0 <= tail < count):
+            raise PatternnerError(
+                f"document {document.id!r} has {count} entities, numbered from 0, so {name!r} "
+                f"cannot relate {head} to {tail}."
+            )
+
+
+def _with_template(
+    settings: Settings, path: Path | str | None, documents: Sequence[Document], language: str
+) -> Settings:
+    if path is None:
+        if settings.cutoff > 1 and not settings.features:
+            raise PatternnerError("--cutoff thins out the features of a template. Give --template.")
+        return settings
+    if settings.preset == "paper":
+        raise PatternnerError("--preset paper uses no template. Leave out one or the other.")
+    template = Template.read(path)
+    return replace(
+        settings,
+        features=tuple(map(str, template.features)),
+        columns=template.columns_in(documents),
+        given_tokens=language in ("zh", "ja") and any(map(has_words, documents)),
+    )
+
+
+def _read_lexicons(
+    paths: Iterable[Path | str], language: str, settings: Settings
+) -> dict[str, str]:
+    lists: dict[str, str] = {}
+    for path in map(Path, paths):
+        if settings.preset == "paper":
+            raise PatternnerError("--preset paper uses no word lists. Leave out one or the other.")
+        if path.stem in lists:
+            raise PatternnerError(f"two word lists would be named @{path.stem}. Rename {path}.")
+        lists[path.stem] = read_text(path, None, language)
+    return lists

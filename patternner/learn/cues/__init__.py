@@ -1,0 +1,1 @@
+"""Cues: thousands of small tests, weighed beside the rules."""

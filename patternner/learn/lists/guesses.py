@@ -1,0 +1,96 @@
+"""Guess how a word is used from what it is like: from its vector, or else from its ending."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+import numpy as np
+
+from patternner.kernels.ragged import ints
+from patternner.text.learned_lists import LONGEST_ENDING, ending_keys
+from patternner.text.vectors import Vectors
+
+_CHUNK = 2048
+CENTRES = 400
+_SHARPNESS = 2.5
+FEWEST_WORDS = 4
+"""An ending that fewer words share would say little, and might give a name away."""
+
+
+class Features:
+    """For the words of a pack: the vector, its closeness to some words of the corpus, and marks
+    for the word's case, frequency and shipped lists."""
+
+    def __init__(
+        self, vectors: Vectors, seen: np.ndarray, named: np.ndarray, lists: Sequence[Set[str]]
+    ) -> None:
+        """`seen` are the corpus's words, as rows of the pack, and each is a centre with a chance
+        that grows with its share of `named` places."""
+        self.vectors, self._lists = vectors, lists
+        # Lots are drawn for the pack's words, so that a corrected corpus keeps most of its centres.
+        lots = np.random.default_rng(0).random(len(vectors.words))[seen] / (named + 0.03)
+        self._centres = vectors.unit(seen[np.argsort(lots)[:CENTRES]]).T.copy()
+
+    def of(self, rows: np.ndarray) -> np.ndarray:
+        words, unit = [self.vectors.words[row] for row in rows.tolist()], self.vectors.unit(rows)
+        capital = np.array([word[0].isupper() for word in words], np.float32)[:, None]
+        rarity = np.log((rows[:, None] + 300) / 20_000, dtype=np.float32) / 4
+        listed = np.array([[word in entries for word in words] for entries in self._lists], "f").T
+        closeness = 2 * np.exp(_SHARPNESS * (unit @ self._centres - 1))
+        marks = capital, 1 - capital, rarity, rarity * capital, listed.reshape(len(rows), -1) / 2
+        return np.hstack([unit, unit * capital, closeness, *marks])
+
+    def of_all(self) -> Iterator[np.ndarray]:
+        count = len(self.vectors.words)
+        return map(self.of, np.split(np.arange(count), range(_CHUNK, count, _CHUNK)))
+
+
+def ridge(
+    features: np.ndarray, shares: np.ndarray, weights: np.ndarray, penalty: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients of a weighted ridge regression, and what it would say of each word had it
+    not seen that word."""
+    from scipy.linalg import blas, cholesky
+
+    used = np.flatnonzero(weights)
+    root = np.sqrt(weights[used], dtype=np.float32)[:, None]
+    design = features[used] * root
+    gram = (design.T @ design).astype(float) + penalty * np.eye(design.shape[1])
+    lower = cholesky(gram, lower=True).astype(np.float32)
+    whitened = blas.strsm(1.0, lower, design.T, lower=True, overwrite_b=True)
+    moments = whitened @ (shares[used] * root).astype(np.float32)
+    coefficients = blas.strsm(1.0, lower, moments, lower=True, trans_a=True)
+    leverage = np.zeros((len(features), 1), np.float32)
+    leverage[used, 0] = np.einsum("ij,ij->j", whitened, whitened)
+    return coefficients, (features @ coefficients - leverage * shares) / (1 - leverage)
+
+
+class Endings:
+    """The shapes and endings of a corpus's words. Each is a refinement of a shorter one."""
+
+    def __init__(self, forms: Sequence[str], is_rare: np.ndarray) -> None:
+        """Only the rare words tell what an unknown word is like."""
+        chains = [ending_keys(form)[::-1] for form in forms]
+        counts = Counter(key for word in np.flatnonzero(is_rare).tolist() for key in chains[word])
+        self.keys = sorted(key for key, count in counts.items() if count >= FEWEST_WORDS)
+        numbers: Mapping[str, int] = {key: number for number, key in enumerate(self.keys)}
+        padding = [-1] * (LONGEST_ENDING + 1)
+        rows = [
+            ([numbers.get(key, -1) for key in chain] + padding)[: len(padding)] for chain in chains
+        ]
+        self._chains, self._is_rare = ints(rows).reshape(-1, len(padding)), is_rare
+
+    def shares(self, shares: np.ndarray, is_known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From each word's `shares`: a guess for each key, and for each word from the others."""
+        counted = (self._is_rare & is_known)[:, None]
+        by_key = np.zeros((len(self.keys) + 1, shares.shape[1]), np.float32)
+        by_word, parent = np.zeros_like(shares), np.full(len(shares), -1)
+        for depth, key in enumerate(self._chains.T):
+            sums, sizes = np.zeros_like(by_key), np.zeros((len(by_key), 1), np.float32)
+            np.add.at(sums, key, shares * counted)
+            np.add.at(sizes, key, counted)
+            has, trust = key >= 0, 8.0 if depth else 1.0
+            by_key[key[has]] = ((sums[key] + trust * by_key[parent]) / (sizes[key] + trust))[has]
+            others = sums[key] - shares * counted + trust * by_word, sizes[key] - counted + trust
+            has &= (sizes[key] - counted)[:, 0] >= FEWEST_WORDS * (depth > 0)
+            by_word[has], parent = np.divide(*others)[has], key
+        return by_key[:-1], by_word

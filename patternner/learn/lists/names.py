@@ -1,0 +1,100 @@
+"""Learn, for each type, the list of whole names that usually have it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from patternner.kernels.context import sentence_cases
+from patternner.kernels.decode import Spans
+from patternner.kernels.entries import LONGEST_ENTRY, find_entries
+from patternner.kernels.items import Pairs, marked
+from patternner.kernels.ragged import ints
+from patternner.kernels.spans import among, leftmost_longest, painted, same_extent
+from patternner.learn.lists.roles import INSIDE, LearnedList, list_labels
+from patternner.rules.phrases import with_article
+from patternner.text.analysis import Analysis
+from patternner.text.learned_lists import NAMES
+from patternner.text.vocabulary import Vocabulary
+from patternner.text.wordlists import WordLists
+
+_PIECE = re.compile(r"[A-Za-z]+|\S")
+
+
+class NameListLearner:
+    def __init__(
+        self, analysis: Analysis, spans: Spans, types: Sequence[str], part: np.ndarray
+    ) -> None:
+        """`part` is that of the corpus at each position."""
+        self.lists = [
+            LearnedList(
+                f"known_{label}", f"is usually {with_article(name)} entity", INSIDE, name, NAMES
+            )
+            for name, label in zip(types, list_labels(types, "entity"), strict=True)
+        ]
+        self._size = len(part)
+        self._names, self._found = _occurrences(analysis, spans)
+        start, end, name = self._found
+        inner_first = spans.take(np.argsort(spans.end - spans.start, kind="stable"))
+        extent = painted(
+            inner_first._replace(state=inner_first.end - inner_first.start), self._size, 0
+        )
+        counts = np.zeros((len(self._names), part.max() + 1, len(types) + 1), np.float32)
+        # Within a longer name it may have no chance to be one of its own.
+        counted = (extent[start] <= end - start) | same_extent(self._found, spans)
+        np.add.at(counts[:, :, 0], (name, part[start]), counted)
+        for state in range(1, len(types) + 1):
+            np.add.at(
+                counts[:, :, state], (name, part[start]), among(self._found.typed(state), spans)
+            )
+        self._totals = counts.sum(axis=1)
+        self._left_out = _members(self._totals[name] - counts[name, part[start]])
+
+    def evidence(self, vocabulary: Vocabulary) -> Iterator[Pairs]:
+        """Where each list holds, as it would had it been learned from the rest of the corpus."""
+        parts = vocabulary.parts("list", [each.name for each in self.lists])
+        for number, is_member in enumerate(self._left_out.T):
+            found = self._found.take(is_member)
+            kept = found.take(leftmost_longest(found.start, found.end, found.state))
+            items = marked(kept.typed(number), parts, self._size)
+            yield items.row_numbers(), items.values
+
+    def entries(self) -> dict[str, list[str]]:
+        """The commonest first."""
+        return {
+            each.name: [self._names[name] for name in np.flatnonzero(is_member).tolist()]
+            for each, is_member in zip(self.lists, _members(self._totals).T, strict=True)
+        }
+
+
+def _members(counts: np.ndarray) -> np.ndarray:
+    return counts[:, 1:] > counts[:, :1] / 2
+
+
+def _occurrences(analysis: Analysis, spans: Spans) -> tuple[list[str], Spans]:
+    """The spans' texts, and every place that has one of them, with its number for a state."""
+    batch = analysis.batch
+    bounds = batch.starts[spans.start].tolist(), batch.ends[spans.end - 1].tolist()
+    texts = (" ".join(batch.text[start:end].split()) for start, end in zip(*bounds, strict=True))
+    counts = Counter(zip(texts, (spans.end - spans.start).tolist(), strict=True))
+    # Entries of one list hide each other, so there is a list for each length.
+    by_length: dict[int, list[str]] = {}
+    for (text, length), _ in counts.most_common():
+        if (
+            text.isprintable()
+            and text[:1] != "#"
+            and len(_PIECE.findall(text)) < LONGEST_ENTRY // 2
+        ):
+            by_length.setdefault(length, []).append(text)
+    lists = WordLists(
+        {str(length): "\n".join(names) for length, names in by_length.items()},
+        analysis.analyser.splitter.tokeniser,
+    )
+    layout = analysis.layout
+    found, line = find_entries(
+        lists.trie, layout, sentence_cases(layout), lists.listed(analysis.words), len(by_length)
+    )
+    firsts = np.cumsum([0, *map(len, by_length.values())])
+    names = [name for each in by_length.values() for name in each]
+    return names, Spans(ints(found.start), ints(found.end), ints(firsts[found.state] + line))

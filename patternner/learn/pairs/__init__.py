@@ -1,0 +1,1 @@
+"""Learning the rules for relations, which speak of a pair of entities."""

@@ -1,0 +1,85 @@
+"""Patterns over the frames of pairs: the pairs that each matches, and the ways to narrow it.
+
+A pattern may start and end anywhere in a frame. It is narrowed by one more test: on one of its
+steps, or on a new step inside one of its skips.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.kernels.pair_patterns import (
+    ALONE,
+    JUST_AFTER,
+    JUST_BEFORE,
+    ON_STEP,
+    WAY_COUNT,
+    add_totals,
+    matching_pairs,
+)
+from patternner.kernels.ragged import Ragged, distinct, group, ints
+
+
+class Step(NamedTuple):
+    tests: tuple[int, ...]
+    skips: bool = True
+    """Whether other tokens may come between the previous step and this one."""
+
+
+Steps = tuple[Step, ...]
+
+
+def narrowed(steps: Steps, index: int, way: int, test: int) -> Steps:
+    before, after = steps[:index], list(steps[index:])
+    if way == ON_STEP:
+        after[0] = after[0]._replace(tests=tuple(sorted((*after[0].tests, test))))
+        return *before, *after
+    if way in (JUST_BEFORE, ALONE):
+        after[0] = after[0]._replace(skips=False)
+    return *before, Step((test,), way not in (JUST_AFTER, ALONE)), *after
+
+
+def widened(steps: Steps) -> Iterator[tuple[int, Steps]]:
+    """Each test, and the pattern without it."""
+    for index, (tests, skips) in enumerate(steps):
+        before, after = steps[:index], steps[index + 1 :]
+        for test in tests:
+            if rest := tuple(other for other in tests if other != test):
+                yield test, (*before, Step(rest, skips), *after)
+            else:
+                yield test, (*before, *(Step(step.tests) for step in after[:1]), *after[1:])
+
+
+class PairMatcher:
+    def __init__(self, tests: Ragged, edges: np.ndarray, test_count: int) -> None:
+        """`tests` are those at each position of the frames."""
+        self._tests, self._edges, self._bits = tests, edges, np.zeros(test_count, np.int32)
+        by_pair = distinct(Ragged(tests.offsets[edges], tests.values), test_count)
+        self._with_test = group(by_pair.values, by_pair.row_numbers(), test_count)
+        self._counts = self._with_test.lengths
+        self.pairs = cache(self._pairs)
+
+    def totals(self, steps: Steps, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """(steps + 1, WAYS, tests, columns): for each way to narrow a pattern, the sum of the
+        `values` of those of its `pairs` that would still match."""
+        shape = len(steps) + 1, WAY_COUNT, len(self._bits), values.shape[1]
+        totals = np.zeros(shape, np.float32)
+        add_totals(
+            self._tests, self._edges, self._bits, self._encoded(steps), pairs, values, totals
+        )
+        return totals
+
+    def _pairs(self, steps: Steps) -> np.ndarray:
+        """Those that match, in order."""
+        rarest = min((test for step in steps for test in step.tests), key=self._counts.__getitem__)
+        pairs, pattern = self._with_test.row(rarest), self._encoded(steps)
+        return pairs[matching_pairs(self._tests, self._edges, self._bits, pattern, pairs)]
+
+    def _encoded(self, steps: Steps) -> np.ndarray:
+        """Gives each of the pattern's tests a bit. Returns each step's bits, and if it skips."""
+        bits = {test: 1 << i for i, test in enumerate({t for step in steps for t in step.tests})}
+        self._bits[:] = 0
+        self._bits[list(bits)] = list(bits.values())
+        return ints([[sum(bits[test] for test in tests), skips] for tests, skips in steps])

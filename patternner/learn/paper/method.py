@@ -1,0 +1,187 @@
+"""The method of Nouvel, Antoine, Friburger and Soulet (2011): rules over lemmas and parts of
+speech, the informative filter, and a MaxEnt model of each gap."""
+
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from patternner.book.contents import Learned
+from patternner.book.verdicts import ACCEPT
+from patternner.errors import PatternnerError
+from patternner.kernels.automaton import NO_STEP, Slots
+from patternner.kernels.decode import Spans
+from patternner.kernels.firing import fire
+from patternner.kernels.frequent_rules import NO_MARK, Ladder
+from patternner.kernels.items import Items, word_items
+from patternner.kernels.ragged import ints
+from patternner.kernels.tagger import TAGS
+from patternner.learn.lines import marks_of
+from patternner.learn.paper.search import Found, Thresholds, frequent_rules
+from patternner.learn.reviewed import Reviewed
+from patternner.learn.search.fired import Fired
+from patternner.rules.columns import Columns
+from patternner.rules.rule import Both, GapClass, Mark, Pattern, Rule, WeightList
+from patternner.rules.spell import rule_id
+from patternner.settings import Progress, Settings, require_room
+from patternner.text.analysis import Analysis
+from patternner.text.vocabulary import ANY, END, START, Item, item_rows
+
+# Without this, every line would list every marker. It costs about 0.1 F1.
+SMALLEST_WEIGHT = 0.05
+IMPOSSIBLE = -100.0
+# The optimiser needs about 300 bytes for each.
+MOST_COEFFICIENTS = 10_000_000
+
+
+class Hierarchy(NamedTuple):
+    ladder: Ladder
+    tests: list[Pattern]
+    """What each of the ladder's numbers stands for."""
+    items: Items
+
+
+def hierarchy(analysis: Analysis, spans: Spans, columns: Columns, hidden: np.ndarray) -> Hierarchy:
+    """Each token as its part of speech and, below that, its lemma. Proper nouns have no lemma,
+    nor have the words that are `hidden`."""
+    words, tags = analysis.words, analysis.tags
+    lemmas = [
+        Item("lemma", a) if a else Item("form", b)
+        for a, b in zip(words.lemmas, words.forms, strict=True)
+    ]
+    numbers = {lemma: number for number, lemma in enumerate(lemmas)}
+    lemma_at = np.array([numbers[lemma] for lemma in lemmas])[words.at]
+    keys, leaf_at = np.unique(lemma_at * (len(TAGS) + 1) + tags + 1, return_inverse=True)
+    lemma, tag = np.divmod(keys, len(TAGS) + 1)
+    tag -= 1
+    tests: list[Pattern] = [ANY, START, END, *(Item("tag", name) for name in TAGS)]
+    upper = np.where(tag >= 0, tag + tests.index(Item("tag", TAGS[0])), NO_STEP)
+    lower = len(tests) + np.arange(len(keys))
+    secret = np.bincount(lemma_at, hidden[words.at], len(words))[lemma] > 0
+    lower[(tag == TAGS.index("PROPN")) | secret | (lemma == 0)] = NO_STEP
+    # A lemma is spelled with its tag only if the corpus also has it with another.
+    ambiguous = np.bincount(lemma)[lemma] > 1
+    for own, own_tag, both in zip(lemma.tolist(), tag.tolist(), ambiguous.tolist(), strict=True):
+        tests.append(Both((lemmas[own], Item("tag", TAGS[own_tag]))) if both else lemmas[own])
+    rungs = [upper, lower] if tag.max() >= 0 else [lower]
+    is_token = words.at > 0
+    steps = ints(np.stack(rungs, axis=1)[leaf_at])
+    marks = np.full((len(steps) + 1, 2), NO_MARK, np.int32)
+    marks[spans.end, 0] = 2 * len(columns.types) + spans.state
+    marks[spans.start, 1] = len(columns.types) + spans.state
+    ladder = Ladder(steps, marks, is_token, ints(np.flatnonzero(is_token)))
+    items = word_items(analysis.batch.edges, ints(leaf_at), item_rows(rungs, len(keys)))
+    return Hierarchy(ladder, tests, items)
+
+
+class Gaps(NamedTuple):
+    """The MaxEnt model's examples."""
+
+    features: Any
+    """A sparse matrix: for each gap, the rules triggered there."""
+    labels: np.ndarray
+    classes: list[GapClass]
+    rule_of_feature: np.ndarray
+
+
+def gap_examples(found: Found, corpus: Hierarchy, columns: Columns) -> Gaps:
+    from scipy.sparse import csr_matrix
+
+    marks = corpus.ladder.marks
+    slots = Slots(*np.nonzero((found.marks != NO_MARK).any(axis=2)))
+    pairs, labels = np.unique(marks[1:-1], axis=0, return_inverse=True)
+    classes = [tuple(columns.markers[m] for m in pair if m != NO_MARK) for pair in pairs]
+    if len(slots.pattern) * len(classes) > MOST_COEFFICIENTS:
+        raise PatternnerError(
+            f"weighing {len(found.support):,} informative rules would fill memory. "
+            "Raise --support or --conf, or lower --max-length."
+        )
+    firings = fire(found.steps, slots, corpus.items, len(corpus.tests))
+    shape = (len(marks), max(len(slots.pattern), 1))
+    features = csr_matrix((np.ones(len(firings.gap)), tuple(firings)), shape=shape)
+    return Gaps(features[1:-1], labels, classes, slots.pattern)
+
+
+def fit_maxent(gaps: Gaps) -> Any:
+    """scikit-learn's multinomial logistic regression, with its weights rounded for reading."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+
+    # Most gaps repeat another, so fit each distinct one once, with its count as its weight.
+    digests = np.random.default_rng(0).integers(1 << 40, size=gaps.features.shape[1])
+    keys = (gaps.features.astype(np.int64) @ digests) * len(gaps.classes) + gaps.labels
+    _, first, counts = np.unique(keys, return_index=True, return_counts=True)
+    model = LogisticRegression(max_iter=300)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        model.fit(gaps.features[first], gaps.labels[first], sample_weight=counts)
+    if len(gaps.classes) > 2:  # adding a constant to a rule's weights changes no probability
+        model.coef_ -= np.median(model.coef_, axis=0)
+    model.coef_ = np.where(np.abs(model.coef_) < SMALLEST_WEIGHT, 0, model.coef_.round(2))
+    model.intercept_ = model.intercept_.round(2)
+    return model
+
+
+def listed_rules(
+    found: Found, corpus: Hierarchy, gaps: Gaps, model: Any, columns: Columns, budget: int | None
+) -> list[Rule]:
+    """The rules with the model's weights, those that add most to the corpus's scores first."""
+    coefficients, intercepts = model.coef_, model.intercept_
+    if len(gaps.classes) == 2:  # scikit-learn then weighs only the second class
+        coefficients, intercepts = np.vstack([0 * coefficients, coefficients]), [0, *intercepts]
+    seen = dict(zip(gaps.classes, map(float, intercepts), strict=True))
+    unseen = [(), *((marker,) for marker in columns.markers if marker.kind in ("open", "close"))]
+    priors = tuple((dict.fromkeys(unseen, IMPOSSIBLE) | seen).items())
+    weights = coefficients.T[: len(gaps.rule_of_feature)].copy()
+    use = np.abs(weights) * found.support[gaps.rule_of_feature, None]
+    if budget is not None:
+        require_room(budget, len(priors))
+        weights.flat[np.argsort(-use, axis=None, kind="stable")[budget - len(priors) :]] = 0
+    lists: list[list[WeightList]] = [[] for _ in found.support]
+    for rule, row in zip(gaps.rule_of_feature.tolist(), weights, strict=True):
+        lists[rule].append(_weight_list(row, gaps.classes))
+    usefulness = np.bincount(gaps.rule_of_feature, use.sum(axis=1), len(lists))
+    rules = [Rule((), (Mark(0, columns.markers[0]),), (priors,))]
+    for row in np.lexsort((-found.support, -usefulness)).tolist():
+        support = int(found.support[row])
+        steps = tuple(corpus.tests[step] for step in found.steps[row] if step != NO_STEP)
+        marks = marks_of(found.marks[row], columns)
+        confidence = support / int(found.occurrences[row])
+        if budget is None or any(lists[row]):
+            rules.append(Rule(steps, marks, tuple(lists[row]), support, confidence))
+    return rules
+
+
+def _weight_list(row: np.ndarray, classes: Sequence[GapClass]) -> WeightList:
+    used = np.flatnonzero(row)
+    return tuple((classes[k], float(row[k])) for k in used[np.argsort(-row[used], kind="stable")])
+
+
+def learn(
+    analysis: Analysis,
+    spans: Spans,
+    columns: Columns,
+    hidden: np.ndarray,
+    reviewed: Reviewed,
+    settings: Settings,
+    progress: Progress,
+) -> Learned:
+    progress("Mining rules")
+    corpus = hierarchy(analysis, spans, columns, hidden)
+    found, count = frequent_rules(corpus.ladder, Thresholds.of(settings), informative=True)
+    kept = reviewed.kept()
+    if reviewed.verdicts:  # an accepted rule that is found again is weighed again
+        prints = Fired.by(
+            found, partial(fire, items=corpus.items, item_count=len(corpus.tests))
+        ).fingerprints(len(found.support))
+        barred = reviewed.only([verdict.kind != ACCEPT for verdict in reviewed.verdicts])
+        found = found.take(np.flatnonzero(~barred.bars(prints)))
+    progress(f"Weighing {len(found.support):,} informative rules")
+    gaps = gap_examples(found, corpus, columns)
+    rules = listed_rules(found, corpus, gaps, fit_maxent(gaps), columns, settings.max_rules)
+    if kept.verdicts:
+        present = set(map(rule_id, rules))
+        rules += [rule for rule in kept.rules if rule_id(rule) not in present]
+    return Learned(rules, count, len(found.support))

@@ -1,0 +1,80 @@
+"""Exhaustive search for rules: patterns grow depth-first, each over its own occurrences."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.errors import PatternnerError
+from patternner.kernels.frequent_rules import MOST_FOUND, NO_MARK, Ladder, search_patterns
+from patternner.kernels.ragged import ints
+from patternner.settings import Settings
+
+MOST_CELLS = 160_000_000  # of the rules that are stored, at four bytes each
+
+
+class Thresholds(NamedTuple):
+    support: int
+    confidence: Fraction
+    length: int
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Thresholds":
+        """The confidence is taken as typed: 3 of 10 meets 0.3."""
+        return cls(settings.support, Fraction(str(settings.confidence)), settings.length)
+
+    def admit(self, support: int, occurrences: int) -> bool:
+        share = self.confidence
+        return (
+            support >= self.support and support * share.denominator >= occurrences * share.numerator
+        )
+
+    def met(self, support: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
+        share = self.confidence.limit_denominator(1 << 30)
+        needed = -(-occurrences.astype(np.int64) * share.numerator // share.denominator)
+        return support >= np.maximum(needed, self.support)
+
+
+class Found(NamedTuple):
+    """Rules, a row each."""
+
+    steps: np.ndarray
+    """(rules, length), padded with NO_STEP."""
+    marks: np.ndarray
+    """(rules, length + 1, 2): the marks that the rule puts before each step, as in Ladder."""
+    support: np.ndarray
+    occurrences: np.ndarray
+    """How often the pattern occurs, with its markers or without."""
+    fingerprint: np.ndarray
+    """Equal for rules whose markers fall on the same gaps, rightly or wrongly."""
+
+    def take(self, rows: np.ndarray) -> "Found":
+        return Found(*(column[rows] for column in self))
+
+
+def frequent_rules(
+    ladder: Ladder, thresholds: Thresholds, *, informative: bool
+) -> tuple[Found, int]:
+    """The rules that meet the thresholds, and their number. With `informative`, only those
+    rules are returned; the others are counted but never stored."""
+    support, confidence, length = thresholds
+    confidence = confidence.limit_denominator(1 << 30)
+    support = min(support, len(ladder.starts) + 1)  # any more might not fit a machine integer
+    bounds = (support, confidence.numerator, confidence.denominator, length)
+    cells, prints, found = search_patterns(
+        ladder, _next_markers(ladder), bounds, informative, MOST_CELLS
+    )
+    if len(cells) > MOST_CELLS or found > MOST_FOUND:
+        raise PatternnerError(
+            f"mining stopped at {found:,} rules with more to come, which would fill memory. "
+            "Raise --support or --conf, or lower --max-length."
+        )
+    rows = cells.reshape(-1, 3 * length + 4)
+    marks = rows[:, length:-2].reshape(-1, length + 1, 2)
+    return Found(rows[:, :length], marks, rows[:, -2], rows[:, -1], prints), found
+
+
+def _next_markers(ladder: Ladder) -> np.ndarray:
+    """For each gap, the first from there on that has a marker."""
+    count, marked = len(ladder.steps), np.flatnonzero((ladder.marks != NO_MARK).any(axis=1))
+    return ints(np.append(marked, count + 1)[np.searchsorted(marked, np.arange(count + 1))])

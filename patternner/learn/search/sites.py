@@ -1,0 +1,117 @@
+"""Where a model errs or hesitates, and so what a new rule could gain.
+
+A *site* is something that a rule can weigh: a span, or one marker at one gap, of one type or of
+any. Its *row* is its kind times the number of states, plus its state. A rule's gradient is the sum
+of the errors at its sites. The loss's curvature is the covariance of the rules' counts, which is
+estimated from the differences between pairs of annotations that are drawn from the model.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from patternner.kernels.decode import Spans
+from patternner.kernels.ragged import Ragged, ints, offsets_of
+from patternner.kernels.sites import add_squares, drawn_sites, looked_up, marks_of, numbered_sites
+from patternner.learn.search.rule_forms import WHOLE
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+DRAWS, TRUTH = 3, 0.3
+
+
+class Sites:
+    def __init__(
+        self,
+        likely: Spans,
+        probability: np.ndarray,
+        gold: Spans,
+        states: int,
+        random: np.random.Generator,
+    ) -> None:
+        """The sites are those of the `likely` spans and the `gold` ones."""
+        both = Spans.joined([likely, gold])
+        size = int(both.end.max(initial=0)) + 1
+        keys = (both.start.astype(np.int64) * size + both.end) * states + both.state
+        _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+        spans = both.take(first)
+        probability = np.bincount(which[: len(probability)], probability, len(first))
+        is_gold = np.bincount(which[len(likely.start) :], minlength=len(first))
+        offsets, rows, gaps, ends = marks_of(spans, states)
+        self._first = np.full(((WHOLE + 1) * states, size), -1, np.int32)
+        site, self._next, self.row, self.gap, self._end = numbered_sites(
+            rows, gaps, ends, self._first
+        )
+        parts = _matrix(Ragged(offsets, site), len(self.row))
+        expected, self.is_gold = (
+            values.astype(np.float32) @ parts for values in (probability, is_gold)
+        )
+        self.error = self.is_gold - expected
+        self.variance = np.maximum(expected * (1 - expected), 0)
+        self._differences = (
+            _differences(spans, probability, is_gold > 0, size, random) @ parts
+        ).T.tocsr()
+
+    def of(
+        self, rows: np.ndarray, offsets: np.ndarray, start: np.ndarray, end: np.ndarray
+    ) -> np.ndarray:
+        """The site of each of some rules' matches, or -1. Each rule has one of the `rows`."""
+        return looked_up(ints(rows), offsets, start, end, self._first, self._next, self._end)
+
+    def among(self, row: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+        """The sites among one rule's matches."""
+        sites = self.of(ints([row]), offsets_of([len(start)]), start, end)
+        return sites[sites >= 0]
+
+    def slopes(self, matched: Ragged) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient and the Hessian of the likelihood, for rules that match these sites."""
+        rules = _matrix(matched, len(self.row))
+        changes = rules @ self._differences
+        hessian = _gram(changes.tocsc())
+        # The draws may miss the few places where a rare rule matters.
+        hessian[np.diag_indices(len(hessian))] += 0.02 * (rules @ self.variance)
+        return (rules @ self.error).astype(float), hessian
+
+
+def _matrix(rows: Ragged, width: int) -> "csr_matrix":
+    from scipy.sparse import csr_matrix
+
+    ones = np.ones(len(rows.values), np.float32)
+    return csr_matrix((ones, rows.values, rows.offsets), (len(rows.offsets) - 1, width))
+
+
+def _gram(columns: "csr_matrix") -> np.ndarray:
+    upper = np.zeros((columns.shape[0], columns.shape[0]), np.float32)
+    add_squares(ints(columns.indptr), ints(columns.indices), columns.data, upper)
+    return (upper + np.triu(upper, 1).T).astype(float)
+
+
+def _differences(
+    spans: Spans,
+    probability: np.ndarray,
+    is_gold: np.ndarray,
+    size: int,
+    random: np.random.Generator,
+) -> "csr_matrix":
+    """A row for each stretch of text where two draws differ, with 1 or -1 for each span."""
+    from scipy.sparse import csr_matrix
+
+    crossing = np.bincount(spans.start + 1, probability, size + 1)
+    crossing -= np.bincount(spans.end, probability, size + 1)
+    # The chance of a span, given that none runs across its start.
+    chance = probability / np.maximum(1 - np.cumsum(crossing)[spans.start], 1e-9)
+    columns, signs, firsts = [], [], []
+    draws = [drawn_sites(spans, chance, random.random(len(chance))) for _ in range(2 * DRAWS + 1)]
+    # The truth stands in for one draw. Where the model is sure and wrong, the loss is flat, and
+    # Newton's step would otherwise have no bound.
+    shares = [(1 - TRUTH) / DRAWS] * DRAWS + [TRUTH]
+    for one, other, share in zip(draws[::2], [*draws[1::2], is_gold], shares, strict=True):
+        differ = np.flatnonzero(one != other)
+        reached = np.maximum.accumulate(np.append(0, spans.end[differ]))[:-1]
+        firsts.append(spans.start[differ] >= reached)
+        columns.append(differ)
+        signs.append(np.where(one[differ], 1, -1) * np.sqrt(share / 2))
+    offsets = np.flatnonzero(np.concatenate([*firsts, [True]]))
+    values = np.concatenate(signs).astype(np.float32), ints(np.concatenate(columns)), offsets
+    return csr_matrix(values, (len(offsets) - 1, len(chance)))

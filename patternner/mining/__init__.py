@@ -1,1 +1,0 @@
-"""Find the patterns that predict markers, and keep those worth having."""

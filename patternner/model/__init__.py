@@ -1,1 +1,0 @@
-"""Weighing and selecting rules, and the rule book on disk."""

@@ -1,0 +1,1 @@
+"""The local web page on which a linguist reviews a rule book."""

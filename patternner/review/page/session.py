@@ -1,0 +1,103 @@
+"""All that the page works on: a book, a corpus, and the verdicts that can still be undone."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from threading import Lock
+
+from patternner.book.verdicts import NOTE, Verdict
+from patternner.document import Document
+from patternner.errors import PatternnerError
+from patternner.explain.claims import claims
+from patternner.layers.gold import fingerprint
+from patternner.render.markup import Palette
+from patternner.review.concordance import Concordance
+from patternner.review.page.catalogue import Catalogue
+from patternner.review.page.scorer import Scorer
+from patternner.review.verdicts import Review
+from patternner.rules.rule import DESCRIPTOR, ENTITIES, LAYERS, Rule, items_in
+from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
+from patternner.text.classes import TABLE_KINDS
+from patternner.text.vocabulary import without_part
+
+
+class Desk:
+    def __init__(self, review: Review, documents: Iterable[Document]) -> None:
+        book = review.book.contents
+        corpus = [document.renamed(book.settings.renames) for document in documents]
+        annotated = {(own.layer, own.type) for document in corpus for own in claims(document)}
+        if not annotated:
+            raise PatternnerError(
+                "this corpus has no entities or events to judge rules by. Name annotated text; "
+                "`patternner check` shows how a file is read."
+            )
+        self.review, self.name = review, Path(review.folder).resolve().name
+        learned = {ENTITIES: book.summary.entities, **book.summary.layers}
+        annotated |= {(layer, name) for layer, names in learned.items() for name in names}
+        self.layers = {
+            layer: sorted(
+                name for own, name in annotated if own == layer and name not in ("", DESCRIPTOR)
+            )
+            for layer in LAYERS
+            if any(own == layer for own, _ in annotated)
+        }
+        """The types of each layer that the book or the corpus has."""
+        self.types = list(dict.fromkeys(name for own in self.layers.values() for name in own))
+        self.palette = Palette(self.types)
+        self.mined_from_corpus = fingerprint(corpus) == book.summary.fingerprint
+        self.catalogue, self.scorer = Catalogue(review), Scorer(review, corpus)
+        self.concordance = Concordance(book, corpus)
+        self._history: list[dict[str, Verdict | None]] = []
+        self._writing = Lock()
+
+    def decide(self, key: str, kind: str | None) -> None:
+        """No kind withdraws the verdict, but leaves its note."""
+        with self._writing:
+            earlier = self.review.verdicts
+            noted = key in earlier and earlier[key].note
+            self.review.decide({key: (kind or (NOTE if noted else None), None)})
+            self._remember(earlier, key)
+
+    def annotate(self, key: str, note: str) -> None:
+        with self._writing:
+            earlier = self.review.verdicts
+            kind = earlier[key].kind if key in earlier else NOTE
+            self.review.decide({key: (kind if note or kind != NOTE else None, note)})
+            self._remember(earlier, key)
+
+    def add(
+        self, text: str, weight: str, level: int, layer: str = "", instead_of: str = ""
+    ) -> list[str]:
+        """Add a rule, with `weight` if it has none. Returns its id, then that of the old one."""
+        with self._writing:
+            earlier, rule = self.review.verdicts, self.review.parse(text, level, layer)
+            signed = weight if weight.startswith(("+", "-", "−")) or not weight else f"+{weight}"
+            line = f"{spell_rule(rule)} {spell_weight(rule) or signed}"
+            if instead_of:
+                self.review.edit(instead_of, line, section=rule.section)
+            else:
+                self.review.add(line, layer=rule.layer, level=level)
+            keys = list(filter(None, (rule_id(rule), instead_of)))
+            self._remember(earlier, *keys)
+            return keys
+
+    def undo(self) -> list[str]:
+        """Take back the last change. Returns the ids of the rules that it was about."""
+        with self._writing:
+            if not self._history:
+                raise PatternnerError("there is nothing to undo.")
+            self.review.restore(self._history[-1])
+            return list(self._history.pop())
+
+    def _remember(self, verdicts: Mapping[str, Verdict], *keys: str) -> None:
+        self._history.append({key: verdicts.get(key) for key in keys})
+
+
+def word_sets(rule: Rule) -> dict[str, str]:
+    """The classes and lists that a rule tests: the name to look each up by, and its spelling."""
+    sets = {}
+    for item in items_in(rule.steps):
+        if item.kind == "list":
+            sets[f"@{without_part(item.value)}"] = f"@{without_part(item.value)}"
+        elif item.kind.removeprefix("word.") in TABLE_KINDS:
+            sets[f"{item.kind}:{item.value}"] = spell(item)
+    return sets

@@ -1,1 +1,0 @@
-"""Each kind of extraction, as a thin use of the engine."""

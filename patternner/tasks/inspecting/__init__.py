@@ -1,1 +1,0 @@
-"""How rules, grammars and books fare on a corpus."""

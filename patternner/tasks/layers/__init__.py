@@ -1,1 +1,0 @@
-"""Finding relations, descriptors and events, once the entities are known."""

@@ -1,1 +1,0 @@
-"""From an annotated corpus to a book."""

@@ -1,0 +1,114 @@
+"""However a text is cut up, remembered or shared among threads, its entities are the same."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from random import Random
+
+import pytest
+import regex
+
+import patternner
+from patternner.document import Document
+from patternner.formats import jsonl
+from patternner.layers.entities import find as find_entities
+from patternner.text import memo
+from patternner.text.analysis import Analyser
+from patternner.text.expressions import Expressions
+from patternner.text.itemise import itemise
+from tests.examples import hand_made
+
+# Each entity's score depends on what the document says of its word elsewhere.
+RULES = """
+<no entity> +1
+<name> shape:Xx +2
+shape:Xx </name> +2
+<name> doc:lower -1.5
+<name> doc:longer +0.7
+<name> doc.before:the +0.4
+<name> doc.after:say +0.9
+<name> PROPN +0.3
+"""
+
+
+@pytest.fixture(scope="module")
+def book():
+    return hand_made(RULES)
+
+
+@pytest.fixture(scope="module")
+def long(sample):
+    texts = [document.text for document in sample]
+    return Document("\n\n".join([*texts, *texts[::-1], *texts[::2]]))
+
+
+@pytest.mark.parametrize("given", ["nothing", "tokens", "entities"])
+def test_a_long_document_reads_the_same_in_excerpts(book, long, given, monkeypatch):
+    if given == "tokens":
+        (long,) = book.annotator.analyser.splitter.with_tokens([long])
+    elif given == "entities":
+        long = replace(long, entities=book(long).entities[::3])
+    documents = [Document("Ada Quill said no."), long, Document("")]
+    whole = book.annotator.annotate(documents)
+    assert len(whole[1].entities) > 500
+    monkeypatch.setattr(find_entities, "EXCERPT_CHARACTERS", 5_000)
+    assert book.annotator.annotate(documents) == whole
+
+
+def test_threads_share_a_book_whose_memory_keeps_filling(book, sample, monkeypatch):
+    texts = [document.text for document in sample]
+    alone = list(book.pipe(texts))
+    monkeypatch.setattr(memo, "ROOM", 2_000)
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(hand_made(RULES), texts)) == alone
+
+
+def test_a_memo_is_bounded_and_keeps_what_it_knew(monkeypatch):
+    monkeypatch.setattr(memo, "ROOM", 1_000)
+    lengths = memo.Memo(len, {"known": -1})
+    assert [lengths["a" * n] for n in range(2_000)] == list(range(2_000))
+    assert lengths == {"known": -1}
+
+
+@pytest.mark.parametrize(("language", "text"), [("en", None), ("zh", "李明在北京大学工作了12年。")])
+def test_annotation_sees_the_items_that_mining_would(language, text, sample):
+    book = patternner.load(language)
+    draft = book.annotator.entities.draft([Document(text or sample[0].text)])
+    rules = book.explainer.compiler.entities
+    vocabulary, classes = rules.compiled.vocabulary, book.contents.classes
+    mined = itemise(draft.analysis, vocabulary, rules.lists, classes).items.of_word
+    seen = draft.workings.decoded.items.of_word
+    for word in range(len(mined.lengths)):
+        assert sorted(seen.row(word)) == sorted(mined.row(word))
+
+
+def test_the_shortcuts_of_the_tokeniser_agree_with_its_expression():
+    random, parts = Random(0), ["Mr", "mr", "a", "U", "etc", "www", "é", "字", "ʼ", *".,;:)'-1"]
+    for language in ("en", "fr"):
+        tokeniser = Analyser(language).splitter.tokeniser
+        for _ in range(3_000):
+            run = "".join(random.choices(parts, k=random.randint(1, 4)))
+            assert tokeniser.words(run) == tokeniser._token.findall(run)
+
+
+def test_no_expression_is_passed_over_for_a_word_that_it_matches():
+    random = Random(0)
+    parts = [*"abA.1", r"\d", r"\p{Lu}", "[ab]", "(a|1b)", "(?!ab)", "(?=.b)", r"\b", "$", "(?i)"]
+    words = ["".join(random.choices("abA1-", k=random.randint(1, 3))) for _ in range(100)]
+
+    def part():
+        own = random.choice(parts)
+        return own + ("" if own == "(?i)" else random.choice(["", "", "?", "*", "+?", "{2}"]))
+
+    sources = ["".join(part() for _ in range(random.randint(1, 3))) for _ in range(300)]
+    expressions = Expressions(sources)
+    for word in words:
+        assert expressions.matching(word) == [own for own in sources if regex.fullmatch(own, word)]
+
+
+def test_many_entities_are_written_as_few_would_be(book, long, monkeypatch):
+    document = book(long)
+    whole = jsonl.dump(document, None, print)
+    monkeypatch.setattr(jsonl, "_AT_A_TIME", 7)
+    assert jsonl.dump(document, None, print) == whole
+    assert len(json.loads(whole)["entities"]) == len(document.entities)
