@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.kernels.kernel import kernel
-from patternner.learn.search.rule_forms import WHOLE
+from patternner.kernels.rule_forms import WHOLE
 
 OUTSIDE_ROW = -1
 

@@ -4,14 +4,7 @@ import numpy as np
 
 from patternner.kernels.kernel import kernel
 from patternner.kernels.ragged import Ragged
-from patternner.learn.search.rule_forms import (
-    AFTER_NEXT,
-    BEFORE_LAST,
-    EDGE,
-    OFFSETS,
-    SECOND,
-    SLOTS,
-)
+from patternner.kernels.rule_forms import AFTER_NEXT, BEFORE_LAST, EDGE, OFFSETS, SECOND, SLOTS
 
 PENALTY = 3.0
 """On the square of each weight."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from patternner.kernels.decode import Spans
 from patternner.kernels.kernel import kernel, leaf
-from patternner.learn.search.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
+from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 
 
 @kernel

@@ -11,8 +11,8 @@ from patternner.kernels.decode import Spans, best_spans
 from patternner.kernels.likelihood import Cells, gather_gradient, spread_weights
 from patternner.kernels.marginals import expectations
 from patternner.kernels.ragged import ints, offsets_of
+from patternner.kernels.rule_forms import ANY_TYPE, OPEN, WHOLE
 from patternner.kernels.rule_search import PENALTY
-from patternner.learn.search.rule_forms import ANY_TYPE, OPEN, WHOLE
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 

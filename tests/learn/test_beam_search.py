@@ -14,25 +14,21 @@ from patternner.document import Document
 from patternner.kernels.decode import Spans
 from patternner.kernels.nesting import Interior
 from patternner.kernels.ragged import ints
-from patternner.learn.paper.search import Thresholds
-from patternner.learn.search import beam, token_tests
-from patternner.learn.search.matched import by_rule, is_right
-from patternner.learn.search.rule_forms import (
+from patternner.kernels.rule_forms import (
     AFTER,
     AFTER_NEXT,
     BEFORE,
     BEFORE_LAST,
     EDGE,
-    ENTRY,
-    FIXED,
-    MARKERS,
     OFFSETS,
-    RUNS,
     SECOND,
     SLOTS,
     TOKEN,
-    Candidate,
 )
+from patternner.learn.paper.search import Thresholds
+from patternner.learn.search import beam, token_tests
+from patternner.learn.search.matched import by_rule, is_right
+from patternner.learn.search.rule_forms import ENTRY, FIXED, MARKERS, RUNS, Candidate
 from patternner.learn.search.sites import Sites
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns

@@ -10,9 +10,9 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.items import word_items
 from patternner.kernels.likelihood import OUTSIDE_ROW
 from patternner.kernels.ragged import from_rows, ints, offsets_of
+from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.kernels.rule_search import PENALTY
 from patternner.learn.likelihood import Likelihood, Places
-from patternner.learn.search.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.learn.select import stepwise
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns

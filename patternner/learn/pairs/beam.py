@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.kernels.pair_patterns import ON_STEP
+from patternner.kernels.rule_forms import TOKEN
 from patternner.kernels.rule_search import IDLE, PENALTY
 from patternner.learn.pairs.cues import PairSet
 from patternner.learn.pairs.patterns import PairMatcher, narrowed, widened
 from patternner.learn.pairs.token_tests import PairRule, PairTests
 from patternner.learn.paper.search import Thresholds
 from patternner.learn.search.beam import gain
-from patternner.learn.search.rule_forms import TOKEN
 
 MOST_TESTS = 3
 """Beside those of the head and the tail."""

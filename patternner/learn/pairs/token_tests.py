@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.kernels.pair_patterns import ANYWHERE, JUST_AFTER, ON_STEP, WAYS
+from patternner.kernels.rule_forms import EDGE, TOKEN
 from patternner.learn.lists.pairs import HEAD_FIRST, IN_HEAD, IN_TAIL, TAIL_FIRST
 from patternner.learn.lists.roles import NO_ROLE, LearnedList
 from patternner.learn.pairs.cues import PairSet
 from patternner.learn.pairs.patterns import Step, Steps, narrowed
 from patternner.learn.search.beam import EASE
-from patternner.learn.search.rule_forms import EDGE, TOKEN
 from patternner.learn.search.token_tests import Tests
 from patternner.rules.rule import HEAD, PATH, SKIP, TAIL, Both, Mark, Pattern, Rule, Whole
 from patternner.text.vocabulary import PARTS, Item, without_part

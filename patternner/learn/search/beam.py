@@ -16,6 +16,15 @@ import numpy as np
 from patternner.kernels.decode import Spans
 from patternner.kernels.occurrences import Matches
 from patternner.kernels.ragged import Ragged, ints, side_by_side
+from patternner.kernels.rule_forms import (
+    AFTER,
+    AFTER_NEXT,
+    ANY_TYPE,
+    BEFORE,
+    BEFORE_LAST,
+    TOKEN,
+    WHOLE,
+)
 from patternner.kernels.rule_search import (
     DAMP,
     IDLE,
@@ -28,21 +37,7 @@ from patternner.kernels.rule_search import (
 )
 from patternner.learn.paper.search import Thresholds
 from patternner.learn.search.occurrences import Occurrences
-from patternner.learn.search.rule_forms import (
-    AFTER,
-    AFTER_NEXT,
-    ANY_TYPE,
-    BEFORE,
-    BEFORE_LAST,
-    ENTRY,
-    FIXED,
-    MARKERS,
-    RUNS,
-    TOKEN,
-    WHOLE,
-    Candidate,
-    Template,
-)
+from patternner.learn.search.rule_forms import ENTRY, FIXED, MARKERS, RUNS, Candidate, Template
 from patternner.learn.search.sites import Sites
 from patternner.learn.search.token_tests import Tests
 

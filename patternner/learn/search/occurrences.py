@@ -13,8 +13,9 @@ import numpy as np
 from patternner.kernels.decode import Spans
 from patternner.kernels.occurrences import TESTS, Matches, find_matches, mark_positions
 from patternner.kernels.ragged import Ragged, group, ints
+from patternner.kernels.rule_forms import FIRST, LAST, OFFSETS, SECOND, TOKEN, WHOLE
 from patternner.kernels.sites import marks_of
-from patternner.learn.search.rule_forms import FIRST, LAST, OFFSETS, SECOND, TOKEN, WHOLE, Candidate
+from patternner.learn.search.rule_forms import Candidate
 from patternner.learn.search.token_tests import Tests
 
 _MOST_TESTS = 10

@@ -3,22 +3,25 @@
 from collections.abc import Sequence, Set
 from typing import Literal, NamedTuple
 
+from patternner.kernels.rule_forms import (
+    AFTER,
+    AFTER_NEXT,
+    BEFORE,
+    BEFORE_LAST,
+    CLOSE,
+    EDGE,
+    FIRST,
+    INSIDE,
+    LAST,
+    OPEN,
+    SECOND,
+    TOKEN,
+    WHOLE,
+)
 from patternner.rules.rule import Both, Mark, Marker, Pattern, Repeat, Rule, Whole
 from patternner.text.vocabulary import ANY, END, START, Item, without_part
 
-BEFORE_LAST, BEFORE, FIRST, SECOND, LAST, AFTER, AFTER_NEXT = SLOTS = range(7)
-"""The tokens that a rule can test. A marker is like a span with no tokens."""
-OFFSETS = (-2, -1, 0, 1, -1, 0, 1)
-"""From the span's start up to SECOND, and from its end after that."""
-TOKEN, EDGE = 0, 1
-"""The first two tests: any token, and the start or the end of a sentence."""
-
-
-INSIDE, OPEN, CLOSE, WHOLE = range(4)
-"""What a rule weighs: a marker of one of MARKER_KINDS, or a span."""
 MARKER_KINDS: tuple[Literal["inside", "open", "close"], ...] = ("inside", "open", "close")
-ANY_TYPE = 0
-"""In place of a state, for a rule that speaks of every type."""
 
 
 class Template(NamedTuple):

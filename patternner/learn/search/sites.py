@@ -12,8 +12,8 @@ import numpy as np
 
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import Ragged, ints, offsets_of
+from patternner.kernels.rule_forms import WHOLE
 from patternner.kernels.sites import add_squares, drawn_sites, looked_up, marks_of, numbered_sites
-from patternner.learn.search.rule_forms import WHOLE
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

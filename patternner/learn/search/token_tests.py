@@ -7,20 +7,13 @@ import numpy as np
 
 from patternner.kernels import findings
 from patternner.kernels import items as engine
+from patternner.kernels import rule_forms as slots
 from patternner.kernels.items import Items
 from patternner.kernels.ragged import Ragged, distinct, side_by_side
+from patternner.kernels.rule_forms import ANY_TYPE, SLOTS
 from patternner.learn.lists import roles
 from patternner.learn.lists.roles import LearnedList
-from patternner.learn.search import rule_forms as slots
-from patternner.learn.search.rule_forms import (
-    ANY_TYPE,
-    CLOSES,
-    GOES_ON,
-    OPENS,
-    SLOTS,
-    Candidate,
-    Template,
-)
+from patternner.learn.search.rule_forms import CLOSES, GOES_ON, OPENS, Candidate, Template
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import ANCHORS, FRAME_KINDS, PATH, Not, Rule
 from patternner.text.cells import is_column

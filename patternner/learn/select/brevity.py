@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from patternner.kernels.decode import Spans
+from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.kernels.spans import painted
 from patternner.learn.likelihood import Places
 from patternner.learn.search.beam import Proposal
-from patternner.learn.search.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 
 MOST_REASONS = 5
 LOWEST_PRICE, HIGHEST_PRICE, PACE = 0.04, 0.08, 2.0

@@ -9,6 +9,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.items import spread
 from patternner.kernels.likelihood import OUTSIDE_ROW
 from patternner.kernels.ragged import Ragged, from_rows, ints, stacked
+from patternner.kernels.rule_forms import ANY_TYPE, WHOLE
 from patternner.kernels.rule_search import PENALTY
 from patternner.learn.likelihood import Likelihood, Places
 from patternner.learn.paper.search import Thresholds
@@ -16,14 +17,7 @@ from patternner.learn.reviewed import Reviewed
 from patternner.learn.search.beam import Proposal, Search
 from patternner.learn.search.fired import OVERLAP
 from patternner.learn.search.matched import Matched
-from patternner.learn.search.rule_forms import (
-    ANY_TYPE,
-    GOES_ON,
-    MARKER_KINDS,
-    OPENS,
-    WHOLE,
-    Candidate,
-)
+from patternner.learn.search.rule_forms import GOES_ON, MARKER_KINDS, OPENS, Candidate
 from patternner.learn.search.sites import Sites
 from patternner.learn.search.token_tests import Tests
 from patternner.learn.select import stepwise
