@@ -30,7 +30,7 @@ from patternner.text.language import language_code, language_warning
 from patternner.text.pack import Pack
 
 if TYPE_CHECKING:
-    from patternner.explain.explain import Account
+    from patternner.explain.account import Account
     from patternner.explain.explainer import Explainer
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
@@ -123,7 +123,7 @@ class RuleBook:
 
     def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
         """Annotate one text, and keep what is needed to say why."""
-        from patternner.explain.explain import Account
+        from patternner.explain.account import Account
 
         document = Document(text) if isinstance(text, str) else text
         return Account(self.explainer, self._checked([document])[0], min_score)

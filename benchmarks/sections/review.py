@@ -23,7 +23,7 @@ from benchmarks.output import progress, table
 from benchmarks.run import Run
 from benchmarks.sections.matcher import spacy_sentences
 from patternner import Review, RuleBook, write
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
 from patternner.review.page.views import LINES
 from patternner.text.analysis import Analyser
 

@@ -212,7 +212,7 @@ def _grammar_paths(grammars: list[Path] | None) -> list[Path]:
 
 def _explainer(*, on_terminal: bool) -> "Explain":
     from patternner.explain.json import Records
-    from patternner.explain.terminal import as_text
+    from patternner.explain.text import as_text
 
     return as_text if on_terminal else Records
 

@@ -66,7 +66,7 @@ def _is_grammar(path: Path) -> bool:
 def _check_grammar(
     paths: list[Path], corpus: list[Path], model: Path | None, reader: Reader
 ) -> None:
-    from patternner.review.check_grammar import (
+    from patternner.review.checks.grammar import (
         failed_examples,
         idle_later_rules,
         idle_rules,
@@ -122,7 +122,7 @@ class _Listing(Reader):
 
 
 def _check_corpus(paths: list[Path], reader: _Listing) -> None:
-    from patternner.review.check_corpus import CorpusCheck
+    from patternner.review.checks.corpus import CorpusCheck
 
     found, parts = CorpusCheck(reader.note), set(paths)
     for document in reader.documents(paths, go_on=True):

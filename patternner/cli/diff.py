@@ -114,7 +114,7 @@ def _list_record(change: "ListChange") -> dict[str, Any]:
 
 
 def _claim_line(change: "ClaimChange") -> str:
-    from patternner.review.usage import quote_claims
+    from patternner.review.concordances.survey import quote_claims
     from patternner.rules.rule import RELATIONS
 
     judged = {True: "right  ", False: "wrong  ", None: ""}[change.right]

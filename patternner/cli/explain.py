@@ -46,7 +46,7 @@ def explain(
     """Say why each entity, relation and event of a text was found, or why another was not."""
     from patternner.document import Document
     from patternner.explain.json import Records
-    from patternner.explain.terminal import print_explanations
+    from patternner.explain.text import print_explanations
     from patternner.formats.inline import parse_inline
     from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS
 

@@ -8,16 +8,16 @@ from patternner.book.listing import Entry
 from patternner.book.verdicts import Verdicts
 from patternner.cli.console import count, safe
 from patternner.document import Document
-from patternner.explain.claims import Claim
 from patternner.explain.json import claim_record, entity_record
-from patternner.explain.terminal import named
-from patternner.review.blame import Blame, blame
-from patternner.review.usage import quote_claims
+from patternner.explain.text import named
+from patternner.layers.findings import Finding
+from patternner.review.concordances.survey import quote_claims
+from patternner.review.mistakes.blame import Blame, blame
+from patternner.review.mistakes.inconsistencies import Inconsistency, inconsistencies
 from patternner.rulebook import RuleBook
 from patternner.rules.rule import LAYERS, RELATIONS
 from patternner.rules.spell import spell_rule
 from patternner.scoring import Report
-from patternner.scoring.inconsistency import Inconsistency, inconsistencies
 
 MOST_CAUSES, MOST_EXAMPLES, MOST_DOUBTS = 15, 3, 15
 
@@ -56,7 +56,7 @@ def _print_findings(
     if doubts:
         lines.append(f"\n{count(len(doubts), 'place')} where the corpus may be inconsistent")
     for document, entity, usual, times, out_of in doubts[:MOST_DOUBTS]:
-        quotation = quote_claims(document, [Claim(*entity[:3])], marked=bool(entity.type))
+        quotation = quote_claims(document, [Finding(*entity[:3])], marked=bool(entity.type))
         lines.append(f"\n      {quotation}")
         lines.append(
             f"        “{document.words(entity)}” is {usual} in {times:,} "

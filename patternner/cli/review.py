@@ -35,7 +35,7 @@ def review(
     import webbrowser
 
     from patternner.review.page.server import serve
-    from patternner.review.page.session import Desk
+    from patternner.review.page.session import ReviewSession
     from patternner.review.verdicts import Review
     from patternner.rulebook import warn_of
 
@@ -45,7 +45,7 @@ def review(
         warn_of(book.book.contents.warnings)
         stage("Reading the corpus")
         reader = Reader(from_, encoding, columns, book.book.language)
-        desk = Desk(book, reader.documents(corpus))
+        desk = ReviewSession(book, reader.documents(corpus))
     reader.summarise()
 
     def announce(address: str) -> None:

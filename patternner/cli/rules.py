@@ -25,7 +25,7 @@ from patternner.files.terminal import safe_json
 
 if TYPE_CHECKING:
     from patternner.book.listing import Entry
-    from patternner.review.usage import Survey
+    from patternner.review.concordances.survey import Survey
 
 app = Typer(help="Read a rule book, and give verdicts on its rules.", no_args_is_help=True)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from patternner import coupling
 from patternner.cli.console import print_table, safe
-from patternner.review.fill_gaps import Filler
+from patternner.coupling.gap_rules import Filler
 from patternner.scoring import Matches, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
 from patternner.scoring.matches import TypedMatches

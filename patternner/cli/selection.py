@@ -10,7 +10,7 @@ from patternner.cli.inputs import Reader
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book
-    from patternner.review.usage import Survey
+    from patternner.review.concordances.survey import Survey
     from patternner.rules.rule import Rule
 
 Layer = Annotated[
@@ -46,7 +46,7 @@ def surveyed(
 ) -> "Survey | None":
     if not corpus:
         return None
-    from patternner.review.usage import survey
+    from patternner.review.concordances.survey import survey
 
     reader = Reader(format, encoding, columns, book.language)
     result = survey(book, rules, reader.documents(corpus), examples)

@@ -56,7 +56,8 @@ def export(
     from patternner.book.listing import entries, for_export
     from patternner.formats import refuse_overwriting
     from patternner.formats.writing import output_stream
-    from patternner.review import report, sheets
+    from patternner.review import html_report as report
+    from patternner.review import sheets
     from patternner.review.sheet_import import refuse_losing_verdicts
 
     to = (to or (out.suffix[1:] if out else "") or "csv").lower()

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from patternner.document import Document, Entity, Span
-from patternner.explain.claims import Anchors, Claim, claims
 from patternner.explain.contests import Contests
 from patternner.explain.contrast import Place, Stage
 from patternner.explain.explainer import Explainer
 from patternner.explain.rulings import Proposals, Ruling, entity_ruling
+from patternner.layers.findings import Anchors, Finding, findings_of
 from patternner.layers.relations.pairs import Line
 from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS
 
@@ -24,9 +24,12 @@ class Case:
         self.plan, self.batch, self.min_score = self.scene.plan, self.scene.batch, min_score
         self.stages = explainer.stages(trace)
         self.contests = Contests(search, explainer.joint_lines) if search else None
-        self.claims, self.given = list(claims(self.document)), {c.bare for c in claims(document)}
+        self.claims, self.given = (
+            list(findings_of(self.document)),
+            {c.bare for c in findings_of(document)},
+        )
         self._explainer, self._matches = explainer, explainer.matches(trace.draft)
-        self._by_place = defaultdict[Claim, list[Claim]](list)
+        self._by_place = defaultdict[Finding, list[Finding]](list)
         for claim in self.claims:
             self._by_place[claim.untyped].append(claim)
         tokens = np.flatnonzero(self.batch.words)
@@ -34,37 +37,37 @@ class Case:
             own.tolist() for own in (tokens, self.batch.starts[tokens], self.batch.ends[tokens])
         )
 
-    def at(self, claim: Claim) -> list[Claim]:
+    def at(self, claim: Finding) -> list[Finding]:
         """What the document has at the same place, of any type."""
         return self._by_place.get(claim.untyped, [])
 
-    def places(self, claim: Claim) -> Iterator[tuple[Stage, Place]]:
+    def places(self, claim: Finding) -> Iterator[tuple[Stage, Place]]:
         anchors, (start, end) = self.seen(claim).anchors, self.positions(claim)
         for stage in self.stages:
             if stage.step.section.layer == claim.layer != RELATIONS:
                 yield from ((stage, own) for own in stage.places(anchors, start, end, claim.type))
 
-    def frames(self, claim: Claim) -> Iterator[tuple[Stage, int]]:
+    def frames(self, claim: Finding) -> Iterator[tuple[Stage, int]]:
         """Those of its layer that are about its anchors."""
         anchors = self.seen(claim).anchors
         for stage in (own for own in self.stages if own.step.section.layer == claim.layer):
             if (frame := stage.framing.numbers.get(anchors)) is not None:
                 yield stage, frame
 
-    def ruling(self, claim: Claim) -> Ruling:
+    def ruling(self, claim: Finding) -> Ruling:
         if claim.layer == ENTITIES:
             return entity_ruling(self._matches, *self.positions(claim), claim.type)
         return self.proposals.ruling(self.seen(claim))
 
-    def seen(self, claim: Claim) -> Claim:
+    def seen(self, claim: Finding) -> Finding:
         """As frames have it: on whole tokens, and with the names that entities were mined under."""
         names = self.plan.as_mined if claim.layer != ARGUMENTS else {}
         anchors = tuple(
             self.snapped(own)._replace(type=names.get(own.type, own.type)) for own in claim.anchors
         )
         if claim.layer == RELATIONS:
-            return Claim.link(claim.type, anchors)
-        return Claim(*claim[:4], anchors)
+            return Finding.link(claim.type, anchors)
+        return Finding(*claim[:4], anchors)
 
     def snapped(self, span: Entity) -> Entity:
         first, past = self.positions(span)
@@ -72,11 +75,11 @@ class Case:
             return span
         return Entity(int(self.batch.starts[first]), int(self.batch.ends[past - 1]), span.type)
 
-    def positions(self, span: Claim | Entity | Span) -> tuple[int, int]:
+    def positions(self, span: Finding | Entity | Span) -> tuple[int, int]:
         first, past = bisect_right(self._ends, span.start), bisect_left(self._starts, span.end)
         return (self._tokens[first], self._tokens[past - 1] + 1) if first < past else (0, 0)
 
-    def together(self, *spans: Claim | Entity | Span) -> bool:
+    def together(self, *spans: Finding | Entity | Span) -> bool:
         """Whether one sentence holds them all."""
         ends = [position for span in spans for position in self.positions(span)]
         return len(set(np.searchsorted(self.batch.edges, ends).tolist())) == 1

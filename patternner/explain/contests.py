@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from patternner.document import Entity
-from patternner.explain.claims import Anchors, Claim
 from patternner.explain.explanation import Contest, Part, Reason
 from patternner.kernels.joint_beam import NONE, WIDTH, best_parts
+from patternner.layers.findings import Anchors, Finding
 from patternner.layers.joint.proposals import MARGIN_FLOOR, MOST_LINKS, PAIR_FLOOR, SEGMENT_FLOOR
 from patternner.layers.joint.search import JointSearch
 from patternner.rules.joint import UNSTATED, Key, joint_line
@@ -24,7 +24,7 @@ OFF_THE_BEAM = f"The other answer scores more, but it fell off the beam of {WIDT
 _CERTAIN = 1e9
 
 
-def by_themselves(claim: Claim) -> str:
+def by_themselves(claim: Finding) -> str:
     """What leads from a contest to the readings behind it."""
     source = "pair's rules" if claim.anchors else "markers"
     return f"By themselves, the {source} would decide as follows."
@@ -40,24 +40,24 @@ class Contests:
         self._chosen = search.chosen[self._number]
         self._parts = dict(zip((own.bare for own in self._claims), part.tolist(), strict=True))
 
-    def chose(self, claim: Claim) -> bool | None:
+    def chose(self, claim: Finding) -> bool | None:
         """None if it had no choice to make."""
         part = self._parts.get(claim.bare)
         return None if part is None or self._space.forced[part] else bool(self._chosen[part])
 
     def judged(self, pair: Anchors) -> bool:
         """Whether the search, and not the pair's rules alone, decided how two are related."""
-        parts = [self._parts.get(Claim(*own[:3]), NONE) for own in pair]
+        parts = [self._parts.get(Finding(*own[:3]), NONE) for own in pair]
         if NONE in parts or not self._chosen[parts].all():
             return False
         return len(set(self._proposals.sentence[self._number[parts]].tolist())) == 1
 
-    def proposed(self, claim: Claim) -> list[Claim]:
+    def proposed(self, claim: Finding) -> list[Finding]:
         """The proposals at the same place, with their probabilities; of its type, if it has one."""
         same = self._by_place.get(claim.untyped, ())
         return [own for own in same if claim.type in ("", own.type)]
 
-    def contest(self, claim: Claim) -> Contest:
+    def contest(self, claim: Finding) -> Contest:
         """The chosen answer for a proposal's sentence, and the best that differs from it there."""
         space, terms, part = self._space, self._terms, self._parts[claim.bare]
         sentence = np.searchsorted(space.sentences, part, side="right")
@@ -98,20 +98,20 @@ class Contests:
         return [Reason(line, round((line.own_weight or 0) * value, 6)) for line in lines]
 
     @cached_property
-    def _claims(self) -> list[Claim]:
+    def _claims(self) -> list[Finding]:
         (mentions, probability, *_), _, _, links, names = self._proposals
         _, start, end = (own.tolist() for own in self._search.scene.batch.offsets(mentions.spans))
         types = [mentions.types[state] for state in mentions.spans.state.tolist()]
         spans = list(map(Entity, start, end, types, probability.round(4).tolist()))
         rows = zip(*(column.tolist() for column in links), strict=True)
-        return [Claim(*own[:3], score=own.score) for own in spans] + [
-            Claim.link(names[name], (spans[head], spans[tail]), share)
+        return [Finding(*own[:3], score=own.score) for own in spans] + [
+            Finding.link(names[name], (spans[head], spans[tail]), share)
             for head, tail, name, _, share in rows
         ]
 
     @cached_property
-    def _by_place(self) -> dict[Claim, list[Claim]]:
-        places = defaultdict[Claim, list[Claim]](list)
+    def _by_place(self) -> dict[Finding, list[Finding]]:
+        places = defaultdict[Finding, list[Finding]](list)
         for claim in self._claims:
             places[claim.untyped].append(claim)
         return places

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.document import Entity
-from patternner.explain.claims import Anchors, Framing
 from patternner.explain.explanation import Gap, Reading
 from patternner.explain.lines import Lines
 from patternner.kernels.bonuses import BARRED, FORCED, with_bonus
 from patternner.kernels.decode import Spans, best_spans
 from patternner.kernels.ragged import ints
 from patternner.layers.context import Step
+from patternner.layers.findings import Anchors, FrameReader
 from patternner.rules.rule import GapClass
 from patternner.text.batch import Batch
 
@@ -31,7 +31,7 @@ class Stage:
 
     def __init__(self, step: Step, lines: Lines, batch: Batch) -> None:
         self.step, self.level, self.types, self._lines = step, lines.level, lines.types, lines
-        self.framing, self._latest = Framing(step.frames, batch), dict[int, _Sentence]()
+        self.framing, self._latest = FrameReader(step.frames, batch), dict[int, _Sentence]()
 
     def places(self, anchors: Anchors, start: int, end: int, name: str) -> Iterator[Place]:
         """A span of the batch as one of this stage, in each state that has the type, if any."""
@@ -93,7 +93,7 @@ class Stage:
 class _Sentence:
     """Its places and gaps are counted from its first edge."""
 
-    def __init__(self, step: Step, lines: Lines, framing: Framing, number: int) -> None:
+    def __init__(self, step: Step, lines: Lines, framing: FrameReader, number: int) -> None:
         self._step, self._lines, self._framing = step, lines, framing
         self.left, self._right = step.items.edges[number : number + 2].tolist()
         items = step.items.sentence(number)

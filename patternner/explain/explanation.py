@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from patternner.document import Entity
-from patternner.explain.claims import Claim
+from patternner.layers.findings import Finding
 from patternner.layers.paths.fact_graph import Chain
 from patternner.rules.rule import Marker, Rule
 
@@ -58,7 +58,7 @@ class Reading(NamedTuple):
 class Part(NamedTuple):
     """An entity or a relation that only one answer of the joint search holds."""
 
-    claim: Claim
+    claim: Finding
     reasons: list[Reason]
     """Each has its line's weight, times the line's value where that is a score."""
 
@@ -85,7 +85,7 @@ def total(parts: Sequence[Part]) -> float:
 
 
 class Explanation(NamedTuple):
-    claim: Claim
+    claim: Finding
     found: bool
     chosen: Reading | None = None
     """What the decoder chose."""
@@ -97,7 +97,7 @@ class Explanation(NamedTuple):
     """The grammar's rule that decided."""
     losers: tuple[Rule, ...] = ()
     """Other rules of a grammar that matched at the same place."""
-    instead: Claim | None = None
+    instead: Finding | None = None
     """What stood in its way, where the remark speaks of that."""
     chains: tuple[Chain, ...] = ()
     """For each path that one of its rules follows, the known facts of one example."""

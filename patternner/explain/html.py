@@ -5,7 +5,6 @@ from math import fsum
 from pathlib import Path
 
 from patternner.document import Entity
-from patternner.explain.claims import Claim
 from patternner.explain.contests import by_themselves
 from patternner.explain.explanation import (
     Contest,
@@ -15,6 +14,7 @@ from patternner.explain.explanation import (
     Reason,
     total,
 )
+from patternner.layers.findings import Finding
 from patternner.render.html import marker_html, passage_html, rule_html
 from patternner.render.markup import Html, Palette, element, joined
 from patternner.rules.phrases import NOUNS
@@ -24,7 +24,7 @@ from patternner.rules.spell import rule_id
 _STRONGEST, _CONTEXT = 4, 18
 
 
-def claim_html(claim: Claim, text: str, palette: Palette) -> Html:
+def claim_html(claim: Finding, text: str, palette: Palette) -> Html:
     """Its words in their colours, with those of its pair or its trigger."""
     anchors = [_span(anchor, text, palette) for anchor in claim.anchors]
     if claim.layer == RELATIONS:

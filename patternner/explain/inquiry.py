@@ -6,11 +6,11 @@ import numpy as np
 
 from patternner.document import Entity
 from patternner.explain.case import Case
-from patternner.explain.claims import Anchors, Claim
 from patternner.explain.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK
 from patternner.explain.contrast import Place, Stage
 from patternner.explain.explanation import Contest, Explanation
 from patternner.layers.events.frames import REACH
+from patternner.layers.findings import Anchors, Finding
 from patternner.layers.joint.proposals import MARGIN_FLOOR
 from patternner.layers.paths.fact_graph import Chain
 from patternner.layers.relations.pairs import FURTHEST, MOST_BETWEEN
@@ -49,12 +49,12 @@ class Inquiry:
     def __init__(self, case: Case) -> None:
         self._case = case
 
-    def explain(self, claim: Claim) -> Explanation:
+    def explain(self, claim: Finding) -> Explanation:
         """Why it was found, or why not. With no type, the type that comes closest is taken."""
         own = self._explain(claim._replace(type="") if claim.layer == DESCRIPTORS else claim)
         return own._replace(chains=self._chains(own)) if claim.layer == RELATIONS else own
 
-    def frames_around(self, claim: Claim) -> list[Anchors]:
+    def frames_around(self, claim: Finding) -> list[Anchors]:
         """The triggers of an argument's sentence; or the pairs there that could have a descriptor,
         which are those that have one if any does."""
         near = [own for own in self._case.claims if self._case.together(claim, own)]
@@ -65,7 +65,7 @@ class Inquiry:
         pairs = (claim._replace(anchors=pair) for pair in permutations(entities, 2))
         return same or [own.anchors for own in pairs if any(self._case.places(own))]
 
-    def _explain(self, claim: Claim) -> Explanation:
+    def _explain(self, claim: Finding) -> Explanation:
         if same := [own for own in self._case.at(claim) if claim.type in ("", own.type)]:
             return self._why(same[0])
         if remark := self._misplaced(claim):
@@ -76,7 +76,7 @@ class Inquiry:
         own = self._why_unrelated(claim) if claim.layer == RELATIONS else self._why_not(claim)
         return own._replace(losers=losers)
 
-    def _why(self, claim: Claim) -> Explanation:
+    def _why(self, claim: Finding) -> Explanation:
         if claim.bare in self._case.given:
             return Explanation(claim, True, remark=GIVEN)
         if claim.score is not None and (own := self._jointly(claim, found=True)):
@@ -91,7 +91,7 @@ class Inquiry:
         rule, losers = self._case.ruling(claim)
         return Explanation(claim, True, remark=MARKED, rule=rule, losers=losers)
 
-    def _why_not(self, claim: Claim) -> Explanation:
+    def _why_not(self, claim: Finding) -> Explanation:
         if claim.layer == ENTITIES and (own := self._jointly(claim, found=False)):
             return own
         places, options = list(self._case.places(claim)), []
@@ -119,7 +119,7 @@ class Inquiry:
         return self._obstructed(claim, rivals) or Explanation(claim, False, remark=UNMARKED)
 
     def _why_undescribed(
-        self, claim: Claim, places: list[tuple[Stage, Place]]
+        self, claim: Finding, places: list[tuple[Stage, Place]]
     ) -> Explanation | None:
         """Two entities have one descriptor, whichever is the head."""
         linked = [own for own in self._case.claims if set(own.anchors) == set(claim.anchors)]
@@ -136,7 +136,7 @@ class Inquiry:
             return Explanation(claim, False, remark=WRONG_ORDER)
         return None
 
-    def _why_unrelated(self, claim: Claim) -> Explanation:
+    def _why_unrelated(self, claim: Finding) -> Explanation:
         back = self._case.at(claim._replace(anchors=claim.anchors[::-1]))
         given = [own for own in back if own.bare in self._case.given]
         if obstructed := self._obstructed(claim, [*self._case.at(claim), *given]):
@@ -156,7 +156,7 @@ class Inquiry:
             return weighed._replace(found=False, remark=REVERSED, instead=back[0])
         return weighed._replace(found=False, remark=TOO_LOW)
 
-    def _jointly(self, claim: Claim, *, found: bool) -> Explanation | None:
+    def _jointly(self, claim: Finding, *, found: bool) -> Explanation | None:
         """The joint search's account, if a claim was offered to it and that decided."""
         if not (contests := self._case.contests):
             return None
@@ -175,7 +175,7 @@ class Inquiry:
                 options.append((not chose, local.contest.margin if local.contest else 0, local))
         return min(options, key=lambda own: own[:2])[2] if options else None
 
-    def _alone(self, claim: Claim, proposal: Claim) -> Explanation | None:
+    def _alone(self, claim: Finding, proposal: Finding) -> Explanation | None:
         """What the markers or the pair's rules say of a proposal, without the joint search."""
         if claim.layer == RELATIONS:
             return self._weighed(claim._replace(type=proposal.type))
@@ -187,7 +187,7 @@ class Inquiry:
                 return Explanation(shown, False, *readings)
         return None
 
-    def _unoffered(self, claim: Claim) -> Explanation | None:
+    def _unoffered(self, claim: Finding) -> Explanation | None:
         """For a relation between two entities that the joint search chose."""
         if weighed := self._weighed(claim):
             stage, frame = next(self._case.frames(claim))
@@ -206,7 +206,7 @@ class Inquiry:
             Explanation(claim, False, contest=Contest(remark=UNLIKELY_PAIR)) if is_tried else None
         )
 
-    def _weighed(self, claim: Claim) -> Explanation | None:
+    def _weighed(self, claim: Finding) -> Explanation | None:
         """What the weights alone say of a relation, if they were asked."""
         for stage, frame in self._case.frames(claim):
             scores, names = stage.step.scores[frame], ["", *stage.types]
@@ -232,7 +232,7 @@ class Inquiry:
         paths = self._case.scene.paths.of_pair(0, *self._case.near_pairs[claim.anchors])
         return tuple(paths[item] for item in dict.fromkeys(tested) if item in paths)
 
-    def _obstructed(self, claim: Claim, rivals: list[Claim]) -> Explanation | None:
+    def _obstructed(self, claim: Finding, rivals: list[Finding]) -> Explanation | None:
         """The first of some claims that the weights could not overrule."""
         for rival in rivals:
             if rival.bare in self._case.given:
@@ -241,12 +241,12 @@ class Inquiry:
                 return Explanation(claim, False, remark=OVERRULED, rule=rule, instead=rival)
         return None
 
-    def _misplaced(self, claim: Claim) -> str:
+    def _misplaced(self, claim: Finding) -> str:
         """Why no rule could make a claim, if none could."""
         first, past = self._case.positions(claim)
         layer = TRIGGERS if claim.layer == ARGUMENTS else ENTITIES
         for anchor in claim.anchors:
-            if anchor.type not in (own.type for own in self._case.at(Claim(*anchor[:3], layer))):
+            if anchor.type not in (own.type for own in self._case.at(Finding(*anchor[:3], layer))):
                 return NOT_A_TRIGGER if layer == TRIGGERS else NOT_ENTITIES
         on_tokens = first < past and self._case.snapped(Entity(*claim[:3])) == Entity(*claim[:3])
         if claim.layer != RELATIONS and not on_tokens:

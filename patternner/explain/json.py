@@ -6,9 +6,9 @@ from typing import Any
 from patternner.book.listing import Entry
 from patternner.book.verdicts import Verdicts
 from patternner.document import Document, Entity
-from patternner.explain.claims import Claim
-from patternner.explain.explain import Account
+from patternner.explain.account import Account
 from patternner.explain.explanation import Contest, Explanation, Reading, Reason
+from patternner.layers.findings import Finding
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
 
@@ -85,13 +85,13 @@ class Records:
         return {"id": entry.id, "rule": spell_rule(rule), "file": entry.file, "line": entry.line}
 
 
-def claim_record(claim: Claim, text: str) -> Record:
+def claim_record(claim: Finding, text: str) -> Record:
     keys = ("head", "tail") if len(claim.anchors) == 2 else ("trigger",)
     anchors = zip(keys, claim.anchors, strict=False)
     own = {"layer": claim.layer, **entity_record(claim, text)}
     return own | {key: entity_record(anchor, text) for key, anchor in anchors}
 
 
-def entity_record(entity: Entity | Claim, text: str) -> Record:
+def entity_record(entity: Entity | Finding, text: str) -> Record:
     start, end, name, *_ = entity
     return {"start": start, "end": end, "type": name or None, "text": text[start:end]}

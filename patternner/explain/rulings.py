@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.explain.claims import Anchors, Claim, Framing
 from patternner.layers.context import Scene
 from patternner.layers.entities.cascade import Cascade, Matches
+from patternner.layers.findings import Anchors, Finding, FrameReader
 from patternner.layers.relations.find import applicable
 from patternner.rules.rule import DESCRIPTORS, RELATIONS, Rule
 
@@ -41,12 +41,12 @@ def entity_ruling(
 class Proposals:
     """Every match of a grammar's rules for the later layers, in one document."""
 
-    def __init__(self, scene: Scene, rules: Sequence[Rule], marked: Container[Claim]) -> None:
+    def __init__(self, scene: Scene, rules: Sequence[Rule], marked: Container[Finding]) -> None:
         """`marked` is what the document got from those `rules`."""
         self._marked, self._edges = marked, scene.batch.starts[scene.batch.edges]
-        self.rules: dict[Claim, list[Rule]] = {}
+        self.rules: dict[Finding, list[Rule]] = {}
         """For each claim, the rules that speak of it, the one that prevails first."""
-        self._by_frame = defaultdict[tuple[str, Anchors, int], list[Claim]](list)
+        self._by_frame = defaultdict[tuple[str, Anchors, int], list[Finding]](list)
         ranks = {"never": 0, "must": 1, "": 2}
         for claim, number in sorted(
             set(_matches(scene)), key=lambda own: (ranks[rules[own[1]].force], own[1])
@@ -55,7 +55,7 @@ class Proposals:
         for claim in sorted(self.rules):
             self._by_frame[self._frame(claim)].append(claim)
 
-    def ruling(self, claim: Claim) -> Ruling:
+    def ruling(self, claim: Finding) -> Ruling:
         """A claim with no type is taken to be forbidden by no rule."""
         first = next(iter(self.rules.get(claim, ())), None)
         decided = first if first and (claim in self._marked or first.force == "never") else None
@@ -67,27 +67,27 @@ class Proposals:
         ]
         return Ruling(decided, tuple(dict.fromkeys(losers)))
 
-    def overlapping(self, claim: Claim) -> list[Claim]:
+    def overlapping(self, claim: Finding) -> list[Finding]:
         near = self._by_frame.get(self._frame(claim), ())
         if claim.layer == DESCRIPTORS:  # a pair has only one
             return list(near)
         return [own for own in near if own.start < claim.end and claim.start < own.end]
 
-    def _frame(self, claim: Claim) -> tuple[str, Anchors, int]:
+    def _frame(self, claim: Finding) -> tuple[str, Anchors, int]:
         return claim.layer, claim.anchors, int(np.searchsorted(self._edges, claim.start, "right"))
 
 
-def _matches(scene: Scene) -> Iterator[tuple[Claim, int]]:
+def _matches(scene: Scene) -> Iterator[tuple[Finding, int]]:
     """Each with the number of its rule."""
     rules, types = scene.plan.unweighed, scene.plan.types
     for layer, frames, firings in scene.matches:
         gap, slot = applicable(firings, frames, rules) if layer == RELATIONS else firings
-        framing, size = Framing(frames, scene.batch), 1 if layer == RELATIONS else 2
+        framing, size = FrameReader(frames, scene.batch), 1 if layer == RELATIONS else 2
         for gaps, own in zip(gap.reshape(-1, size), slot[::size].tolist(), strict=True):
             anchors = framing.anchors(int(frames.frame_of(gaps[0])))
             name = types[rules.type[own]] * (layer != DESCRIPTORS)
             if layer == RELATIONS:
-                yield Claim.link(name, anchors), int(rules.rule[own])
+                yield Finding.link(name, anchors), int(rules.rule[own])
             elif gaps[0] < gaps[1]:
                 start, end, *_ = framing.span(gaps[0], gaps[1], name)
-                yield Claim(start, end, name, layer, anchors), int(rules.rule[own])
+                yield Finding(start, end, name, layer, anchors), int(rules.rule[own])

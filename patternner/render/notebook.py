@@ -10,7 +10,7 @@ from patternner.render.markup import Html, Palette, element
 from patternner.rules.rule import Rule
 
 if TYPE_CHECKING:
-    from patternner.explain.explain import Account
+    from patternner.explain.account import Account
 
 # A notebook stores its output, and grows slow with much of it.
 MOST_CHARACTERS, MOST_EXPLANATIONS, MOST_RULES = 20_000, 30, 20

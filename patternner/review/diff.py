@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from patternner.book.list_entries import entries_in
 from patternner.document import Document
-from patternner.explain.claims import Claim, claims, scored_as
+from patternner.layers.findings import Finding, findings_of, scored_as
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id
 from patternner.scoring.report import judged_layers
@@ -41,7 +41,7 @@ class ClaimChange(NamedTuple):
     kind: str
     """`gained` or `lost`."""
     document: Document
-    claim: Claim
+    claim: Finding
     right: bool | None
     """Whether the text's own annotation has it; None if it does not say."""
 
@@ -77,11 +77,13 @@ def claim_changes(
     documents: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
 ) -> Iterator[ClaimChange]:
     """In the order of the text. `before` and `after` are the documents as two books tag them."""
-    labelled = {claim.layer for document in documents for claim in claims(document)}
+    labelled = {claim.layer for document in documents for claim in findings_of(document)}
     for document, *sides in zip(documents, before, after, strict=True):
-        old, new = ({claim.bare for claim in claims(side)} for side in sides)
-        gold = set(map(scored_as, claims(document)))
-        known = {claim.bare for side in sides for claim in claims(judged_layers(side, document))}
+        old, new = ({claim.bare for claim in findings_of(side)} for side in sides)
+        gold = set(map(scored_as, findings_of(document)))
+        known = {
+            claim.bare for side in sides for claim in findings_of(judged_layers(side, document))
+        }
         for claim in sorted(old ^ new):
             right = scored_as(claim) in gold if claim in known and claim.layer in labelled else None
             yield ClaimChange("gained" if claim in new else "lost", document, claim, right)

@@ -13,7 +13,7 @@ from patternner.book.listing import Entry
 from patternner.book.verdicts import ACCEPT, PIN, REJECT, guarded, unguarded
 from patternner.errors import InputError, PatternnerError
 from patternner.files.atomic import read_text, reading
-from patternner.review.usage import Survey
+from patternner.review.concordances.survey import Survey
 from patternner.rules.describe import describe
 from patternner.rules.rule import JOINT
 from patternner.rules.spell import spell_rule

@@ -24,7 +24,7 @@ from patternner.runs.workers import left_out, salvaged
 
 if TYPE_CHECKING:
     from patternner.book.verdicts import Verdicts
-    from patternner.explain.explain import Account
+    from patternner.explain.account import Account
     from patternner.rulebook import RuleBook
 
 Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]

@@ -2,7 +2,7 @@ import pytest
 
 from patternner.cli import main
 from patternner.document import Document, Entity
-from patternner.review.check_corpus import CorpusCheck
+from patternner.review.checks.corpus import CorpusCheck
 
 SALE = "<pers>Ada Quill</pers> sold the old mill by the river."
 RAIN = "It rained on the valley for the whole of that week."

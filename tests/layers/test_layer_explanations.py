@@ -10,7 +10,7 @@ import pytest
 
 from patternner import Relation, Span
 from patternner.explain import inquiry
-from patternner.explain.claims import Claim
+from patternner.layers.findings import Finding
 from tests.examples import hand_made, tagged
 
 PAIR = tagged("<pers>Ada</pers> of <org>Acme</org>")
@@ -126,7 +126,7 @@ def test_a_grammar_names_its_winner_and_its_losers(grammar):
     assert lines == [(2, [1]), (5, [6]), (8, [9])]
     assert (ask(book, "hates").remark, ask(book, "hates").rule.line) == (inquiry.FORBIDDEN, 3)
     assert (ask(book, "visits").remark, ask(book, "visits").rule.line) == (inquiry.OVERRULED, 2)
-    assert account.why(Claim(4, 11, "F", "triggers")).rule.line == 7
+    assert account.why(Finding(4, 11, "F", "triggers")).rule.line == 7
     assert account.ask(ACME, "y")[0].instead.type == "x"
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
 from patternner.review.page.server import create_app
-from patternner.review.page.session import Desk
+from patternner.review.page.session import ReviewSession
 from patternner.rules.describe import describe
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
@@ -196,7 +196,7 @@ def test_a_verdict_that_changes_no_rule_compiles_nothing(run):
 
 def test_the_page_with_a_corpus_that_has_only_events(run):
     corpus = [own.with_entities(()) for own in patternner.read(["dev.jsonl"])]
-    desk = Desk(patternner.Review("book"), corpus)
+    desk = ReviewSession(patternner.Review("book"), corpus)
     client = create_app(desk).test_client()
 
     def ask(path, **body):

@@ -10,7 +10,7 @@ import patternner
 from patternner.kernels.ragged import from_rows, ints
 from patternner.learn.pairs import patterns as pair_patterns
 from patternner.learn.pairs.patterns import PairMatcher, Step, narrowed, widened
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
 from patternner.rules.rule import lists_in
 from tests.layers.stories import mined, staff, story, triples
 

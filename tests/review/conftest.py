@@ -6,7 +6,7 @@ import pytest
 
 import patternner
 from patternner.review.page.server import create_app
-from patternner.review.page.session import Desk
+from patternner.review.page.session import ReviewSession
 from tests.examples import STAFF, tagged
 
 HOSTILE = '<script>document.title = "run"</script> <img src=x onerror=alert(1)>'
@@ -38,7 +38,7 @@ def folder(mined, tmp_path):
 
 @pytest.fixture
 def client(folder, corpus):
-    return create_app(Desk(patternner.Review(folder), corpus)).test_client()
+    return create_app(ReviewSession(patternner.Review(folder), corpus)).test_client()
 
 
 @pytest.fixture(scope="session")

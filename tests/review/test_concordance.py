@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from patternner.document import Span
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
 from patternner.rules.locate import Locator
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import lists_in

@@ -7,7 +7,7 @@ import pytest
 from patternner import Document, PatternnerError, Review
 from patternner.review.page.scorer import Scorer
 from patternner.review.page.server import create_app, serve
-from patternner.review.page.session import Desk
+from patternner.review.page.session import ReviewSession
 from patternner.rules.spell import spell_rule
 
 
@@ -113,13 +113,13 @@ def test_a_misspelt_type_is_pointed_out(client):
 
 
 def test_only_the_mined_corpus_is_called_so(folder, corpus):
-    assert Desk(Review(folder), corpus).mined_from_corpus
-    assert not Desk(Review(folder), corpus[:1]).mined_from_corpus
+    assert ReviewSession(Review(folder), corpus).mined_from_corpus
+    assert not ReviewSession(Review(folder), corpus[:1]).mined_from_corpus
 
 
 def test_a_corpus_without_entities_is_refused(folder):
     with pytest.raises(PatternnerError, match="no entities"):
-        Desk(Review(folder), [Document("Nothing is marked here.")])
+        ReviewSession(Review(folder), [Document("Nothing is marked here.")])
 
 
 def test_a_port_in_use_is_explained(folder, corpus):
@@ -127,12 +127,12 @@ def test_a_port_in_use_is_explained(folder, corpus):
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(PatternnerError, match="Give --port another"),
     ):
-        serve(Desk(Review(folder), corpus), taken.getsockname()[1], print)
+        serve(ReviewSession(Review(folder), corpus), taken.getsockname()[1], print)
 
 
 def test_a_book_with_lists_of_weights_can_be_reviewed(paper_book, sample, tmp_path):
     paper_book.save(tmp_path / "paper")
-    client = create_app(Desk(Review(tmp_path / "paper"), sample[:3])).test_client()
+    client = create_app(ReviewSession(Review(tmp_path / "paper"), sample[:3])).test_client()
     key = listed(client, order="weight")[0]
     assert "Precision" in ask(client, "rule", key=key)["html"]
     assert "row rejected" in ask(client, "verdict", key=key, kind="reject")["rows"][key]

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import patternner
-from patternner.explain.claims import Claim
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
+from patternner.layers.findings import Finding
 from tests.examples import hand_made, tagged
 
 WORDS = ["Ada", "Quill", "Oslo", "Bank", "of", "in", "the", "Monday", "3", "euros", "mayor"]
@@ -98,7 +98,7 @@ def check_text(book, text, layer="entities"):
                 name = stage.types[span[2] - 1]
                 anchors = stage.framing.anchors(step.frames.frame_of(first))
                 start, end, *_ = stage.framing.span(first, last + 1, name)
-                explanation = account.why(Claim(start, end, name, layer, anchors))
+                explanation = account.why(Finding(start, end, name, layer, anchors))
                 # Where two levels could hold a span, only the closer one is explained.
                 if any(name in o.types and {first, last} <= set(o.step.source) for o in others):
                     inner = depth and span[0] in step.found.start

@@ -10,7 +10,7 @@ import pytest
 import patternner
 from patternner.book.edits import unsealed
 from patternner.errors import PatternnerError
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
 from patternner.rules.spell import rule_id
 from patternner.text.vocabulary import Item
 from tests.examples import STAFF, contents, tagged

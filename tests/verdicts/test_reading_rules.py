@@ -7,11 +7,11 @@ import shutil
 import pytest
 
 import patternner
-from patternner.review.blame import UNKNOWN_TYPE, blame
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
+from patternner.review.mistakes.blame import UNKNOWN_TYPE, blame
+from patternner.review.mistakes.inconsistencies import inconsistencies
 from patternner.rules.describe import describe
 from patternner.rules.parse import parse_rules
-from patternner.scoring.inconsistency import inconsistencies
 from tests.examples import hand_made, tagged
 from tests.verdicts.helpers import listed
 

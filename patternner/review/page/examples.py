@@ -7,8 +7,8 @@ import numpy as np
 from patternner.document import Entity
 from patternner.render.html import marker_html, passage_html
 from patternner.render.markup import Html, Palette, joined
-from patternner.review.concordance import Concordance, Hits, Line
-from patternner.review.usage import labelled
+from patternner.review.concordances.search import Concordance, Hits, Line
+from patternner.review.concordances.survey import labelled
 from patternner.rules.rule import RELATIONS
 
 _CONTEXT = 240

@@ -15,7 +15,7 @@ from patternner.book.listing import section_note
 from patternner.errors import InputError, PatternnerError
 from patternner.render.html import STYLE, marker_html, rule_html
 from patternner.review.page.scorer import by_layer
-from patternner.review.page.session import Desk
+from patternner.review.page.session import ReviewSession
 from patternner.review.page.views import Answer, api
 from patternner.review.verdicts import TYPED
 from patternner.rules.phrases import NOUNS
@@ -34,7 +34,7 @@ _HEADERS = {
 }
 
 
-def create_app(desk: Desk) -> Flask:
+def create_app(desk: ReviewSession) -> Flask:
     app = Flask(__package__)
     app.config.update(DESK=desk, MAX_CONTENT_LENGTH=2**20)
     app.jinja_env.globals["desk"] = desk
@@ -63,7 +63,7 @@ def create_app(desk: Desk) -> Flask:
     return app
 
 
-def serve(desk: Desk, port: int, announce: Callable[[str], None]) -> None:
+def serve(desk: ReviewSession, port: int, announce: Callable[[str], None]) -> None:
     """Run until interrupted. `announce` gets the address; with port 0, any free one is taken."""
     try:
         server = create_server(create_app(desk), host=LOOPBACK, port=port)

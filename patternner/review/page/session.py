@@ -7,10 +7,10 @@ from threading import Lock
 from patternner.book.verdicts import NOTE, Verdict
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.explain.claims import claims
+from patternner.layers.findings import findings_of
 from patternner.layers.gold import fingerprint
 from patternner.render.markup import Palette
-from patternner.review.concordance import Concordance
+from patternner.review.concordances.search import Concordance
 from patternner.review.page.catalogue import Catalogue
 from patternner.review.page.scorer import Scorer
 from patternner.review.verdicts import Review
@@ -20,11 +20,11 @@ from patternner.text.classes import TABLE_KINDS
 from patternner.text.vocabulary import without_part
 
 
-class Desk:
+class ReviewSession:
     def __init__(self, review: Review, documents: Iterable[Document]) -> None:
         book = review.book.contents
         corpus = [document.renamed(book.settings.renames) for document in documents]
-        annotated = {(own.layer, own.type) for document in corpus for own in claims(document)}
+        annotated = {(own.layer, own.type) for document in corpus for own in findings_of(document)}
         if not annotated:
             raise PatternnerError(
                 "this corpus has no entities or events to judge rules by. Name annotated text; "

@@ -13,7 +13,7 @@ from patternner.render.markup import joined
 from patternner.review.page.catalogue import Query
 from patternner.review.page.chart import dots
 from patternner.review.page.examples import examples
-from patternner.review.page.session import Desk, word_sets
+from patternner.review.page.session import ReviewSession, word_sets
 from patternner.rules.describe import describe
 from patternner.rules.rule import ENTITIES, JOINT, Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
@@ -144,7 +144,7 @@ def _changed(*keys: str) -> Answer:
     return {"key": (held or keys)[0], "rows": rows}
 
 
-def _desk() -> Desk:
+def _desk() -> ReviewSession:
     return current_app.config["DESK"]
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from patternner.book.annotator import Annotator
 from patternner.book.contents import Book
 from patternner.document import Document, Entity
-from patternner.explain.claims import Anchors, Claim, Framing, claims
 from patternner.kernels import findings
 from patternner.kernels.decode import Spans
 from patternner.kernels.items import Pairs
@@ -20,13 +19,14 @@ from patternner.kernels.nesting import Interior
 from patternner.kernels.ragged import group, ints
 from patternner.kernels.spans import covered
 from patternner.layers.entities.cascade import Cascade
+from patternner.layers.findings import Anchors, Finding, FrameReader, findings_of
 from patternner.layers.gold import GoldLevel, Lesson, lesson, with_all_spans
 from patternner.layers.paths.fact_graph import FactGraph
 from patternner.layers.paths.items import Paths
 from patternner.layers.relations.pairs import Line as PairLine
 from patternner.layers.relations.signatures import Signature, signature
 from patternner.learn.search.matched import is_right
-from patternner.review.item_index import ItemIndex, Postings
+from patternner.review.concordances.item_index import ItemIndex, Postings
 from patternner.rules.columns import Columns, Links, Succession
 from patternner.rules.locate import Locator
 from patternner.rules.paths import has_paths
@@ -60,11 +60,11 @@ class Line(NamedTuple):
     layer: str
     anchors: Anchors
 
-    def truth(self) -> list[Claim]:
+    def truth(self) -> list[Finding]:
         """What the corpus has in the sentence, in this layer and for these anchors."""
         return [
             own
-            for own in claims(self.document)
+            for own in findings_of(self.document)
             if (own.layer, own.anchors) == (self.layer, self.anchors)
             and own.start < self.end
             and self.start < own.end
@@ -79,7 +79,7 @@ class Hits(NamedTuple):
     """For each match, whether the corpus has all its markers there."""
     wanted: int
     """How often the corpus has the rule's first marker."""
-    framing: Framing
+    framing: FrameReader
 
     @property
     def precision(self) -> float | None:
@@ -102,7 +102,7 @@ class _Key(NamedTuple):
 class _View(NamedTuple):
     """What the corpus has in one section."""
 
-    framing: Framing
+    framing: FrameReader
     interior: Interior | None
     """The spans around a nested level."""
     outer_types: Sequence[str]
@@ -251,7 +251,7 @@ class Concordance:
         columns = Succession.seen(columns, spans, 1)
         gold = columns.gold(spans, edges)
         totals = np.bincount(gold[1:-1].ravel() + 1, minlength=len(columns) + 2)[1:]
-        framing = Framing(frames, self._batch)
+        framing = FrameReader(frames, self._batch)
         return _View(framing, interior, outer.columns.types, columns, spans, gold, totals)
 
     def _unrelated(self, types: Signature, paths: Paths | None) -> Lesson:

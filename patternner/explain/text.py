@@ -8,9 +8,8 @@ from patternner.book.listing import Entry
 from patternner.book.verdicts import Verdicts
 from patternner.cli.console import count, safe
 from patternner.document import Document
-from patternner.explain.claims import Claim
+from patternner.explain.account import Account
 from patternner.explain.contests import by_themselves
-from patternner.explain.explain import Account
 from patternner.explain.explanation import (
     Contest,
     Explanation,
@@ -19,6 +18,7 @@ from patternner.explain.explanation import (
     Reason,
     total,
 )
+from patternner.layers.findings import Finding
 from patternner.rules.describe import describe_intercept
 from patternner.rules.phrases import NOUNS
 from patternner.rules.rule import Rule
@@ -47,7 +47,7 @@ def _spelt(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
     return safe("\n".join(_lines(explanation, text, verdicts, top))) + "\n\n"
 
 
-def named(claims: Iterable[Claim], text: str, layer: str) -> str:
+def named(claims: Iterable[Finding], text: str, layer: str) -> str:
     return ", ".join(claim.named(text) for claim in claims) or f"no {NOUNS[layer]}"
 
 
@@ -62,7 +62,7 @@ def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
             yield f"  {by_themselves(claim)}"
         other = "Runner-up" if explanation.weights_agree else "With it" if found else "Asked for"
         for lead, reading, shown in (("Chosen", chosen, []), (other, rival, chosen.gaps)):
-            marked = named((Claim(*own[:3]) for own in reading.entities), text, claim.layer)
+            marked = named((Finding(*own[:3]) for own in reading.entities), text, claim.layer)
             marked = reading.link.type or marked if reading.link else marked
             yield f"  {lead}: {marked}, score {_figure(reading.score)}"
             yield from _gaps(reading, text, verdicts, top, shown)
@@ -76,7 +76,7 @@ def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
         yield f"    {outcome:9}{Entry.of(own, verdicts).place:22}{spell_rule(own)}"
 
 
-def _probability(claim: Claim) -> str:
+def _probability(claim: Finding) -> str:
     return "" if claim.score is None else f", probability {claim.score:.2f}"
 
 

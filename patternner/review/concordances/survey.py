@@ -8,9 +8,9 @@ import numpy as np
 
 from patternner.book.contents import Book
 from patternner.document import Document, Entity
-from patternner.explain.claims import Anchors, Claim
+from patternner.layers.findings import Anchors, Finding
 from patternner.layers.gold import fingerprint
-from patternner.review.concordance import Concordance, Line
+from patternner.review.concordances.search import Concordance, Line
 from patternner.rules.phrases import NOUNS
 from patternner.rules.rule import HEAD, JOINT, RELATIONS, TAIL, TRIGGER, Marker, Rule, lists_in
 from patternner.rules.spell import spell_marker
@@ -67,7 +67,9 @@ def survey(book: Book, rules: Sequence[Rule], corpus: Iterable[Document], most: 
     return Survey([usages.get(rule, nothing) for rule in rules], _caveat(book, documents))
 
 
-def quote_claims(document: Document, claims: Sequence[Claim], *, marked: bool = True) -> Quotation:
+def quote_claims(
+    document: Document, claims: Sequence[Finding], *, marked: bool = True
+) -> Quotation:
     """Some that lie close together and share their anchors, in their context."""
     spans = [
         Entity(*own[:2], own.type or NOUNS[own.layer]) for own in claims if own.layer != RELATIONS
@@ -126,7 +128,7 @@ def _quoted(line: Line) -> Quotation:
         return quotation
     first, last = line.markers[0][0], line.markers[-1][0]
     near = [
-        own.type if own.layer == RELATIONS else Claim(*own[:3]).named(document.text)
+        own.type if own.layer == RELATIONS else Finding(*own[:3]).named(document.text)
         for own in line.truth()
         if own.start <= last and first <= own.end
     ]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from patternner.document import Document, outermost
-from patternner.explain.claims import Claim, claims, scored_as
-from patternner.explain.explain import Account
+from patternner.explain.account import Account
 from patternner.explain.explainer import Explainer
 from patternner.explain.explanation import Explanation, Gap, Part
+from patternner.layers.findings import Finding, findings_of, scored_as
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, Rule
 from patternner.scoring.report import judged, judged_layers
 from patternner.scoring.slots import overlapping_groups
@@ -24,8 +24,8 @@ class Mistake(NamedTuple):
     """A place where the two sides differ in one layer, with what only one of them has."""
 
     document: Document
-    gold: list[Claim]
-    found: list[Claim]
+    gold: list[Finding]
+    found: list[Finding]
 
     @property
     def layer(self) -> str:
@@ -51,7 +51,7 @@ def blame(
     """Rules first, and those with the most mistakes first. `found` is the explainer's own work.
     A layer that the gold lacks is not judged."""
     groups = defaultdict[tuple[str, Rule | str], list[Mistake]](list)
-    layers = {claim.layer for document in gold for claim in claims(document)}
+    layers = {claim.layer for document in gold for claim in findings_of(document)}
     for document, annotated in zip(gold, found, strict=True):
         mistakes = [own for own in _mistakes(document, annotated, nested) if own.layer in layers]
         if mistakes:
@@ -59,7 +59,7 @@ def blame(
             blank = replace(document, entities=entities, relations=(), events=())
             account, truth = (
                 Account(explainer, blank, min_score),
-                {c.bare for c in claims(document)},
+                {c.bare for c in findings_of(document)},
             )
             for mistake in mistakes:
                 cause = _cause(mistake, account, truth, explainer.types.get(mistake.layer, ()))
@@ -70,7 +70,7 @@ def blame(
 
 def _mistakes(gold: Document, found: Document, nested: bool) -> Iterator[Mistake]:
     wanted, given = (_judged(side, gold, nested) for side in (gold, found))
-    places = defaultdict[Hashable, tuple[list[Claim], list[Claim]]](lambda: ([], []))
+    places = defaultdict[Hashable, tuple[list[Finding], list[Finding]]](lambda: ([], []))
     for side, (own, others) in enumerate(((wanted, given), (given, wanted))):
         for claim in (claim for key, claim in own.items() if key not in others):
             # The wrong direction is one mistake, and so is the wrong type of trigger.
@@ -79,19 +79,19 @@ def _mistakes(gold: Document, found: Document, nested: bool) -> Iterator[Mistake
         yield from (Mistake(gold, *group) for group in overlapping_groups(*sides))
 
 
-def _judged(side: Document, gold: Document, nested: bool) -> dict[Claim, Claim]:
+def _judged(side: Document, gold: Document, nested: bool) -> dict[Finding, Finding]:
     entities = judged(side, gold) if nested else outermost(judged(side, gold))
-    later = (own for own in claims(judged_layers(side, gold)) if own.layer != ENTITIES)
-    return {scored_as(own): own for own in (*claims(Document("", tuple(entities))), *later)}
+    later = (own for own in findings_of(judged_layers(side, gold)) if own.layer != ENTITIES)
+    return {scored_as(own): own for own in (*findings_of(Document("", tuple(entities))), *later)}
 
 
 def _cause(
-    mistake: Mistake, account: Account, truth: Container[Claim], types: Container[str]
+    mistake: Mistake, account: Account, truth: Container[Finding], types: Container[str]
 ) -> Rule | str:
     if not mistake.gold:
         claim, is_argument = mistake.found[0], mistake.layer == ARGUMENTS
         layer = TRIGGERS if is_argument else ENTITIES
-        if any(Claim(*anchor[:3], layer) not in truth for anchor in claim.anchors):
+        if any(Finding(*anchor[:3], layer) not in truth for anchor in claim.anchors):
             return WRONG_TRIGGER if is_argument else WRONG_ENTITY
         return _culprit(account.why(claim))
     if by_grammar := [claim for claim in mistake.found if claim.score is None]:

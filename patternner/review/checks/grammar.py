@@ -8,9 +8,9 @@ import numpy as np
 
 from patternner.document import RELATED, Document, Entity
 from patternner.explain.case import Case
-from patternner.explain.claims import Claim, claims
 from patternner.explain.explainer import Explainer
 from patternner.layers.entities.cascade import Cascade
+from patternner.layers.findings import Finding, findings_of
 from patternner.rules.grammar import Example, Grammar, Stated
 from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, Rule
 from patternner.rules.scanner import did_you_mean
@@ -69,7 +69,7 @@ def _wrong_entities(example: Example, prediction: Document) -> str:
 
 def _wrong_facts(example: Example, prediction: Document) -> str:
     """A relation or an event counts as found when all its parts are."""
-    found = {_as_fact(claim, prediction): claim for claim in claims(prediction)}
+    found = {_as_fact(claim, prediction): claim for claim in findings_of(prediction)}
     for fact, claim in list(found.items()):
         if fact.layer == DESCRIPTORS:
             found[fact._replace(about=())] = found[Stated(RELATIONS, RELATED, "", fact.about)] = (
@@ -88,7 +88,7 @@ def _wrong_facts(example: Example, prediction: Document) -> str:
     return ""
 
 
-def _as_fact(claim: Claim, document: Document) -> Stated:
+def _as_fact(claim: Finding, document: Document) -> Stated:
     about = tuple(map(document.words, claim.anchors))
     about = (claim.anchors[0].type, *about) if claim.layer == ARGUMENTS else about
     words = document.words(Entity(*claim[:3])) * (claim.layer != RELATIONS)
@@ -107,7 +107,9 @@ def _spelled(fact: Stated) -> str:
 
 
 def _later(document: Document) -> str:
-    return ", ".join(own.named(document.text) for own in claims(document) if own.layer != ENTITIES)
+    return ", ".join(
+        own.named(document.text) for own in findings_of(document) if own.layer != ENTITIES
+    )
 
 
 def idle_later_rules(

@@ -8,10 +8,10 @@ from patternner.display import Displayed
 from patternner.document import RELATED, Argument, Document, Entity, Event, Relation, Span
 from patternner.errors import PatternnerError
 from patternner.explain.case import Case
-from patternner.explain.claims import Anchors, Claim
 from patternner.explain.explainer import Explainer
 from patternner.explain.explanation import Explanation
 from patternner.explain.inquiry import Inquiry
+from patternner.layers.findings import Anchors, Finding
 from patternner.rules.parse import layer_named
 from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, LAYERS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import did_you_mean
@@ -35,21 +35,21 @@ class Account(Displayed):
         return [self._inquiry.explain(own) for own in self.claims if own.layer in wanted]
 
     def why(
-        self, found: Entity | Relation | Event | Claim, argument: Argument | None = None
+        self, found: Entity | Relation | Event | Finding, argument: Argument | None = None
     ) -> Explanation:
         """For an event, this explains its trigger, or the `argument` of it that is named."""
         if isinstance(found, Relation):
             pair = (self.document.entities[i] for i in (found.head, found.tail))
-            link = Claim.link(found.type, pair)
+            link = Finding.link(found.type, pair)
             words = found.descriptor if found.type == RELATED else None
-            found = Claim(*words, "", DESCRIPTORS, link.anchors) if words else link
+            found = Finding(*words, "", DESCRIPTORS, link.anchors) if words else link
         elif isinstance(found, Event) and argument:
             trigger = Entity(*found.trigger, found.type)
-            found = Claim(argument.start, argument.end, argument.role, ARGUMENTS, (trigger,))
+            found = Finding(argument.start, argument.end, argument.role, ARGUMENTS, (trigger,))
         elif isinstance(found, Event):
-            found = Claim(*found.trigger, found.type, TRIGGERS)
+            found = Finding(*found.trigger, found.type, TRIGGERS)
         elif isinstance(found, Entity):
-            found = Claim(*found[:3])
+            found = Finding(*found[:3])
         return self._inquiry.explain(found)
 
     def why_not(self, start: int, end: int, name: str | None = None) -> Explanation:
@@ -68,11 +68,11 @@ class Account(Displayed):
             return list(map(self._why_described, self._pairs(span, of)))
         layer = self._layer(name, layer)
         if layer in (ENTITIES, TRIGGERS):
-            return [self._inquiry.explain(Claim(*span, name or "", layer))]
+            return [self._inquiry.explain(Finding(*span, name or "", layer))]
         if layer == RELATIONS:
-            links = (Claim.link(name or "", pair) for pair in self._pairs(span, of))
+            links = (Finding.link(name or "", pair) for pair in self._pairs(span, of))
             return list(map(self._inquiry.explain, links))
-        claim = Claim(*span, name or "", layer)
+        claim = Finding(*span, name or "", layer)
         if layer == ARGUMENTS and of:
             frames: list[Anchors] = [(own,) for own in self._found_at(of[0], TRIGGERS)]
         else:
@@ -111,7 +111,7 @@ class Account(Displayed):
 
     def _why_described(self, pair: Anchors) -> Explanation:
         found = [own for own in self.claims if (own.layer, own.anchors) == (DESCRIPTORS, pair)]
-        nothing = Explanation(Claim.link("", pair), False, remark=NO_WORDS)
+        nothing = Explanation(Finding.link("", pair), False, remark=NO_WORDS)
         return self._inquiry.explain(found[0]) if found else nothing
 
     def _layer(self, name: str | None, layer: str | None) -> str:

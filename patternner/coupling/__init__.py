@@ -7,9 +7,9 @@ from typing import Any
 
 from patternner.book.contents import Book
 from patternner.book.variant import Variant
+from patternner.coupling.gap_rules import Filler, best_fillers
 from patternner.document import Document
 from patternner.learn.folds import cross_validate
-from patternner.review.fill_gaps import Filler, best_fillers
 from patternner.rulebook import RuleBook
 from patternner.rules.grammar import Grammar
 from patternner.rules.spell import spell_rule

@@ -15,7 +15,7 @@ Anchors = tuple[Entity, ...]
 """What a frame is about: a head and a tail, a trigger, or nothing. They have no scores."""
 
 
-class Claim(NamedTuple):
+class Finding(NamedTuple):
     """An entity, a relation, a descriptor, a trigger or an argument."""
 
     start: int
@@ -28,20 +28,20 @@ class Claim(NamedTuple):
     score: float | None = None
 
     @classmethod
-    def link(cls, name: str, pair: Iterable[Entity], score: float | None = None) -> "Claim":
+    def link(cls, name: str, pair: Iterable[Entity], score: float | None = None) -> "Finding":
         head, tail = (Entity(*own[:3]) for own in pair)
         start, end = min(head.start, tail.start), max(head.end, tail.end)
         return cls(start, end, name, RELATIONS, (head, tail), score)
 
     @property
-    def bare(self) -> "Claim":
+    def bare(self) -> "Finding":
         """Without its score, to compare."""
-        return Claim(*self[:5])
+        return Finding(*self[:5])
 
     @property
-    def untyped(self) -> "Claim":
+    def untyped(self) -> "Finding":
         """Only its place."""
-        return Claim(self.start, self.end, "", self.layer, self.anchors)
+        return Finding(self.start, self.end, "", self.layer, self.anchors)
 
     def named(self, text: str) -> str:
         """Such as: works_for “Ada” → “Acme”; or: Person “Ada” of Hire “joined”."""
@@ -55,30 +55,30 @@ class Claim(NamedTuple):
         return f"{'trigger ' * (self.layer == TRIGGERS)}{self.type} {own}{''.join(of)}".strip()
 
 
-def claims(document: Document) -> Iterator[Claim]:
+def findings_of(document: Document) -> Iterator[Finding]:
     """The entities; each relation, then its descriptor; each trigger, then its arguments."""
     for start, end, name, score, _ in document.entities:
-        yield Claim(start, end, name, score=score)
+        yield Finding(start, end, name, score=score)
     for name, head, tail, descriptor, score in document.relations:
-        link = Claim.link(name, (document.entities[i] for i in (head, tail)), score)
+        link = Finding.link(name, (document.entities[i] for i in (head, tail)), score)
         if name != RELATED or not descriptor:  # such a relation says no more than its descriptor
             yield link
         if descriptor:
-            yield Claim(*descriptor, "", DESCRIPTORS, link.anchors, score)
+            yield Finding(*descriptor, "", DESCRIPTORS, link.anchors, score)
     for name, trigger, arguments, score in document.events:
-        yield Claim(*trigger, name, TRIGGERS, (), score)
+        yield Finding(*trigger, name, TRIGGERS, (), score)
         for role, start, end, own in arguments:
-            yield Claim(start, end, role, ARGUMENTS, (Entity(*trigger, name),), own)
+            yield Finding(start, end, role, ARGUMENTS, (Entity(*trigger, name),), own)
 
 
-def scored_as(claim: Claim) -> Claim:
+def scored_as(claim: Finding) -> Finding:
     """What must be the same on both sides. An argument may have any trigger of the right type."""
     if claim.layer == ARGUMENTS:
         return claim.bare._replace(anchors=(Entity(0, 0, claim.anchors[0].type),))
     return claim.bare
 
 
-class Framing:
+class FrameReader:
     """Reads frames back into the words of their documents."""
 
     def __init__(self, frames: Frames, batch: Batch) -> None:
@@ -121,5 +121,5 @@ class Framing:
         return {self.anchors(frame): frame for frame in range(self.frames.size)}
 
 
-def _quoted(span: Claim | Entity, text: str) -> str:
+def _quoted(span: Finding | Entity, text: str) -> str:
     return f"“{' '.join(text[span.start : span.end].split())}”"

@@ -7,7 +7,7 @@ from html import escape
 
 from patternner.book.contents import Book
 from patternner.book.listing import Entry, section_note
-from patternner.review.usage import Quotation, Survey, Usage, spelled_in_text
+from patternner.review.concordances.survey import Quotation, Survey, Usage, spelled_in_text
 from patternner.rules.describe import describe
 from patternner.rules.spell import spell_rule
 

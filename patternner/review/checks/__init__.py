@@ -1,0 +1,1 @@
+"""What `patternner check` reports about a corpus or a grammar."""

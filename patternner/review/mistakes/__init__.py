@@ -1,0 +1,1 @@
+"""What `evaluate --errors` reports: the mistakes of a book, and those of the corpus."""
