@@ -16,8 +16,8 @@ import pycrfsuite
 from benchmarks import crf, crf_analysed
 from patternner import compare
 from patternner.document import Argument, Document, Entity, Event, Span, Tokens
-from patternner.formats.tags import parse_tag, spans
-from patternner.formats.tokenised import Tokenised
+from patternner.formats.columns.tags import parse_tag, spans
+from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
 
@@ -55,9 +55,9 @@ class _Sentence(NamedTuple):
     tokens: Tokens
     words: Sequence[crf.Word]
 
-    def tokenised(self, marks: Iterable[Entity]) -> Tokenised:
+    def tokenised(self, marks: Iterable[Entity]) -> TokenisedDocument:
         marked = Document(self.document.text, tuple(marks), tokens=self.tokens)
-        return Tokenised(marked, lambda *_: None)
+        return TokenisedDocument(marked, lambda *_: None)
 
     def span(self, first: int, last: int) -> Span:
         return Span(int(self.tokens.starts[first]), int(self.tokens.ends[last]))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from patternner.document import Document, Entity, overlap_test
 from patternner.errors import PatternnerError
-from patternner.formats.tags import parse_tag, spans
-from patternner.formats.tokenised import Tokenised
-from patternner.formats.word_labels import attached
+from patternner.formats.columns.tags import parse_tag, spans
+from patternner.formats.columns.tokenised import TokenisedDocument
+from patternner.formats.columns.word_labels import attach_arguments
 from patternner.text.batch import Splitter
 from patternner.text.language import language_code
 from patternner.text.pack import Pack
@@ -72,12 +72,14 @@ class HiddenMarkovBaseline:
                 if own := self._find(_triggers, text, first, stop):
                     triggers += own
                     arguments += self._find(_arguments, text, first, stop)
-            events = attached(document.text, triggers, arguments)
+            events = attach_arguments(document.text, triggers, arguments)
             predicted.append(replace(document, entities=tuple(entities), events=events))
         return predicted
 
-    def _split(self, documents: Sequence[Document]) -> list[Tokenised]:
-        return [Tokenised(own, lambda *_: None) for own in self._splitter.with_tokens(documents)]
+    def _split(self, documents: Sequence[Document]) -> list[TokenisedDocument]:
+        return [
+            TokenisedDocument(own, lambda *_: None) for own in self._splitter.with_tokens(documents)
+        ]
 
     def _symbol(self, word: str) -> str:
         return word if word in self._known else f"shape {collapse(long_shape(word))}"
@@ -86,14 +88,14 @@ class HiddenMarkovBaseline:
         """The empty symbol is a shape that the corpus lacks."""
         return [symbol if symbol in self._symbols else "" for symbol in map(self._symbol, words)]
 
-    def _train(self, texts: Sequence[Tokenised], layer: Layer) -> "HiddenMarkovModelTagger":
+    def _train(self, texts: Sequence[TokenisedDocument], layer: Layer) -> "HiddenMarkovModelTagger":
         from nltk.probability import LidstoneProbDist
         from nltk.tag.hmm import HiddenMarkovModelTrainer
 
         sentences = []
         for text in texts:
             marked = replace(text.document, entities=tuple(layer(text.document)))
-            tags = Tokenised(marked, text.remark).iob2()
+            tags = TokenisedDocument(marked, text.remark).iob2()
             pairs = list(zip(self._observed(text.words), tags, strict=True))
             is_unannotated = overlap_test(text.document.unannotated_passages)
             sentences += [
@@ -107,7 +109,7 @@ class HiddenMarkovBaseline:
             sentences, lambda counts, bins: LidstoneProbDist(counts, SMOOTHING, bins)
         )
 
-    def _find(self, layer: Layer, text: Tokenised, first: int, stop: int) -> list[Entity]:
+    def _find(self, layer: Layer, text: TokenisedDocument, first: int, stop: int) -> list[Entity]:
         if layer not in self._taggers:
             return []
         tags = self._taggers[layer].best_path(self._observed(text.words[first:stop]))

@@ -19,7 +19,7 @@ from patternner.book.variant import Variant
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.resources import BOOKS, PACKS
-from patternner.formats.facts import Facts, known_facts
+from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.paths.fact_graph import respelled
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar

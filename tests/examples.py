@@ -4,7 +4,7 @@ import re
 
 from patternner.book.contents import MINED, Book, Summary
 from patternner.document import Document, Entity
-from patternner.formats import inline
+from patternner.formats.documents import inline
 from patternner.rulebook import RuleBook
 from patternner.rules.parse import parse_rules
 from patternner.settings import Settings

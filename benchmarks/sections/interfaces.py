@@ -18,7 +18,7 @@ from patternner.adapters.sklearn import EntityTagger
 from patternner.adapters.spacy import EntityComponent
 from patternner.files.resources import GRAMMARS
 from patternner.formats import FORMATS
-from patternner.formats.table import named
+from patternner.formats.table import format_named
 
 SMALL, LARGE = 1_000, 200_000
 
@@ -77,7 +77,7 @@ def _formats(
     time_command(*annotate, inputs[0].records, *back)  # fills the caches that a user's runs have
     for name in (*FORMATS, "html"):
         is_read = name in FORMATS
-        row = named(name) if is_read else None
+        row = format_named(name) if is_read else None
         if row and not (row.dump or row.dump_all or row.write_folder):
             continue
         paths = [run.scratch / f"{name}-{number}" for number in range(len(inputs))]

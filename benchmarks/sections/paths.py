@@ -10,7 +10,7 @@ from benchmarks.corpora.linked import RELATIONS
 from benchmarks.output import percent, progress, table
 from benchmarks.run import Run
 from patternner import Document, mine
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.layers.paths.fact_graph import FactGraph, facts_of
 from patternner.layers.paths.items import Paths
 from patternner.layers.relations.pairs import Line

@@ -11,9 +11,9 @@ from nltk.chunk import ChunkParserI
 from nltk.tree import Tree
 
 from patternner.document import Document, Entity, Tokens, nesting_levels
-from patternner.formats.joining import join, positions
+from patternner.formats.columns.joining import join, positions
+from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.notes import Kind
-from patternner.formats.tokenised import Tokenised
 from patternner.kernels.ragged import ints, offsets_of
 from patternner.kernels.tagger import TAGS
 from patternner.rulebook import RuleBook
@@ -89,7 +89,7 @@ def to_trees(document: Document, language: str) -> list[Tree]:
     """
     analyser = _analyser(language_code(language))
     (document,) = analyser.splitter.with_tokens([document], cut=True)
-    tokens = Tokenised(document, _warn)
+    tokens = TokenisedDocument(document, _warn)
     tags = tokens.tokens.lines.get(_OWN_TAGS) or tokens.tokens.tags
     if not tags:
         analysis = analyser.analyse([replace(document, entities=())])
@@ -99,7 +99,7 @@ def to_trees(document: Document, language: str) -> list[Tree]:
 
 
 def _trees(document: Document, leaves: Sequence[Leaf]) -> Iterator[Tree]:
-    tokens = Tokenised(document, _warn)
+    tokens = TokenisedDocument(document, _warn)
     chunks = {
         Entity(own.start, own.stop, entity.type)
         for entity in document.entities

@@ -81,7 +81,7 @@ class EntityComponent:
 
     def _document(self, doc: Doc) -> "Document":
         """A book splits the text as it did when it learned, unless it learned from given tags."""
-        from patternner.formats.docbin import tokens_of
+        from patternner.formats.tools.docbin import tokens_of
 
         tokens = tokens_of(doc) if self.book.settings.given_tags else None
         if tokens and len(tokens.starts) and not (tokens.lemmas and tokens.tags):

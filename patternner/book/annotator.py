@@ -6,7 +6,7 @@ from typing import NamedTuple
 from patternner.book.contents import Book
 from patternner.book.plan import Compiler, Plan
 from patternner.document import Document
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.layers.context import Scene
 from patternner.layers.entities.find import Draft, EntityFinder
 from patternner.layers.find_layers import LayerFinder

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from patternner.book.entry_verdicts import EntryVerdicts
 from patternner.book.verdicts import Verdicts
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import Rule
 from patternner.settings import Settings

@@ -21,7 +21,7 @@ from patternner.book.manifest import (
 from patternner.book.verdicts import PIN, REJECT, Verdicts, in_force, read_verdicts
 from patternner.files.atomic import read_text
 from patternner.files.resources import GRAMMARS
-from patternner.formats.facts import read_facts
+from patternner.formats.tables.facts import read_facts
 from patternner.rules.compile import compile_rules
 from patternner.rules.grammar_files import read_grammar
 from patternner.rules.lint import unknown_names

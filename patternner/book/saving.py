@@ -34,7 +34,7 @@ from patternner.book.verdicts import (
     verdict_files,
 )
 from patternner.files.atomic import folder_target, writing
-from patternner.formats.facts import facts_text
+from patternner.formats.tables.facts import facts_text
 from patternner.rules.grammar import Grammar
 from patternner.text.learned_lists import is_learned
 

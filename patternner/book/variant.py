@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from patternner.book.contents import Book
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import ENTITIES
 from patternner.settings import Settings

@@ -74,7 +74,7 @@ def annotate(
 ) -> None:
     """Find the entities, relations and events in text."""
     from patternner.formats import refuse_overwriting
-    from patternner.formats.pieces import Reading
+    from patternner.formats.batching import Reading
     from patternner.runs.job import Recipe
     from patternner.runs.stream import Listener, NothingDone, started
 

@@ -164,7 +164,7 @@ def evaluate(
 def _paired(
     gold: Sequence["Document"], predicted: Path, reader: Reader, types: Mapping[str, str]
 ) -> tuple[list["Document"], list["Document"]]:
-    from patternner.formats import course
+    from patternner.formats.columns import course
     from patternner.scoring import pair_documents
 
     found = list(Reader(None, reader.encoding, None, reader.language).documents([predicted]))

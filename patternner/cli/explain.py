@@ -47,7 +47,7 @@ def explain(
     from patternner.document import Document
     from patternner.explain.json import Records
     from patternner.explain.text import print_explanations
-    from patternner.formats.inline import parse_inline
+    from patternner.formats.documents.inline import parse_inline
     from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS
 
     if (type_ and why_not is None and not pair) or (trigger and why_not is None):

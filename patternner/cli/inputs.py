@@ -17,7 +17,7 @@ from patternner.errors import PatternnerError
 if TYPE_CHECKING:
     from patternner.document import Document
     from patternner.formats import Note
-    from patternner.formats.facts import Fact
+    from patternner.formats.tables.facts import Fact
     from patternner.rulebook import RuleBook
 
 
@@ -62,7 +62,7 @@ class Reader:
             raise typer.Exit(2)
 
     def facts(self, path: Path | None) -> "list[Fact] | None":
-        from patternner.formats.facts import read_facts
+        from patternner.formats.tables.facts import read_facts
 
         if path is None:
             return None

@@ -18,8 +18,8 @@ from patternner.document import Document
 from patternner.errors import Failure
 from patternner.files.atomic import draft_folder
 from patternner.files.overwrite import put_in_place
-from patternner.formats.clerk import Clerk
 from patternner.formats.notes import Remark
+from patternner.formats.reporter import WriteReporter
 
 LEDGER = ".patternner-files"
 
@@ -41,7 +41,7 @@ class _Group(NamedTuple):
 
 
 class OutputFolder:
-    def __init__(self, path: Path, drafts: Path, clerk: Clerk) -> None:
+    def __init__(self, path: Path, drafts: Path, clerk: WriteReporter) -> None:
         self.path, self._drafts, self._clerk = path, drafts, clerk
         self._groups: list[_Group] = []
         self._taken: set[str] = set()
@@ -133,7 +133,7 @@ class OutputFolder:
 
 
 @contextmanager
-def output_folder(out: Path, clerk: Clerk) -> Iterator[OutputFolder]:
+def output_folder(out: Path, clerk: WriteReporter) -> Iterator[OutputFolder]:
     """Its files join the folder once the block has ended without an error."""
     with draft_folder(out) as drafts:
         yield (folder := OutputFolder(out, drafts, clerk))

@@ -11,7 +11,7 @@ def temporary_database() -> sqlite3.Connection:
     return sqlite3.connect("", check_same_thread=False)
 
 
-class Ids:
+class DocumentIds:
     """The ids that have come so far."""
 
     def __init__(self, database: sqlite3.Connection, report: Report | None) -> None:

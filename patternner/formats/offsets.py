@@ -10,7 +10,7 @@ import numpy as np
 from patternner.document import Entity, Span, nesting_levels
 from patternner.formats.notes import describe
 from patternner.formats.source import Source
-from patternner.formats.unicode import normalised
+from patternner.formats.unicode import normalise
 from patternner.formats.utf16 import Utf16
 from patternner.formats.word_edges import is_inside_word
 
@@ -127,7 +127,7 @@ def _ink(text: str) -> str:
     """What is left to compare once spacing, invisible marks, case and composition are set aside."""
     return "".join(
         character
-        for character in normalised("NFKD", text).casefold().replace("’", "'")
+        for character in normalise("NFKD", text).casefold().replace("’", "'")
         if not character.isspace() and unicodedata.category(character) != "Cf"
     )
 

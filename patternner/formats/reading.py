@@ -12,12 +12,11 @@ from typing import NamedTuple
 from patternner.document import Document
 from patternner.errors import InputError
 from patternner.files.atomic import decode, is_stream, open_bytes, plain_name, reading
-from patternner.formats.brat import half
-from patternner.formats.ids import Ids, temporary_database
+from patternner.formats.ids import DocumentIds, temporary_database
 from patternner.formats.limits import excess
 from patternner.formats.notes import Note, Report
-from patternner.formats.source import Columns, Options, Source, cut_short
-from patternner.formats.table import Format, named, recognised
+from patternner.formats.source import Columns, Options, Source, companion_file, cut_short
+from patternner.formats.table import Format, format_named, recognised
 from patternner.formats.unannotated import marks_as_fields
 
 _STANDARD_INPUT = Path("<stdin>")
@@ -58,7 +57,7 @@ def read(
     check_options(format, encoding)
     options = Options(encoding, language, columns, report, on_error)
     with closing(temporary_database()) as database:
-        ids = Ids(database, report)
+        ids = DocumentIds(database, report)
         for file in list_files([paths] if isinstance(paths, Path | str) else paths, options):
             try:
                 for document in accepted(read_file(file, format, options), file.path, options):
@@ -71,7 +70,7 @@ def read(
 def check_options(format: str | None, encoding: str | None) -> None:
     """A misspelt name is one mistake, not one in every file."""
     if format:
-        named(format)
+        format_named(format)
     if encoding:
         decode(bytes(4), encoding)
 
@@ -90,7 +89,7 @@ def opened(file: File, format: str | None, options: Options) -> Iterator[tuple[S
         else open_bytes(file.path) as stream,
     ):
         source = Source(*file, stream, options)
-        row = named(format) if format else recognised(source)
+        row = format_named(format) if format else recognised(source)
         source.note("read", "format", row.name)
         yield source, row
 
@@ -122,7 +121,7 @@ def list_files(paths: Iterable[Path | str], options: Options) -> Iterator[File]:
             continue
         for file in found:
             # `*` names both halves of a brat document, which is read through its text.
-            path = half(file, ".txt") if plain_name(file).suffix == ".ann" else file
+            path = companion_file(file, ".txt") if plain_name(file).suffix == ".ann" else file
             if path != file and not path.is_file():
                 cause = f"there is no {path.name} beside it. Put the annotated text there."
                 options.fail(cut_short(InputError(cause, file)))
@@ -166,6 +165,9 @@ def _reason_to_skip(path: Path) -> str:
         return "hidden; name it to have it read"
     if is_stream(path):
         return "a pipe or a device; name it to have it read"
-    if _ABOUT_THE_CORPUS.fullmatch(plain_name(path).name) and not half(path, ".ann").exists():
+    if (
+        _ABOUT_THE_CORPUS.fullmatch(plain_name(path).name)
+        and not companion_file(path, ".ann").exists()
+    ):
         return "by its name, not a document; name it to have it read"
     return ""

@@ -27,6 +27,11 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
+def companion_file(other: Path, suffix: str) -> Path:
+    """The .txt or .ann file that goes with the other. Both are compressed, or neither."""
+    return plain_name(other).with_suffix(suffix + other.suffix * is_compressed(other))
+
+
 def cut_short(error: InputError) -> InputError:
     """The same error, as one that kept the rest of its file from being read."""
     error.cuts_short = True

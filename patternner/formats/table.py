@@ -10,48 +10,36 @@ from typing import Literal, NamedTuple, TypeAlias
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.atomic import plain_name
-from patternner.formats import (
-    bioc,
-    brat,
-    brat_output,
-    conll,
-    conllu,
-    course,
+from patternner.formats import recognition, xml
+from patternner.formats.columns import conll, conllu, course, hipe, treetagger
+from patternner.formats.documents import inline, pdf, text, web_page, word
+from patternner.formats.notes import Remark
+from patternner.formats.reporter import WriteReporter
+from patternner.formats.source import Source
+from patternner.formats.standoff import bioc, brat, brat_output, i2b2, jsonl, pubtator
+from patternner.formats.standoff.records import looks_like_json
+from patternner.formats.tables import (
+    fact_tables,
+    huggingface,
+    huggingface_output,
+    parquet,
+    parquet_output,
+    spreadsheet,
+)
+from patternner.formats.tools import (
     dataturks,
     docbin,
     doccano,
-    fact_tables,
-    foreign,
-    graphml,
-    hipe,
-    huggingface,
-    huggingface_output,
-    i2b2,
-    inline,
-    jsonl,
     label_studio,
     label_studio_output,
-    parquet,
-    parquet_output,
-    pdf,
     prodigy,
-    pubtator,
     spacy_pairs,
-    spreadsheet,
-    text,
-    treetagger,
     uima,
-    web_page,
     webanno,
     webanno_output,
-    word,
-    xml,
 )
-from patternner.formats.clerk import Clerk
-from patternner.formats.notes import Remark
-from patternner.formats.records import looks_like_json
-from patternner.formats.source import Source
 from patternner.formats.unannotated import UNANNOTATED_PARTS
+from patternner.formats.xml import graphml
 
 DumpAll: TypeAlias = Callable[[Iterable[Document], Remark], Iterator[bytes]]
 
@@ -66,7 +54,7 @@ class Format(NamedTuple):
     """What its writer can hold besides the text."""
     dump: Callable[[Document, int | None, Remark], bytes] | None = None
     """One document as bytes, given its number in the output, or None if it is the only one."""
-    write_folder: Callable[[Iterable[Document], Path, Clerk], None] | None = None
+    write_folder: Callable[[Iterable[Document], Path, WriteReporter], None] | None = None
     dump_all: DumpAll | None = None
     """For a file that is more than its documents end to end."""
     tokens: Literal["", "kept", "cut"] = ""
@@ -295,20 +283,20 @@ _NOT_READ = {
 }
 
 
-def named(name: str) -> Format:
+def format_named(name: str) -> Format:
     if name not in _BY_NAME:
         raise PatternnerError(f"there is no format named {name!r}. Use {', '.join(_BY_NAME)}.")
     return _BY_NAME[name]
 
 
-def writable(name: str) -> Format:
-    if not (row := named(name)).is_written:
+def writable_format(name: str) -> Format:
+    if not (row := format_named(name)).is_written:
         written = ", ".join(row.name for row in _BY_NAME.values() if row.is_written)
         raise PatternnerError(f"{name} is only read. Write one of {written}.")
     return row
 
 
-def promised_by(path: Path) -> list[str]:
+def formats_for_path(path: Path) -> list[str]:
     """The formats that a file of this name is taken to hold, the default first."""
     suffix = plain_name(path).suffix.lower()
     rows = reversed(_BY_NAME.values())
@@ -318,7 +306,7 @@ def promised_by(path: Path) -> list[str]:
 def recognised(source: Source) -> Format:
     row = _closest(source)
     if row.name in ("jsonl", "xml", "inline", "text"):  # these take almost anything
-        foreign.check(source, row.name)
+        recognition.check(source, row.name)
     return row
 
 
@@ -326,8 +314,8 @@ def _closest(source: Source) -> Format:
     if rows := [row for row in _TABLE if source.suffix in row.suffixes]:
         return next(row for row in rows if row is rows[-1] or row.recognise(source))
     for name in ("brat", "parquet", "word", "pdf", "html"):  # known without decoding any text
-        if named(name).recognise(source):
-            return named(name)
+        if format_named(name).recognise(source):
+            return format_named(name)
     for name, sign in _NOT_READ.items():
         if sign.search(source.sample[:5000]):
             raise source.error(
@@ -339,5 +327,5 @@ def _closest(source: Source) -> Format:
     if expects_text and not row.is_certain(source):
         detail = f"give --from {row.name} if it is annotated"
         source.note("doubt", f"looks like {row.name}, but was read as plain text", detail)
-        return named("text")
+        return format_named("text")
     return row

@@ -6,7 +6,7 @@ from typing import Literal
 _SHORT = 200
 
 
-def normalised(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+def normalise(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
     """`unicodedata` sorts each run of accents in quadratic time. So a run is cut after 30, which
     no language exceeds (the Stream-Safe Text Format of Unicode's annex 15)."""
     if len(text) <= _SHORT or text.isascii():

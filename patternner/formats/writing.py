@@ -21,10 +21,10 @@ from patternner.files.atomic import (
 )
 from patternner.files.terminal import guarded
 from patternner.formats import xml
-from patternner.formats.brat import half
-from patternner.formats.clerk import Clerk, OnError
 from patternner.formats.notes import Report
-from patternner.formats.table import Format, named, writable
+from patternner.formats.reporter import OnError, WriteReporter
+from patternner.formats.source import companion_file
+from patternner.formats.table import Format, format_named, writable_format
 
 _BRAT_HALVES = (".txt", ".ann")
 
@@ -44,10 +44,10 @@ def write(
     Output that `is_partial` in the end does not replace an earlier file. Returns the files written.
     """
     out = None if out is None else Path(out)
-    row = writable(format) if isinstance(format, str) else format
+    row = writable_format(format) if isinstance(format, str) else format
     if out and (dump_all := row.dump_by_suffix.get(plain_name(out).suffix.lower())):
         row = row._replace(dump_all=dump_all)
-    clerk = Clerk(row, out or "<stdout>", report, on_error)
+    clerk = WriteReporter(row, out or "<stdout>", report, on_error)
     if row.dump:
         with _opened(out, is_partial) as stream:
             # Some formats mark the breaks between documents only if there are any.
@@ -77,7 +77,7 @@ def write_in_place(
 ) -> None:
     """Add the documents' new entities to the XML files that they were read from. The files that
     change are added to `changed`, even if an error then ends the run."""
-    clerk = Clerk(named("xml"), "<in place>", report, on_error)
+    clerk = WriteReporter(format_named("xml"), "<in place>", report, on_error)
     if changed is not None:
         clerk.written = changed
     xml.write_in_place(clerk.follow(documents), clerk)
@@ -99,7 +99,7 @@ def refuse_overwriting(out: Path | str | None, inputs: Iterable[Path | str]) -> 
         for given in inputs:
             path = Path("/dev/stdin" if str(given) == "-" else given)
             is_half = plain_name(path).suffix in _BRAT_HALVES
-            halves = [half(path, suffix) for suffix in _BRAT_HALVES if is_half]
+            halves = [companion_file(path, suffix) for suffix in _BRAT_HALVES if is_half]
             if any(_overlap(target, one) for one in [path, *halves] if one.exists()):
                 raise PatternnerError(
                     f"writing to {out} would replace the input {given}, or a part of it. "

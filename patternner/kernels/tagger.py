@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from patternner.formats.tagsets import UNIVERSAL
+from patternner.formats.columns.tagsets import UNIVERSAL
 from patternner.kernels.items import word_items
 from patternner.kernels.kernel import kernel
 from patternner.kernels.ragged import Ragged

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from patternner.document import Document, Relation
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.layers.context import Scene
 from patternner.layers.descriptors.find import described, find_descriptors
 from patternner.layers.events.find import find_events

@@ -12,7 +12,7 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.atomic import read_text
 from patternner.formats import read
-from patternner.formats.facts import Facts, known_facts
+from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.gold import arguments_of, triggers_of
 from patternner.learn.corpus import Materials, cuts_at_hyphens
 from patternner.learn.mine import mine_book

@@ -13,7 +13,7 @@ from patternner.book.contents import Book
 from patternner.book.privacy import Privacy
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.kernels.decode import Spans
 from patternner.kernels.items import Items
 from patternner.kernels.spans import painted

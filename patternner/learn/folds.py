@@ -10,7 +10,7 @@ import numpy as np
 from patternner.book.contents import Book
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.formats.facts import known_facts
+from patternner.formats.tables.facts import known_facts
 from patternner.learn.api import Corpus, documents_of, mine
 from patternner.rules.grammar_files import declared_language
 from patternner.settings import Progress, silently

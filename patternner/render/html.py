@@ -5,7 +5,7 @@ from pathlib import Path
 
 from patternner.document import Document, Entity, nesting_levels
 from patternner.formats.notes import Remark
-from patternner.formats.table import named
+from patternner.formats.table import format_named
 from patternner.render.linked_text import linked_html
 from patternner.render.markup import Html, Palette, element, entity_html, joined
 from patternner.rules.describe import describe_intercept
@@ -33,7 +33,7 @@ def page(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
         yield f"{element('article', title, document_html(document, palette))}\n".encode()
 
 
-PAGE = named("text")._replace(
+PAGE = format_named("text")._replace(
     name="html",
     carries=("entities", "relations", "descriptors", "events", "scores", "ids of entities"),
     dump=None,

@@ -6,7 +6,7 @@ works_for(Ada, Acme)    related(Ada, head of, Acme)    Hire(joined, Person: Ada)
 import re
 
 from patternner.errors import InputError
-from patternner.formats.inline import parse_inline
+from patternner.formats.documents.inline import parse_inline
 from patternner.rules.grammar import Example, Stated
 from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import NAME, QUOTED, Scanner

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 from patternner.errors import Failure, InputError, PatternnerError
 from patternner.files.atomic import drafts_of, is_compressed, replacing, writing
 from patternner.files.cache import code_digest
-from patternner.formats.pieces import Reading, batches, size_on_disk
+from patternner.formats.batching import Reading, batches, size_on_disk
 from patternner.formats.reading import File
-from patternner.formats.table import named
+from patternner.formats.table import format_named
 from patternner.runs.job import Job, Recipe
 from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
 from patternner.runs.stream import Listener, NothingDone, Run
@@ -209,7 +209,7 @@ def _annotate_shard(plugin: str, reading: Reading, to: str, sealed: _Sealed) -> 
     run = Run([shard.file], reading, book.recipe, book.pool, listener, cut, Tally(), described)
     try:
         # No journal: a worker that was given up for dead may still hold its lock.
-        run.write(named(to), shard.out, resume=None)
+        run.write(format_named(to), shard.out, resume=None)
     except NothingDone:
         return {"tally": run.tally.as_dict(), "failures": failures}
     receipt = {"tally": run.tally.as_dict(), "failures": failures}

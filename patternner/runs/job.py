@@ -13,12 +13,12 @@ from patternner.document import Document
 from patternner.errors import Failure, InputError, PatternnerError
 from patternner.files import cache
 from patternner.files.resources import BOOKS
-from patternner.formats.clerk import Clerk
-from patternner.formats.conll import with_columns
-from patternner.formats.facts import Fact
+from patternner.formats.batching import Parsed, Part, Reading, parse_parts
+from patternner.formats.columns.tokenised import with_columns
 from patternner.formats.notes import Note
-from patternner.formats.pieces import Parsed, Part, Reading, parsed
-from patternner.formats.table import named
+from patternner.formats.reporter import WriteReporter
+from patternner.formats.table import format_named
+from patternner.formats.tables.facts import Fact
 from patternner.runs.tally import Tally
 from patternner.runs.workers import left_out, salvaged
 
@@ -112,7 +112,7 @@ class Job:
         return cache.key([self._described.fingerprint or "", *self._described.grammars.values()])
 
     def work(self, parts: Sequence[Part], reading: Reading, target: Target) -> Done:
-        parts = parsed(parts, reading)
+        parts = parse_parts(parts, reading)
         done = Done.of_remarks(parts)
         documents = [part for part in parts if isinstance(part, Parsed)]
         for note in _language_doubts(documents, self.book.language):
@@ -122,7 +122,9 @@ class Job:
             results = self._annotated([part.document for part in own], target.tokens)
             return map(Parsed, [part.path for part in own], results)
 
-        clerk = Clerk(named("jsonl"), target.name, done.tally.note, done.errors.append)
+        clerk = WriteReporter(
+            format_named("jsonl"), target.name, done.tally.note, done.errors.append
+        )
         for result in salvaged(finished, documents, Exception, lost):
             if isinstance(result, Failure):
                 done.errors.append(result)

@@ -18,9 +18,9 @@ from patternner.errors import EarlierOutputKept, Failure, PatternnerError
 from patternner.files import cache
 from patternner.files.atomic import plain_name, target_of, writing
 from patternner.files.overwrite import put_in_place
-from patternner.formats.brat import half
-from patternner.formats.pieces import Reading
+from patternner.formats.batching import Reading
 from patternner.formats.reading import File
+from patternner.formats.source import companion_file
 from patternner.runs.job import Recipe
 from patternner.runs.tally import Tally
 
@@ -36,7 +36,7 @@ def fingerprint(
     inputs = hashlib.sha256()
     for path, name in files:
         is_text = plain_name(path).suffix == ".txt"
-        stamps = map(_stamp, [path, half(path, ".ann")] if is_text else [path])
+        stamps = map(_stamp, [path, companion_file(path, ".ann")] if is_text else [path])
         inputs.update(ascii((name, path.name, *stamps)).encode())
     return {
         "the input": inputs.hexdigest(),

@@ -13,12 +13,20 @@ from typing import BinaryIO, NamedTuple
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
 from patternner.files.atomic import is_compressed, is_stream
-from patternner.formats import jsonl
-from patternner.formats.clerk import Clerk
-from patternner.formats.ids import Ids, temporary_database
+from patternner.formats.batching import (
+    InputBatch,
+    Parsed,
+    Part,
+    Reading,
+    batches,
+    parse_parts,
+    size_on_disk,
+)
+from patternner.formats.ids import DocumentIds, temporary_database
 from patternner.formats.notes import Note
-from patternner.formats.pieces import Batch, Parsed, Part, Reading, batches, parsed, size_on_disk
 from patternner.formats.reading import File, check_options, list_files
+from patternner.formats.reporter import WriteReporter
+from patternner.formats.standoff import jsonl
 from patternner.formats.table import Format
 from patternner.formats.writing import output_stream, write
 from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
@@ -49,7 +57,7 @@ class Run:
     recipe: Recipe
     pool: Pool[Job]
     listener: Listener
-    batches: Iterator[Batch]
+    batches: Iterator[InputBatch]
     tally: Tally
     book: Described
     failures: int = 0
@@ -73,7 +81,7 @@ class Run:
 
     def documents(self, tokens: str = "") -> Iterator[Document]:
         with closing(temporary_database()) as database:
-            ids = Ids(database, self.tally.note)
+            ids = DocumentIds(database, self.tally.note)
             for batch in self._results(Target("", tokens)):
                 yield from (one for one in self._taken(*batch, ids) if isinstance(one, Document))
         self._refuse_nothing()
@@ -101,13 +109,15 @@ class Run:
             now = fingerprint(self.files, book, self.recipe, self.reading, row.name)
             with journalled(out, now, resume=resume, is_partial=self.is_partial) as journal:
                 self._take_up(journal)
-                self._append(row, out, journal.draft, Ids(journal.database, self.tally.note))
+                self._append(
+                    row, out, journal.draft, DocumentIds(journal.database, self.tally.note)
+                )
         else:
             with (
                 output_stream(out, self.is_partial) as stream,
                 closing(temporary_database()) as database,
             ):
-                self._append(row, out, stream, Ids(database, self.tally.note))
+                self._append(row, out, stream, DocumentIds(database, self.tally.note))
         return [out] if out and is_file else []
 
     def _take_up(self, journal: Journal) -> None:
@@ -118,9 +128,9 @@ class Run:
         self.batches = islice(self.batches, journal.batches, None)
         self._journal, self.tally = journal, journal.tally
 
-    def _append(self, row: Format, out: Path | None, stream: BinaryIO, ids: Ids) -> None:
+    def _append(self, row: Format, out: Path | None, stream: BinaryIO, ids: DocumentIds) -> None:
         target = Target(str(out or "<stdout>"), row.tokens, row.name == "jsonl")
-        clerk = Clerk(row, target.name, self.tally.note, self.refuse)
+        clerk = WriteReporter(row, target.name, self.tally.note, self.refuse)
         is_packed = out is not None and is_compressed(out)
         # Some formats mark the breaks between documents only if there are any.
         results, first, count = self._results(target), [], self.tally.documents
@@ -143,17 +153,17 @@ class Run:
         sizes = [size_on_disk(file.path) for file in self.files]
         total = sum(filter(None, sizes)) if all(map(_can_be_read_again, self.files)) else 0
 
-        def work(batch: Batch) -> tuple[Done, float | None]:
+        def work(batch: InputBatch) -> tuple[Done, float | None]:
             return self._work(batch, target), batch.reach / total if total else None
 
         self.listener.advance(self.tally.documents, None)
         return self.pool.in_order(work, self.batches)
 
-    def _work(self, batch: Batch, target: Target) -> Done:
+    def _work(self, batch: InputBatch, target: Target) -> Done:
         try:
             return self.pool.call(Job.work, batch.parts, self.reading, target)
         except WorkerDied:
-            parts = parsed(batch.parts, self.reading)
+            parts = parse_parts(batch.parts, self.reading)
 
         def attempt(own: Sequence[Part]) -> list[Done]:
             return [self.pool.call(Job.work, own, self.reading, target)]
@@ -169,7 +179,7 @@ class Run:
             whole.tally.add(done.tally)
         return whole
 
-    def _taken(self, done: Done, share: float | None, ids: Ids) -> list[Document | bytes]:
+    def _taken(self, done: Done, share: float | None, ids: DocumentIds) -> list[Document | bytes]:
         for error in done.errors:
             self.fail(error)
         self.tally.add(done.tally)
@@ -182,7 +192,7 @@ class Run:
             raise NothingDone
 
 
-def _with_distinct_id(output: Output, ids: Ids) -> Document | bytes:
+def _with_distinct_id(output: Output, ids: DocumentIds) -> Document | bytes:
     path, name, own = output
     if (distinct := ids.distinct(name, path)) == name:
         return own
@@ -228,15 +238,15 @@ def started(
 
 
 def _detected(
-    cut: Iterator[Batch], reading: Reading, said: Sequence[Part], listener: Listener
-) -> tuple[str, Iterator[Batch]]:
+    cut: Iterator[InputBatch], reading: Reading, said: Sequence[Part], listener: Listener
+) -> tuple[str, Iterator[InputBatch]]:
     """The language of the first documents, and the same batches."""
     from patternner.text.language import detect_language
 
-    first, parts = list[Batch](), list[Part](said)
+    first, parts = list[InputBatch](), list[Part](said)
     for batch in cut:
         first.append(batch)
-        parts += parsed(batch.parts, reading)
+        parts += parse_parts(batch.parts, reading)
         if any(isinstance(part, Parsed) for part in parts):
             break
     documents = [part.document for part in parts if isinstance(part, Parsed)]

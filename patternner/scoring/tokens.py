@@ -7,7 +7,7 @@ from typing import Any
 import regex
 
 from patternner.document import Document, Entity
-from patternner.formats.word_labels import argument_marks, trigger_marks, word_labels
+from patternner.formats.columns.word_labels import argument_marks, trigger_marks, word_labels
 from patternner.scoring.matches import Matches
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"

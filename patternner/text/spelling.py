@@ -8,12 +8,12 @@ from itertools import count
 
 import numpy as np
 
-from patternner.formats.unicode import normalised
+from patternner.formats.unicode import normalise
 
 # Apostrophes, hyphens and fi have several spellings, and some characters only guide typesetting.
 _PLAIN = {
     **str.maketrans("’ʼ‐‑", "''--", "\u00ad\u200b\u2060\ufeff"),
-    **{ord(ligature): normalised("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
+    **{ord(ligature): normalise("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
 }
 
 
@@ -23,7 +23,7 @@ def code_points(text: str) -> np.ndarray:
 
 def normal(form: str) -> str:
     """The spelling under which a word is compared."""
-    return form if form.isascii() else normalised("NFC", form).translate(_PLAIN) or form
+    return form if form.isascii() else normalise("NFC", form).translate(_PLAIN) or form
 
 
 def fold(form: str) -> str:

@@ -10,7 +10,7 @@ import regex
 
 import patternner
 from patternner.document import Document
-from patternner.formats import jsonl
+from patternner.formats.standoff import jsonl
 from patternner.layers.entities import find as find_entities
 from patternner.text import memo
 from patternner.text.analysis import Analyser

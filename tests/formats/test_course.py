@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.corpora import cec
 from patternner import InputError, compare, read, write
-from patternner.formats import course
+from patternner.formats.columns import course
 from patternner.text.analysis import Analyser
 
 SALE = "甲 A_Buyer|厂 A_Buyer|8 A_Time|月 A_Time|收购 T_Business|了 O|乙厂 A_Org"

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from patternner.errors import PatternnerError
-from patternner.formats import parquet
-from patternner.formats.uima import binary
+from patternner.formats.tables import parquet
+from patternner.formats.tools.uima import binary
 
 
 @pytest.mark.parametrize(

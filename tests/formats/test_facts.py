@@ -7,7 +7,7 @@ import pytest
 from patternner import InputError
 from patternner.document import Argument, Document, Entity, Event, Relation, Span
 from patternner.formats import write
-from patternner.formats.facts import read_facts
+from patternner.formats.tables.facts import read_facts
 
 NEWS = Document(
     "Rui Paz, chefe\nda Casa Sol, saiu",

@@ -5,7 +5,8 @@ import pytest
 
 from patternner.document import Relation
 from patternner.errors import InputError
-from patternner.formats import jsonl, write
+from patternner.formats import write
+from patternner.formats.standoff import jsonl
 
 TEXT = "Ada Quill joined Acme."
 

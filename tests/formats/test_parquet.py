@@ -66,7 +66,7 @@ def test_other_columns_reach_json_lines(given, tmp_path):
 
 
 def test_keys_that_fit_no_column_are_not_lost(out, monkeypatch):
-    monkeypatch.setattr("patternner.formats.parquet_output._GROUP_CHARACTERS", 1)
+    monkeypatch.setattr("patternner.formats.tables.parquet_output._GROUP_CHARACTERS", 1)
     extras = [{"year": 1850, "meta": {"a": [1]}}, {"year": "c. 1850", "late": True}]
     write([Document("Hi", id=str(n), extra=own) for n, own in enumerate(extras)], "parquet", out)
     assert parquet.read_table(out)["year"].to_pylist() == [1850, None]
@@ -74,13 +74,13 @@ def test_keys_that_fit_no_column_are_not_lost(out, monkeypatch):
 
 
 def test_rows_are_numbered_across_batches(out, monkeypatch):
-    monkeypatch.setattr("patternner.formats.parquet._READ_BYTES", 1)
+    monkeypatch.setattr("patternner.formats.tables.parquet._READ_BYTES", 1)
     parquet.write_table(arrow.table({"text": ["a"] * 700}), out, row_group_size=300)
     assert [document.id for document in read(out)] == [f"out-{n}" for n in range(1, 701)]
 
 
 def test_files_with_other_columns_are_not_mixed(given, out, monkeypatch):
-    monkeypatch.setattr("patternner.formats.parquet_output._GROUP_CHARACTERS", 1)
+    monkeypatch.setattr("patternner.formats.tables.parquet_output._GROUP_CHARACTERS", 1)
     with pytest.raises(PatternnerError, match="other columns"):
         write([given[0], replace(given[1], extra={"a": 1})], "parquet", out)
 

@@ -11,8 +11,8 @@ import pytest
 import patternner
 from patternner.document import RELATED, Entity, Relation, Span
 from patternner.errors import GrammarError
-from patternner.formats.inline import parse_inline
-from patternner.formats.jsonl import record_of
+from patternner.formats.documents.inline import parse_inline
+from patternner.formats.standoff.jsonl import record_of
 from patternner.layers.gold import layers_of, lesson
 from patternner.rules.rule import DESCRIPTORS, RELATIONS
 from patternner.text.analysis import Analyser

@@ -11,7 +11,7 @@ from scipy.sparse import csc_array
 
 import patternner
 from patternner import PatternnerError
-from patternner.formats.facts import Fact, facts_text, read_facts
+from patternner.formats.tables.facts import Fact, facts_text, read_facts
 from patternner.layers.paths import fact_graph
 from patternner.layers.paths.fact_graph import FactGraph
 from patternner.learn.pairs.paths import conjunctions

@@ -6,7 +6,7 @@ import patternner
 from patternner import Document, Entity, PatternnerError
 from patternner.document import Span
 from patternner.formats import write
-from patternner.formats.inline import parse_inline
+from patternner.formats.documents.inline import parse_inline
 from patternner.learn.folds import held_out_predictions
 from patternner.scoring import compare
 

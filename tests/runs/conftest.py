@@ -7,7 +7,7 @@ from tests.cli.conftest import run, staff_book  # noqa: F401
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr("patternner.formats.pieces.BATCH_BYTES", 400)
+    monkeypatch.setattr("patternner.formats.batching.BATCH_BYTES", 400)
     monkeypatch.setattr("patternner.formats.source._BLOCK_BYTES", 400)
     monkeypatch.setattr("patternner.runs.resume.CHECKPOINT_SECONDS", 0)
 

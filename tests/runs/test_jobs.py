@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.formats.pieces import Reading
-from patternner.formats.table import named
+from patternner.formats.batching import Reading
+from patternner.formats.table import format_named
 from patternner.runs.job import Recipe
 from patternner.runs.stream import Listener, started
 from patternner.runs.workers import Pool
@@ -47,7 +47,7 @@ def test_a_bad_document_costs_only_itself(tmp_path, jobs, bad):
     source.write_text("".join(json.dumps({"id": text, "text": text}) + "\n" for text in texts))
     recipe = Recipe(Fragile, language="en")
     with started([source], Reading(), recipe, jobs, Listener(errors.append)) as run:
-        run.write(named("jsonl"), out, resume=None)
+        run.write(format_named("jsonl"), out, resume=None)
     assert [document.text for document in patternner.read([out])] == ["A", "B"]
     assert [str(error).split("'")[1] for error in errors] == bad
 

@@ -12,7 +12,7 @@ import pytest
 
 import patternner
 from patternner.cli.inputs import open_book
-from patternner.formats.pieces import Reading
+from patternner.formats.batching import Reading
 from patternner.runs.job import Job, Recipe
 from patternner.runs.stream import Listener, started
 from patternner.runs.workers import Pool, WorkerDied

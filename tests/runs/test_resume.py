@@ -13,10 +13,10 @@ COMMAND = "annotate many.jsonl --model book"
 KILLED = """
 import os, signal, sys
 from patternner.cli import main
-from patternner.formats import pieces, source
+from patternner.formats import batching, source
 from patternner.runs import resume
 
-pieces.BATCH_BYTES = source._BLOCK_BYTES = 400
+batching.BATCH_BYTES = source._BLOCK_BYTES = 400
 resume.CHECKPOINT_SECONDS, end_batch = 0, resume.Journal.end_batch
 
 def end_or_die(journal):

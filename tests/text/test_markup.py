@@ -8,7 +8,7 @@ import pytest
 
 import patternner
 from patternner.document import Document
-from patternner.formats.unicode import normalised
+from patternner.formats.unicode import normalise
 from patternner.layers.entities import find as find_entities
 from patternner.text.analysis import Analyser
 from patternner.text.edits import Edit, EditedText
@@ -197,4 +197,4 @@ def test_a_huge_word_does_not_stop_a_grammar(grammar):
 
 
 def test_long_text_is_normalised_as_short_text_is():
-    assert normalised("NFC", "e\u0323\u0302 " * 200) == "ệ " * 200
+    assert normalise("NFC", "e\u0323\u0302 " * 200) == "ệ " * 200

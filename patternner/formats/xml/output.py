@@ -10,9 +10,9 @@ from pathlib import Path
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.atomic import plain_name, reading, replacing
-from patternner.formats.clerk import Clerk
 from patternner.formats.folders import file_name, output_folder
 from patternner.formats.notes import Remark
+from patternner.formats.reporter import WriteReporter
 from patternner.formats.xml.reading import Origin, XmlFile
 from patternner.formats.xml.tei import TEI
 from patternner.formats.xml.writing import new_file, tagged_file
@@ -34,7 +34,7 @@ def dump_all(
 
 
 def write_folder(
-    documents: Iterable[Document], out: Path, clerk: Clerk, *, as_tei: bool = False
+    documents: Iterable[Document], out: Path, clerk: WriteReporter, *, as_tei: bool = False
 ) -> None:
     with output_folder(out, clerk) as folder:
         for file, group in _by_file(documents, as_tei):
@@ -50,7 +50,7 @@ def write_folder(
                     folder.add(file_name(document.id, clerk.remark), {".xml": data}, [document])
 
 
-def write_in_place(documents: Iterable[Document], clerk: Clerk) -> None:
+def write_in_place(documents: Iterable[Document], clerk: WriteReporter) -> None:
     for file, own in _by_file(documents, as_tei=False):
         if not file or not file.path.is_file() or plain_name(file.path) != file.path:
             raise PatternnerError(

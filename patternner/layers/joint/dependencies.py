@@ -72,7 +72,7 @@ def _parse(batch: Batch, documents: Sequence[Document]) -> Parse | None:
     ]
     if not parsed:
         return None
-    from patternner.formats.conllu import dependencies
+    from patternner.formats.columns.conllu import dependencies
 
     governor, tie = np.full(len(batch.words), -1), np.full(len(batch.words), UNTIED)
     for tokens, origin in parsed:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import product
 
 from patternner.document import Document, Entity
-from patternner.formats.facts import Fact
+from patternner.formats.tables.facts import Fact
 from patternner.rules.paths import Edge, path_item
 from patternner.text.spelling import fold, normal
 from patternner.text.vocabulary import Item

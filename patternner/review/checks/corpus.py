@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from patternner.document import Document, Span, outermost
 from patternner.formats import Note
-from patternner.formats.link_faults import event_faults, relation_faults
 from patternner.formats.notes import Report
+from patternner.review.checks.link_faults import event_faults, relation_faults
 
 # A rough splitter will do, since it only has to cut the same text in the same way.
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)

@@ -1,0 +1,63 @@
+"""PubTator: an article's title and abstract, then a line for each mention."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from patternner.document import Document
+from patternner.formats.source import Source, split_lines
+from patternner.formats.standoff.records import Record, each_document
+
+_TEXT = re.compile(r"([^\s|]+)\|([a-z]\w*)\|(.*)", re.DOTALL)
+_ARTICLE = re.compile(r"[^\t|]*")
+_OFFSET = re.compile(r"[0-9]{1,18}")
+_NO_CONCEPT = ("", "-", "-1", "None")
+
+
+def recognise(source: Source) -> bool:
+    return re.match(rb"\s*[\w.:/-]+\|t\|", source.head) is not None
+
+
+def read(source: Source) -> Iterator[Document]:
+    lines = ((n, line) for n, line in enumerate(split_lines(source.text()), 1) if line.strip())
+    articles = groupby(lines, lambda pair: _ARTICLE.findall(pair[1])[0].strip())
+    records = (partial(_record, name, list(rest), source) for name, rest in articles)
+    return each_document(records, source, lambda record: record.document("text"))
+
+
+def _record(name: str, lines: list[tuple[int, str]], source: Source) -> Record:
+    passages: list[str] = []
+    entities: list[dict[str, Any]] = []
+    for number, line in lines:
+        cells = line.rstrip().split("\t")
+        if passage := _TEXT.fullmatch(line.lstrip()):
+            passages.append(passage[3])
+        elif not passages:
+            cause = f"{line[:60]!r} follows no title of its article. Put `ID|t|Title` before it."
+            raise source.error(cause, number)
+        elif len(cells) >= 5 and all(map(_OFFSET.fullmatch, cells[1:3])):
+            entity = {
+                "start": int(cells[1]),
+                "end": int(cells[2]),
+                "text": cells[3],
+                "type": cells[4],
+            }
+            if cells[5:] and cells[5] not in _NO_CONCEPT:
+                entity["ref"] = cells[5]
+            if cells[6:]:
+                source.note("loss", "columns after a mention's id not read", line=number)
+            entities.append(entity)
+        elif len(cells) in (4, 5) and not cells[1].isdigit():
+            source.note("loss", "relation between concepts not read", repr(cells[1]), number)
+        else:
+            source.note("loss", "line that is no mention not read", line=number)
+    # Offsets leave room for one character after the title, which is a line of its own. Blanks at
+    # its end count, unless they were added later.
+    texts = ["\n".join(some).rstrip() for some in (map(str.rstrip, passages), passages)]
+    text = max(
+        texts, key=lambda text: sum(text.startswith(e["text"], e["start"]) for e in entities)
+    )
+    keys = {"id": name, "text": text, "entities": entities}
+    return Record(keys, source, lines[0][0], 1)

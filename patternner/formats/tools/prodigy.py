@@ -1,0 +1,202 @@
+"""Prodigy's tasks: JSON Lines with `spans`, `tokens`, `relations` and the annotator's `answer`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from patternner.document import RELATED, Document, Entity, Tokens
+from patternner.formats.columns.tokenised import TokenisedDocument
+from patternner.formats.notes import Remark
+from patternner.formats.originals import matched_entities
+from patternner.formats.source import Source
+from patternner.formats.standoff.jsonl import encoded, scored, with_other_keys
+from patternner.formats.standoff.records import Record, looks_like_json, read_records
+from patternner.formats.unannotated import wholly_unannotated
+
+_SIGNS = re.compile(rb'"(?:_input_hash|_view_id)"\s*:|"spans"\s*:\s*\[\s*\{\s*"')
+# A task that went on to Label Studio keeps Prodigy's keys among its data.
+_LABEL_STUDIO = re.compile(rb'\A\s*\[\s*\{\s*"data"\s*:\s*\{|"from_name"\s*:')
+_SPAN_KEYS = ("start", "end", "label", "text", "score")
+_MANUAL_VIEWS = ("ner_manual", "spans_manual", "relations")
+_MIXED_VIEWS = (None, "blocks", "review")
+
+
+class _Task(NamedTuple):
+    """A task's own spans and relations, which hold more than is read, such as who made them."""
+
+    spans: list[dict[str, Any]]
+    relations: list[dict[str, Any]]
+    is_accepted: bool
+    is_replaced: bool = False
+
+    def unannotated(self) -> "_Task":
+        return _Task([], [], is_accepted=True, is_replaced=True)
+
+
+def recognise(source: Source) -> bool:
+    if not looks_like_json(source):
+        return False
+    return bool(_SIGNS.search(source.head)) and not _LABEL_STUDIO.search(source.head)
+
+
+def read(source: Source) -> Iterator[Document]:
+    return read_records(source, _document)
+
+
+def _is_accepted(item: dict[str, Any]) -> bool:
+    return item.get("answer") in (None, "accept")
+
+
+def _document(record: Record) -> Document:
+    keys, source = record.keys, record.source
+    spans, relations = (record.objects(dict(keys), key) for key in ("spans", "relations"))
+    task, is_complete = _Task(spans, relations, _is_accepted(keys)), _asks_for_all_spans(keys)
+    if not task.is_accepted:
+        what = "rejected or ignored task read as unannotated"
+        source.set_aside("prodigy", what, line=record.line)
+        keys.pop("spans", None)
+        keys.pop("relations", None)
+    elif not is_complete:
+        what = "task that is not about all its spans not learned from"
+        source.set_aside("prodigy", what, line=record.line)
+    if "spans" in keys or _has_arcs(keys):
+        _reshape(record)
+    document = replace(record.document(), origin=task)
+    return document if task.is_accepted and is_complete else wholly_unannotated(document)
+
+
+def _asks_for_all_spans(keys: dict[str, Any]) -> bool:
+    """A yes to one span, or a choice of topics, says nothing about the entities in the text."""
+    if (view := keys.get("_view_id")) in _MIXED_VIEWS:
+        is_question = "options" in keys or (isinstance(keys.get("label"), str) and "answer" in keys)
+        return "tokens" in keys or not is_question
+    return view in _MANUAL_VIEWS
+
+
+def _reshape(record: Record) -> None:
+    """Put its spans and relations into the shape of `jsonl`."""
+    keys, note = record.keys, record.source.note
+    spans: list[dict[str, Any]] = []
+    tokens: dict[str, int] = {}
+    for span in record.objects(keys, "spans"):
+        if _is_accepted(span):
+            tokens |= dict.fromkeys(_token_numbers(span, keys), len(spans))
+            spans.append({key: span[key] for key in _SPAN_KEYS if key in span})
+            spans[-1]["ref"] = span.get("kb_id") or None
+        else:
+            record.source.set_aside(
+                "prodigy", "rejected or ignored span not read", line=record.line
+            )
+    indexes = {place: index for index, span in enumerate(spans) for place in _places(record, span)}
+
+    def entities_at(relation: dict[str, Any], end: str) -> list[int]:
+        if span := relation.get(f"{end}_span"):
+            return [indexes[place] for place in _places(record, span) if place in indexes]
+        return [tokens[number]] if (number := str(relation.get(end))) in tokens else []
+
+    relations = []
+    for relation in record.objects(keys, "relations"):
+        head, tail = entities_at(relation, "head"), entities_at(relation, "child")
+        if head and tail:
+            link = {"type": relation.get("label") or RELATED, "head": head[0], "tail": tail[0]}
+            relations.append(scored(link, relation.get("score")))
+        else:
+            note("loss", "relation without two entities dropped", line=record.line)
+    keys["entities"], keys["relations"] = spans + record.take_entities(), relations
+
+
+def _has_arcs(keys: dict[str, Any]) -> bool:
+    arcs = keys.get("relations")
+    return isinstance(arcs, list) and any(isinstance(arc, dict) and "child" in arc for arc in arcs)
+
+
+def _token_numbers(span: dict[str, Any], keys: dict[str, Any]) -> Iterator[str]:
+    """An arc that has no copies of its spans names a token of each."""
+    first, last, text = span.get("token_start"), span.get("token_end"), keys.get("text")
+    if type(first) is int and type(last) is int and isinstance(text, str):
+        yield from map(str, range(max(first, 0), min(last + 1, len(text))))
+
+
+def _places(record: Record, span: Any) -> list[tuple[int, int, str | None]]:
+    """A relation's copy of a span is matched with its label, or else, if relabelled, without."""
+    if not isinstance(span, dict):
+        return []
+    start, end, *_ = record.claim(span)
+    label = span.get("label")
+    return [(start, end, label if isinstance(label, str) else None), (start, end, None)]
+
+
+def dump(document: Document, number: int | None, remark: Remark) -> bytes:
+    text, own_tokens = document.text, _own_tokens(document)
+    task = document.origin if isinstance(document.origin, _Task) else None
+    if task and not task.is_accepted:  # its answer is about what it showed, and nothing else
+        if document.entities:
+            remark("loss", "entities of a rejected or ignored task not written")
+        shown = {"spans": task.spans} | ({"relations": task.relations} if task.relations else {})
+        return encoded(
+            with_other_keys({"id": document.id, "text": text} | shown, document), document
+        )
+    given = dict(enumerate(filter(_is_accepted, task.spans if task else ())))
+    keys = matched_entities(dict(_entities(given)), document.entities)
+    source = {"source": "patternner"}
+    tokens = TokenisedDocument(replace(document, tokens=own_tokens or document.tokens), remark)
+    spans = {
+        index: (given[key] if key is not None else {} if entity.score is None else source)
+        | {
+            "start": tokens.starts[covered[0]],
+            "end": tokens.ends[covered[-1]],
+            "token_start": covered[0],
+            "token_end": covered[-1],
+            "label": entity.type,
+        }
+        | ({"kb_id": entity.ref} if entity.ref else {})
+        | scored({}, entity.score)
+        for index, (key, entity) in enumerate(zip(keys, document.entities, strict=True))
+        if (covered := tokens.covering(entity))
+    }
+    record: dict[str, Any] = {"id": document.id, "text": text, "spans": list(spans.values())}
+    record["spans"] += [span for span in task.spans if not _is_accepted(span)] if task else []
+    if not own_tokens:
+        record["tokens"] = [
+            {"text": text[a:b], "start": a, "end": b, "id": index, "ws": text[b : b + 1] == " "}
+            for index, (a, b) in enumerate(zip(tokens.starts, tokens.ends, strict=True))
+        ]
+    if document.relations:
+        record["relations"] = [
+            {
+                "head": spans[head]["token_end"],
+                "child": spans[tail]["token_end"],
+                "head_span": spans[head],
+                "child_span": spans[tail],
+                "label": name,
+            }
+            | scored({}, score)
+            for name, head, tail, _, score in document.relations
+            if head in spans and tail in spans
+        ]
+    record = with_other_keys(record, document)
+    if task and task.is_replaced:
+        record.pop("answer", None)  # it was about other spans
+    return encoded(record, document)
+
+
+def _entities(spans: dict[int, dict[str, Any]]) -> Iterator[tuple[int, Entity]]:
+    for key, span in spans.items():
+        with suppress(KeyError, TypeError, ValueError):
+            start, end = int(span["start"]), int(span["end"])
+            yield key, Entity(start, end, str(span.get("label")), score=span.get("score"))
+
+
+def _own_tokens(document: Document) -> Tokens | None:
+    """The tokens that the task came with, if every entity is made of whole ones."""
+    try:
+        pairs = [(token["start"], token["end"]) for token in document.extra["tokens"]]
+        starts, ends = np.array(pairs, np.int32).T
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return None
+    tokens = Tokens(starts, ends)
+    return tokens if tokens.fit(document.entities) else None

@@ -1,0 +1,188 @@
+"""INCEpTION's and WebAnno's zip files: a whole project, or one document with its type system."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
+
+import orjson
+
+from patternner.document import Document, Span
+from patternner.errors import InputError, PatternnerError
+from patternner.formats import limits
+from patternner.formats.source import Source
+from patternner.formats.standoff.records import each_document
+from patternner.formats.tools.uima.binary import from_serialised
+from patternner.formats.tools.uima.reading import (
+    NAMED_ENTITIES,
+    Layer,
+    Original,
+    document_of,
+    read_json,
+    read_xmi,
+)
+from patternner.formats.tools.webanno import TYPE_FEATURES
+
+_PROJECT = re.compile(r"(?!__MACOSX)(?:[^/]+/)?exportedproject[^/]*\.json")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+def read_zip(source: Source) -> Iterator[Document]:
+    archive = _opened(source.data(), source)
+    if description := next(filter(_PROJECT.fullmatch, archive.namelist()), None):
+        return _Project(archive, description, source).documents()
+    if not (names := _xmi_files(archive)):
+        raise source.error(
+            "this zip file is no INCEpTION project and holds no XMI. Unpack it, and name its files."
+        )
+    ids = [PurePosixPath(name).with_suffix("").as_posix() for name in names]
+    members = (
+        partial(
+            _read_member,
+            archive,
+            name,
+            replace(source, name=id if names[1:] else source.name),
+            NAMED_ENTITIES,
+        )
+        for name, id in zip(names, ids, strict=True)
+    )
+    return each_document(members, source, lambda document: document)
+
+
+def _opened(data: bytes, source: Source) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(io.BytesIO(data))
+    except (*_DAMAGE, ValueError) as error:
+        raise source.error(
+            f"this is not a zip file, or a damaged one ({error}). Copy it again."
+        ) from None
+
+
+def _xmi_files(archive: zipfile.ZipFile) -> list[str]:
+    return sorted(
+        name for name in archive.namelist() if name.endswith(".xmi") and "__MACOSX" not in name
+    )
+
+
+def _bytes(archive: zipfile.ZipFile, name: str, source: Source) -> bytes:
+    limits.check_size(archive.getinfo(name).file_size)  # zipfile reads no more than it says
+    try:
+        return archive.read(name)
+    except (*_DAMAGE, ValueError) as error:
+        raise source.error(f"{name} cannot be unpacked ({error}). Copy the file again.") from None
+
+
+def _read_member(archive: zipfile.ZipFile, name: str, source: Source, usual: Layer) -> Document:
+    source = source.within(name)
+    try:
+        data = _bytes(archive, name, source)
+        if name.endswith(".zip"):
+            if not (names := _xmi_files(inner := _opened(data, source))):
+                raise source.error(
+                    "this holds no XMI. Export the project with UIMA CAS XMI or JSON."
+                )
+            data = _bytes(inner, names[0], source)
+        if name.endswith(".ser"):
+            return document_of(partial(from_serialised, data), source, Original(usual))
+    except InputError:
+        raise
+    except PatternnerError as error:
+        raise source.error(str(error)) from None
+    read = read_json if name.endswith(".json") else read_xmi
+    return next(read(replace(source, stream=io.BytesIO(data)), usual))
+
+
+class _Project:
+    def __init__(self, archive: zipfile.ZipFile, description: str, source: Source) -> None:
+        self.archive, self.source = archive, source
+        self.root, self.files = (
+            description[: description.index("exportedproject")],
+            set(archive.namelist()),
+        )
+        self.work: dict[str, list[tuple[bool, int, str]]] = {}
+        """On each document: whether an annotator has finished, when they last worked, and who."""
+        try:
+            project = orjson.loads(_bytes(archive, description, source))
+            self.states = {
+                str(one["name"]): one.get("state") for one in project["source_documents"]
+            }
+            for one in project.get("annotation_documents") or ():
+                if one.get("state") in ("FINISHED", "IN_PROGRESS"):
+                    work = (
+                        one["state"] == "FINISHED",
+                        int(one.get("updated") or 0),
+                        str(one["user"]),
+                    )
+                    self.work.setdefault(one["name"], []).append(work)
+            self.layer = _usual_layer(project.get("layers") or [])
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise source.error(
+                f"{description} is damaged ({error}). Export the project again."
+            ) from None
+
+    def documents(self) -> Iterator[Document]:
+        return each_document(
+            (partial(str, name) for name in sorted(self.states)), self.source, self.document
+        )
+
+    def document(self, name: str) -> Document:
+        """The curated version if it is finished, or else the latest that an annotator finished."""
+        work = sorted(self.work.get(name, ()), reverse=True)
+        versions = [(self.states[name] == "CURATION_FINISHED", "curation", "CURATION_USER")]
+        versions += [(is_finished, "annotation", user) for is_finished, _, user in work]
+        versions.sort(key=lambda version: not version[0])
+        found = [
+            (done, file) for done, kind, user in versions if (file := self.file(kind, name, user))
+        ]
+        source = replace(self.source, name=name.rpartition(".")[0] or name)
+        if not found and (work or versions[0][0]):
+            raise source.error(
+                f"{name} is annotated, but not in a UIMA format. "
+                "Export the project with UIMA CAS XMI or JSON."
+            )
+        if found[1:]:
+            source.note("loss", "other versions of a document not read", f"{found[0][1]} is read")
+        is_finished, file = (
+            found[0] if found else (False, self.file("annotation", name, "INITIAL_CAS"))
+        )
+        document = (
+            _read_member(self.archive, file, source, self.layer)
+            if file
+            else self.unopened(name, source)
+        )
+        if is_finished:
+            return document
+        # People work from the top, so what follows the last entity may not have been looked at.
+        source.note("repair", "unfinished document read as unannotated after its last entity", name)
+        rest = Span(
+            max((entity.end for entity in document.entities), default=0), len(document.text)
+        )
+        return replace(document, unannotated_passages=(rest,) * (rest.start < rest.end))
+
+    def file(self, kind: str, name: str, user: str) -> str | None:
+        paths = [f"{self.root}{kind}/{name}/{user}.{suffix}" for suffix in ("xmi", "json", "zip")]
+        paths.append(f"{self.root}{kind}_ser/{name}/{user}.ser")
+        return next(filter(self.files.__contains__, paths), None)
+
+    def unopened(self, name: str, source: Source) -> Document:
+        if (path := f"{self.root}source/{name}") not in self.files or not name.endswith(".txt"):
+            raise source.error(f"{name} has no text yet. Open it in INCEpTION, and export again.")
+        text = replace(source, stream=io.BytesIO(_bytes(self.archive, path, source))).text()
+        return Document(text, id=source.name, origin=Original(self.layer))
+
+
+def _usual_layer(layers: list[dict[str, Any]]) -> Layer:
+    """Where the project wants the entities of a document that has none yet."""
+    spans = [layer for layer in layers if layer["type"] == "span" and layer.get("enabled", True)]
+    custom = (
+        Layer(str(layer["name"]), feature["name"])
+        for layer in spans
+        for feature in layer["features"]
+        if "custom." in layer["name"] and feature["name"].lower() in TYPE_FEATURES
+    )
+    return next(custom, NAMED_ENTITIES)
