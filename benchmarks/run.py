@@ -12,7 +12,7 @@ from benchmarks.corpora.catalogue import CORPORA, Split
 from benchmarks.output import progress
 from patternner import Document, Settings, compare, mine
 from patternner.book.contents import Book
-from patternner.learn.corpus import Corpus, Materials
+from patternner.learn.corpus import Corpus, MiningInputs
 from patternner.scoring import Report
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
@@ -109,8 +109,8 @@ class Run:
 
 def _word_classes(documents: list[Document], analyser: Analyser) -> ClassTable | None:
     """Every class that mining would make for a corpus."""
-    materials = Materials(analyser, Settings(nested=False), pack_lists(analyser.language))
-    classes = Corpus(documents, materials).classes()
+    inputs = MiningInputs(analyser, Settings(nested=False), pack_lists(analyser.language))
+    classes = Corpus(documents, inputs).classes()
     return classes.table(classes.items()) if classes else None
 
 

@@ -17,18 +17,20 @@ from patternner.layers.joint.search import JointSearch, Problem
 from patternner.learn.joint import (
     MOST_LINES,
     Fold,
-    Regime,
+    PerceptronSettings,
     held_out_folds,
     joint_lines,
-    searched,
+    search_in,
 )
 from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT, weights_by_key
 from patternner.rules.rule import Rule
 
 SEEDS = 5
 # Each trained system tries these, and keeps the one that is best on dev over all the seeds.
-REGIMES = [
-    Regime(rate=rate, missed_relation=price) for rate in (0.003, 0.03) for price in (1.2, 2.0, 3.5)
+GRID = [
+    PerceptronSettings(rate=rate, missed_relation=price)
+    for rate in (0.003, 0.03)
+    for price in (1.2, 2.0, 3.5)
 ]
 Decoder = Callable[[Problem], np.ndarray]
 """Says which parts of a space are chosen."""
@@ -46,22 +48,23 @@ def report(run: Run) -> Iterator[str]:
     }
     plain, default = list[Scores](), list[Scores]()
     tried = {
-        name: {regime: list[tuple[Scores, Scores]]() for regime in REGIMES} for name in systems
+        name: {perceptron_settings: list[tuple[Scores, Scores]]() for perceptron_settings in GRID}
+        for name in systems
     }
     for seed in range(SEEDS):
         progress(f"Mining conll04 and its folds, seed {seed + 1} of {SEEDS}")
         shuffled = [train[i] for i in np.random.default_rng(seed).permutation(len(train))]
         book = _mined(shuffled)
         folds = list(held_out_folds(shuffled, _mined, lambda stage: None, seed))
-        whole = replace(book, rules=[*book.rules, *_lines(folds, None, Regime(), seed)])
+        whole = replace(book, rules=[*book.rules, *_lines(folds, None, PerceptronSettings(), seed)])
         plain.append(_scores(gold, RuleBook(book).predict(gold)))
         default.append(_scores(gold, RuleBook(whole).predict(gold)))
-        tuning, final = searched(book, dev), searched(book, gold)
+        tuning, final = search_in(book, dev), search_in(book, gold)
         for name, system in systems.items():
-            for regime in REGIMES:
-                decoder = system(folds, regime, seed)
+            for perceptron_settings in GRID:
+                decoder = system(folds, perceptron_settings, seed)
                 on_dev = _scores(dev, _annotated(dev, tuning, decoder))
-                tried[name][regime].append(
+                tried[name][perceptron_settings].append(
                     (on_dev, _scores(gold, _annotated(gold, final, decoder)))
                 )
     rows = {"`--pipeline`": plain}
@@ -73,7 +76,7 @@ def report(run: Run) -> Iterator[str]:
     yield (
         f"F1 on conll04, the mean of {SEEDS} seeds and their standard deviation. A seed orders the "
         "corpus, draws the folds and orders the perceptron's passes. The four middle rows each "
-        f"chose on dev among the same {len(REGIMES)} settings of the rate and the margin."
+        f"chose on dev among the same {len(GRID)} settings of the rate and the margin."
     )
     cells = [[name, *map(_spread, zip(*own, strict=True))] for name, own in rows.items()]
     yield table(["Decoder", "Entities", "Strict relations"], cells)
@@ -84,13 +87,21 @@ def _mined(documents: Sequence[Document]) -> Book:
 
 
 def _lines(
-    folds: Sequence[Fold], groups: Collection[str] | None, regime: Regime, seed: int
+    folds: Sequence[Fold],
+    groups: Collection[str] | None,
+    perceptron_settings: PerceptronSettings,
+    seed: int,
 ) -> list[Rule]:
-    return joint_lines(folds, MOST_LINES, (), lambda word: False, groups, regime, seed)
+    return joint_lines(folds, MOST_LINES, (), lambda word: False, groups, perceptron_settings, seed)
 
 
-def _joint(groups: Collection[str], folds: Sequence[Fold], regime: Regime, seed: int) -> Decoder:
-    weights = weights_by_key(_lines(folds, groups, regime, seed))
+def _joint(
+    groups: Collection[str],
+    folds: Sequence[Fold],
+    perceptron_settings: PerceptronSettings,
+    seed: int,
+) -> Decoder:
+    weights = weights_by_key(_lines(folds, groups, perceptron_settings, seed))
 
     def decode(problem: Problem) -> np.ndarray:
         own = problem.weights(weights)
@@ -99,7 +110,12 @@ def _joint(groups: Collection[str], folds: Sequence[Fold], regime: Regime, seed:
     return decode
 
 
-def _pipeline(groups: Collection[str], folds: Sequence[Fold], regime: Regime, seed: int) -> Decoder:
+def _pipeline(
+    groups: Collection[str],
+    folds: Sequence[Fold],
+    perceptron_settings: PerceptronSettings,
+    seed: int,
+) -> Decoder:
     """The same search twice: for entities with no links, and for links between those entities."""
 
     def entities(problem: Problem) -> Problem:
@@ -111,12 +127,12 @@ def _pipeline(groups: Collection[str], folds: Sequence[Fold], regime: Regime, se
         return own._replace(space=own.space._replace(forced=chosen))
 
     unlinked = [Fold(entities(problem), gold & ~_is_link(problem)) for problem, gold, _ in folds]
-    first, linked = _joint(groups, unlinked, regime, seed), []
+    first, linked = _joint(groups, unlinked, perceptron_settings, seed), []
     for problem, gold, _ in folds:
         own = links(problem)
         reached = gold & _is_link(own) & own.space.forced[own.space.needs].all(axis=1)
         linked.append(Fold(own, own.space.forced | reached))
-    second = _joint(groups, linked, regime, seed)
+    second = _joint(groups, linked, perceptron_settings, seed)
     return lambda problem: second(links(problem))
 
 

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from patternner.rulebook import RuleBook, load
 
 
-def zipped(book: RuleBook) -> bytes:
+def zip_book(book: RuleBook) -> bytes:
     """The book's folder as a zip file. The same book gives the same bytes."""
     data = BytesIO()
     with TemporaryDirectory() as scratch, ZipFile(data, "w") as archive:
@@ -22,7 +22,7 @@ def zipped(book: RuleBook) -> bytes:
     return data.getvalue()
 
 
-def unzipped(data: bytes) -> RuleBook:
+def unzip_book(data: bytes) -> RuleBook:
     with TemporaryDirectory(prefix="patternner-") as folder, ZipFile(BytesIO(data)) as archive:
         archive.extractall(folder)
         return load(Path(folder))

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from patternner.adapters.archive import unzipped, zipped
+from patternner.adapters.archive import unzip_book, zip_book
 from patternner.document import Document, Entity
 from patternner.learn.api import mine
 from patternner.scoring import compare
@@ -97,12 +97,12 @@ class EntityTagger(BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        return state | {"book_": zipped(self.book_)} if "book_" in state else state
+        return state | {"book_": zip_book(self.book_)} if "book_" in state else state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "book_" in state:
-            self.book_ = unzipped(state["book_"])
+            self.book_ = unzip_book(state["book_"])
 
 
 def _documents(texts: Texts) -> list[Document]:

@@ -112,14 +112,14 @@ class EntityComponent:
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        from patternner.adapters.archive import zipped
+        from patternner.adapters.archive import zip_book
 
-        return zipped(self.book)
+        return zip_book(self.book)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        from patternner.adapters.archive import unzipped
+        from patternner.adapters.archive import unzip_book
 
-        self.book = unzipped(data)
+        self.book = unzip_book(data)
         return self
 
     def __getstate__(self) -> dict[str, Any]:

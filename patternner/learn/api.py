@@ -14,9 +14,9 @@ from patternner.files.atomic import read_text
 from patternner.formats import read
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.gold import arguments_of, triggers_of
-from patternner.learn.corpus import Materials, cuts_at_hyphens
+from patternner.learn.corpus import MiningInputs, cuts_at_hyphens
 from patternner.learn.mine import mine_book
-from patternner.learn.partial import completed
+from patternner.learn.partial import complete_annotation
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.template import Template
@@ -74,13 +74,13 @@ def mine(
     if earlier:
         types = {entity.type for document in documents for entity in document.entities}
         refuse_stale_verdicts(earlier.contents, chosen, types)
-    materials = Materials(analyser, chosen, lists, grammar)
-    pipeline = replace(materials, settings=replace(chosen, joint=False))
-    documents = completed(
-        documents, analyser.splitter, partial(mine_book, materials=pipeline), progress
+    inputs = MiningInputs(analyser, chosen, lists, grammar)
+    pipeline = replace(inputs, settings=replace(chosen, joint=False))
+    documents = complete_annotation(
+        documents, analyser.splitter, partial(mine_book, inputs=pipeline), progress
     )
-    materials = replace(materials, earlier=earlier.contents if earlier else None, facts=known)
-    return RuleBook(mine_book(documents, materials, progress))
+    inputs = replace(inputs, earlier=earlier.contents if earlier else None, facts=known)
+    return RuleBook(mine_book(documents, inputs, progress))
 
 
 def evaluate(

@@ -22,8 +22,8 @@ from patternner.layers.gold import NO_ANNOTATION, Lesson, layers_of, lesson, wit
 from patternner.layers.paths.fact_graph import FactGraph, facts_of, respelled
 from patternner.layers.paths.items import Paths
 from patternner.layers.relations.subjects import learn_subjects
-from patternner.learn.cues.classes import InducedClasses, Tally
-from patternner.learn.lists.words import Entries
+from patternner.learn.cues.classes import InducedClasses, TypeCounts
+from patternner.learn.lists.words import ListEntries
 from patternner.rules.grammar import Grammar
 from patternner.rules.locate import Locator
 from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, lists_in
@@ -58,7 +58,7 @@ def cuts_at_hyphens(documents: Iterable[Document]) -> bool:
 
 
 @dataclass(frozen=True)
-class Materials:
+class MiningInputs:
     """All but the documents that a book is mined from."""
 
     analyser: Analyser
@@ -71,9 +71,9 @@ class Materials:
 
 
 class Corpus:
-    def __init__(self, documents: Sequence[Document], materials: Materials) -> None:
-        self.documents, self.analyser, self.lists = documents, materials.analyser, materials.lists
-        settings, grammar, earlier = materials.settings, materials.grammar, materials.earlier
+    def __init__(self, documents: Sequence[Document], inputs: MiningInputs) -> None:
+        self.documents, self.analyser, self.lists = documents, inputs.analyser, inputs.lists
+        settings, grammar, earlier = inputs.settings, inputs.grammar, inputs.earlier
         self.verdicts = list(earlier.verdicts.values()) if earlier else []
         self.reviewed_lists = {name for name, _ in earlier.entry_verdicts} if earlier else set()
         self.earlier_classes = earlier.classes if earlier and self.verdicts else None
@@ -85,13 +85,13 @@ class Corpus:
         self.subjects = (
             learn_subjects(documents, self.analysis.batch) if RELATIONS in layers else {}
         )
-        self.facts = _all_facts(documents, materials.facts) if settings.paths else []
+        self.facts = _all_facts(documents, inputs.facts) if settings.paths else []
         self.lessons = self._lessons(layers, settings)
         self.spellings = self._usual_spellings(settings)
         if self.spellings:
             self.analysis = self.analysis.in_usual_case(spellings_of(chain(*self.spellings)))
 
-    def _usual_spellings(self, settings: Settings) -> Entries | None:
+    def _usual_spellings(self, settings: Settings) -> ListEntries | None:
         analysis = self._written
         if (
             settings.preset == "paper"
@@ -112,7 +112,7 @@ class Corpus:
             for entry in found
             if settings.names and (" " in entry or self.privacy.is_secret(entry))
         ]
-        return Entries(public, private)
+        return ListEntries(public, private)
 
     @cached_property
     def private_words(self) -> np.ndarray:
@@ -175,11 +175,11 @@ class Corpus:
         forms, tallies = words.forms, list(self._tallies())
         if words.segments:
             forms = forms + words.segments.words
-            tallies = [Tally(np.vstack([counts, counts]), types) for counts, types in tallies]
+            tallies = [TypeCounts(np.vstack([counts, counts]), types) for counts, types in tallies]
         secrets = self.privacy.secrets
         return InducedClasses(self.vectors, forms, tallies, secrets, self.earlier_classes)
 
-    def _tallies(self) -> Iterator[Tally]:
+    def _tallies(self) -> Iterator[TypeCounts]:
         """For each layer, what a word's vector should tell: the types of the spans that hold it.
         For relations, these are their heads and their tails."""
         at, size = self.analysis.words.at, len(self.analysis.words)
@@ -198,7 +198,7 @@ class Corpus:
                 types = [name + suffix for name in types]
             cells = words.astype(np.int64) * (len(types) + 1) + states
             counts = np.bincount(cells, minlength=size * (len(types) + 1))
-            yield Tally(counts.reshape(size, -1), types)
+            yield TypeCounts(counts.reshape(size, -1), types)
 
     def _outermost(self, layer: str) -> Spans:
         _, frames, levels = self.lessons[layer]

@@ -44,7 +44,7 @@ _INGREDIENT_KINDS = {
 @dataclass(frozen=True)
 class Evidence:
     items: Items
-    rungs: Mapping[str, np.ndarray]
+    attributes: Mapping[str, np.ndarray]
     vocabulary: Vocabulary
     lists_of_words: Collection[str] = ()
     """The learned ones. They are items of positions, since each part of the corpus has its own."""
@@ -56,7 +56,7 @@ class Evidence:
         layer, frames, levels = lesson
         own = self if layer == ENTITIES else self._framed(frames)
         if layer == RELATIONS:
-            yield PairSet(own.items, own.rungs, own.vocabulary, *levels[0], frames.source)
+            yield PairSet(own.items, own.attributes, own.vocabulary, *levels[0], frames.source)
         else:
             yield from own._levels(levels, copies_in(lesson, self.items.words))
 
@@ -66,12 +66,18 @@ class Evidence:
         kept = np.arange(len(vocabulary))
         kept[[item for kind in GRAMMAR_KINDS for item in vocabulary.of_kind(kind).values()]] = -1
         whole = self.items._replace(of_position=self.items.of_position.renumbered(kept))
-        rungs = {name: own[frames.source] for name, own in self.rungs.items() if name != "entity"}
+        attributes = {
+            name: own[frames.source] for name, own in self.attributes.items() if name != "entity"
+        }
         if frames.unit is not None:
-            rungs |= {f"first {name}": self.rungs[name][frames.first] for name in rungs}
-        rungs |= {name: label.numbers(vocabulary.number) for name, label in frames.labels.items()}
+            attributes |= {
+                f"first {name}": self.attributes[name][frames.first] for name in attributes
+            }
+        attributes |= {
+            name: label.numbers(vocabulary.number) for name, label in frames.labels.items()
+        }
         items = frames.items(whole, vocabulary.number)
-        return replace(self, items=self._with_lists_of_units(items, frames), rungs=rungs)
+        return replace(self, items=self._with_lists_of_units(items, frames), attributes=attributes)
 
     def _with_lists_of_units(self, items: Items, frames: Frames) -> Items:
         """As when annotating, an entity that stands as one token has the lists of all its words."""
@@ -99,12 +105,14 @@ class Evidence:
                 None if labels is None else labels[order],
             )
             items = interior.items(self.items, labels)
-            rungs = {name: rung[interior.source] for name, rung in self.rungs.items()}
+            attributes = {
+                name: attribute[interior.source] for name, attribute in self.attributes.items()
+            }
             if labels is not None:
-                rungs["within"] = spread(labels, interior.edges)
+                attributes["within"] = spread(labels, interior.edges)
             inner = interior.inward(spans)
             yield TrainingSet(
-                items, rungs, self.vocabulary, inner, columns, interior.source, held_out
+                items, attributes, self.vocabulary, inner, columns, interior.source, held_out
             )
             outer, labels = spans, self.vocabulary.numbers("within", columns.types)[spans.state - 1]
 
@@ -168,25 +176,29 @@ def gather_evidence(
     numbers = ints(np.append(np.where(allowed, np.arange(len(allowed)), -1), -1))
     lemmas, forms = found.by_word.get("lemma", -1), found.by_word["form"]
     by_word = found.by_word | {"spelling": np.where(lemmas >= 0, lemmas, forms)}
-    rungs = {name: np.append(-1, column[1:])[words.at] for name, column in by_word.items()}
+    attributes = {name: np.append(-1, column[1:])[words.at] for name, column in by_word.items()}
     items = found.items._replace(
         of_word=found.items.of_word.renumbered(numbers),
         of_position=found.items.of_position.renumbered(numbers),
     )
-    rungs = {name: numbers[rung] for name, rung in (rungs | found.by_position).items()}
-    return Evidence(items, rungs, vocabulary)
+    attributes = {
+        name: numbers[attribute] for name, attribute in (attributes | found.by_position).items()
+    }
+    return Evidence(items, attributes, vocabulary)
 
 
 def _with_grammar(
     found: Itemised, cascade: Cascade, analysis: Analysis, vocabulary: Vocabulary
 ) -> Itemised:
-    """What the grammar finds is evidence like any other, and a rung that rules can climb."""
+    """What the grammar finds is evidence like any other, and a attribute that rules can climb."""
     pairs = list(cascade.evidence(cascade.run(analysis), vocabulary))
-    rung = np.full(len(found.items.words), -1)
+    attribute = np.full(len(found.items.words), -1)
     words = [n for value, n in vocabulary.of_kind("entity").items() if value.endswith(PARTS[0])]
     for positions, items in pairs:
         own = np.isin(items, words)
-        rung[positions[own]] = items[own]
+        attribute[positions[own]] = items[own]
     return replace(
-        found, items=found.items.adding(pairs), by_position=found.by_position | {"entity": rung}
+        found,
+        items=found.items.adding(pairs),
+        by_position=found.by_position | {"entity": attribute},
     )

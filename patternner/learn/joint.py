@@ -22,7 +22,7 @@ from patternner.layers.context import Scene
 from patternner.layers.frames import Mentions
 from patternner.layers.joint.search import JointSearch, Problem
 from patternner.layers.joint.terms import FORBIDDEN
-from patternner.learn.lines import DECIMALS
+from patternner.learn.cues.lines import DECIMALS
 from patternner.rules.joint import (
     FEATURES,
     LOCAL,
@@ -43,7 +43,7 @@ FEWEST_RELATIONS, ENOUGH_RELATIONS = 200, 3000
 MOST_LINES, FEWEST_TERMS = 600, 5
 
 
-class Regime(NamedTuple):
+class PerceptronSettings(NamedTuple):
     passes: int = 10
     rate: float = 0.03
     score_rate: float = 0.001
@@ -99,11 +99,11 @@ def held_out_folds(
             progress(f"Joint search: mining without fold {fold + 1} of {FOLDS}")
             held = set(order[fold::FOLDS])
             book = mine([own for i, own in enumerate(documents) if i not in held])
-            yield proposed(book, [documents[i] for i in sorted(held)])
+            yield fold_of(book, [documents[i] for i in sorted(held)])
             relations += sum(len(documents[i].relations) for i in held)
 
 
-def searched(book: Book, gold: Sequence[Document]) -> JointSearch:
+def search_in(book: Book, gold: Sequence[Document]) -> JointSearch:
     """The search that a book would make in some documents if they had no annotation."""
     annotator, given = Annotator.of(book), book.settings.given_entities
     blank = [replace(own, entities=own.entities * given, relations=()) for own in gold]
@@ -111,9 +111,9 @@ def searched(book: Book, gold: Sequence[Document]) -> JointSearch:
     return JointSearch(scene, annotator.plan.entities)
 
 
-def proposed(book: Book, gold: Sequence[Document]) -> Fold:
+def fold_of(book: Book, gold: Sequence[Document]) -> Fold:
     """A gold entity or relation that the book does not propose is no part of the gold answer."""
-    search = searched(book, gold)
+    search = search_in(book, gold)
     (mentions, *_), _, _, links, names = search.problem.proposals
     keys = _keys(mentions)
     true = Mentions.of(search.scene.batch, [own.entities for own in gold])
@@ -137,7 +137,7 @@ def joint_lines(
     verdicts: Sequence[Verdict],
     is_secret: Callable[[str], bool],
     groups: Collection[str] | None = None,
-    regime: Regime = Regime(),  # noqa: B008
+    perceptron_settings: PerceptronSettings = PerceptronSettings(),  # noqa: B008
     seed: int = 0,
 ) -> list[Rule]:
     """At most `room` lines, from the features of some `groups`; by default, of all."""
@@ -161,14 +161,20 @@ def joint_lines(
     free.sort(key=lambda key: (key not in accepted, FEATURES[key[0]].group != LOCAL))
     learned = set(free[:room])
     start = UNSTATED | {key: _START[key] for key in learned & _START.keys()} | fixed
-    rates = [(regime.score_rate if k in _START else regime.rate) * (k in learned) for k in keys]
+    rates = [
+        (perceptron_settings.score_rate if k in _START else perceptron_settings.rate)
+        * (k in learned)
+        for k in keys
+    ]
     is_link, random = space.needs[:, 0] != NONE, np.random.default_rng(seed)
     margins = np.where(
         gold,
-        np.where(is_link, -regime.missed_relation, -regime.missed_entity),
-        np.where(is_link, regime.false_relation, regime.false_entity),
+        np.where(is_link, -perceptron_settings.missed_relation, -perceptron_settings.missed_entity),
+        np.where(is_link, perceptron_settings.false_relation, perceptron_settings.false_entity),
     )
-    order = ints([random.permutation(len(space.sentences) - 1) for _ in range(regime.passes)])
+    order = ints(
+        [random.permutation(len(space.sentences) - 1) for _ in range(perceptron_settings.passes)]
+    )
     first = np.array([start.get(key, 0.0) for key in keys])
     weights = perceptron(space, terms, gold, margins, first, np.array(rates), order.ravel(), WIDTH)
     lines = [

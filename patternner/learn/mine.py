@@ -7,7 +7,7 @@ from functools import partial
 from patternner.book.contents import Book
 from patternner.book.verdict_migration import carried_over
 from patternner.document import Document
-from patternner.learn.corpus import Corpus, Materials
+from patternner.learn.corpus import Corpus, MiningInputs
 from patternner.learn.joint import (
     Fold,
     beats_pipeline,
@@ -26,10 +26,10 @@ from patternner.settings import Progress, silently
 
 
 def mine_book(
-    documents: Sequence[Document], materials: Materials, progress: Progress = silently
+    documents: Sequence[Document], inputs: MiningInputs, progress: Progress = silently
 ) -> Book:
     progress("Analysing the corpus")
-    corpus, settings = Corpus(documents, materials), materials.settings
+    corpus, settings = Corpus(documents, inputs), inputs.settings
     room = joint_room(documents, settings) if RELATIONS in corpus.lessons else 0
     rest = replace(
         settings, joint=False, max_rules=settings.max_rules and settings.max_rules - room
@@ -37,21 +37,21 @@ def mine_book(
     outcome = (as_published if settings.preset == "paper" else by_default)(corpus, rest, progress)
     rules = list(outcome.rules(corpus.privacy, names=settings.names))
     if room:
-        mine = partial(mine_book, materials=replace(materials, settings=rest))
+        mine = partial(mine_book, inputs=replace(inputs, settings=rest))
         folds = list(held_out_folds(documents, mine, progress))
         rules += _joint_lines(corpus, folds, room, is_asked_for=bool(settings.joint))
     book = Book(
-        materials.analyser.language,
+        inputs.analyser.language,
         settings,
         summary_of(corpus, outcome.sections.values()),
         rules,
-        materials.analyser.pack,
+        inputs.analyser.pack,
         outcome.lists,
         outcome.classes,
-        materials.grammar,
+        inputs.grammar,
         facts=corpus.facts if settings.names else (),
     )
-    earlier = materials.earlier
+    earlier = inputs.earlier
     return carried_over(earlier, book, corpus.privacy.quotes) if earlier else book
 
 

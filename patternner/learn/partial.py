@@ -18,7 +18,7 @@ from patternner.settings import Progress
 from patternner.text.batch import Splitter
 
 
-def completed(
+def complete_annotation(
     documents: Sequence[Document],
     splitter: Splitter,
     mine: Callable[[Sequence[Document]], Book],

@@ -6,11 +6,11 @@ import numpy as np
 
 from patternner.layers.gold import GoldLevel, Lesson
 from patternner.learn.cues import descriptors
-from patternner.learn.cues.conjunctions import conjoined
+from patternner.learn.cues.conjunctions import add_conjunctions
 from patternner.learn.cues.template import Expansion
-from patternner.learn.cues.weigh import Recipe
+from patternner.learn.cues.weigh import CueHyperparameters
 from patternner.learn.pairs import cues as links
-from patternner.learn.pairs.paths import with_path_tests
+from patternner.learn.paths import with_path_tests
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Succession
 from patternner.rules.rule import (
@@ -24,11 +24,13 @@ from patternner.settings import Settings
 
 # Chosen on dev splits.
 RECIPES = {
-    ENTITIES: Recipe(),
-    RELATIONS: Recipe(links.link_cues, miss_margin=3.0, pace=1.3),
-    DESCRIPTORS: Recipe(descriptors.descriptor_cues, miss_margin=2.0, passes=12, dropout=0.6),
-    TRIGGERS: Recipe(miss_margin=2.0, pace=0.55, passes=10),
-    ARGUMENTS: Recipe(pace=0.55, passes=10),
+    ENTITIES: CueHyperparameters(),
+    RELATIONS: CueHyperparameters(links.link_cues, miss_margin=3.0, pace=1.3),
+    DESCRIPTORS: CueHyperparameters(
+        descriptors.descriptor_cues, miss_margin=2.0, passes=12, dropout=0.6
+    ),
+    TRIGGERS: CueHyperparameters(miss_margin=2.0, pace=0.55, passes=10),
+    ARGUMENTS: CueHyperparameters(pace=0.55, passes=10),
 }
 TEMPLATED = (ENTITIES, TRIGGERS, ARGUMENTS)
 CONJUNCTIONS = {
@@ -43,9 +45,11 @@ CONJUNCTIONS = {
 }
 
 
-def prepared(corpus: TrainingSet, layer: str, settings: Settings) -> tuple[TrainingSet, Recipe]:
+def prepared(
+    corpus: TrainingSet, layer: str, settings: Settings
+) -> tuple[TrainingSet, CueHyperparameters]:
     """One level of a layer with all the tests that it may use, and how to learn it."""
-    corpus, recipe = conjoined(corpus, CONJUNCTIONS.get(layer, ())), RECIPES[layer]
+    corpus, recipe = add_conjunctions(corpus, CONJUNCTIONS.get(layer, ())), RECIPES[layer]
     if settings.paths and isinstance(corpus, links.PairSet):
         corpus = with_path_tests(corpus, settings.support)
     if layer == DESCRIPTORS:

@@ -8,7 +8,7 @@ import numpy as np
 
 from patternner.book.verdicts import ACCEPT, NOTE, PIN, REJECT, Verdict
 from patternner.kernels.match import Firings
-from patternner.learn.search.matched import Matched, at_gaps, by_rule
+from patternner.learn.matches import Matched, at_gaps, by_rule
 from patternner.rules.columns import Columns
 from patternner.rules.rule import Rule, Section
 

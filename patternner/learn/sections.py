@@ -15,16 +15,16 @@ from patternner.learn.corpus import Corpus
 from patternner.learn.cues.weigh import weigh_with_cues
 from patternner.learn.evidence import Evidence, copies_in
 from patternner.learn.lists.learned import LearnedLists
+from patternner.learn.matches import counted
 from patternner.learn.pairs.cues import PairSet
-from patternner.learn.pairs.selection import PairSelection
+from patternner.learn.pairs.draft import PairSelection
 from patternner.learn.pairs.token_tests import PairTests
 from patternner.learn.paper.search import Thresholds
 from patternner.learn.recipes import TEMPLATED, prepared
 from patternner.learn.reviewed import Reviewed
-from patternner.learn.search.matched import counted
-from patternner.learn.search.token_tests import Tests
-from patternner.learn.select.grow import USUAL_SIZE, select_rules
-from patternner.learn.select.selection import SecondPass, Selection
+from patternner.learn.spans.draft import SecondPass, Selection
+from patternner.learn.spans.grow import USUAL_SIZE, select_rules
+from patternner.learn.spans.token_tests import TokenTests
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.locate import Locator
 from patternner.rules.rule import DESCRIPTORS, ENTITIES, OUTERMOST, Section
@@ -101,7 +101,7 @@ class SectionLearner:
             has_two_passes = section == OUTERMOST and "document" not in settings.without
             second_pass = self._second_pass(corpus, judged) if has_two_passes else None
             without = () if section.layer == ENTITIES else _OF_NAMES
-            tests = Tests(corpus, self._lists.by_name, settings.support, without)
+            tests = TokenTests(corpus, self._lists.by_name, settings.support, without)
             selection = Selection(corpus, tests, self._thresholds, reviewed, second_pass)
             rules, found = select_rules(selection, most, progress), len(selection.search.sound)
             reviewed = selection.reviewed

@@ -18,7 +18,7 @@ from patternner.text.vocabulary import Vocabulary
 @dataclass(frozen=True)
 class TrainingSet:
     items: Items
-    rungs: Mapping[str, np.ndarray]
+    attributes: Mapping[str, np.ndarray]
     """The kinds of item that the miner can climb. By name, an item or -1 for each position."""
     vocabulary: Vocabulary
     spans: Spans

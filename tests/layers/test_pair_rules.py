@@ -9,7 +9,7 @@ import pytest
 import patternner
 from patternner.kernels.ragged import from_rows, ints
 from patternner.learn.pairs import patterns as pair_patterns
-from patternner.learn.pairs.patterns import PairMatcher, Step, narrowed, widened
+from patternner.learn.pairs.patterns import PairMatcher, PairStep, add_test, generalisations
 from patternner.review.concordances.search import Concordance
 from patternner.rules.rule import lists_in
 from tests.layers.stories import mined, staff, story, triples
@@ -35,7 +35,7 @@ def test_every_way_to_narrow_a_pattern_is_counted_as_regular_expressions_would(s
     tests = from_rows([[t for t in range(TESTS) if held >> t & 1] for held in tokens])
     matcher = PairMatcher(tests, ints(np.cumsum([0, *(len(f) + 1 for f in frames)])), TESTS)
     steps = tuple(
-        Step((int(random.integers(TESTS)),), bool(i == 0 or random.integers(2)))
+        PairStep((int(random.integers(TESTS)),), bool(i == 0 or random.integers(2)))
         for i in range(1 + seed % 3)
     )
     pairs = matcher.pairs(steps)
@@ -49,11 +49,11 @@ def test_every_way_to_narrow_a_pattern_is_counted_as_regular_expressions_would(s
         for way in ways:
             if way == pair_patterns.ON_STEP and test in steps[index].tests:
                 continue
-            child = narrowed(steps, index, way, test)
+            child = add_test(steps, index, way, test)
             wanted = [i for i, frame in enumerate(frames) if matches(child, frame)]
             assert matcher.pairs(child).tolist() == wanted
             assert totals[index, way, test, 0] == len(wanted)
-            assert (test, steps) in widened(child)
+            assert (test, steps) in generalisations(child)
 
 
 @pytest.fixture(scope="module")

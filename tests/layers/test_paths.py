@@ -14,7 +14,7 @@ from patternner import PatternnerError
 from patternner.formats.tables.facts import Fact, facts_text, read_facts
 from patternner.layers.paths import fact_graph
 from patternner.layers.paths.fact_graph import FactGraph
-from patternner.learn.pairs.paths import conjunctions
+from patternner.learn.paths import conjunctions
 from patternner.rules.lint import unknown_relations
 from patternner.rules.parse import parse_rules
 from patternner.rules.paths import Edge, edges_of, path_item

@@ -25,11 +25,12 @@ from patternner.kernels.rule_forms import (
     SLOTS,
     TOKEN,
 )
+from patternner.learn.matches import by_rule, is_right
 from patternner.learn.paper.search import Thresholds
-from patternner.learn.search import beam, token_tests
-from patternner.learn.search.matched import by_rule, is_right
-from patternner.learn.search.rule_forms import ENTRY, FIXED, MARKERS, RUNS, Candidate
-from patternner.learn.search.sites import Sites
+from patternner.learn.spans import search as beam
+from patternner.learn.spans import token_tests
+from patternner.learn.spans.candidates import ENTRY, FIXED, MARKERS, RUNS, Candidate
+from patternner.learn.spans.sites import Sites
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 from patternner.rules.locate import Locator
@@ -69,8 +70,8 @@ class Case:
         self.size, self.gold = len(forms), set(listed(gold))
         source = ints(np.arange(self.size))
         self.corpus = TrainingSet(items, {}, vocabulary, gold, Columns(TYPES), source)
-        self.tests = token_tests.Tests(self.corpus, {}, 1)
-        self.search = beam.Search(self.tests, THRESHOLDS, gold, STATES)
+        self.tests = token_tests.TokenTests(self.corpus, {}, 1)
+        self.search = beam.SpanSearch(self.tests, THRESHOLDS, gold, STATES)
 
     def spans(self, length):
         edges = pairwise(self.corpus.edges.tolist())
@@ -86,18 +87,18 @@ class Case:
                 at.pop(far, None)
         return {(slot, test) for slot in at for test in self.tests.at.row(at[slot]).tolist()}
 
-    def random_candidate(self, template):
+    def random_candidate(self, form):
         """Its tests all hold of some span, so that most have matches."""
         random, body = self.random, -1
-        if template.is_entry:
+        if form.is_entry:
             (body,) = self.tests.ends
-        elif template.least:
+        elif form.least:
             body = random.randrange(2, len(self.tests.items))
-        length = len(template.slots) + (body >= 0) * random.randint(1, 2)
-        items = self.items(*random.choice(self.spans(length)), template.open_slots)
+        length = len(form.slots) + (body >= 0) * random.randint(1, 2)
+        items = self.items(*random.choice(self.spans(length)), form.open_slots)
         items = sorted(item for item in items if item[1] != TOKEN)
         tests = random.sample(items, min(random.randint(0, 4), len(items)))
-        return Candidate(template, random.randrange(STATES), tuple(sorted(tests)), body)
+        return Candidate(form, random.randrange(STATES), tuple(sorted(tests)), body)
 
     def by_the_matcher(self, candidates):
         """Each goes by way of its line in a book."""
@@ -112,9 +113,9 @@ def case(request):
     return Case(request.param)
 
 
-@pytest.mark.parametrize("template", [*MARKERS, *FIXED, *RUNS, ENTRY], ids=str)
-def test_a_candidate_is_counted_as_the_matcher_would_count_its_rule(case, template):
-    candidates, corpus = [case.random_candidate(template) for _ in range(120)], case.corpus
+@pytest.mark.parametrize("form", [*MARKERS, *FIXED, *RUNS, ENTRY], ids=str)
+def test_a_candidate_is_counted_as_the_matcher_would_count_its_rule(case, form):
+    candidates, corpus = [case.random_candidate(form) for _ in range(120)], case.corpus
     found = case.search.occurrences.find(candidates)
     for number, (rule, gaps) in enumerate(case.by_the_matcher(candidates)):
         places = [(row[0], row[-1]) for row in gaps.tolist()]
@@ -138,10 +139,10 @@ def test_an_entry_that_a_nested_level_cuts_short_is_no_match(case):
     interior = Interior.of(Spans.joined([outer]))
     gold = interior.inward(Spans.joined([outer.take(np.arange(1, len(start))).typed(1)]))
     items, vocabulary = interior.items(case.corpus.items), case.corpus.vocabulary
-    tests = token_tests.Tests(
+    tests = token_tests.TokenTests(
         TrainingSet(items, {}, vocabulary, gold, Columns(TYPES), interior.source), {}, 1
     )
-    search = beam.Search(tests, THRESHOLDS, gold, STATES)
+    search = beam.SpanSearch(tests, THRESHOLDS, gold, STATES)
     found = search.occurrences.find([Candidate(ENTRY, 1, (), *tests.ends)])
     assert listed(found.of(0)) == [span[:2] for span in listed(gold)]
 
@@ -157,13 +158,13 @@ def test_only_the_first_sentences_can_be_searched(case):
             assert part.occurrences[number] == len(expected)
 
 
-@pytest.mark.parametrize("template", FIXED, ids=str)
-def test_supports_agree_with_mlxtend(case, template):
+@pytest.mark.parametrize("form", FIXED, ids=str)
+def test_supports_agree_with_mlxtend(case, form):
     """A span is a transaction. Its items are its tests, and its type if it is an entity."""
     transactions = [
-        {item for item in case.items(start, end, template.open_slots) if item[1] != TOKEN}
+        {item for item in case.items(start, end, form.open_slots) if item[1] != TOKEN}
         | {state for state in (1, 2) if (start, end, state) in case.gold}
-        for start, end in case.spans(len(template.slots))
+        for start, end in case.spans(len(form.slots))
     ]
     items = sorted(set().union(*transactions), key=str)
     table = pd.DataFrame([[item in each for item in items] for each in transactions])
@@ -174,7 +175,7 @@ def test_supports_agree_with_mlxtend(case, template):
     }
     rules = [(each - {s}, s) for each in counts for s in (1, 2) if s in each and len(each) > 1]
     support, occurrences = case.search.occurrences.count(
-        [Candidate(template, state, tuple(sorted(tests))) for tests, state in rules]
+        [Candidate(form, state, tuple(sorted(tests))) for tests, state in rules]
     )
     assert len(rules) > 20
     assert support.tolist() == [counts[tests | {state}] for tests, state in rules]
@@ -207,7 +208,7 @@ def test_the_search_finds_the_best_rule_of_up_to_two_tests(case):
         for form in forms
         for count in range(3 - form.size)
         for chosen in combinations(
-            product(form.template.open_slots, range(EDGE, len(tests.items))), count
+            product(form.form.open_slots, range(EDGE, len(tests.items))), count
         )
         if not {(BEFORE, EDGE), (AFTER, EDGE)} & set(chosen) or count == 1
     ]

@@ -1,7 +1,7 @@
 import numpy as np
 
 from patternner.files.resources import PACKS
-from patternner.learn.cues.classes import InducedClasses, Tally
+from patternner.learn.cues.classes import InducedClasses, TypeCounts
 from patternner.text.pack import VECTORS
 from patternner.text.vectors import Vectors
 
@@ -9,7 +9,7 @@ from patternner.text.vectors import Vectors
 def test_half_of_a_secret_name_does_not_name_a_class():
     words = ["Lopez", "Garcia", "table", "chair"]
     vectors = Vectors(words, np.uint8([[0], [0], [1], [1]]), np.float32([[[1, 0], [0, 1]]]))
-    tally = Tally(np.float32([[0, 3], [3, 0]]), ["pers"])
+    tally = TypeCounts(np.float32([[0, 3], [3, 0]]), ["pers"])
     classes = InducedClasses(vectors, ["Ruiz-Lopez", "table"], [tally], {"ruiz-lopez"})
     assert {value for kind, value in classes.items() if kind == "class"} == {"Garcia", "table"}
 
@@ -19,7 +19,7 @@ def test_one_more_word_in_the_corpus_leaves_most_classes_as_they_were():
     vectors = Vectors(vectors.words[:4000], vectors.codes[:4000], vectors.codebooks)
 
     def classes(forms):
-        tally = Tally(np.ones((len(forms), 2), np.float32), ["pers"])
+        tally = TypeCounts(np.ones((len(forms), 2), np.float32), ["pers"])
         items = InducedClasses(vectors, forms, [tally], set()).items()
         return {value for kind, value in items if kind == "class"}
 

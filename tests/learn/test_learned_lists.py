@@ -11,7 +11,7 @@ from patternner.kernels.ragged import ints
 from patternner.learn.lists import words as word_lists
 from patternner.learn.lists.guesses import Endings, ridge
 from patternner.learn.lists.roles import ALONE, ENDS, INSIDE, STARTS, lists_for
-from patternner.learn.lists.words import Tokens, WordListLearner
+from patternner.learn.lists.words import CorpusWords, WordListLearner
 from patternner.text.learned_lists import KNOWN, WORDS, WordTable, first_line
 from patternner.text.pack import VECTORS, Pack
 from patternner.text.vectors import Vectors
@@ -66,7 +66,7 @@ def learner_of(seed, vectors=None):
         at.append(0)
     at += [*range(1, len(forms)), 0]
     is_private = np.array([form[:1].isupper() for form in forms])
-    tokens = Tokens(forms, ints(at), np.arange(len(at)) * 5 // len(at), is_private)
+    tokens = CorpusWords(forms, ints(at), np.arange(len(at)) * 5 // len(at), is_private)
     spans, lists = Spans(*map(ints, ints(spans).T)), lists_for(TYPES, "entity", WORDS)
     return WordListLearner(tokens, spans, lists, vectors, [], names=True), tokens, spans
 

@@ -28,9 +28,9 @@ def random_corpus(seed):
     lemmas = vocabulary.numbers("lemma", ["", *"abcde"])
     shapes = vocabulary.numbers("shape", ["", "Xx", "Xx", "Xx", "x", "x"])
     items = word_items(ints(np.flatnonzero(words == 0)), words, item_rows([lemmas, shapes], 6))
-    rungs = {"spelling": lemmas[words], "shape": shapes[words]}
+    attributes = {"spelling": lemmas[words], "shape": shapes[words]}
     return TrainingSet(
-        items, rungs, vocabulary, Spans(ints(start), ints(end), words[start]), Columns("ST")
+        items, attributes, vocabulary, Spans(ints(start), ints(end), words[start]), Columns("ST")
     )
 
 

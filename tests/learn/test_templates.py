@@ -16,8 +16,8 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.kernels.spans import decode
 from patternner.kernels.token_marginals import GOES_ON, OPENS, token_marginals
-from patternner.learn.corpus import Corpus, Materials
-from patternner.learn.cues.candidates import Cues, padded
+from patternner.learn.corpus import Corpus, MiningInputs
+from patternner.learn.cues.candidates import Cues, pad_steps
 from patternner.learn.cues.template import Expansion
 from patternner.learn.evidence import gather_evidence
 from patternner.rules.columns import Succession
@@ -89,7 +89,7 @@ def test_a_cue_fires_just_where_its_feature_has_one_value(tmp_path, cutoff):
     settings = Settings(features=tuple(lines), columns=(2, 3), cutoff=cutoff)
     analyser = Analyser("xx", settings=settings)
     documents = list(patternner.read(written(tmp_path / "a.conll", rows)))
-    corpus = Corpus(documents, Materials(analyser, settings, {}))
+    corpus = Corpus(documents, MiningInputs(analyser, settings, {}))
     lists = WordLists({}, analyser.splitter.tokeniser)
     evidence = gather_evidence(
         corpus.analysis, lists, None, corpus.privacy, settings, None, chunks=False, cues=True
@@ -101,7 +101,7 @@ def test_a_cue_fires_just_where_its_feature_has_one_value(tmp_path, cutoff):
     for line in lines:
         expected, fired = defaultdict(list), defaultdict(list)
         steps, slot = expansion.patterns(Feature.parse(line), own)
-        by_gap = Cues.counted(padded(steps, 8), slot, own).by_gap
+        by_gap = Cues.counted(pad_steps(steps, 8), slot, own).by_gap
         for gap, place in zip(gaps, tokens, strict=True):
             expected[expand(line, *place)].append(gap)
             for cue in by_gap.row(gap).tolist():

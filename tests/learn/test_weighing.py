@@ -12,8 +12,8 @@ from patternner.kernels.likelihood import OUTSIDE_ROW
 from patternner.kernels.ragged import from_rows, ints, offsets_of
 from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.kernels.rule_search import PENALTY
-from patternner.learn.likelihood import Likelihood, Places
-from patternner.learn.select import stepwise
+from patternner.learn import stepwise
+from patternner.learn.spans.likelihood import Places, SpanLikelihood
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
@@ -81,7 +81,7 @@ def test_the_loss_and_its_gradient(seed, first, past):
             gradient + softmax(scores + costs) @ counts,
         )
         best.append({one for one, s in zip(sites, scores, strict=True) if s > scores.max() - 1e-5})
-    likelihood = Likelihood(problem.corpus, problem.places, first, past)
+    likelihood = SpanLikelihood(problem.corpus, problem.places, first, past)
     value, slope = likelihood.loss(problem.weights, (false, miss))
     assert value == pytest.approx(loss, abs=1e-3)
     assert slope == pytest.approx(gradient, abs=1e-3)
@@ -98,7 +98,7 @@ def test_fitting_nears_the_least_loss_and_moves_only_free_weights(seed):
     from scipy.optimize import minimize
 
     problem = Problem(seed)
-    likelihood, start = Likelihood(problem.corpus, problem.places, 0, 4), problem.weights
+    likelihood, start = SpanLikelihood(problem.corpus, problem.places, 0, 4), problem.weights
     is_free = np.arange(len(start)) % 4 > 0
 
     def penalised(weights):

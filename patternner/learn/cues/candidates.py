@@ -10,7 +10,7 @@ from patternner.kernels.cues import tally_cues
 from patternner.kernels.items import ANY, END, START, counts
 from patternner.kernels.noise import scrambled
 from patternner.kernels.ragged import Ragged, group, ints, ranges
-from patternner.learn.search.fired import marker_factors
+from patternner.learn.firings import marker_factors
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.windows import possible, window_patterns
 from patternner.text.cells import is_column
@@ -28,7 +28,7 @@ FAR_KINDS = (
     "start",
     "end",
 )
-PAIRED_RUNGS = ("spelling", "shape", "jieba")
+PAIRED_ATTRIBUTES = ("spelling", "shape", "jieba")
 # A test that never comes near an entity has little to say, so it must be this frequent.
 ELSEWHERE = 5
 
@@ -55,7 +55,7 @@ class Cues(NamedTuple):
         return cls(steps, ints(slot), by_gap, *tally)
 
     def fingerprints(self) -> np.ndarray:
-        """(cues, columns), as in `Fired.fingerprints`."""
+        """(cues, columns), as in `GapFirings.fingerprints`."""
         prints, gaps = np.zeros(len(self.slot), np.int64), np.arange(len(self.by_gap.lengths))
         noise = scrambled(gaps) * ((gaps > 0) & (gaps < gaps[-1]))
         np.add.at(prints, self.by_gap.values, np.repeat(noise, self.by_gap.lengths))
@@ -64,10 +64,10 @@ class Cues(NamedTuple):
 
 def pattern_keys(steps: np.ndarray, slot: np.ndarray, longest: int) -> np.ndarray:
     """A number that stands for each pattern and its gap."""
-    return padded(steps, longest) @ scrambled(np.arange(longest)) + slot
+    return pad_steps(steps, longest) @ scrambled(np.arange(longest)) + slot
 
 
-def padded(steps: np.ndarray, length: int) -> np.ndarray:
+def pad_steps(steps: np.ndarray, length: int) -> np.ndarray:
     more = (0, 0), (0, max(length - steps.shape[1], 0))
     return ints(np.pad(steps[:, :length], more, constant_values=NO_STEP))
 
@@ -77,9 +77,11 @@ def candidate_cues(corpus: TrainingSet, more: Sequence[Patterns] = ()) -> Cues:
     near_entity = np.zeros(len(corpus.items.words), np.bool_)
     near_entity[ranges(start - 1, end - start + 2)] = True
     parts = [_single_tests(corpus, near_entity)]
-    parts += [_pairs(corpus, name, near_entity) for name in PAIRED_RUNGS if name in corpus.rungs]
+    parts += [
+        _pairs(corpus, name, near_entity) for name in PAIRED_ATTRIBUTES if name in corpus.attributes
+    ]
     longest = max(steps.shape[1] for steps, _ in (*parts, *more))
-    table = np.vstack([np.c_[padded(steps, longest), slot] for steps, slot in (*parts, *more)])
+    table = np.vstack([np.c_[pad_steps(steps, longest), slot] for steps, slot in (*parts, *more)])
     table = np.unique(table, axis=0) if more else table
     return Cues.counted(ints(table[:, :-1]), ints(table[:, -1]), corpus)
 
@@ -89,21 +91,21 @@ def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
     totals = counts(corpus.items, np.ones(len(near_entity)), size)
     beside = (totals >= ELSEWHERE) | (counts(corpus.items, near_entity, size) > 0)
     beside[ANY] = False
-    for name, rung in corpus.rungs.items():
+    for name, attribute in corpus.attributes.items():
         if any(map(is_column, name.split("&"))):  # tested only where a template says
-            beside[rung[rung >= 0]] = False
+            beside[attribute[attribute >= 0]] = False
     far = (
         beside & (totals > 1) & np.array([kind in FAR_KINDS for kind, _ in corpus.vocabulary.items])
     )
     item, place = np.nonzero(np.stack([far, beside, beside, far], axis=1))
     sound = possible(item, place - 2)
     steps, slot = window_patterns(item[sound], place[sound] - 2)
-    return padded(steps, 2), slot
+    return pad_steps(steps, 2), slot
 
 
-def _pairs(corpus: TrainingSet, rung: str, near_entity: np.ndarray) -> Patterns:
+def _pairs(corpus: TrainingSet, attribute: str, near_entity: np.ndarray) -> Patterns:
     """Two tokens in a row, with the gap before, between or after them."""
-    is_token, items = corpus.items.words > 0, corpus.rungs[rung].astype(np.int64)
+    is_token, items = corpus.items.words > 0, corpus.attributes[attribute].astype(np.int64)
     left, right = np.where(is_token, items, START)[:-1], np.where(is_token, items, END)[1:]
     both = (left >= 0) & (right >= 0)
     keys, which, totals = np.unique(

@@ -32,7 +32,7 @@ class Column(NamedTuple):
     """For each word of the pack, an index into `names`, or -1."""
 
 
-class Tally(NamedTuple):
+class TypeCounts(NamedTuple):
     counts: np.ndarray
     """(words, 1 + types): how often each word is in no span, and in one of each type."""
     types: Sequence[str]
@@ -43,7 +43,7 @@ class InducedClasses:
         self,
         vectors: Vectors,
         forms: Sequence[str],
-        tallies: Sequence[Tally],
+        tallies: Sequence[TypeCounts],
         secret: Set[str],
         earlier: ClassTable | None = None,
     ) -> None:
@@ -57,7 +57,9 @@ class InducedClasses:
         self._seen, inverse = np.unique(rows[rows >= 0], return_inverse=True)
         totals = []
         for counts, types in tallies:
-            totals.append(Tally(np.zeros((len(self._seen), counts.shape[1]), np.float32), types))
+            totals.append(
+                TypeCounts(np.zeros((len(self._seen), counts.shape[1]), np.float32), types)
+            )
             np.add.at(totals[-1].counts, inverse, counts[rows >= 0])
         self._counts = totals[0].counts.sum(axis=1)
         self._columns = [_frequencies(len(vectors.words))]
@@ -81,7 +83,7 @@ class InducedClasses:
             kinds, dict(zip(words, map("\t".join, zip(*cells, strict=True)), strict=False))
         )
 
-    def _classify(self, tallies: Sequence[Tally], secret: Container[str]) -> list[Column]:
+    def _classify(self, tallies: Sequence[TypeCounts], secret: Container[str]) -> list[Column]:
         seen, random = self._vectors.unit(self._seen), np.random.default_rng(0)
         # Lots are drawn for the pack's words, not the corpus's, so that a corrected corpus starts
         # from nearly the same centres and keeps most of its classes, and so of its rules.

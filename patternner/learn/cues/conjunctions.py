@@ -1,4 +1,4 @@
-"""Tests that join the items of two rungs, such as `side:before&~drug`."""
+"""Tests that join the items of two attributes, such as `side:before&~drug`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -16,18 +16,18 @@ T = TypeVar("T", bound=TrainingSet)
 FEWEST = 2
 
 
-def conjoined(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
-    """The corpus with a rung for each name such as `side&tag`, if it has both parts. A part may
+def add_conjunctions(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
+    """The corpus with an attribute for each name such as `side&tag`, if it has both parts. One may
     be an earlier conjunction."""
-    vocabulary, rungs = corpus.vocabulary, dict(corpus.rungs)
+    vocabulary, attributes = corpus.vocabulary, dict(corpus.attributes)
     parts: dict[int, tuple[int, ...]] = {}
     for name in names:
         left, _, right = name.rpartition("&")
-        if left not in rungs or right not in rungs:
+        if left not in attributes or right not in attributes:
             continue
-        both = np.flatnonzero((rungs[left] >= 0) & (rungs[right] >= 0))
+        both = np.flatnonzero((attributes[left] >= 0) & (attributes[right] >= 0))
         keys, which, counts = np.unique(
-            rungs[left][both].astype(np.int64) << 32 | rungs[right][both],
+            attributes[left][both].astype(np.int64) << 32 | attributes[right][both],
             return_inverse=True,
             return_counts=True,
         )
@@ -39,13 +39,13 @@ def conjoined(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
         numbers = np.full(len(keys), -1, np.int32)
         numbers[kept] = vocabulary.numbers("condition", tests)
         parts |= zip(numbers[kept].tolist(), joined, strict=True)
-        rungs[name] = np.full(len(rungs[left]), -1, np.int32)
-        rungs[name][both] = numbers[which]
+        attributes[name] = np.full(len(attributes[left]), -1, np.int32)
+        attributes[name][both] = numbers[which]
     if not parts:
         return corpus
-    # As when annotating, since a token may have items that no rung shows.
+    # As when annotating, since a token may have items that no attribute shows.
     literals = from_rows(list(parts.values()))
     rarest = literals.values[literals.offsets[1:] - 1]
     by_trigger = group(rarest, np.arange(len(rarest)), len(vocabulary))
     items = derive(corpus.items, Clauses(by_trigger, literals, ints(list(parts))))
-    return replace(corpus, items=items, rungs=rungs)
+    return replace(corpus, items=items, attributes=attributes)

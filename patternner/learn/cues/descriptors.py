@@ -7,7 +7,7 @@ import numpy as np
 
 from patternner.kernels.automaton import NO_STEP, SKIP_STEP, repeated
 from patternner.kernels.ragged import ints
-from patternner.learn.cues.candidates import Cues, candidate_cues, padded
+from patternner.learn.cues.candidates import Cues, candidate_cues, pad_steps
 from patternner.learn.cues.conjunctions import FEWEST
 from patternner.learn.training_set import TrainingSet
 
@@ -24,14 +24,14 @@ LONGEST = 10
 
 
 def descriptor_cues(corpus: TrainingSet, without: Collection[str] = ()) -> Cues:
-    near, rungs = candidate_cues(corpus), corpus.rungs
-    rows = [np.column_stack([padded(near.steps, LONGEST), near.slot])]
-    is_token, is_anchor = corpus.items.words > 0, rungs["anchor"] >= 0
+    near, attributes = candidate_cues(corpus), corpus.attributes
+    rows = [np.column_stack([pad_steps(near.steps, LONGEST), near.slot])]
+    is_token, is_anchor = corpus.items.words > 0, attributes["anchor"] >= 0
     # Rules name the entities' types only if the corpus relates more than one pair of them.
-    is_typed = len(np.unique(rungs["typed anchor"][is_anchor])) > 2
+    is_typed = len(np.unique(attributes["typed anchor"][is_anchor])) > 2
     for reading in _readings(corpus, without):
         for anchor in ("anchor", "typed anchor")[: 1 + is_typed]:
-            steps = np.select([is_anchor, is_token], [rungs[anchor], reading], NO_STEP)
+            steps = np.select([is_anchor, is_token], [attributes[anchor], reading], NO_STEP)
             kept = (steps >= NO_STEP) | (steps != np.roll(steps, 1))  # a repeat takes its whole run
             rows += _sequences(steps[kept], *np.flatnonzero(is_anchor[kept]).reshape(-1, 2).T)
     distinct = np.unique(np.concatenate(rows), axis=0)
@@ -40,7 +40,7 @@ def descriptor_cues(corpus: TrainingSet, without: Collection[str] = ()) -> Cues:
 
 def _readings(corpus: TrainingSet, without: Collection[str]) -> Iterator[np.ndarray]:
     """Ways to read a frame, each as a step for every position."""
-    words, tags, chunks = (corpus.rungs[name] for name in ("spelling", "tag", "chunk"))
+    words, tags, chunks = (corpus.attributes[name] for name in ("spelling", "tag", "chunk"))
     phrases = np.where(chunks >= 0, repeated(chunks), tags)
     is_noun, is_verb = (chunks == item for item in corpus.vocabulary.numbers("chunk", ["NP", "VP"]))
     if "sequences" not in without:

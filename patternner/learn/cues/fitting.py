@@ -6,7 +6,7 @@ from patternner.kernels.bonuses import Bonuses
 from patternner.kernels.lanes import aligned_zeros
 from patternner.kernels.ragged import Ragged, group, ints
 from patternner.kernels.train import Examples, Regime, train_pass, untrained
-from patternner.learn.search.fired import Fired
+from patternner.learn.firings import GapFirings
 from patternner.learn.training_set import TrainingSet
 
 DAMPING = 0.05
@@ -21,7 +21,7 @@ class Fit:
         regime: Regime,
         cues: Ragged,
         allowed: np.ndarray,
-        rules: Fired,
+        rules: GapFirings,
         rule_count: int,
         spans: tuple[Bonuses, Ragged, np.ndarray],
     ) -> None:

@@ -16,7 +16,7 @@ from patternner.kernels.automaton import NO_STEP
 from patternner.kernels.items import ANY, END, START
 from patternner.kernels.ragged import ints
 from patternner.learn.cues.candidates import Cues, Patterns, candidate_cues, pattern_keys
-from patternner.learn.cues.conjunctions import conjoined
+from patternner.learn.cues.conjunctions import add_conjunctions
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.template import Feature
 from patternner.settings import Settings
@@ -41,7 +41,7 @@ class Expansion(NamedTuple):
         """The corpus with the tests that join several cells of one token."""
         rows = (kinds for feature in self.features for _, kinds in self._rows(feature))
         names = ("&".join(kinds[: n + 1]) for kinds in rows for n in range(1, len(kinds)))
-        return conjoined(corpus, dict.fromkeys(names), self.cutoff)
+        return add_conjunctions(corpus, dict.fromkeys(names), self.cutoff)
 
     def cues(self, corpus: TrainingSet) -> Cues:
         """The usual cues of a `prepared` corpus, and the template's."""
@@ -55,15 +55,15 @@ class Expansion(NamedTuple):
 
     def patterns(self, feature: Feature, corpus: TrainingSet) -> Patterns:
         """One for each value that the feature has at `cutoff` tokens or more."""
-        tested = {row: corpus.rungs["&".join(kinds)] for row, kinds in self._rows(feature)}
+        tested = {row: corpus.attributes["&".join(kinds)] for row, kinds in self._rows(feature)}
         tokens = np.flatnonzero(corpus.items.words)
         sentence = np.searchsorted(corpus.edges, tokens)
         start, end = corpus.edges[sentence - 1, None], corpus.edges[sentence, None]
         rows = np.arange(min(0, *tested), max(-1, *tested) + 1)
         at = tokens[:, None] + rows
         steps = np.full(at.shape, ANY, np.int32)
-        for row, rung in tested.items():
-            steps[:, row - rows[0]] = rung.take(tokens + row, mode="clip")
+        for row, attribute in tested.items():
+            steps[:, row - rows[0]] = attribute.take(tokens + row, mode="clip")
         # A cell beyond an edge says how far away that edge is, and so does a pattern that has it.
         steps[at <= start], steps[at >= end] = START, END
         testable = (steps >= 0).all(axis=1)

@@ -8,9 +8,9 @@ import numpy as np
 from patternner.kernels.train import Regime
 from patternner.learn.cues.candidates import Cues, candidate_cues
 from patternner.learn.cues.fitting import Fit
-from patternner.learn.lines import TEMPERATURE, weighted_lines
+from patternner.learn.cues.lines import TEMPERATURE, weighted_lines
+from patternner.learn.matches import Matched, at_gaps, on_spans
 from patternner.learn.reviewed import Reviewed
-from patternner.learn.search.matched import Matched, at_gaps, on_spans
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import Rule
 
@@ -19,7 +19,7 @@ HEAD_START = 0.45
 """The share of its weight in the short book that a rule starts from."""
 
 
-class Recipe(NamedTuple):
+class CueHyperparameters(NamedTuple):
     """What differs between the layers."""
 
     cues: Callable[[Any], Cues] = candidate_cues
@@ -37,7 +37,7 @@ def weigh_with_cues(
     mined: Sequence[Matched],
     cues: Cues,
     reviewed: Reviewed,
-    recipe: Recipe,
+    recipe: CueHyperparameters,
     budget: int,
 ) -> list[Rule]:
     """`budget` counts the weights of rules and cues, but not the intercepts."""
@@ -63,7 +63,7 @@ def _by_budget(budget: int, small: float, large: float) -> float:
     return float(np.interp(np.log(budget), np.log([2_000, 30_000]), (small, large)))
 
 
-def _among_cues(budget: int, recipe: Recipe) -> Regime:
+def _among_cues(budget: int, recipe: CueHyperparameters) -> Regime:
     """Dropout spreads evidence over many weights, which a small book cannot afford."""
     dropout = _by_budget(budget, 0.2, recipe.dropout)
     return Regime(

@@ -17,7 +17,7 @@ from patternner.learn.lists.names import NameListLearner
 from patternner.learn.lists.pair_roles import pair_counts
 from patternner.learn.lists.pairs import PairListLearner
 from patternner.learn.lists.roles import LearnedList, lists_for
-from patternner.learn.lists.words import Entries, Tokens, WordListLearner
+from patternner.learn.lists.words import CorpusWords, ListEntries, WordListLearner
 from patternner.rules.phrases import NOUNS
 from patternner.rules.rule import ENTITIES, RELATIONS
 from patternner.text.casing import USUAL_SPELLING
@@ -68,7 +68,7 @@ class LearnedLists:
 
     def texts(self, wanted: Container[str]) -> dict[str, str]:
         """Of the lists that are wanted, and of those that say which words are known."""
-        found: dict[str, Entries] = {}
+        found: dict[str, ListEntries] = {}
         for learner in chain.from_iterable(self._words.values()):
             if any(each.name in wanted for each in learner.lists):
                 names = {
@@ -79,7 +79,9 @@ class LearnedLists:
                 }
         for each in self._names:
             found |= {
-                name: Entries([], names) for name, names in each.entries().items() if name in wanted
+                name: ListEntries([], names)
+                for name, names in each.entries().items()
+                if name in wanted
             }
         texts = {
             name: list_text(self.by_name[name].header(), *found[name]) for name in sorted(found)
@@ -89,7 +91,7 @@ class LearnedLists:
             texts[USUAL_SPELLING] = list_text([first_line(SPELLINGS, meaning)], *self._spellings)
         return texts
 
-    def _guarded(self, entries: Entries) -> Entries:
+    def _guarded(self, entries: ListEntries) -> ListEntries:
         """An ending that several words share may still be all of a name or a number."""
         public, private = entries
         first = len(public)
@@ -99,13 +101,13 @@ class LearnedLists:
             key for key in public[first:] if self._privacy.is_telling(key.partition(ENDING)[2])
         ]
         endings = (key for key in public[first:] if key not in telling)
-        return Entries([*public[:first], *endings], private + telling * self._has_names)
+        return ListEntries([*public[:first], *endings], private + telling * self._has_names)
 
 
 def _learner(
     lesson: Lesson,
     unit: str,
-    tokens: Tokens,
+    tokens: CorpusWords,
     vectors: Vectors | None,
     shipped: Sequence[Set[str]],
     *,
@@ -130,7 +132,7 @@ def _parts(corpus: Corpus) -> np.ndarray:
     return np.append(0, np.repeat(place.astype(np.int64) * FOLDS // size, np.diff(batch.edges)))
 
 
-def _units(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, Tokens]]:
+def _units(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, CorpusWords]]:
     words = corpus.analysis.words
     units = (
         {WORDS: words.segments.words, CHARACTERS: words.forms}
@@ -150,7 +152,7 @@ def _units(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, Tokens]]:
             is_private |= [
                 len(each) == 1 and each.isalpha() and each not in rows for each in numbers
             ]
-        yield unit, Tokens(list(numbers), form[words.at], part, is_private)
+        yield unit, CorpusWords(list(numbers), form[words.at], part, is_private)
 
 
 def _of_all_levels(lesson: Lesson) -> tuple[Spans, list[str]]:

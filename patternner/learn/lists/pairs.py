@@ -7,7 +7,7 @@ import numpy as np
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.learn.lists.roles import NO_ROLE, ROLES, Counts, Cut, LearnedList, list_labels
-from patternner.learn.lists.words import Blend, Shares, Tokens, WordListLearner
+from patternner.learn.lists.words import Blend, CorpusWords, Shares, WordListLearner
 from patternner.text.learned_lists import CHARACTERS
 from patternner.text.vectors import Vectors
 
@@ -47,7 +47,7 @@ IN_A_PAIR, BETWEEN_A_PAIR = Blend(3.0, 2.0), Blend(4.0, 3.0)
 class PairListLearner(WordListLearner):
     def __init__(
         self,
-        tokens: Tokens,
+        tokens: CorpusWords,
         ends: Counts,
         links: Counts,
         types: Sequence[str],

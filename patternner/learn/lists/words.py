@@ -42,13 +42,13 @@ class Blend(NamedTuple):
 INSIDE_A_SPAN, BESIDE_A_SPAN = Blend(1.0, 1.0), Blend(2.0, 3.0)
 
 
-class Entries(NamedTuple):
+class ListEntries(NamedTuple):
     public: list[str]
     private: list[str]
     """Those that quote the corpus."""
 
 
-class Tokens(NamedTuple):
+class CorpusWords(NamedTuple):
     """The corpus, in the unit that the lists are to hold."""
 
     forms: list[str]
@@ -74,7 +74,7 @@ class Shares(NamedTuple):
 class WordListLearner:
     def __init__(
         self,
-        tokens: Tokens,
+        tokens: CorpusWords,
         spans: Spans,
         lists: list[LearnedList],
         vectors: Vectors | None,
@@ -115,7 +115,7 @@ class WordListLearner:
                     positions = np.flatnonzero(column[self._pair_at]).astype(np.int32)
                     yield positions, np.full(len(positions), item, np.int32)
 
-    def entries(self, wanted: Container[str]) -> dict[str, Entries]:
+    def entries(self, wanted: Container[str]) -> dict[str, ListEntries]:
         """Those of some lists: words of the corpus, the commonest first; other words; endings."""
         forms, _, _, is_private = self._tokens
         chosen = [i for i, each in enumerate(self.lists) if each.name in wanted]
@@ -143,7 +143,7 @@ class WordListLearner:
         in_corpus, barred, is_private = in_corpus[order], barred[order], is_private[order]
         endings = np.array(self._endings.keys, object)
         return {
-            self.lists[number].name: Entries(
+            self.lists[number].name: ListEntries(
                 [
                     *spelled[in_corpus[:, i] & ~is_private],
                     *words[in_pack[:, i]],

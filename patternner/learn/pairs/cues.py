@@ -12,7 +12,7 @@ from patternner.kernels.items import ANY
 from patternner.kernels.links import by_sentence
 from patternner.kernels.match import Firings
 from patternner.kernels.ragged import ints, ranges
-from patternner.learn.cues.candidates import Cues, padded
+from patternner.learn.cues.candidates import Cues, pad_steps
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import ELSEWHERE, HEAD
 
@@ -50,7 +50,7 @@ class PairSet(TrainingSet):
     @cached_property
     def anchors(self) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, the position of the entity that comes first, and of the second."""
-        first, second = np.flatnonzero(self.rungs["anchor"] >= 0).reshape(-1, 2).T
+        first, second = np.flatnonzero(self.attributes["anchor"] >= 0).reshape(-1, 2).T
         return first, second
 
     @cached_property
@@ -61,25 +61,25 @@ class PairSet(TrainingSet):
     @cached_property
     def ends(self) -> np.ndarray:
         """(pairs, 2): the items, such as `ARG1:pers`, for the types of the head and the tail."""
-        typed = self.rungs["typed anchor"][np.transpose(self.anchors)]
-        is_head = self.rungs["anchor"][self.anchors[0]] == self.vocabulary.of_kind(HEAD)[""]
+        typed = self.attributes["typed anchor"][np.transpose(self.anchors)]
+        is_head = self.attributes["anchor"][self.anchors[0]] == self.vocabulary.of_kind(HEAD)[""]
         return np.where(is_head[:, None], typed, typed[:, ::-1])
 
     @cached_property
     def apart(self) -> np.ndarray:
         """For each pair, whether its first entity is a subject from another sentence."""
         elsewhere = self.vocabulary.of_kind(ELSEWHERE.kind).get(ELSEWHERE.value)
-        return self.rungs["distance"][self.anchors[0]] == elsewhere
+        return self.attributes["distance"][self.anchors[0]] == elsewhere
 
     @cached_property
-    def anchor_rungs(self) -> tuple[str, ...]:
+    def anchor_attributes(self) -> tuple[str, ...]:
         """Rules name the entities' types only if the corpus relates more than one pair of them."""
-        typed = np.unique(self.rungs["typed anchor"][np.append(*self.anchors)])
+        typed = np.unique(self.attributes["typed anchor"][np.append(*self.anchors)])
         return ("anchor", "typed anchor")[: 1 + (len(typed) > 2)]
 
-    def at(self, rung: str, positions: np.ndarray) -> np.ndarray:
-        """Steps that test a rung; _MISSING where it has no item."""
-        items = self.rungs[rung].take(positions, mode="clip")
+    def at(self, attribute: str, positions: np.ndarray) -> np.ndarray:
+        """Steps that test a attribute; _MISSING where it has no item."""
+        items = self.attributes[attribute].take(positions, mode="clip")
         return np.where(items >= 0, items, _MISSING)
 
 
@@ -92,7 +92,7 @@ def link_cues(corpus: PairSet) -> Cues:
 def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
     """Each is a column for each step, with a row for each place where it occurs."""
     at, (first, second), skip = corpus.at, corpus.anchors, SKIP_STEP
-    edges, has = corpus.items.edges, corpus.rungs.keys().__contains__
+    edges, has = corpus.items.edges, corpus.attributes.keys().__contains__
 
     def zone(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The positions from each start to its end, with the two entities of their pair."""
@@ -112,7 +112,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
     for name in ("typed anchor&distance", "typed anchor&between"):
         yield at("typed anchor", first), skip, at(name, second)
     yield at("anchor", first), skip, at("anchor&name", second)
-    for anchor in corpus.anchor_rungs:
+    for anchor in corpus.anchor_attributes:
         left, right = at(anchor, first), at(anchor, second)
         yield left, skip, right
         for name in filter(has, OF_WORD):
@@ -142,7 +142,7 @@ def _templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
 
 def _subject_templates(corpus: PairSet) -> Iterator[Sequence[np.ndarray | int]]:
     """With a subject, all hangs on the other entity, so its surroundings get finer cues."""
-    at, skip, has = corpus.at, SKIP_STEP, corpus.rungs.keys().__contains__
+    at, skip, has = corpus.at, SKIP_STEP, corpus.attributes.keys().__contains__
     first, second = (own[corpus.apart] for own in corpus.anchors)
     left, right = at("anchor", first), at("anchor", second)
     for name in filter(has, ("spelling", "word", "tag", "class 0", "class 2")):
@@ -166,4 +166,4 @@ def _frequent(columns: Sequence[np.ndarray | int]) -> np.ndarray:
     _, firsts, counts = np.unique(rows @ factors, return_index=True, return_counts=True)
     # One word beside the two entities may have been seen once. A phrase would then quote a record.
     is_phrase = sum(isinstance(column, np.ndarray) for column in columns) > 3
-    return padded(rows[firsts[counts > is_phrase]], LONGEST_CUE)
+    return pad_steps(rows[firsts[counts > is_phrase]], LONGEST_CUE)

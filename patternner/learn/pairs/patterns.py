@@ -22,34 +22,34 @@ from patternner.kernels.pair_patterns import (
 from patternner.kernels.ragged import Ragged, distinct, group, ints
 
 
-class Step(NamedTuple):
+class PairStep(NamedTuple):
     tests: tuple[int, ...]
     skips: bool = True
     """Whether other tokens may come between the previous step and this one."""
 
 
-Steps = tuple[Step, ...]
+Steps = tuple[PairStep, ...]
 
 
-def narrowed(steps: Steps, index: int, way: int, test: int) -> Steps:
+def add_test(steps: Steps, index: int, way: int, test: int) -> Steps:
     before, after = steps[:index], list(steps[index:])
     if way == ON_STEP:
         after[0] = after[0]._replace(tests=tuple(sorted((*after[0].tests, test))))
         return *before, *after
     if way in (JUST_BEFORE, ALONE):
         after[0] = after[0]._replace(skips=False)
-    return *before, Step((test,), way not in (JUST_AFTER, ALONE)), *after
+    return *before, PairStep((test,), way not in (JUST_AFTER, ALONE)), *after
 
 
-def widened(steps: Steps) -> Iterator[tuple[int, Steps]]:
+def generalisations(steps: Steps) -> Iterator[tuple[int, Steps]]:
     """Each test, and the pattern without it."""
     for index, (tests, skips) in enumerate(steps):
         before, after = steps[:index], steps[index + 1 :]
         for test in tests:
             if rest := tuple(other for other in tests if other != test):
-                yield test, (*before, Step(rest, skips), *after)
+                yield test, (*before, PairStep(rest, skips), *after)
             else:
-                yield test, (*before, *(Step(step.tests) for step in after[:1]), *after[1:])
+                yield test, (*before, *(PairStep(step.tests) for step in after[:1]), *after[1:])
 
 
 class PairMatcher:

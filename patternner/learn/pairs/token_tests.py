@@ -13,9 +13,9 @@ from patternner.kernels.rule_forms import EDGE, TOKEN
 from patternner.learn.lists.pairs import HEAD_FIRST, IN_HEAD, IN_TAIL, TAIL_FIRST
 from patternner.learn.lists.roles import NO_ROLE, LearnedList
 from patternner.learn.pairs.cues import PairSet
-from patternner.learn.pairs.patterns import Step, Steps, narrowed
-from patternner.learn.search.beam import EASE
-from patternner.learn.search.token_tests import Tests
+from patternner.learn.pairs.patterns import PairStep, Steps, add_test
+from patternner.learn.spans.search import EASE
+from patternner.learn.spans.token_tests import TokenTests
 from patternner.rules.rule import HEAD, PATH, SKIP, TAIL, Both, Mark, Pattern, Rule, Whole
 from patternner.text.vocabulary import PARTS, Item, without_part
 
@@ -37,7 +37,7 @@ class PairTests:
 
     def __init__(self, corpus: PairSet, lists: Mapping[str, LearnedList], support: int) -> None:
         """`lists` are the learned ones, by name."""
-        tests = Tests(corpus, lists, support)
+        tests = TokenTests(corpus, lists, support)
         self.items, self.at, self._ease = tests.items, tests.at, np.array(tests.ease, np.float32)
         self._corpus, self._numbers = corpus, {item: i for i, item in enumerate(self.items)}
         self._lists = [lists.get(without_part(v)) if k == "list" else None for k, v in self.items]
@@ -69,15 +69,17 @@ class PairTests:
                 continue
             anchors = []
             for kind, typed in zip((HEAD, TAIL), ends.T, strict=True):
-                is_named = column and len(corpus.anchor_rungs) > 1 and (typed == typed[0]).all()
+                is_named = (
+                    column and len(corpus.anchor_attributes) > 1 and (typed == typed[0]).all()
+                )
                 item = corpus.vocabulary.items[typed[0]] if is_named else Item(kind)
-                anchors += [Step((self._numbers[item],))] if item in self._numbers else []
+                anchors += [PairStep((self._numbers[item],))] if item in self._numbers else []
             if len(anchors) == 2:
                 head, tail = anchors
                 patterns = (head, tail), (tail, head), (head,), (tail,)
                 yield from (PairRule(steps, column) for steps in patterns)
             if PATH in self._kind:
-                yield PairRule((Step((TOKEN,)),), column)
+                yield PairRule((PairStep((TOKEN,)),), column)
 
     def allowed(self, rule: PairRule) -> np.ndarray:
         """(2, steps + 1, WAYS, tests): the ease of each test that may narrow a rule, or 0; for a
@@ -87,7 +89,7 @@ class PairTests:
         for index, way in product(range(len(steps) + 1), WAYS):
             is_inside = index < len(steps) or way in (ANYWHERE, JUST_AFTER)
             if is_inside and (way == ON_STEP or steps[0].tests[0] != TOKEN):
-                place = self._place(narrowed(steps, index, way, EDGE), index)
+                place = self._place(add_test(steps, index, way, EDGE), index)
                 allowed[:, index, way] = self._allowed_on(place, column)
         return allowed
 

@@ -18,10 +18,10 @@ from patternner.kernels.frequent_rules import NO_MARK, Ladder
 from patternner.kernels.items import Items, word_items
 from patternner.kernels.ragged import ints
 from patternner.kernels.tagger import TAGS
-from patternner.learn.lines import marks_of
+from patternner.learn.cues.lines import marks_of
+from patternner.learn.firings import GapFirings
 from patternner.learn.paper.search import Found, Thresholds, frequent_rules
 from patternner.learn.reviewed import Reviewed
-from patternner.learn.search.fired import Fired
 from patternner.rules.columns import Columns
 from patternner.rules.rule import Both, GapClass, Mark, Pattern, Rule, WeightList
 from patternner.rules.spell import rule_id
@@ -173,7 +173,7 @@ def learn(
     found, count = frequent_rules(corpus.ladder, Thresholds.of(settings), informative=True)
     kept = reviewed.kept()
     if reviewed.verdicts:  # an accepted rule that is found again is weighed again
-        prints = Fired.by(
+        prints = GapFirings.by(
             found, partial(fire, items=corpus.items, item_count=len(corpus.tests))
         ).fingerprints(len(found.support))
         barred = reviewed.only([verdict.kind != ACCEPT for verdict in reviewed.verdicts])

@@ -25,7 +25,7 @@ from patternner.layers.paths.fact_graph import FactGraph
 from patternner.layers.paths.items import Paths
 from patternner.layers.relations.pairs import Line as PairLine
 from patternner.layers.relations.signatures import Signature, signature
-from patternner.learn.search.matched import is_right
+from patternner.learn.matches import is_right
 from patternner.review.concordances.item_index import ItemIndex, Postings
 from patternner.rules.columns import Columns, Links, Succession
 from patternner.rules.locate import Locator

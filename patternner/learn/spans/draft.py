@@ -11,17 +11,17 @@ from patternner.kernels.likelihood import OUTSIDE_ROW
 from patternner.kernels.ragged import Ragged, from_rows, ints, stacked
 from patternner.kernels.rule_forms import ANY_TYPE, WHOLE
 from patternner.kernels.rule_search import PENALTY
-from patternner.learn.likelihood import Likelihood, Places
+from patternner.learn import stepwise
+from patternner.learn.firings import OVERLAP
+from patternner.learn.matches import Matched
 from patternner.learn.paper.search import Thresholds
 from patternner.learn.reviewed import Reviewed
-from patternner.learn.search.beam import Proposal, Search
-from patternner.learn.search.fired import OVERLAP
-from patternner.learn.search.matched import Matched
-from patternner.learn.search.rule_forms import GOES_ON, MARKER_KINDS, OPENS, Candidate
-from patternner.learn.search.sites import Sites
-from patternner.learn.search.token_tests import Tests
-from patternner.learn.select import stepwise
-from patternner.learn.select.brevity import Brevity
+from patternner.learn.spans.brevity import Brevity
+from patternner.learn.spans.candidates import GOES_ON, MARKER_KINDS, OPENS, Candidate
+from patternner.learn.spans.likelihood import Places, SpanLikelihood
+from patternner.learn.spans.search import Proposal, SpanSearch
+from patternner.learn.spans.sites import Sites
+from patternner.learn.spans.token_tests import TokenTests
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import OUTSIDE, tests_findings
 
@@ -51,14 +51,14 @@ class Selection:
     def __init__(
         self,
         corpus: TrainingSet,
-        tests: Tests,
+        tests: TokenTests,
         thresholds: Thresholds,
         reviewed: Reviewed,
         second_pass: SecondPass | None,
     ) -> None:
         self.corpus, self.tests, self._second_pass = corpus, tests, second_pass
         self._states, self._random = len(corpus.columns.types) + 1, np.random.default_rng(0)
-        self.search = Search(tests, thresholds, corpus.spans, self._states)
+        self.search = SpanSearch(tests, thresholds, corpus.spans, self._states)
         self.worth = np.empty(0)
         """Once settled, by how much the loss would rise without each rule."""
         self.findings: Ragged | None = None
@@ -129,9 +129,9 @@ class Selection:
             for rule, wait in zip(self.rules, waits, strict=True)
         ]
 
-    def likelihood(self, first: int, past: int) -> Likelihood:
+    def likelihood(self, first: int, past: int) -> SpanLikelihood:
         places = [*self._kept_places, *([rule.places] for rule in self.rules)]
-        return Likelihood(self.corpus, places, first, past)
+        return SpanLikelihood(self.corpus, places, first, past)
 
     def _review(self, reviewed: Reviewed) -> None:
         self.reviewed, self.kept = reviewed, reviewed.kept()

@@ -10,7 +10,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.match import Firings
 from patternner.kernels.ragged import Ragged, group, ints
 from patternner.kernels.spans import among
-from patternner.learn.search.fired import Fired
+from patternner.learn.firings import GapFirings
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 from patternner.rules.rule import Rule
@@ -55,7 +55,7 @@ def by_rule(rules: Sequence[Rule], firings: Firings) -> Iterator[Matched]:
         yield Matched(rule, gaps[np.argsort(gaps[:, 0], kind="stable")])
 
 
-def at_gaps(rules: Sequence[Matched], columns: Columns) -> Fired:
+def at_gaps(rules: Sequence[Matched], columns: Columns) -> GapFirings:
     """The weights that fall on gaps. A marker of a type that the corpus lacks has none."""
     slots = [
         (number, column, at)
@@ -66,7 +66,7 @@ def at_gaps(rules: Sequence[Matched], columns: Columns) -> Fired:
     gaps = np.concatenate([ints([]), *(at for *_, at in slots)])
     slot = np.repeat(np.arange(len(slots)), ints([len(at) for *_, at in slots]))
     number, column = (ints([each[i] for each in slots]) for i in range(2))
-    return Fired(Firings(ints(gaps), ints(slot)), number, column)
+    return GapFirings(Firings(ints(gaps), ints(slot)), number, column)
 
 
 def on_spans(rules: Sequence[Matched], corpus: TrainingSet) -> tuple[Bonuses, Ragged, np.ndarray]:

@@ -15,14 +15,14 @@ from patternner.kernels.occurrences import TESTS, Matches, find_matches, mark_po
 from patternner.kernels.ragged import Ragged, group, ints
 from patternner.kernels.rule_forms import FIRST, LAST, OFFSETS, SECOND, TOKEN, WHOLE
 from patternner.kernels.sites import marks_of
-from patternner.learn.search.rule_forms import Candidate
-from patternner.learn.search.token_tests import Tests
+from patternner.learn.spans.candidates import Candidate
+from patternner.learn.spans.token_tests import TokenTests
 
 _MOST_TESTS = 10
 
 
 class Occurrences:
-    def __init__(self, tests: Tests, gold: Spans, states: int) -> None:
+    def __init__(self, tests: TokenTests, gold: Spans, states: int) -> None:
         self._size, self._states, self._ends = len(tests.at.offsets) - 1, states, tests.ends
         self._negated = dict(
             enumerate(tests.negated.tolist(), len(tests.items) - len(tests.negated))
@@ -65,14 +65,14 @@ class Occurrences:
         )
 
     def _table_row(self, candidate: Candidate) -> bytes:
-        template, _, _, body = candidate
-        tests, length, last = candidate.filled, len(template.slots), -1
-        if template.is_entry:
+        form, _, _, body = candidate
+        tests, length, last = candidate.filled, len(form.slots), -1
+        if form.is_entry:
             first, last = self._ends[body]
             tests.append((FIRST, first))
         cells = [candidate.row(self._states), length if body < 0 else -1]
-        cells += [self._row(body), self._row(last), template.least]
-        cells += [FIRST in template.slots, LAST in template.slots, len(tests)]
+        cells += [self._row(body), self._row(last), form.least]
+        cells += [FIRST in form.slots, LAST in form.slots, len(tests)]
         for slot, test in tests:
             is_after = slot > SECOND
             cells += [self._row(test), is_after and body >= 0]

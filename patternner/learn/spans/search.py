@@ -36,10 +36,10 @@ from patternner.kernels.rule_search import (
     match_sums,
 )
 from patternner.learn.paper.search import Thresholds
-from patternner.learn.search.occurrences import Occurrences
-from patternner.learn.search.rule_forms import ENTRY, FIXED, MARKERS, RUNS, Candidate, Template
-from patternner.learn.search.sites import Sites
-from patternner.learn.search.token_tests import Tests
+from patternner.learn.spans.candidates import ENTRY, FIXED, MARKERS, RUNS, Candidate, RuleForm
+from patternner.learn.spans.occurrences import Occurrences
+from patternner.learn.spans.sites import Sites
+from patternner.learn.spans.token_tests import TokenTests
 
 MOST_TESTS = 4
 EASE = 0.75
@@ -62,8 +62,8 @@ def gain(error: np.ndarray, curvature: np.ndarray) -> np.ndarray:
     return error * error / (curvature + DAMP * np.abs(error))
 
 
-class Search:
-    def __init__(self, tests: Tests, thresholds: Thresholds, gold: Spans, states: int) -> None:
+class SpanSearch:
+    def __init__(self, tests: TokenTests, thresholds: Thresholds, gold: Spans, states: int) -> None:
         self._tests, self._thresholds, self._states = tests, thresholds, states
         self.occurrences = Occurrences(tests, gold, states)
         self._at, self._random = tests.at, np.random.default_rng(0)
@@ -110,7 +110,7 @@ class Search:
             best = np.argsort(-hope, kind="stable")[: WIDTH // (2 if 0 in sizes else 1)]
             level = {}
             for i in np.union1d(best[hope[best] > 0], np.flatnonzero(sizes == 0)).tolist():
-                for child in self._narrowed(candidates[i], i, matches, matched, values):
+                for child in self._children(candidates[i], i, matches, matched, values):
                     if child not in seen and child.length <= self._thresholds.length:
                         level[child] = occurrences[i]
                         seen.add(child)
@@ -151,12 +151,12 @@ class Search:
         if sign > 0:
             is_sound = self._thresholds.admit(support, occurrences)
         else:  # an exception for whole spans that matched most words would slow the book down
-            most = self._most_spans if candidate.template.kind == WHOLE else np.inf
+            most = self._most_spans if candidate.form.kind == WHOLE else np.inf
             is_sound = self._thresholds.support <= occurrences <= most
             is_sound &= support <= occurrences / 2
         if not is_sound or not candidate.is_complete:
             return False
-        allowed = self._tests.allowed(candidate.template, candidate.state)[int(sign < 0)]
+        allowed = self._tests.allowed(candidate.form, candidate.state)[int(sign < 0)]
         return all(allowed[slot, test] for slot, test in candidate.tests)
 
     def _ease(self, candidate: Candidate) -> float:
@@ -175,8 +175,8 @@ class Search:
 
     def _forms(self, state: int) -> Iterator[Candidate]:
         repeated, entries = self._tests.bodies(state)
-        forms = [Candidate(template, state) for template in (*MARKERS, *FIXED)]
-        forms += [Candidate(template, state, (), test) for template in RUNS for test in repeated]
+        forms = [Candidate(form, state) for form in (*MARKERS, *FIXED)]
+        forms += [Candidate(form, state, (), test) for form in RUNS for test in repeated]
         forms += [Candidate(ENTRY, state, (), test) for test in entries]
         return (form for form in forms if form.length <= self._thresholds.length)
 
@@ -195,7 +195,7 @@ class Search:
         values[kept] = np.transpose(columns / chance[kept])
         return values, self.occurrences.places(sites.row[kept], sites.gap[kept])
 
-    def _narrowed(
+    def _children(
         self,
         candidate: Candidate,
         number: int,
@@ -211,8 +211,8 @@ class Search:
         values = values[np.append(matched, np.full(len(wrong), -1))]
         values[:, WRONG] = 0
         values[len(matched) :, WRONG] = errors / max(len(wrong), 1)
-        allowed = self._tests.allowed(candidate.template, candidate.state)
-        factors = _slot_factors(candidate.template, tuple(slot for slot, _ in candidate.tests))
+        allowed = self._tests.allowed(candidate.form, candidate.state)
+        factors = _slot_factors(candidate.form, tuple(slot for slot, _ in candidate.tests))
         item_totals(self._at, start, end, values, factors, self._totals)
         if len(negated := self._tests.negated):
             totals = self._totals.reshape(SLOT_COUNT, -1, 4)
@@ -235,14 +235,14 @@ class Search:
 
 
 @cache
-def _slot_factors(template: Template, tested: tuple[int, ...]) -> np.ndarray:
+def _slot_factors(form: RuleForm, tested: tuple[int, ...]) -> np.ndarray:
     """How much less a new test is worth in each slot, for making its rule harder to read."""
     factors, taken = (
         np.zeros(SLOT_COUNT, np.float32),
         np.bincount(ints(tested), minlength=SLOT_COUNT),
     )
-    is_open = template.least and not taken[list(template.slots)].all()
-    factors[list(template.slots if is_open else template.open_slots)] = 1
+    is_open = form.least and not taken[list(form.slots)].all()
+    factors[list(form.slots if is_open else form.open_slots)] = 1
     factors *= np.array([1, EASE, 0])[taken]
     for far, near in ((BEFORE_LAST, BEFORE), (AFTER_NEXT, AFTER)):
         factors[far] *= 1 if taken[near] else EASE

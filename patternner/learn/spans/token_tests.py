@@ -13,7 +13,7 @@ from patternner.kernels.ragged import Ragged, distinct, side_by_side
 from patternner.kernels.rule_forms import ANY_TYPE, SLOTS
 from patternner.learn.lists import roles
 from patternner.learn.lists.roles import LearnedList
-from patternner.learn.search.rule_forms import CLOSES, GOES_ON, OPENS, Candidate, Template
+from patternner.learn.spans.candidates import CLOSES, GOES_ON, OPENS, Candidate, RuleForm
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import ANCHORS, FRAME_KINDS, PATH, Not, Rule
 from patternner.text.cells import is_column
@@ -55,7 +55,7 @@ _SENSIBLE = {
 }
 
 
-class Tests:
+class TokenTests:
     """They are numbered from 0: TOKEN, EDGE, the others with the commonest first, and last the
     negations of the learned lists."""
 
@@ -145,14 +145,14 @@ class Tests:
             [test for test in self.ends if self._about[test] in about],
         )
 
-    def _allowed(self, template: Template, state: int) -> np.ndarray:
+    def _allowed(self, form: RuleForm, state: int) -> np.ndarray:
         """(2, SLOTS, tests): the ease of each test, or 0, in a rule and then in an exception. A
         rule for a type may describe the span only by the lists of that type, and no rule names
         the roles of another type's words."""
         allowed = np.zeros((2, len(SLOTS), len(self.items)), np.float32)
         is_foreign = (self._about != "") & (self._about != self._types[state]) & (state != ANY_TYPE)
-        for slot in template.open_slots:
-            place = _PLACES.get(template, _IN_A_SPAN)[slot]
+        for slot in form.open_slots:
+            place = _PLACES.get(form, _IN_A_SPAN)[slot]
             allowed[:, slot] = self._ease
             for role, (for_type, against) in _SENSIBLE.items():
                 has_role = self._role == role

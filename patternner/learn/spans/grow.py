@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from patternner.learn.search.matched import Matched
-from patternner.learn.select.selection import SHARPNESS, Selection
+from patternner.learn.matches import Matched
+from patternner.learn.spans.draft import SHARPNESS, Selection
 from patternner.settings import Progress
 
 USUAL_SIZE, LARGEST_SIZE = 300, 2_000

@@ -16,14 +16,14 @@ from patternner.learn.paper.search import Found
 OVERLAP = 0.85
 
 
-class Fired(NamedTuple):
+class GapFirings(NamedTuple):
     firings: Firings
     rule: np.ndarray
     column: np.ndarray
     """For each slot: each marker of each rule has one."""
 
     @classmethod
-    def by(cls, rules: Found, fire: Callable[[np.ndarray, Slots], Firings]) -> "Fired":
+    def by(cls, rules: Found, fire: Callable[[np.ndarray, Slots], Firings]) -> "GapFirings":
         rule, step, side = np.nonzero(rules.marks != NO_MARK)
         firings = fire(rules.steps, Slots(rule, step))
         return cls(firings, ints(rule), ints(rules.marks[rule, step, side]))

@@ -39,7 +39,7 @@ class Places(NamedTuple):
         return Places(self.row, start - left, end - left) if left else Places(self.row, start, end)
 
 
-class Likelihood:
+class SpanLikelihood:
     def __init__(
         self, corpus: TrainingSet, rules: Sequence[Sequence[Places]], first: int, past: int
     ) -> None:

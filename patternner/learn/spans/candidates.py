@@ -24,7 +24,7 @@ from patternner.text.vocabulary import ANY, END, START, Item, without_part
 MARKER_KINDS: tuple[Literal["inside", "open", "close"], ...] = ("inside", "open", "close")
 
 
-class Template(NamedTuple):
+class RuleForm(NamedTuple):
     kind: int = WHOLE
     slots: tuple[int, ...] = ()
     """Those inside the span."""
@@ -38,23 +38,23 @@ class Template(NamedTuple):
         return BEFORE_LAST, BEFORE, *self.slots, AFTER, AFTER_NEXT
 
 
-OPENS, CLOSES, GOES_ON = MARKERS = Template(OPEN), Template(CLOSE), Template(INSIDE)
+OPENS, CLOSES, GOES_ON = MARKERS = RuleForm(OPEN), RuleForm(CLOSE), RuleForm(INSIDE)
 FIXED = (
-    Template(WHOLE, (FIRST,)),
-    Template(WHOLE, (FIRST, LAST)),
-    Template(WHOLE, (FIRST, SECOND, LAST)),
+    RuleForm(WHOLE, (FIRST,)),
+    RuleForm(WHOLE, (FIRST, LAST)),
+    RuleForm(WHOLE, (FIRST, SECOND, LAST)),
 )
 RUNS = (
-    Template(WHOLE, (), 1),
-    Template(WHOLE, (), 2),
-    Template(WHOLE, (FIRST,), 1),
-    Template(WHOLE, (LAST,), 1),
+    RuleForm(WHOLE, (), 1),
+    RuleForm(WHOLE, (), 2),
+    RuleForm(WHOLE, (FIRST,), 1),
+    RuleForm(WHOLE, (LAST,), 1),
 )
-ENTRY = Template(is_entry=True)
+ENTRY = RuleForm(is_entry=True)
 
 
 class Candidate(NamedTuple):
-    template: Template
+    form: RuleForm
     state: int
     tests: tuple[tuple[int, int], ...] = ()
     """Slots with a test for each, in order."""
@@ -73,7 +73,7 @@ class Candidate(NamedTuple):
     @property
     def filled(self) -> list[tuple[int, int]]:
         """Its tests, with TOKEN wherever the pattern steps over a token."""
-        tested, needed = {slot for slot, _ in self.tests}, list(self.template.slots)
+        tested, needed = {slot for slot, _ in self.tests}, list(self.form.slots)
         needed += [BEFORE] * (BEFORE_LAST in tested) + [AFTER] * (AFTER_NEXT in tested)
         return sorted([*self.tests, *((slot, TOKEN) for slot in needed if slot not in tested)])
 
@@ -84,7 +84,7 @@ class Candidate(NamedTuple):
 
     def row(self, states: int) -> int:
         """That of the sites which it weighs."""
-        return self.template.kind * states + self.state
+        return self.form.kind * states + self.state
 
     def with_test(self, slot: int, test: int) -> "Candidate":
         return self._replace(tests=tuple(sorted((*self.tests, (slot, test)))))
@@ -115,13 +115,13 @@ class Candidate(NamedTuple):
             return found
 
         body: list[Pattern] = []
-        if self.template.is_entry:
+        if self.form.is_entry:
             body = [Whole(items[self.body].kind, without_part(items[self.body].value))]
-        elif self.template.least:
-            body = [*[alone(self.body)] * (self.template.least - 1), Repeat(alone(self.body))]
+        elif self.form.least:
+            body = [*[alone(self.body)] * (self.form.least - 1), Repeat(alone(self.body))]
         before, after = steps(BEFORE_LAST, BEFORE), steps(AFTER, AFTER_NEXT)
         inside, name = [*steps(FIRST, SECOND), *body, *steps(LAST)], ["", *types][self.state]
-        kind = MARKER_KINDS[OPEN if inside else self.template.kind]
+        kind = MARKER_KINDS[OPEN if inside else self.form.kind]
         marks = [Mark(len(before), Marker(kind, name))]
         marks += [Mark(len(before + inside), Marker("close", name))] * bool(inside)
         return Rule((*before, *inside, *after), tuple(marks), whole=bool(inside))

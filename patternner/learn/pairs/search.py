@@ -11,10 +11,10 @@ from patternner.kernels.pair_patterns import ON_STEP
 from patternner.kernels.rule_forms import TOKEN
 from patternner.kernels.rule_search import IDLE, PENALTY
 from patternner.learn.pairs.cues import PairSet
-from patternner.learn.pairs.patterns import PairMatcher, narrowed, widened
+from patternner.learn.pairs.patterns import PairMatcher, add_test, generalisations
 from patternner.learn.pairs.token_tests import PairRule, PairTests
 from patternner.learn.paper.search import Thresholds
-from patternner.learn.search.beam import gain
+from patternner.learn.spans.search import gain
 
 MOST_TESTS = 3
 """Beside those of the head and the tail."""
@@ -59,7 +59,7 @@ class PairSearch:
             children = (
                 child
                 for i in (best.tolist() if depth < MOST_TESTS else ())
-                for child in self._narrowed(
+                for child in self._children(
                     level[i], error, variance, CHILDREN if depth else FIRST_CHILDREN
                 )
             )
@@ -82,7 +82,7 @@ class PairSearch:
     def plainest(self, proposal: PairProposal) -> PairProposal:
         """Without the tests that add nothing."""
         rule, sign = proposal
-        for test, steps in widened(rule.steps):
+        for test, steps in generalisations(rule.steps):
             if test != TOKEN and not self._tests.is_anchor(test):
                 part = PairProposal(rule._replace(steps=steps), sign)
                 if IDLE * self.counts(part.rule)[1] < self.counts(rule)[1] and self.is_sound(part):
@@ -94,7 +94,7 @@ class PairSearch:
         pairs = self.matcher.pairs(rule.steps)
         return int(np.count_nonzero(self._relation[pairs] == rule.column)), len(pairs)
 
-    def _narrowed(
+    def _children(
         self, rule: PairRule, error: np.ndarray, variance: np.ndarray, count: int
     ) -> Iterator[PairRule]:
         """The best ways to add a test, judged on a sample that favours large errors."""
@@ -121,5 +121,5 @@ class PairSearch:
             # Tests with one score hold of the same pairs.
             scores, firsts = np.unique(-score[side], return_index=True)
             for i in side[firsts[scores < 0][:count]].tolist():
-                steps = narrowed(rule.steps, int(index[i]), int(way[i]), int(test[i]))
+                steps = add_test(rule.steps, int(index[i]), int(way[i]), int(test[i]))
                 yield rule._replace(steps=steps)

@@ -6,16 +6,16 @@ import numpy as np
 
 from patternner.kernels.ragged import ints
 from patternner.kernels.rule_search import PENALTY
-from patternner.learn.pairs.beam import PairProposal, PairSearch
+from patternner.learn import stepwise
+from patternner.learn.firings import OVERLAP
+from patternner.learn.matches import Matched
 from patternner.learn.pairs.cues import PairSet
 from patternner.learn.pairs.likelihood import PairLikelihood, Votes
+from patternner.learn.pairs.search import PairProposal, PairSearch
 from patternner.learn.pairs.token_tests import PairTests
 from patternner.learn.paper.search import Thresholds
 from patternner.learn.reviewed import Reviewed
-from patternner.learn.search.fired import OVERLAP
-from patternner.learn.search.matched import Matched
-from patternner.learn.select import stepwise
-from patternner.learn.select.grow import DECIMALS
+from patternner.learn.spans.grow import DECIMALS
 from patternner.rules.rule import Mark, Rule
 
 # All of these were chosen on dev splits.

@@ -7,8 +7,8 @@ import numpy as np
 from patternner.kernels.decode import Spans
 from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.kernels.spans import painted
-from patternner.learn.likelihood import Places
-from patternner.learn.search.beam import Proposal
+from patternner.learn.spans.likelihood import Places
+from patternner.learn.spans.search import Proposal
 
 MOST_REASONS = 5
 LOWEST_PRICE, HIGHEST_PRICE, PACE = 0.04, 0.08, 2.0
@@ -25,7 +25,7 @@ class Brevity:
 
     def costs(self, proposals: Sequence[Proposal]) -> np.ndarray:
         entities = [
-            support * (sign > 0) * (self._per_gap if candidate.template.kind == INSIDE else 1)
+            support * (sign > 0) * (self._per_gap if candidate.form.kind == INSIDE else 1)
             for candidate, sign, support, _ in proposals
         ]
         return self._price * np.array(entities)

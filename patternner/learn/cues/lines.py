@@ -8,9 +8,9 @@ from patternner.kernels.automaton import NO_STEP, SKIP_STEP, repeated
 from patternner.kernels.frequent_rules import NO_MARK
 from patternner.learn.cues.candidates import Cues
 from patternner.learn.cues.fitting import Fit
+from patternner.learn.firings import GapFirings
+from patternner.learn.matches import Matched, counted
 from patternner.learn.reviewed import Reviewed
-from patternner.learn.search.fired import Fired
-from patternner.learn.search.matched import Matched, counted
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 from patternner.rules.rule import SKIP, Mark, Pattern, Repeat, Rule
@@ -25,7 +25,7 @@ def weighted_lines(
     corpus: TrainingSet,
     mined: Sequence[Matched],
     kept: Reviewed,
-    fired: Fired,
+    fired: GapFirings,
     cues: Cues,
     fit: Fit,
 ) -> list[Rule]:
@@ -44,7 +44,7 @@ def marks_of(marks: np.ndarray, columns: Columns) -> tuple[Mark, ...]:
 
 
 def _rules(
-    corpus: TrainingSet, mined: Sequence[Matched], kept: Reviewed, fired: Fired, fit: Fit
+    corpus: TrainingSet, mined: Sequence[Matched], kept: Reviewed, fired: GapFirings, fit: Fit
 ) -> list[Rule]:
     weights = _rounded(fit.rule_weights)
     weighted = [

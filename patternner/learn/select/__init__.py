@@ -1,1 +1,0 @@
-"""Choosing the rules of a book among the candidates."""

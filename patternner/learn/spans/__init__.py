@@ -1,0 +1,1 @@
+"""Learning rules that mark spans: entities, descriptors, triggers and arguments."""
