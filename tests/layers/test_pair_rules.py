@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import patternner
+from patternner.kernels import pair_patterns
 from patternner.kernels.ragged import from_rows, ints
-from patternner.learn.pairs import patterns as pair_patterns
 from patternner.learn.pairs.patterns import PairMatcher, PairStep, add_test, generalisations
 from patternner.review.concordances.search import Concordance
 from patternner.rules.rule import lists_in
