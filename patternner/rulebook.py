@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from patternner.book.annotator import Annotator
-from patternner.book.contents import Book, Summary
+from patternner.book.contents import Book
 from patternner.book.layout import by_usefulness
 from patternner.book.lookup import foreign_types
 from patternner.book.manifest import MANIFEST
@@ -21,10 +21,12 @@ from patternner.errors import PatternnerError
 from patternner.files.resources import BOOKS, PACKS
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.paths.fact_graph import respelled
+from patternner.layers.summary import Summary
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
+from patternner.rules.layers import RELATIONS
 from patternner.rules.retyping import entity_types
-from patternner.rules.rule import RELATIONS, Rule
+from patternner.rules.rule import Rule
 from patternner.settings import Settings, renames_in_turn
 from patternner.text.language import language_code, language_warning
 from patternner.text.pack import Pack

@@ -2,9 +2,10 @@
 
 import re
 
-from patternner.book.contents import MINED, Book, Summary
+from patternner.book.contents import MINED, Book
 from patternner.document import Document, Entity
 from patternner.formats.documents import inline
+from patternner.layers.summary import Summary
 from patternner.rulebook import RuleBook
 from patternner.rules.parse import parse_rules
 from patternner.settings import Settings

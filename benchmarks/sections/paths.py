@@ -13,7 +13,7 @@ from patternner import Document, mine
 from patternner.formats.tables.facts import Fact
 from patternner.layers.paths.fact_graph import FactGraph, facts_of
 from patternner.layers.paths.items import Paths
-from patternner.layers.relations.pairs import Line
+from patternner.layers.relations.pairs import EntityPairs
 from patternner.text.analysis import Analyser
 
 SPLITS = {"culotta": "Released split", "culotta-apart": "Connected people apart"}
@@ -94,7 +94,7 @@ def _rerelem(run: Run) -> Iterator[str]:
     progress("Mining rerelem")
     train, gold = _split(run, "rerelem")
     book = mine(train, language="pt", given_entities=True)
-    line = Line(Analyser("pt").analyse(gold).batch, gold, book.summary.subjects)
+    line = EntityPairs(Analyser("pt").analyse(gold).batch, gold, book.summary.subjects)
     paired = set(line.candidates().keys())
     wanted, found = _links(gold), _links(book.predict(gold, given_entities=True))
     within = {link for link in wanted if link[:3] in paired}

@@ -7,11 +7,11 @@ from patternner.book.contents import Book
 from patternner.book.plan import Compiler, Plan
 from patternner.document import Document
 from patternner.formats.tables.facts import Fact
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.entities.find import Draft, EntityFinder
 from patternner.layers.find_layers import LayerFinder
 from patternner.layers.joint.search import JointSearch
-from patternner.rules.rule import RELATIONS
+from patternner.rules.layers import RELATIONS
 from patternner.text.analysis import Analyser
 from patternner.text.lexicon import Lexicon
 
@@ -20,7 +20,7 @@ class Trace(NamedTuple):
     """Annotated documents, and how they came about."""
 
     documents: list[Document]
-    scene: Scene
+    scene: LayerContext
     search: JointSearch | None
 
     @property
@@ -53,12 +53,12 @@ class Annotator:
         self, documents: Sequence[Document], min_score: float = 0.0, *, keep_steps: bool = True
     ) -> Trace:
         plan, draft, search = self.plan.layers, self.entities.draft(documents), None
-        scene = Scene(plan, draft, traced=keep_steps)
+        scene = LayerContext(plan, draft, traced=keep_steps)
         # A path is looked up by its entities' names, so they must be found first.
         if plan.joint and RELATIONS in plan.present and not plan.has_paths:
             search = JointSearch(scene, self.plan.entities)
             draft = self.entities.redrafted(draft, *search.entities())
-            scene = Scene(plan, draft, traced=True) if keep_steps else scene
+            scene = LayerContext(plan, draft, traced=True) if keep_steps else scene
         found = self.entities.finished(draft, min_score)
         settled = search.settled() if search else None
         return Trace(self._layers.annotate(found, scene, min_score, settled), scene, search)

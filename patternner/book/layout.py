@@ -7,7 +7,8 @@ from itertools import groupby
 
 from patternner.book.contents import Book
 from patternner.rules.describe import describe
-from patternner.rules.rule import JOINT, OUTERMOST, RELATIONS, Rule
+from patternner.rules.layers import JOINT, RELATIONS
+from patternner.rules.rule import OUTERMOST, Rule
 from patternner.rules.spell import spell_line
 
 _WIDTH = 100

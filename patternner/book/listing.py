@@ -11,8 +11,9 @@ from patternner.book.layout import usefulness_order
 from patternner.book.verdicts import KINDS, NOTE, PIN, Verdicts
 from patternner.errors import PatternnerError
 from patternner.rules.joint import key_of, types_in
+from patternner.rules.layers import JOINT, RELATIONS
 from patternner.rules.parse import layer_named
-from patternner.rules.rule import JOINT, OUTERMOST, RELATIONS, Rule, items_in
+from patternner.rules.rule import OUTERMOST, Rule, items_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
 from patternner.text.vocabulary import without_part

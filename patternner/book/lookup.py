@@ -9,8 +9,9 @@ from patternner.errors import PatternnerError
 from patternner.rules.grammar import HIDDEN, Grammar
 from patternner.rules.grammar_warnings import idle_tests
 from patternner.rules.joint import types_in
+from patternner.rules.layers import DESCRIPTOR, ENTITIES, TRIGGERS
 from patternner.rules.lint import absent_types, unknown_relations
-from patternner.rules.rule import DESCRIPTOR, ENTITIES, TRIGGERS, Rule
+from patternner.rules.rule import Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import rule_id
 from patternner.text.analysis import Analyser

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import tomli_w
 
-from patternner.book.contents import RULE_FILES, Summary
+from patternner.book.contents import RULE_FILES
 from patternner.book.list_files import NAME_LISTS
 from patternner.errors import PatternnerError
 from patternner.files.atomic import decode, reading
+from patternner.layers.summary import Summary
 from patternner.settings import Settings
 from patternner.text.pack import Pack
 

@@ -15,16 +15,8 @@ import numpy as np
 from patternner.book.ordinary_words import CommonWords, ordinary_words, word_keys
 from patternner.kernels import findings
 from patternner.rules.joint import arguments_of
-from patternner.rules.rule import (
-    ANCHORS,
-    FRAME_KINDS,
-    GRAMMAR_KINDS,
-    JOINT,
-    PATH,
-    Pattern,
-    Rule,
-    items_in,
-)
+from patternner.rules.layers import ANCHORS, JOINT
+from patternner.rules.rule import FRAME_KINDS, GRAMMAR_KINDS, PATH, Pattern, Rule, items_in
 from patternner.text.analysis import Analysis
 from patternner.text.cells import is_column
 from patternner.text.classes import TABLE_KINDS

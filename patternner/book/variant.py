@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from patternner.book.contents import Book
 from patternner.formats.tables.facts import Fact
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import ENTITIES
+from patternner.rules.layers import ENTITIES
 from patternner.settings import Settings
 
 

@@ -18,9 +18,10 @@ from patternner.book.verdicts import (
 )
 from patternner.errors import PatternnerError
 from patternner.rules.joint import types_in
+from patternner.rules.layers import ENTITIES
 from patternner.rules.lint import unknown_names
 from patternner.rules.retyping import entity_types
-from patternner.rules.rule import ENTITIES, Rule, lists_in
+from patternner.rules.rule import Rule, lists_in
 from patternner.rules.spell import rule_id, spell_rule
 from patternner.settings import Settings
 from patternner.text.learned_lists import is_learned, knows_words

@@ -2,7 +2,8 @@
 
 import typer
 
-from patternner.cli.console import count, safe
+from patternner.cli.console import count
+from patternner.files.terminal import safe
 
 app = typer.Typer(rich_markup_mode=None)
 

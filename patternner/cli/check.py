@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import count, print_table, safe
+from patternner.cli.console import count, print_table
 from patternner.cli.inputs import Reader, open_book
 from patternner.errors import PatternnerError
+from patternner.files.terminal import safe
 
 if TYPE_CHECKING:
     from patternner.formats import Note

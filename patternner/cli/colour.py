@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeAlias
 
-from patternner.cli.console import safe
+from patternner.files.terminal import safe
 
 if TYPE_CHECKING:
     from patternner.document import Document

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import safe
 from patternner.cli.inputs import Reader, open_book
 from patternner.errors import PatternnerError
+from patternner.files.terminal import safe
 
 if TYPE_CHECKING:
     from patternner.review.diff import ClaimChange, ListChange, RuleChange
@@ -35,7 +35,7 @@ def diff(
     """Compare two books: their rules and word lists, and what they find in a text."""
     from patternner.book.contents import CUES
     from patternner.review.diff import claim_changes, list_changes, rule_changes
-    from patternner.rules.rule import ENTITIES, LAYERS
+    from patternner.rules.layers import ENTITIES, LAYER_NAMES
     from patternner.scoring import compare
 
     paths = [paths[0], model, *paths[1:]] if model else paths
@@ -54,7 +54,7 @@ def diff(
     layers = {rule.layer for book in (old, new) for rule in book.rules}
     layers |= {change.claim.layer for change in changes}
     by_layer = {
-        own: [c for c in changes if c.claim.layer == own] for own in LAYERS if own in layers
+        own: [c for c in changes if c.claim.layer == own] for own in LAYER_NAMES if own in layers
     }
     if as_json:
         record = {
@@ -115,7 +115,7 @@ def _list_record(change: "ListChange") -> dict[str, Any]:
 
 def _claim_line(change: "ClaimChange") -> str:
     from patternner.review.concordances.survey import quote_claims
-    from patternner.rules.rule import RELATIONS
+    from patternner.rules.layers import RELATIONS
 
     judged = {True: "right  ", False: "wrong  ", None: ""}[change.right]
     claim = change.claim

@@ -48,7 +48,7 @@ def explain(
     from patternner.explain.json import Records
     from patternner.explain.text import print_explanations
     from patternner.formats.documents.inline import parse_inline
-    from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS
+    from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, RELATIONS
 
     if (type_ and why_not is None and not pair) or (trigger and why_not is None):
         option = "--trigger joined" if trigger else "--type org"

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from patternner.cli import options
-from patternner.cli.console import count, safe, say
+from patternner.cli.console import count, say
 from patternner.cli.inputs import open_book
 from patternner.cli.selection import Limit
 from patternner.cli.verdicts import Model, Note, open_review
-from patternner.files.terminal import safe_json
+from patternner.files.terminal import safe, safe_json
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book

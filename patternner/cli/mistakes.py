@@ -6,16 +6,17 @@ from typing import Any
 
 from patternner.book.listing import Entry
 from patternner.book.verdicts import Verdicts
-from patternner.cli.console import count, safe
+from patternner.cli.console import count
 from patternner.document import Document
 from patternner.explain.json import claim_record, entity_record
 from patternner.explain.text import named
+from patternner.files.terminal import safe
 from patternner.layers.findings import Finding
 from patternner.review.concordances.survey import quote_claims
 from patternner.review.mistakes.blame import Blame, blame
 from patternner.review.mistakes.inconsistencies import Inconsistency, inconsistencies
 from patternner.rulebook import RuleBook
-from patternner.rules.rule import LAYERS, RELATIONS
+from patternner.rules.layers import LAYER_NAMES, RELATIONS
 from patternner.rules.spell import spell_rule
 from patternner.scoring import Report
 
@@ -48,7 +49,7 @@ def print_errors(
 def _print_findings(
     blames: Sequence[Blame], doubts: Sequence[Inconsistency], verdicts: Verdicts
 ) -> None:
-    by_layer = {own: [b for b in blames if b.mistakes[0].layer == own] for own in LAYERS}
+    by_layer = {own: [b for b in blames if b.mistakes[0].layer == own] for own in LAYER_NAMES}
     lines = [
         line for layer, own in by_layer.items() if own for line in _blamed(own, layer, verdicts)
     ]

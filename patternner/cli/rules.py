@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from patternner.cli import diff, options, sheets, verdicts
-from patternner.cli.console import count, safe, say
+from patternner.cli.console import count, say
 from patternner.cli.inputs import open_book
 from patternner.cli.selection import (
     Corpus,
@@ -21,7 +21,7 @@ from patternner.cli.selection import (
     Word,
     surveyed,
 )
-from patternner.files.terminal import safe_json
+from patternner.files.terminal import safe, safe_json
 
 if TYPE_CHECKING:
     from patternner.book.listing import Entry
@@ -134,7 +134,7 @@ def _line(entry: "Entry") -> str:
 
 def _print_rule(entry: "Entry", lists: Mapping[str, str], survey: "Survey | None") -> None:
     from patternner.rules.describe import describe
-    from patternner.rules.rule import JOINT
+    from patternner.rules.layers import JOINT
     from patternner.rules.spell import spell_rule, spell_weight
 
     rule, width = entry.rule, min(shutil.get_terminal_size().columns, 100)

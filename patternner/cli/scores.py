@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from patternner import coupling
-from patternner.cli.console import print_table, safe
+from patternner.cli.console import print_table
 from patternner.coupling.gap_rules import Filler
+from patternner.files.terminal import safe
 from patternner.scoring import Matches, Report
 from patternner.scoring.changes import changes_by_type, fault_changes
 from patternner.scoring.matches import TypedMatches

@@ -12,8 +12,15 @@ from patternner.explain.explainer import Explainer
 from patternner.explain.explanation import Explanation
 from patternner.explain.inquiry import Inquiry
 from patternner.layers.findings import Anchors, Finding
+from patternner.rules.layers import (
+    ARGUMENTS,
+    DESCRIPTORS,
+    ENTITIES,
+    LAYER_NAMES,
+    RELATIONS,
+    TRIGGERS,
+)
 from patternner.rules.parse import layer_named
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, LAYERS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import did_you_mean
 
 NO_TRIGGER = "No trigger was found in its sentence."
@@ -31,7 +38,7 @@ class Account(Displayed):
 
     def explanations(self, layer: str | None = None) -> list[Explanation]:
         """For the entities, then the relations, then each trigger and its arguments."""
-        wanted = [self._layer(None, layer)] if layer else LAYERS
+        wanted = [self._layer(None, layer)] if layer else LAYER_NAMES
         return [self._inquiry.explain(own) for own in self.claims if own.layer in wanted]
 
     def why(
@@ -117,7 +124,7 @@ class Account(Displayed):
     def _layer(self, name: str | None, layer: str | None) -> str:
         if layer and (layer := layer_named(layer)) not in self._types:
             raise PatternnerError(f"this book has no rules for {layer}.")
-        layers = [layer] if layer else [own for own in LAYERS if self._types.get(own)]
+        layers = [layer] if layer else [own for own in LAYER_NAMES if self._types.get(own)]
         having = [own for own in layers if not name or name in self._types[own]]
         if name and not having:
             types = [known for own in layers for known in self._types[own]]

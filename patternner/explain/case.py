@@ -13,8 +13,8 @@ from patternner.explain.contrast import Place, Stage
 from patternner.explain.explainer import Explainer
 from patternner.explain.rulings import Proposals, Ruling, entity_ruling
 from patternner.layers.findings import Anchors, Finding, findings_of
-from patternner.layers.relations.pairs import Line
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS
+from patternner.layers.relations.pairs import EntityPairs
+from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS
 
 
 class Case:
@@ -96,5 +96,5 @@ class Case:
         """Those that can have a frame, with their numbers among the entities."""
         entities = [Entity(*own[:3]) for own in self.document.entities]
         seen = self.document.renamed(self.plan.as_mined)
-        pairs = Line(self.batch, [seen], self.plan.constraints.subjects).candidates().keys()
+        pairs = EntityPairs(self.batch, [seen], self.plan.constraints.subjects).candidates().keys()
         return {(entities[head], entities[tail]): (head, tail) for _, head, tail in pairs}

@@ -12,7 +12,7 @@ from patternner.explain.lines import Lines
 from patternner.kernels.bonuses import BARRED, FORCED, with_bonus
 from patternner.kernels.decode import Spans, best_spans
 from patternner.kernels.ragged import ints
-from patternner.layers.context import Step
+from patternner.layers.context import Decoding
 from patternner.layers.findings import Anchors, FrameReader
 from patternner.rules.rule import GapClass
 from patternner.text.batch import Batch
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 class Stage:
     """One decoding of one document, with the lines that gave its scores."""
 
-    def __init__(self, step: Step, lines: Lines, batch: Batch) -> None:
+    def __init__(self, step: Decoding, lines: Lines, batch: Batch) -> None:
         self.step, self.level, self.types, self._lines = step, lines.level, lines.types, lines
         self.framing, self._latest = FrameReader(step.frames, batch), dict[int, _Sentence]()
 
@@ -93,7 +93,7 @@ class Stage:
 class _Sentence:
     """Its places and gaps are counted from its first edge."""
 
-    def __init__(self, step: Step, lines: Lines, framing: FrameReader, number: int) -> None:
+    def __init__(self, step: Decoding, lines: Lines, framing: FrameReader, number: int) -> None:
         self._step, self._lines, self._framing = step, lines, framing
         self.left, self._right = step.items.edges[number : number + 2].tolist()
         items = step.items.sentence(number)

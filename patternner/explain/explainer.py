@@ -10,13 +10,14 @@ from patternner.book.annotator import Annotator, Trace
 from patternner.book.plan import Compiler
 from patternner.explain.contrast import Stage
 from patternner.explain.lines import Lines
-from patternner.layers.context import Step
-from patternner.layers.entities.cascade import Cascade, Matches
+from patternner.layers.context import Decoding
+from patternner.layers.entities.cascade import Cascade, GrammarMatches
 from patternner.layers.entities.find import Draft
 from patternner.layers.frames import Frames
 from patternner.rules.joint import Key, key_of
+from patternner.rules.layers import ENTITIES
 from patternner.rules.locate import Locator
-from patternner.rules.rule import ENTITIES, OUTERMOST, Rule, Section
+from patternner.rules.rule import OUTERMOST, Rule, Section
 
 
 class Explainer:
@@ -39,7 +40,7 @@ class Explainer:
             lines.setdefault(key_of(line), []).append(line)
         return lines
 
-    def matches(self, draft: Draft) -> list[tuple[Cascade, Matches]]:
+    def matches(self, draft: Draft) -> list[tuple[Cascade, GrammarMatches]]:
         """Those of each grammar for entities."""
         cascades = zip(self.compiler.entities.cascades, draft.workings.findings, strict=True)
         size = len(draft.analysis.words.at)
@@ -51,13 +52,15 @@ class Explainer:
         steps = *(searched or ()), *self._entity_steps(trace.draft), *(trace.scene.steps or ())
         return [Stage(step, self._lines_of(step.section), trace.scene.batch) for step in steps]
 
-    def _entity_steps(self, draft: Draft) -> Iterator[Step]:
+    def _entity_steps(self, draft: Draft) -> Iterator[Decoding]:
         if not self.annotator.plan.entities.has_weights:
             return
         frames = Frames.sentences(draft.analysis.batch)
-        yield Step(OUTERMOST, frames, np.arange(len(frames.source)), *draft.workings.decoded[:4])
+        yield Decoding(
+            OUTERMOST, frames, np.arange(len(frames.source)), *draft.workings.decoded[:4]
+        )
         for depth, inner in enumerate(self.annotator.entities.inner_levels(draft), 2):
-            yield Step(Section(ENTITIES, depth), frames, inner.source, *inner.decoded[:4])
+            yield Decoding(Section(ENTITIES, depth), frames, inner.source, *inner.decoded[:4])
 
     def _lines_of(self, section: Section) -> Lines:
         if section not in self._lines:

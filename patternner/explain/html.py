@@ -17,8 +17,9 @@ from patternner.explain.explanation import (
 from patternner.layers.findings import Finding
 from patternner.render.html import marker_html, passage_html, rule_html
 from patternner.render.markup import Html, Palette, element, joined
+from patternner.rules.layers import RELATIONS
 from patternner.rules.phrases import NOUNS
-from patternner.rules.rule import RELATIONS, Rule
+from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id
 
 _STRONGEST, _CONTEXT = 4, 18

@@ -14,15 +14,8 @@ from patternner.layers.findings import Anchors, Finding
 from patternner.layers.joint.proposals import MARGIN_FLOOR
 from patternner.layers.paths.fact_graph import Chain
 from patternner.layers.relations.pairs import FURTHEST, MOST_BETWEEN
-from patternner.rules.rule import (
-    ARGUMENTS,
-    DESCRIPTORS,
-    ENTITIES,
-    OUTERMOST,
-    RELATIONS,
-    TRIGGERS,
-    items_in,
-)
+from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.rule import OUTERMOST, items_in
 
 GIVEN = "It was already in the input."
 MARKED = "A rule of the grammar marks it."

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.layers.context import Scene
-from patternner.layers.entities.cascade import Cascade, Matches
+from patternner.layers.context import LayerContext
+from patternner.layers.entities.cascade import Cascade, GrammarMatches
 from patternner.layers.findings import Anchors, Finding, FrameReader
 from patternner.layers.relations.find import applicable
-from patternner.rules.rule import DESCRIPTORS, RELATIONS, Rule
+from patternner.rules.layers import DESCRIPTORS, RELATIONS
+from patternner.rules.rule import Rule
 
 
 class Ruling(NamedTuple):
@@ -21,7 +22,7 @@ class Ruling(NamedTuple):
 
 
 def entity_ruling(
-    cascades: Iterable[tuple[Cascade, Matches]], start: int, end: int, name: str
+    cascades: Iterable[tuple[Cascade, GrammarMatches]], start: int, end: int, name: str
 ) -> Ruling:
     """On a span of the batch, of a type or of any."""
     decided, losers = None, []
@@ -41,7 +42,9 @@ def entity_ruling(
 class Proposals:
     """Every match of a grammar's rules for the later layers, in one document."""
 
-    def __init__(self, scene: Scene, rules: Sequence[Rule], marked: Container[Finding]) -> None:
+    def __init__(
+        self, scene: LayerContext, rules: Sequence[Rule], marked: Container[Finding]
+    ) -> None:
         """`marked` is what the document got from those `rules`."""
         self._marked, self._edges = marked, scene.batch.starts[scene.batch.edges]
         self.rules: dict[Finding, list[Rule]] = {}
@@ -77,7 +80,7 @@ class Proposals:
         return claim.layer, claim.anchors, int(np.searchsorted(self._edges, claim.start, "right"))
 
 
-def _matches(scene: Scene) -> Iterator[tuple[Finding, int]]:
+def _matches(scene: LayerContext) -> Iterator[tuple[Finding, int]]:
     """Each with the number of its rule."""
     rules, types = scene.plan.unweighed, scene.plan.types
     for layer, frames, firings in scene.matches:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from patternner.book.listing import Entry
 from patternner.book.verdicts import Verdicts
-from patternner.cli.console import count, safe
+from patternner.cli.console import count
 from patternner.document import Document
 from patternner.explain.account import Account
 from patternner.explain.contests import by_themselves
@@ -18,6 +18,7 @@ from patternner.explain.explanation import (
     Reason,
     total,
 )
+from patternner.files.terminal import safe
 from patternner.layers.findings import Finding
 from patternner.rules.describe import describe_intercept
 from patternner.rules.phrases import NOUNS

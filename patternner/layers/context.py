@@ -18,7 +18,7 @@ from patternner.layers.paths.items import Paths
 from patternner.rules.rule import Section
 
 
-class Step(NamedTuple):
+class Decoding(NamedTuple):
     """How one section was decoded, for explanations."""
 
     section: Section
@@ -31,12 +31,12 @@ class Step(NamedTuple):
     found: Spans
 
 
-class Scene:
+class LayerContext:
     """One batch. With `traced`, it keeps what explanations need."""
 
     def __init__(self, plan: LayerPlan, draft: Draft, *, traced: bool = False) -> None:
         self.plan, self.draft, self.batch = plan, draft, draft.analysis.batch
-        self.steps: list[Step] | None = [] if traced else None
+        self.steps: list[Decoding] | None = [] if traced else None
         self.paths: Paths | None = None
         """Those that the last pass over the pairs could follow."""
         self.matches: list[tuple[str, Frames, Firings]] = []
@@ -60,7 +60,7 @@ class Scene:
             self.matches.append((layer, frames, firings))
         return firings
 
-    def record(self, step: Step) -> None:
+    def record(self, step: Decoding) -> None:
         if self.steps is not None:
             self.steps.append(step)
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from patternner.document import Document, Relation
 from patternner.formats.tables.facts import Fact
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.descriptors.find import described, find_descriptors
 from patternner.layers.events.find import find_events
 from patternner.layers.paths.fact_graph import FactGraph
 from patternner.layers.paths.items import Paths
 from patternner.layers.relations.find import Settled, find_relations
-from patternner.rules.rule import DESCRIPTORS, RELATIONS, TRIGGERS
+from patternner.rules.layers import DESCRIPTORS, RELATIONS, TRIGGERS
 from patternner.text.pack import Conventions
 
 
@@ -20,7 +20,11 @@ class LayerFinder:
         self._conventions, self._facts, self._fact_score = conventions, FactGraph(facts), fact_score
 
     def annotate(
-        self, documents: Sequence[Document], scene: Scene, min_score: float, settled: Settled | None
+        self,
+        documents: Sequence[Document],
+        scene: LayerContext,
+        min_score: float,
+        settled: Settled | None,
     ) -> list[Document]:
         """Relations and events that the documents already have stay."""
 
@@ -49,7 +53,7 @@ class LayerFinder:
         return annotated
 
     def _relations(
-        self, documents: Sequence[Document], scene: Scene, settled: Settled | None
+        self, documents: Sequence[Document], scene: LayerContext, settled: Settled | None
     ) -> list[list[Relation]]:
         """With paths there are two passes: what the first is sure of is a fact for the second."""
         if scene.plan.has_paths:

@@ -8,7 +8,15 @@ import numpy as np
 
 from patternner.document import RELATED, Document, Entity
 from patternner.layers.frames import Frames
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.layers import (
+    ARGUMENTS,
+    DESCRIPTORS,
+    ENTITIES,
+    RELATIONS,
+    TRIGGERS,
+    LayerSpec,
+    spec_of,
+)
 from patternner.text.batch import Batch
 
 Anchors = tuple[Entity, ...]
@@ -32,6 +40,10 @@ class Finding(NamedTuple):
         head, tail = (Entity(*own[:3]) for own in pair)
         start, end = min(head.start, tail.start), max(head.end, tail.end)
         return cls(start, end, name, RELATIONS, (head, tail), score)
+
+    @property
+    def spec(self) -> LayerSpec:
+        return spec_of(self.layer)
 
     @property
     def bare(self) -> "Finding":

@@ -16,10 +16,19 @@ from patternner.layers.descriptors.frames import descriptor_frames, framed
 from patternner.layers.events.frames import trigger_frames
 from patternner.layers.frames import Frames, Mentions, outermost_labels
 from patternner.layers.paths.items import Paths
-from patternner.layers.relations.pairs import Line
+from patternner.layers.relations.pairs import EntityPairs
 from patternner.layers.relations.subjects import Subjects
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan
-from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.layers import (
+    ARGUMENTS,
+    DESCRIPTOR,
+    DESCRIPTORS,
+    ENTITIES,
+    RELATIONS,
+    TRIGGERS,
+    LayerSpec,
+    spec_of,
+)
 from patternner.text.batch import Batch
 
 DEEPEST_LEVEL = 4
@@ -43,11 +52,15 @@ class GoldLevel(NamedTuple):
         return Counter(self.columns.types[state - 1] for state in self.spans.state.tolist())
 
 
-class Lesson(NamedTuple):
+class LayerGold(NamedTuple):
     layer: str
     frames: Frames
     levels: list[GoldLevel]
     """None, if the corpus lacks the layer."""
+
+    @property
+    def spec(self) -> LayerSpec:
+        return spec_of(self.layer)
 
     def counts(self) -> dict[str, int]:
         return dict(sorted(sum((level.counts() for level in self.levels), Counter()).items()))
@@ -60,7 +73,7 @@ def lesson(
     fewest_nested: float,
     subjects: Subjects | None = None,
     paths: Paths | None = None,
-) -> Lesson:
+) -> LayerGold:
     """A nested level must have at least `fewest_nested` spans."""
     if layer == RELATIONS:
         return _relations(documents, batch, subjects, paths)
@@ -74,7 +87,7 @@ def lesson(
     if layer == TRIGGERS:
         frames = frames.with_entities(outermost_labels(batch, documents))
         levels[:1] = [GoldLevel(own.spans, FirstSpan(own.columns.types)) for own in levels[:1]]
-    return Lesson(layer, frames, levels)
+    return LayerGold(layer, frames, levels)
 
 
 def layers_of(documents: Sequence[Document]) -> list[str]:
@@ -108,9 +121,9 @@ def with_all_spans(document: Document) -> Document:
 
 def _relations(
     documents: Sequence[Document], batch: Batch, subjects: Subjects | None, paths: Paths | None
-) -> Lesson:
+) -> LayerGold:
     """Only the pairs whose types are ever related have a frame."""
-    line = Line(batch, documents, subjects)
+    line = EntityPairs(batch, documents, subjects)
     pairs = line.candidates()
     wanted = {
         (number, relation.head, relation.tail): relation.type
@@ -125,15 +138,15 @@ def _relations(
     linked = ints(np.flatnonzero(state[possible]))
     level = GoldLevel(Spans(linked + 1, linked + 2, state[possible][linked]), Links(types))
     frames = line.frames(pairs := pairs.take(possible))
-    return Lesson(
+    return LayerGold(
         RELATIONS, paths.added(frames, pairs) if paths else frames, [level] if types else []
     )
 
 
-def _descriptors(documents: Sequence[Document], batch: Batch) -> Lesson:
+def _descriptors(documents: Sequence[Document], batch: Batch) -> LayerGold:
     """Only the pairs whose types and order ever have a descriptor have a frame. One whose frame
     cannot hold its descriptor teaches nothing."""
-    line = Line(batch, documents)
+    line = EntityPairs(batch, documents)
     pairs = line.candidates()
     described = [[own for own in document.relations if own.descriptor] for document in documents]
     start, end = batch.locate(
@@ -149,10 +162,10 @@ def _descriptors(documents: Sequence[Document], batch: Batch) -> Lesson:
     frames = descriptor_frames(batch, line, pairs.take(kept))
     spans, whole = framed(frames, start[kept], end[kept])
     level = GoldLevel(spans.take(whole), OneSpan([DESCRIPTOR]))
-    return Lesson(DESCRIPTORS, frames, [level] if whole.any() else [])
+    return LayerGold(DESCRIPTORS, frames, [level] if whole.any() else [])
 
 
-def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float) -> Lesson:
+def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float) -> LayerGold:
     marked = [triggers_of(document.events) for document in documents]
     triggers = Mentions.of(batch, marked)
     frames = trigger_frames(batch, triggers).with_entities(outermost_labels(batch, documents))
@@ -172,7 +185,7 @@ def _arguments(documents: Sequence[Document], batch: Batch, fewest_nested: float
     shift = first - frames.source[first]
     spans = Spans(spans.start + shift, spans.end + shift, spans.state)
     spans = spans.take((first <= spans.start) & (spans.end <= past))
-    return Lesson(ARGUMENTS, frames, _levels(spans, found.types, fewest_nested))
+    return LayerGold(ARGUMENTS, frames, _levels(spans, found.types, fewest_nested))
 
 
 def _levels(spans: Spans, types: Sequence[str], fewest_nested: float) -> list[GoldLevel]:

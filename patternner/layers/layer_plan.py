@@ -17,21 +17,11 @@ from patternner.layers.relations.signatures import Constraints, Scope
 from patternner.rules.compile import compile_rules
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import Key, weights_by_key
+from patternner.rules.layers import ANCHORS, ENTITIES, JOINT, LAYER_NAMES
 from patternner.rules.locate import Locator, SlotMatcher
 from patternner.rules.paths import has_paths
 from patternner.rules.retyping import entity_types, retyped
-from patternner.rules.rule import (
-    ANCHORS,
-    ELSEWHERE,
-    ENTITIES,
-    FRAME_KINDS,
-    JOINT,
-    LAYERS,
-    PATH,
-    Rule,
-    items_in,
-    lists_in,
-)
+from patternner.rules.rule import ELSEWHERE, FRAME_KINDS, PATH, Rule, items_in, lists_in
 from patternner.settings import renames_in_turn
 from patternner.text.itemise import reader_of
 from patternner.text.learned_lists import lists_of_words
@@ -133,7 +123,7 @@ class LayerRules:
             types,
             self._view(self.weighted, compiled.vocabulary, {**lists, **book.lists}, tables),
             compiled.clauses,
-            {own: compiled.decoders(own, types.index) for own in LAYERS if own != ENTITIES},
+            {own: compiled.decoders(own, types.index) for own in LAYER_NAMES if own != ENTITIES},
             compiled.plain_links,
             self._unweighed(types, lists, tables),
             Constraints.of(book.summary, self.weighted, by_hand, self._retyped),

@@ -13,7 +13,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.nesting import inner_levels
 from patternner.kernels.score import score
 from patternner.kernels.spans import among, covered, leftmost_longest, overlapping
-from patternner.layers.context import Scene, Step
+from patternner.layers.context import Decoding, LayerContext
 from patternner.layers.frames import Frames
 from patternner.rules.rule import Section
 
@@ -32,7 +32,7 @@ def mark(
     layer: str,
     frames: Frames,
     taken: np.ndarray,
-    scene: Scene,
+    scene: LayerContext,
     contest: np.ndarray | None = None,
     given: Spans | None = None,
 ) -> list[Marked]:
@@ -51,7 +51,7 @@ def mark(
 
 
 def _by_grammar(
-    layer: str, frames: Frames, taken: np.ndarray, scene: Scene, contest: np.ndarray | None
+    layer: str, frames: Frames, taken: np.ndarray, scene: LayerContext, contest: np.ndarray | None
 ) -> tuple[Spans, Spans]:
     """The spans that a grammar marks, and those that it forbids."""
     rules, (gap, slot) = scene.plan.unweighed, scene.fire_grammar(layer, frames)
@@ -73,7 +73,12 @@ def _by_grammar(
 
 
 def _decoded(
-    layer: str, frames: Frames, taken: np.ndarray, settled: Spans, barred: Spans, scene: Scene
+    layer: str,
+    frames: Frames,
+    taken: np.ndarray,
+    settled: Spans,
+    barred: Spans,
+    scene: LayerContext,
 ) -> Iterator[tuple[Spans, np.ndarray]]:
     """The outermost spans, then those inside them or on the same words, and so on."""
     if not (decoders := scene.plan.decoders[layer]):
@@ -83,16 +88,18 @@ def _decoded(
     bonuses, found, probabilities = decode_around(
         outermost, scores, bonuses, items.edges, taken, settled, Spans.joined([barred])
     )
-    scene.record(Step(Section(layer), frames, np.arange(len(taken)), items, scores, bonuses, found))
+    scene.record(
+        Decoding(Section(layer), frames, np.arange(len(taken)), items, scores, bonuses, found)
+    )
     yield outermost.named(found), probabilities
     levels = inner_levels(decoders, scene.plan.clauses, items, found, probabilities, barred)
     for depth, inner in enumerate(levels, 2):
-        scene.record(Step(Section(layer, depth), frames, inner.source, *inner.decoded[:4]))
+        scene.record(Decoding(Section(layer, depth), frames, inner.source, *inner.decoded[:4]))
         yield inner.spans, inner.probabilities
 
 
 def _marked(
-    frames: Frames, spans: Spans, scores: np.ndarray | None, scene: Scene
+    frames: Frames, spans: Spans, scores: np.ndarray | None, scene: LayerContext
 ) -> Iterator[Marked]:
     columns = frames.frame_of(spans.start), *scene.batch.offsets(frames.outward(spans))
     names = [scene.plan.types[state] for state in spans.state.tolist()]

@@ -18,15 +18,16 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.items import Items
 from patternner.kernels.spans import painted
 from patternner.layers.entities.cascade import Cascade
-from patternner.layers.gold import NO_ANNOTATION, Lesson, layers_of, lesson, with_all_spans
+from patternner.layers.gold import NO_ANNOTATION, LayerGold, layers_of, lesson, with_all_spans
 from patternner.layers.paths.fact_graph import FactGraph, facts_of, respelled
 from patternner.layers.paths.items import Paths
 from patternner.layers.relations.subjects import learn_subjects
 from patternner.learn.cues.classes import InducedClasses, TypeCounts
 from patternner.learn.lists.words import ListEntries
 from patternner.rules.grammar import Grammar
+from patternner.rules.layers import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.rules.locate import Locator
-from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, lists_in
+from patternner.rules.rule import lists_in
 from patternner.settings import Settings
 from patternner.text.analysis import Analyser
 from patternner.text.casing import spellings_of, usual_spellings
@@ -121,7 +122,7 @@ class Corpus:
         respelled = map(self.privacy.is_secret, self.analysis.words.forms[len(written) :])
         return np.append(written, np.fromiter(respelled, np.bool_))
 
-    def _lessons(self, layers: Sequence[str], settings: Settings) -> dict[str, Lesson]:
+    def _lessons(self, layers: Sequence[str], settings: Settings) -> dict[str, LayerGold]:
         documents, batch = self.documents, self.analysis.batch
         nested = 2 * settings.support if settings.nested and settings.preset != "paper" else inf
         paths = Paths(FactGraph(self.facts), documents) if settings.paths else None
@@ -130,7 +131,7 @@ class Corpus:
             raise PatternnerError(_NOTHING_MORE if settings.given_entities else NO_ANNOTATION)
         return {own.layer: own for own in lessons if own.levels}
 
-    def shared(self, lesson: Lesson) -> Lesson:
+    def shared(self, lesson: LayerGold) -> LayerGold:
         """The lesson without the tests that quote a private trigger."""
         labels = dict(lesson.frames.labels)
         if words := labels.get("trigger"):

@@ -12,10 +12,11 @@ from patternner.kernels.nesting import Interior
 from patternner.kernels.ragged import Ragged, distinct, ints, offsets_of, ranges, side_by_side
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.frames import Frames
-from patternner.layers.gold import GoldLevel, Lesson
+from patternner.layers.gold import GoldLevel, LayerGold
 from patternner.learn.pairs.cues import PairSet
 from patternner.learn.training_set import TrainingSet, first_copies
-from patternner.rules.rule import ENTITIES, GRAMMAR_KINDS, RELATIONS
+from patternner.rules.layers import ENTITIES, RELATIONS
+from patternner.rules.rule import GRAMMAR_KINDS
 from patternner.settings import Settings
 from patternner.text import chinese
 from patternner.text.analysis import Analysis
@@ -52,7 +53,7 @@ class Evidence:
     def adding(self, pairs: Iterable[Pairs]) -> "Evidence":
         return replace(self, items=self.items.adding(pairs))
 
-    def training_sets(self, lesson: Lesson) -> Iterator[TrainingSet]:
+    def training_sets(self, lesson: LayerGold) -> Iterator[TrainingSet]:
         layer, frames, levels = lesson
         own = self if layer == ENTITIES else self._framed(frames)
         if layer == RELATIONS:
@@ -129,7 +130,7 @@ def _shuffled(outer: Spans, spans: Spans) -> tuple[np.ndarray, int]:
     ), learned
 
 
-def copies_in(lesson: Lesson, words: np.ndarray) -> np.ndarray:
+def copies_in(lesson: LayerGold, words: np.ndarray) -> np.ndarray:
     """For each frame, the first that is the same. Only that counts, so that boilerplate does not
     pass for support. `words` are those of the batch."""
     _, frames, (level, *_) = lesson

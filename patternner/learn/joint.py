@@ -18,7 +18,7 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.kernels.joint_beam import NONE, WIDTH, Space, Terms, best_parts, perceptron
 from patternner.kernels.ragged import ints, offsets_of
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.frames import Mentions
 from patternner.layers.joint.search import JointSearch, Problem
 from patternner.layers.joint.terms import FORBIDDEN
@@ -33,7 +33,8 @@ from patternner.rules.joint import (
     key_of,
     weights_by_key,
 )
-from patternner.rules.rule import JOINT, Rule
+from patternner.rules.layers import JOINT
+from patternner.rules.rule import Rule
 from patternner.settings import Progress, Settings
 
 # All of these were chosen on dev splits.
@@ -107,7 +108,7 @@ def search_in(book: Book, gold: Sequence[Document]) -> JointSearch:
     """The search that a book would make in some documents if they had no annotation."""
     annotator, given = Annotator.of(book), book.settings.given_entities
     blank = [replace(own, entities=own.entities * given, relations=()) for own in gold]
-    scene = Scene(annotator.plan.layers, annotator.entities.draft(blank))
+    scene = LayerContext(annotator.plan.layers, annotator.entities.draft(blank))
     return JointSearch(scene, annotator.plan.entities)
 
 

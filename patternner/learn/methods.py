@@ -8,7 +8,7 @@ import numpy as np
 from patternner.book.contents import CUES, MINED, NAMES, Learned
 from patternner.book.layout import in_order
 from patternner.book.privacy import Privacy
-from patternner.layers.gold import Lesson
+from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.learn.evidence import Evidence, gather_evidence
 from patternner.learn.lists.learned import LearnedLists
@@ -16,15 +16,8 @@ from patternner.learn.paper import method as paper
 from patternner.learn.recipes import with_bigrams
 from patternner.learn.reviewed import Reviewed
 from patternner.learn.sections import SectionLearner, has_cues, has_lists
-from patternner.rules.rule import (
-    ENTITIES,
-    OUTERMOST,
-    RELATIONS,
-    Rule,
-    Section,
-    items_in,
-    lists_in,
-)
+from patternner.rules.layers import ENTITIES, RELATIONS
+from patternner.rules.rule import OUTERMOST, Rule, Section, items_in, lists_in
 from patternner.settings import DEFAULT_BUDGET, Progress, Settings, require_room
 from patternner.text.classes import TABLE_KINDS, ClassTable
 from patternner.text.vocabulary import Item, Vocabulary
@@ -110,7 +103,7 @@ def _about(layer: str, progress: Progress) -> Progress:
     return lambda stage: progress(f"{layer.capitalize()}: {stage[0].lower()}{stage[1:]}")
 
 
-def _budgets(lessons: Mapping[str, Lesson], settings: Settings) -> dict[Section, int | None]:
+def _budgets(lessons: Mapping[str, LayerGold], settings: Settings) -> dict[Section, int | None]:
     """The layers share `--max-rules` equally, and a layer's levels by their size. A layer with cues
     has an intercept for each marker besides."""
     levels = {

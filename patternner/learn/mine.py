@@ -17,11 +17,8 @@ from patternner.learn.joint import (
 )
 from patternner.learn.methods import as_published, by_default
 from patternner.learn.summary import summary_of
-from patternner.rules.rule import (
-    JOINT,
-    RELATIONS,
-    Rule,
-)
+from patternner.rules.layers import JOINT, RELATIONS
+from patternner.rules.rule import Rule
 from patternner.settings import Progress, silently
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from patternner.layers.gold import GoldLevel, Lesson
+from patternner.layers.gold import GoldLevel, LayerGold
 from patternner.learn.cues import descriptors
 from patternner.learn.cues.conjunctions import add_conjunctions
 from patternner.learn.cues.template import Expansion
@@ -13,13 +13,7 @@ from patternner.learn.pairs import cues as links
 from patternner.learn.paths import with_path_tests
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Succession
-from patternner.rules.rule import (
-    ARGUMENTS,
-    DESCRIPTORS,
-    ENTITIES,
-    RELATIONS,
-    TRIGGERS,
-)
+from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.settings import Settings
 
 # Chosen on dev splits.
@@ -65,7 +59,7 @@ def prepared(
     return corpus, recipe
 
 
-def with_bigrams(lesson: Lesson, settings: Settings) -> Lesson:
+def with_bigrams(lesson: LayerGold, settings: Settings) -> LayerGold:
     """With markers for which type follows which, if a template asks for them."""
     if lesson.layer not in TEMPLATED or not Expansion.of(settings).has_bigrams:
         return lesson

@@ -10,7 +10,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.findings import evidence_from_findings
 from patternner.kernels.items import extended
 from patternner.kernels.ragged import Ragged, group, ints
-from patternner.layers.gold import Lesson
+from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.learn.cues.weigh import weigh_with_cues
 from patternner.learn.evidence import Evidence, copies_in
@@ -26,8 +26,9 @@ from patternner.learn.spans.draft import SecondPass, Selection
 from patternner.learn.spans.grow import USUAL_SIZE, select_rules
 from patternner.learn.spans.token_tests import TokenTests
 from patternner.learn.training_set import TrainingSet
+from patternner.rules.layers import DESCRIPTORS, ENTITIES
 from patternner.rules.locate import Locator
-from patternner.rules.rule import DESCRIPTORS, ENTITIES, OUTERMOST, Section
+from patternner.rules.rule import OUTERMOST, Section
 from patternner.settings import Progress, Settings
 from patternner.text.findings import wanted_items
 
@@ -68,7 +69,7 @@ class SectionLearner:
             self._thresholds = self._thresholds._replace(length=1)
 
     def learn(
-        self, lesson: Lesson, budgets: Mapping[Section, int | None], progress: Progress
+        self, lesson: LayerGold, budgets: Mapping[Section, int | None], progress: Progress
     ) -> dict[Section, Learned]:
         evidence = self._lists.added_to(self._evidence, [lesson.layer])
         sets = (each.training_sets(lesson) for each in (evidence, self._for_verdicts))

@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from patternner.book.contents import Learned, Summary
+from patternner.book.contents import Learned
 from patternner.document import Document
 from patternner.layers.gold import fingerprint
+from patternner.layers.summary import Summary
 from patternner.learn.corpus import Corpus
-from patternner.rules.rule import (
-    DESCRIPTORS,
-    ENTITIES,
-    RELATIONS,
-)
+from patternner.rules.layers import DESCRIPTORS, ENTITIES, RELATIONS
 
 
 def summary_of(corpus: Corpus, learned: Collection[Learned]) -> Summary:

@@ -15,7 +15,7 @@ from patternner.errors import InputError, PatternnerError
 from patternner.files.atomic import read_text, reading
 from patternner.review.concordances.survey import Survey
 from patternner.rules.describe import describe
-from patternner.rules.rule import JOINT
+from patternner.rules.layers import JOINT
 from patternner.rules.spell import spell_rule
 
 AS_EXPORTED = "as exported"

@@ -42,18 +42,10 @@ from patternner.files.atomic import target_of
 from patternner.files.resources import BOOKS
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.compile import compile_rules
+from patternner.rules.layers import ENTITIES, JOINT, LAYER_NAMES, RELATIONS
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import layer_named, parse_rules
-from patternner.rules.rule import (
-    ENTITIES,
-    JOINT,
-    LAYERS,
-    RELATIONS,
-    Pattern,
-    Rule,
-    Section,
-    kinds_in,
-)
+from patternner.rules.rule import Pattern, Rule, Section, kinds_in
 from patternner.rules.spell import rule_id, spell_rule
 from patternner.text.cells import require_read
 from patternner.text.spelling import fold
@@ -206,7 +198,7 @@ class Review:
         """The layers that have a type of the rule's come first, and then those that have any."""
         summary, marked = self.book.summary, {mark.marker.type for mark in rule.marks}
         layers = {ENTITIES: summary.entities, **summary.layers}
-        fitting = [own for own in LAYERS if own in layers and own != RELATIONS]
+        fitting = [own for own in LAYER_NAMES if own in layers and own != RELATIONS]
         return max(fitting, key=lambda own: (not marked.isdisjoint(layers[own]), bool(layers[own])))
 
     def _parse(self, text: str, section: Section, *, runnable: bool) -> Rule:

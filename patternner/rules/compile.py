@@ -17,13 +17,10 @@ from patternner.kernels.skipping import SkipTrie, skip_trie
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan, Succession
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
+from patternner.rules.layers import DESCRIPTORS, ENTITIES, LAYER_NAMES, RELATIONS
 from patternner.rules.rule import (
-    DESCRIPTORS,
-    ENTITIES,
     FIRST,
-    LAYERS,
     OUTERMOST,
-    RELATIONS,
     SKIP,
     Pattern,
     Repeat,
@@ -87,7 +84,7 @@ def compile_rules(
     for rule in rules:
         by_section[rule.layer, rule.level].append(rule)
     deepest = dict(sorted(by_section)) or dict([OUTERMOST])
-    sections = [Section(own, i + 1) for own in LAYERS for i in range(deepest.get(own, 0))]
+    sections = [Section(own, i + 1) for own in LAYER_NAMES for i in range(deepest.get(own, 0))]
     columns = [_columns(by_section[section], section.layer) for section in sections]
     for each, (layer, _) in zip(columns, sections, strict=True):
         if mined and layer != RELATIONS:

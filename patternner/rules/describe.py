@@ -5,14 +5,11 @@ from functools import reduce
 
 from patternner.rules import phrases
 from patternner.rules.joint import key_of, meaning
+from patternner.rules.layers import DESCRIPTORS, JOINT, RELATIONS, TRIGGER
 from patternner.rules.paths import edges_of
 from patternner.rules.rule import (
-    DESCRIPTORS,
-    JOINT,
     PATH,
-    RELATIONS,
     SKIP,
-    TRIGGER,
     Both,
     Choice,
     Marker,

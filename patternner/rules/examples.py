@@ -8,7 +8,7 @@ import re
 from patternner.errors import InputError
 from patternner.formats.documents.inline import parse_inline
 from patternner.rules.grammar import Example, Stated
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, RELATIONS, TRIGGERS
+from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import NAME, QUOTED, Scanner
 
 _FACTS = re.compile(rf"\s=>\s*(?={NAME}\s*\()")

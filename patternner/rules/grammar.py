@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.document import Document
-from patternner.rules.rule import ENTITIES, Rule, kinds_in
+from patternner.rules.layers import ENTITIES
+from patternner.rules.rule import Rule, kinds_in
 
 HIDDEN = "_"
 """A type that starts with this is a step of the cascade, and is never output."""

@@ -13,10 +13,11 @@ from patternner.rules.examples import read_example
 from patternner.rules.grammar import Grammar, Pass
 from patternner.rules.grammar_warnings import doubts, unmatchable_entries
 from patternner.rules.graph import GraphBuilder
+from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.lint import contested_lists, unknown_names
 from patternner.rules.parse import RuleParser, heading
 from patternner.rules.patterns import LITERALS
-from patternner.rules.rule import ENTITIES, OUTERMOST, RELATIONS, Rule, Section
+from patternner.rules.rule import OUTERMOST, Rule, Section
 from patternner.rules.scanner import QUOTED, did_you_mean
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable

@@ -7,19 +7,9 @@ from patternner.document import Document
 from patternner.kernels import findings
 from patternner.kernels.entries import LONGEST_ENTRY
 from patternner.rules.grammar import Grammar
+from patternner.rules.layers import HEAD, TAIL
 from patternner.rules.lint import located
-from patternner.rules.rule import (
-    HEAD,
-    TAIL,
-    Both,
-    Choice,
-    Not,
-    Pattern,
-    Repeat,
-    Rule,
-    Whole,
-    items_in,
-)
+from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Rule, Whole, items_in
 from patternner.rules.spell import quoted, spell
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Splitter

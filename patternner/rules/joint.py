@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from patternner.kernels.tagger import TAGS
-from patternner.rules.rule import JOINT, Rule
+from patternner.rules.layers import JOINT
+from patternner.rules.rule import Rule
 from patternner.rules.scanner import NAME, Scanner, did_you_mean
 from patternner.text.spelling import fold, normal
 from patternner.text.vocabulary import Item

@@ -10,22 +10,24 @@ from patternner.kernels.chunks import CHUNKS
 from patternner.kernels.context import DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import arguments_of, key_of
+from patternner.rules.layers import (
+    ARGUMENTS,
+    DESCRIPTORS,
+    ENTITIES,
+    JOINT,
+    LAYER_NAMES,
+    RELATIONS,
+    TRIGGER,
+)
 from patternner.rules.paths import edges_of
 from patternner.rules.retyping import entity_type
 from patternner.rules.rule import (
-    ARGUMENTS,
     COUNTS,
-    DESCRIPTORS,
     DISTANCES,
     ELSEWHERE,
-    ENTITIES,
-    JOINT,
-    LAYERS,
     LIKENESSES,
     PATH,
-    RELATIONS,
     SIDES,
-    TRIGGER,
     Rule,
     items_in,
     lists_in,
@@ -88,7 +90,7 @@ def unknown_names(
             continue
         for item in items_in(rule.steps):
             if rule.layer not in (
-                layers := _HOLDS_IN.get(item) or _HOLDS_IN.get(item.kind, LAYERS)
+                layers := _HOLDS_IN.get(item) or _HOLDS_IN.get(item.kind, LAYER_NAMES)
             ):
                 cause = (
                     f"{spell(item)} holds only in rules for {' or '.join(layers)}, "

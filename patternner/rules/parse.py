@@ -11,22 +11,24 @@ from typing import Any, Literal
 from patternner.errors import PatternnerError
 from patternner.formats.source import split_lines
 from patternner.rules.joint import read_feature
-from patternner.rules.paths import read_paths
-from patternner.rules.patterns import PatternParser
-from patternner.rules.rule import (
+from patternner.rules.layers import (
     ARGUMENTS,
     DESCRIPTOR,
     DESCRIPTORS,
     ENTITIES,
-    FIRST,
     HEAD,
     JOINT,
-    LAYERS,
-    OUTERMOST,
-    OUTSIDE,
+    LAYER_NAMES,
     RELATIONS,
     TAIL,
     TRIGGER,
+)
+from patternner.rules.paths import read_paths
+from patternner.rules.patterns import PatternParser
+from patternner.rules.rule import (
+    FIRST,
+    OUTERMOST,
+    OUTSIDE,
     GapClass,
     Mark,
     Marker,
@@ -51,8 +53,10 @@ _TERM = re.compile(
     rf'\s*(<(?:in|no|whole) \S*|=> (?:no relation|\S+)|(?:[^\s"]|{QUOTED})*+(?!\s*&)|)'
 )
 _COUNTS = re.compile(r"#\s*support (\d{1,18}), confidence (\d(?:\.\d+)?)")
-_SECTION = re.compile(rf"({'|'.join(LAYERS)}|{JOINT})?\s*(?:(?:level )?([1-9]\d?))?", re.IGNORECASE)
-_HEADING = re.compile(rf"\s*((?:{'|'.join(LAYERS)}|level)[^:]*|{JOINT}):\s*(#.*)?")
+_SECTION = re.compile(
+    rf"({'|'.join(LAYER_NAMES)}|{JOINT})?\s*(?:(?:level )?([1-9]\d?))?", re.IGNORECASE
+)
+_HEADING = re.compile(rf"\s*((?:{'|'.join(LAYER_NAMES)}|level)[^:]*|{JOINT}):\s*(#.*)?")
 _JOINT = re.compile(rf"\s*{JOINT}:")
 _ANCHOR = re.compile(f"{HEAD}|{TAIL}|{TRIGGER}|[$]\\w")
 _MARKER_KINDS: dict[str, Literal["open", "close", "inside", "whole"]] = {
@@ -90,8 +94,8 @@ def parse_section(text: str) -> Section | None:
 
 
 def layer_named(name: str, *others: str) -> str:
-    if name.lower() not in (*LAYERS, *others):
-        hint = did_you_mean(name, LAYERS) or f" Use {', '.join(LAYERS)}."
+    if name.lower() not in (*LAYER_NAMES, *others):
+        hint = did_you_mean(name, LAYER_NAMES) or f" Use {', '.join(LAYER_NAMES)}."
         raise PatternnerError(f"there is no layer {name}.{hint}")
     return name.lower()
 

@@ -10,7 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from patternner.errors import InputError
-from patternner.rules.rule import HEAD, PATH, RELATIONS, TAIL, Both, Pattern, Rule, kinds_in
+from patternner.rules.layers import HEAD, RELATIONS, TAIL
+from patternner.rules.rule import PATH, Both, Pattern, Rule, kinds_in
 from patternner.rules.scanner import NAME, Scanner
 from patternner.rules.spell import KEYWORDS, WORD, quoted
 from patternner.text.vocabulary import Item

@@ -9,9 +9,9 @@ import regex
 
 from patternner.kernels.context import RELATIVES
 from patternner.kernels.tagger import TAGS
+from patternner.rules.layers import ANCHORS
 from patternner.rules.paths import PATH_FORM, parse_path
 from patternner.rules.rule import (
-    ANCHORS,
     FRAME_KINDS,
     PATH,
     SKIP,

@@ -1,6 +1,6 @@
 """The English for each test, marker and layer."""
 
-from patternner.rules.rule import (
+from patternner.rules.layers import (
     ARGUMENTS,
     DESCRIPTORS,
     ENTITIES,

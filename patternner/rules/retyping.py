@@ -3,19 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from patternner.rules.rule import (
-    ARGUMENTS,
-    HEAD,
-    TAIL,
-    Both,
-    Choice,
-    Not,
-    Pattern,
-    Repeat,
-    Rule,
-    Whole,
-    items_in,
-)
+from patternner.rules.layers import ARGUMENTS, HEAD, TAIL
+from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Rule, Whole, items_in
 from patternner.text.vocabulary import Item, without_part
 
 

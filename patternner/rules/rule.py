@@ -5,23 +5,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from patternner.kernels import findings
+from patternner.rules.layers import ENTITIES, JOINT, LayerSpec, spec_of
 from patternner.text.vocabulary import ANY, PARTS, Item, without_part
 
-ENTITIES, RELATIONS, DESCRIPTORS, TRIGGERS, ARGUMENTS = LAYERS = (
-    *("entities", "relations", "descriptors", "triggers", "arguments"),
-)
-"""What rules can find, in the order in which they run."""
-DESCRIPTOR = "descriptor"
-"""The one type that the rules for descriptors mark."""
-JOINT = "joint"
-"""In place of a layer, for the lines that choose entities and relations together."""
-HEAD, TAIL, TRIGGER = ANCHORS = ("ARG1", "ARG2", "TRIGGER")
-"""Tests for what a rule of a later layer is about. Each may name a type, as in `ARG1:pers`."""
 FRAME_KINDS = (
     *("side", "distance", "commas", "between", "event", "trigger", "other", "name"),
     *("ahead", "behind", "commas.ahead", "commas.behind"),
 )
-"""Tests of where a token stands from those anchors."""
+"""Tests of where a token stands from its frame's anchors."""
 PATH = "path"
 """The kind of test for a path of facts that leads from the head to the tail."""
 SIDES, COUNTS = ("before", "after"), ("0", "1", "2", "more")
@@ -150,9 +141,13 @@ class Section(NamedTuple):
     layer: str
     level: int = 1
 
+    @property
+    def spec(self) -> LayerSpec:
+        return spec_of(self.layer)
+
     def __str__(self) -> str:
         """As a heading spells it: `level 2`, `relations`, `arguments level 2`."""
-        if self.layer == ENTITIES:
+        if not self.spec.in_frames:
             return f"level {self.level}"
         return self.layer + f" level {self.level}" * (self.level > 1)
 
@@ -177,6 +172,15 @@ class Rule(NamedTuple):
     layer: str = ENTITIES
     whole: bool = False
     """Whether its weight counts once, for just the span between its two markers."""
+
+    @property
+    def spec(self) -> LayerSpec:
+        return spec_of(self.layer)
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether it weighs a feature of the joint search, and so has no pattern."""
+        return self.layer == JOINT
 
     @property
     def section(self) -> "Section":

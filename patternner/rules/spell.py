@@ -7,12 +7,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from patternner.kernels.tagger import TAGS
+from patternner.rules.layers import ANCHORS, ENTITIES, JOINT, RELATIONS
 from patternner.rules.rule import (
-    ANCHORS,
-    ENTITIES,
-    JOINT,
     PATH,
-    RELATIONS,
     SKIP,
     Both,
     Choice,

@@ -14,7 +14,7 @@ from patternner.errors import GrammarError
 from patternner.formats.documents.inline import parse_inline
 from patternner.formats.standoff.jsonl import record_of
 from patternner.layers.gold import layers_of, lesson
-from patternner.rules.rule import DESCRIPTORS, RELATIONS
+from patternner.rules.layers import DESCRIPTORS, RELATIONS
 from patternner.text.analysis import Analyser
 
 PEOPLE = ("Ada Quill", "Bo Lind", "Cy Marsh", "Di Rowe")

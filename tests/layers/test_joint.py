@@ -9,8 +9,9 @@ import pytest
 
 import patternner
 from patternner import Document, Entity, PatternnerError, Relation, Review, Settings
-from patternner.book.contents import Book, Summary
+from patternner.book.contents import Book
 from patternner.explain import contests
+from patternner.layers.summary import Summary
 from patternner.rulebook import RuleBook
 from patternner.rules.joint import FEATURES, key_of
 from patternner.rules.parse import parse_rules

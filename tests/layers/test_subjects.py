@@ -5,7 +5,7 @@ import random
 import pytest
 
 import patternner
-from patternner.layers.relations.pairs import FURTHEST, Line, are_apart
+from patternner.layers.relations.pairs import FURTHEST, EntityPairs, are_apart
 from patternner.layers.relations.subjects import WAYS, learn_subjects
 from patternner.text.analysis import Analyser
 from tests.layers.stories import PEOPLE, PLACES, filled, staff, story
@@ -90,12 +90,12 @@ def test_pairs_across_sentences_are_those_of_a_plain_search(way):
             subject = earlier[-1] if earlier else subjects[0]
             if places[subject][0] != at:
                 wanted += [(number, subject, i), (number, i, subject)]
-    line = Line(batch_of(documents), documents, {"s": way})
+    line = EntityPairs(batch_of(documents), documents, {"s": way})
     pairs = line.candidates()
     assert sorted(pairs.take(are_apart(line.frames(pairs))).keys()) == sorted(set(wanted))
 
 
 def test_a_frame_stays_short_in_a_sentence_without_end():
     documents = [story("[s Ada] sang. And " + "so on " * 500 + "[x Bo]")]
-    line = Line(batch_of(documents), documents, {"s": "first"})
+    line = EntityPairs(batch_of(documents), documents, {"s": "first"})
     assert list(line.frames(line.candidates()).edges) == [0, FURTHEST + 3, 2 * (FURTHEST + 3)]

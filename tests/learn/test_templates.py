@@ -22,8 +22,9 @@ from patternner.learn.cues.template import Expansion
 from patternner.learn.evidence import gather_evidence
 from patternner.rules.columns import Succession
 from patternner.rules.describe import describe
+from patternner.rules.layers import ENTITIES
 from patternner.rules.parse import parse_rules
-from patternner.rules.rule import ENTITIES, Marker
+from patternner.rules.rule import Marker
 from patternner.rules.spell import spell_rule
 from patternner.rules.template import Feature
 from patternner.settings import Settings

@@ -11,19 +11,19 @@ from math import inf
 import numpy as np
 
 from patternner.document import RELATED, Document, Relation, Span
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.descriptors.frames import descriptor_frames
 from patternner.layers.mark_frames import mark
 from patternner.layers.relations.find import AT_ONCE
-from patternner.layers.relations.pairs import Candidates, Line
+from patternner.layers.relations.pairs import Candidates, EntityPairs
 from patternner.layers.relations.signatures import admits
-from patternner.rules.rule import DESCRIPTORS
+from patternner.rules.layers import DESCRIPTORS
 from patternner.text.pack import Conventions
 
 
-def find_descriptors(documents: Sequence[Document], scene: Scene) -> list[list[Relation]]:
+def find_descriptors(documents: Sequence[Document], scene: LayerContext) -> list[list[Relation]]:
     """For each document, a RELATED for each pair that has a new descriptor."""
-    line, scope = Line(scene.batch, documents), scene.plan.scope
+    line, scope = EntityPairs(scene.batch, documents), scene.plan.scope
     pairs, types = line.candidates(), line.mentions.types
     weighed = admits(scope.of_weights, types)[pairs.signatures()]
     weighed &= (pairs.head < pairs.tail) | (not scope.head_first)
@@ -67,7 +67,11 @@ def _is_open(pairs: Candidates, documents: Sequence[Document]) -> np.ndarray:
 
 
 def _judged(
-    line: Line, pairs: Candidates, contest: np.ndarray, weighed: np.ndarray, scene: Scene
+    line: EntityPairs,
+    pairs: Candidates,
+    contest: np.ndarray,
+    weighed: np.ndarray,
+    scene: LayerContext,
 ) -> Iterator[tuple[int, Relation]]:
     """The best descriptor of each `contest`, with its document's number."""
     frames = descriptor_frames(scene.batch, line, pairs)

@@ -5,14 +5,14 @@ import numpy as np
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.layers.frames import Frames, Label, commas_in, distance_band
-from patternner.layers.relations.pairs import Candidates, Line
+from patternner.layers.relations.pairs import Candidates, EntityPairs
 from patternner.rules.rule import COUNTS, DISTANCES
 from patternner.text.batch import Batch
 
 SIDES = ("before", "between", "after")
 
 
-def descriptor_frames(batch: Batch, line: Line, pairs: Candidates) -> Frames:
+def descriptor_frames(batch: Batch, line: EntityPairs, pairs: Candidates) -> Frames:
     """A pair's frame, in which each word also knows where it stands from the two entities."""
     frames = line.frames(pairs)
     is_anchor = frames.labels["anchor"].column >= 0

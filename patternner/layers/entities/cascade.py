@@ -28,7 +28,7 @@ from patternner.text.wordlists import WordLists
 _FORCES = {"": passes.PLAIN, "must": passes.MUST, "never": passes.NEVER}
 
 
-class Proposals(NamedTuple):
+class RoundMatches(NamedTuple):
     """Every span that the rules of one round matched."""
 
     spans: Spans
@@ -39,7 +39,7 @@ class Proposals(NamedTuple):
     """The indices of those that became entities."""
 
 
-class Matches:
+class GrammarMatches:
     """What a grammar says of a batch. The state of a span is an index into the cascade's types,
     and a rule is an index into its rules."""
 
@@ -48,12 +48,12 @@ class Matches:
         self._rounds, self.size = rounds, size
 
     @cached_property
-    def proposals(self) -> list[Proposals]:
+    def proposals(self) -> list[RoundMatches]:
         """For each round of the schedule."""
         cells = ints(self.findings.proposals.reshape(-1, passes.CELLS).T)
         bounds = np.searchsorted(cells[passes.PASS], np.arange(self._rounds + 1))
         return [
-            Proposals(
+            RoundMatches(
                 Spans(own[passes.START], own[passes.END], own[passes.STATE]),
                 own[passes.RULE],
                 own[passes.OUTCOME] >= passes.FIT,
@@ -85,15 +85,15 @@ class Cascade:
         used = sorted(set(map(without_part, self.vocabulary.of_kind("list"))))
         self.lists = WordLists({name: grammar.lists[name] for name in used}, tokeniser)
 
-    def run(self, analysis: Analysis) -> Matches:
+    def run(self, analysis: Analysis) -> GrammarMatches:
         items = itemise(analysis.as_written(), self.vocabulary, self.lists, self._classes).items
         findings = run_passes(self.passes, items, np.zeros(len(items.words), np.bool_))
         return self.matches(findings, len(items.words))
 
-    def matches(self, findings: Findings, size: int) -> Matches:
-        return Matches(findings, len(self._schedule), size)
+    def matches(self, findings: Findings, size: int) -> GrammarMatches:
+        return GrammarMatches(findings, len(self._schedule), size)
 
-    def evidence(self, matches: Matches, vocabulary: Vocabulary) -> Iterator[Pairs]:
+    def evidence(self, matches: GrammarMatches, vocabulary: Vocabulary) -> Iterator[Pairs]:
         """What a book may weigh: the outermost entities, those inside them, and the pass that
         marked each, since some passes are sure and others guess."""
         items = evidence(matches.findings, *self.evidence_items(vocabulary), matches.size)

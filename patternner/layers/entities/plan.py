@@ -14,7 +14,8 @@ from patternner.kernels.score import weights
 from patternner.layers.entities.cascade import Cascade
 from patternner.rules.compile import Level, compile_rules
 from patternner.rules.grammar import Grammar
-from patternner.rules.rule import ENTITIES, kinds_in, lists_in
+from patternner.rules.layers import ENTITIES
+from patternner.rules.rule import kinds_in, lists_in
 from patternner.settings import renames_in_turn
 from patternner.text.findings import wanted_items
 from patternner.text.itemise import reader_of
@@ -28,7 +29,7 @@ from patternner.text.wordlists import WordLists
 _NO_WORDS = Share(0, 0)
 
 
-class Ids(NamedTuple):
+class EntryIds(NamedTuple):
     """Those that a grammar's word lists give to their entries."""
 
     by_list: list[list[str]]
@@ -43,7 +44,7 @@ class EntityPlan(NamedTuple):
     book: BookPart
     grammars: tuple[GrammarPart, GrammarPart]
     """The book's own, and the unweighed one. Either may have no rules."""
-    ids: tuple[Ids, Ids]
+    ids: tuple[EntryIds, EntryIds]
     inner: list[Decoder]
     outermost: list[str]
     """The types of the outermost level, as its rules name them."""
@@ -139,8 +140,10 @@ class EntityRules:
         )
 
 
-def _ids(cascade: Cascade) -> Ids:
+def _ids(cascade: Cascade) -> EntryIds:
     by_list = cascade.lists.ids()
     numbers = {name: i for i, name in enumerate(cascade.lists.texts) if any(by_list[i])}
     rules = cascade.rules if numbers else []
-    return Ids(by_list, [[numbers[n] for n in lists_in(r.steps) if n in numbers] for r in rules])
+    return EntryIds(
+        by_list, [[numbers[n] for n in lists_in(r.steps) if n in numbers] for r in rules]
+    )

@@ -6,15 +6,15 @@ from patternner.document import Argument, Document, Entity, Event, Span
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.kernels.spans import covered
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.events.frames import trigger_frames
 from patternner.layers.frames import Frames, Mentions, outermost_labels
 from patternner.layers.gold import triggers_of
 from patternner.layers.mark_frames import mark
-from patternner.rules.rule import ARGUMENTS, TRIGGERS
+from patternner.rules.layers import ARGUMENTS, TRIGGERS
 
 
-def find_events(documents: Sequence[Document], scene: Scene) -> list[list[Event]]:
+def find_events(documents: Sequence[Document], scene: LayerContext) -> list[list[Event]]:
     """For each document, its new events. Their triggers overlap none that it already has."""
     batch = scene.batch
     known = [triggers_of(document.events) for document in documents]

@@ -12,7 +12,8 @@ from patternner.layers.frames import (
     distance_band,
     end_to_end,
 )
-from patternner.rules.rule import COUNTS, DISTANCES, SIDES, TRIGGER
+from patternner.rules.layers import TRIGGER
+from patternner.rules.rule import COUNTS, DISTANCES, SIDES
 from patternner.text.batch import Batch
 from patternner.text.simplified import compared
 from patternner.text.spelling import cut_out, fold, normal

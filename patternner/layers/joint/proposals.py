@@ -11,7 +11,7 @@ from patternner.kernels.joint_beam import NONE, Space
 from patternner.kernels.marginals import expectations
 from patternner.kernels.ragged import ints, ranges
 from patternner.kernels.spans import among, covered, overlapping
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.entities.find import Draft
 from patternner.layers.entities.plan import EntityPlan
 from patternner.layers.frames import Mentions
@@ -19,8 +19,8 @@ from patternner.layers.relations.find import (
     probabilities,
     weigh_pairs,
 )
-from patternner.layers.relations.pairs import FURTHEST, MOST_BETWEEN, Candidates, Line
-from patternner.rules.rule import RELATIONS
+from patternner.layers.relations.pairs import FURTHEST, MOST_BETWEEN, Candidates, EntityPairs
+from patternner.rules.layers import RELATIONS
 from patternner.text.batch import Batch
 
 # Chosen on dev splits: lower floors cost time and gain nothing.
@@ -33,7 +33,7 @@ MOST_LINKS = 24
 """The relations that are proposed for one segment. It bounds the terms of a long list."""
 
 
-class Segments(NamedTuple):
+class ProposedSegments(NamedTuple):
     mentions: Mentions
     """Their types are those that the book was mined with."""
     probability: np.ndarray
@@ -43,7 +43,7 @@ class Segments(NamedTuple):
     """Whether the input or a grammar gave it."""
 
 
-class Links(NamedTuple):
+class ProposedLinks(NamedTuple):
     head: np.ndarray
     tail: np.ndarray
     relation: np.ndarray
@@ -55,12 +55,12 @@ class Links(NamedTuple):
 class Proposals(NamedTuple):
     """The segments are numbered from 0, and the links after them."""
 
-    segments: Segments
+    segments: ProposedSegments
     sentence: np.ndarray
     """That of each segment."""
     near: np.ndarray
     """(2, pairs): every two segments that are close enough to be related, in the text's order."""
-    links: Links
+    links: ProposedLinks
     relations: Sequence[str]
 
     def space(self) -> tuple[Space, np.ndarray]:
@@ -79,7 +79,7 @@ class Proposals(NamedTuple):
         return Space(ints(firsts), ints(resumes[order]), ints(needs[order]), forced[order]), part
 
 
-def segments_of(draft: Draft, plan: EntityPlan, fixed: Spans, types: list[str]) -> Segments:
+def segments_of(draft: Draft, plan: EntityPlan, fixed: Spans, types: list[str]) -> ProposedSegments:
     """States index `types`, of which those of the plan's outermost level come first."""
     spans, probabilities = [fixed], [np.ones(len(fixed.start))]
     best, batch = len(fixed.start), draft.analysis.batch
@@ -100,10 +100,12 @@ def segments_of(draft: Draft, plan: EntityPlan, fixed: Spans, types: list[str]) 
     joined = joined.take(order)
     mentions = Mentions(joined, types, batch.document_numbers(joined.start), np.arange(len(order)))
     probability = np.concatenate(probabilities)[order]
-    return Segments(mentions, probability, order < best, order < len(fixed.start))
+    return ProposedSegments(mentions, probability, order < best, order < len(fixed.start))
 
 
-def propose(segments: Segments, scene: Scene, related: Container[tuple[int, int]]) -> Proposals:
+def propose(
+    segments: ProposedSegments, scene: LayerContext, related: Container[tuple[int, int]]
+) -> Proposals:
     """No link is proposed for two segments whose starts are `related` already."""
     line = _SegmentLine(scene.batch, segments)
     near = first, second = line.near()
@@ -116,14 +118,14 @@ def propose(segments: Segments, scene: Scene, related: Container[tuple[int, int]
         pairs = pairs.take(
             np.array([own not in related for own in zip(*starts, strict=True)], bool)
         )
-    found = [Links(ints([]), ints([]), ints([]), np.empty(0), np.empty(0))]
+    found = [ProposedLinks(ints([]), ints([]), ints([]), np.empty(0), np.empty(0))]
     for own, scores, ruled, _ in weigh_pairs(line, pairs, scene):
         margins = scores[:, 1:] - scores[:, :1]
         margins[list(ruled)] = -np.inf  # the grammar has the last word on these
         pair, relation = np.nonzero(margins > MARGIN_FLOOR)
         scored = margins[pair, relation], probabilities(scores[pair], relation + 1)
-        found.append(Links(own.head[pair], own.tail[pair], relation, *scored))
-    links = Links(*map(np.concatenate, zip(*found, strict=True)))
+        found.append(ProposedLinks(own.head[pair], own.tail[pair], relation, *scored))
+    links = ProposedLinks(*map(np.concatenate, zip(*found, strict=True)))
     return Proposals(
         segments, line.sentence, near, _strongest(links), scene.plan.weighed(RELATIONS)
     )
@@ -137,10 +139,10 @@ def following(past: np.ndarray, first: np.ndarray | None = None) -> np.ndarray:
     return np.stack([np.repeat(own, counts), ranges(first, counts)])
 
 
-class _SegmentLine(Line):
+class _SegmentLine(EntityPairs):
     """A pair's frame shows, around its two segments, what the markers alone would choose."""
 
-    def __init__(self, batch: Batch, segments: Segments) -> None:
+    def __init__(self, batch: Batch, segments: ProposedSegments) -> None:
         self._lay_out(batch, segments.mentions, np.flatnonzero(segments.is_best))
         self.sentence = self._sentence
 
@@ -154,11 +156,11 @@ class _SegmentLine(Line):
         return following(past, np.searchsorted(start, end))
 
 
-def _strongest(links: Links) -> Links:
+def _strongest(links: ProposedLinks) -> ProposedLinks:
     """Those that are among the MOST_LINKS best of both their segments."""
     ends = np.append(links.head, links.tail)
     order = np.lexsort((-np.tile(links.margin, 2), ends))
     rank = np.empty_like(order)
     rank[order] = np.arange(len(order)) - np.searchsorted(ends[order], ends[order])
     kept = rank.reshape(2, -1).max(axis=0) < MOST_LINKS
-    return Links(*(column[kept] for column in links))
+    return ProposedLinks(*(column[kept] for column in links))

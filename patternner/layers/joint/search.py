@@ -15,7 +15,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.joint_beam import WIDTH, Space, Terms, best_parts
 from patternner.kernels.ragged import ints
 from patternner.kernels.spans import leftmost_longest
-from patternner.layers.context import Scene
+from patternner.layers.context import LayerContext
 from patternner.layers.entities.plan import EntityPlan
 from patternner.layers.frames import Mentions
 from patternner.layers.joint.proposals import Proposals, propose, segments_of
@@ -44,7 +44,7 @@ class Problem(NamedTuple):
 class JointSearch:
     """For one batch."""
 
-    def __init__(self, scene: Scene, entities: EntityPlan) -> None:
+    def __init__(self, scene: LayerContext, entities: EntityPlan) -> None:
         self.scene, draft = scene, scene.draft
         documents = [own.without_automatic() for own in draft.documents]
         given = Mentions.of(scene.batch, [own.entities for own in documents])
@@ -81,7 +81,7 @@ class JointSearch:
         return Settled(mentions.spans.take(kept), mentions.types, sentence[kept], *ends, [*answers])
 
 
-def _fixed(given: Mentions, scene: Scene, entities: EntityPlan) -> tuple[Spans, list[str]]:
+def _fixed(given: Mentions, scene: LayerContext, entities: EntityPlan) -> tuple[Spans, list[str]]:
     """The outermost entities of the input and of the grammars, and the types that their states
     index: those that the book was mined with, and then any others."""
     names, parts, ruled = list(entities.outermost), [], scene.draft.workings.ruling.fixed

@@ -14,12 +14,13 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.links import by_sentence, sentence_scores
 from patternner.kernels.match import Firings
 from patternner.kernels.ragged import ints
-from patternner.layers.context import Scene, Step
+from patternner.layers.context import Decoding, LayerContext
 from patternner.layers.frames import Frames, Mentions
 from patternner.layers.layer_plan import Unweighed
-from patternner.layers.relations.pairs import Candidates, Line, are_apart
+from patternner.layers.relations.pairs import Candidates, EntityPairs, are_apart
 from patternner.layers.relations.signatures import EVERY_PAIR, admits
-from patternner.rules.rule import RELATIONS, Section
+from patternner.rules.layers import RELATIONS
+from patternner.rules.rule import Section
 
 # Pairs are judged this many at a time, so that memory stays flat.
 AT_ONCE = 20_000
@@ -53,11 +54,11 @@ class Weighed(NamedTuple):
 
 
 def find_relations(
-    documents: Sequence[Document], scene: Scene, settled: Settled | None = None
+    documents: Sequence[Document], scene: LayerContext, settled: Settled | None = None
 ) -> list[list[Relation]]:
     """For each document, its new relations. A pair that is already related gets none."""
     constraints = scene.plan.constraints
-    line = Line(scene.batch, documents, constraints.subjects)
+    line = EntityPairs(scene.batch, documents, constraints.subjects)
     pairs, names = line.candidates(), scene.plan.weighed(RELATIONS)
     found, sentence = _adopted(settled, line.mentions)
 
@@ -101,7 +102,7 @@ def applicable(firings: Firings, frames: Frames, rules: Unweighed) -> Firings:
     return Firings(firings.gap[kept], firings.slot[kept])
 
 
-def weigh_pairs(line: Line, pairs: Candidates, scene: Scene) -> Iterator[Weighed]:
+def weigh_pairs(line: EntityPairs, pairs: Candidates, scene: LayerContext) -> Iterator[Weighed]:
     """Those of the pairs that some rule is tried on, a few at a time."""
     constraints = scene.plan.constraints
     names, types = scene.plan.weighed(RELATIONS), line.mentions.types
@@ -131,14 +132,14 @@ def probabilities(scores: np.ndarray, column: np.ndarray) -> np.ndarray:
     return (odds[np.arange(len(odds)), column] / odds.sum(axis=1)).round(4)
 
 
-def _scores(frames: Frames, allowed: np.ndarray, scene: Scene) -> np.ndarray:
+def _scores(frames: Frames, allowed: np.ndarray, scene: LayerContext) -> np.ndarray:
     items, scorer = scene.items(frames), scene.plan.decoders[RELATIONS][0].scorer
     scores = sentence_scores(scorer, scene.plan.plain_links, scene.derived(items))
     scores = np.where(allowed, scores, -np.inf)
     linked = np.flatnonzero(best := scores.argmax(axis=1))
     found = Spans(ints(linked + 1), ints(linked + 2), ints(best[linked]))
     source = np.arange(len(frames.source))
-    scene.record(Step(Section(RELATIONS), frames, source, items, scores, no_bonuses(), found))
+    scene.record(Decoding(Section(RELATIONS), frames, source, items, scores, no_bonuses(), found))
     return scores
 
 
@@ -163,7 +164,7 @@ def _adopted(
     return dict(zip(pairs.take(stays).keys(), answers, strict=True)), sentence
 
 
-def _by_grammar(frames: Frames, scene: Scene) -> tuple[dict[int, str], set[tuple[int, str]]]:
+def _by_grammar(frames: Frames, scene: LayerContext) -> tuple[dict[int, str], set[tuple[int, str]]]:
     """The relation that a grammar gives to each pair, and those that it forbids."""
     rules, firings = scene.plan.unweighed, scene.fire_grammar(RELATIONS, frames)
     if not len(firings.gap):

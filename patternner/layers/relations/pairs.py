@@ -22,7 +22,8 @@ from patternner.layers.frames import (
     entity_labels,
 )
 from patternner.layers.relations.subjects import Subjects, subject_of
-from patternner.rules.rule import COUNTS, DISTANCES, ELSEWHERE, HEAD, LIKENESSES, TAIL
+from patternner.rules.layers import HEAD, TAIL
+from patternner.rules.rule import COUNTS, DISTANCES, ELSEWHERE, LIKENESSES
 from patternner.text.batch import Batch
 from patternner.text.vocabulary import PARTS, Item
 
@@ -59,7 +60,7 @@ def are_apart(frames: Frames) -> np.ndarray:
     return frames.labels["distance"].column[frames.edges[:-1] + 1] == len(DISTANCES)
 
 
-class Line:
+class EntityPairs:
     """A batch as it reads when each outermost entity is one token."""
 
     _subjects: Sequence[np.ndarray] = ()

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.book.contents import Summary
-from patternner.rules.rule import DESCRIPTORS, HEAD, RELATIONS, TAIL, Both, Rule
+from patternner.layers.summary import Summary
+from patternner.rules.layers import DESCRIPTORS, HEAD, RELATIONS, TAIL
+from patternner.rules.rule import Both, Rule
 from patternner.text.vocabulary import Item
 
 Signature = tuple[str, str]

@@ -10,7 +10,7 @@ from patternner.book.list_files import list_text
 from patternner.errors import PatternnerError
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
-from patternner.layers.gold import Lesson
+from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.learn.evidence import Evidence
 from patternner.learn.lists.names import NameListLearner
@@ -18,8 +18,8 @@ from patternner.learn.lists.pair_roles import pair_counts
 from patternner.learn.lists.pairs import PairListLearner
 from patternner.learn.lists.roles import LearnedList, lists_for
 from patternner.learn.lists.words import CorpusWords, ListEntries, WordListLearner
+from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.phrases import NOUNS
-from patternner.rules.rule import ENTITIES, RELATIONS
 from patternner.text.casing import USUAL_SPELLING
 from patternner.text.learned_lists import (
     CHARACTERS,
@@ -38,7 +38,7 @@ FOLDS = 5
 
 
 class LearnedLists:
-    def __init__(self, corpus: Corpus, lessons: Mapping[str, Lesson], *, names: bool) -> None:
+    def __init__(self, corpus: Corpus, lessons: Mapping[str, LayerGold], *, names: bool) -> None:
         self._words, self._names = dict[str, list[WordListLearner]](), list[NameListLearner]()
         part, self._spellings = _parts(corpus), corpus.spellings
         self._privacy, self._has_names = corpus.privacy, names
@@ -105,7 +105,7 @@ class LearnedLists:
 
 
 def _learner(
-    lesson: Lesson,
+    lesson: LayerGold,
     unit: str,
     tokens: CorpusWords,
     vectors: Vectors | None,
@@ -155,7 +155,7 @@ def _units(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, CorpusWords]
         yield unit, CorpusWords(list(numbers), form[words.at], part, is_private)
 
 
-def _of_all_levels(lesson: Lesson) -> tuple[Spans, list[str]]:
+def _of_all_levels(lesson: LayerGold) -> tuple[Spans, list[str]]:
     types = sorted({name for level in lesson.levels for name in level.columns.types})
     parts = [
         spans._replace(

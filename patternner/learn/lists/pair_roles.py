@@ -3,7 +3,7 @@
 import numpy as np
 
 from patternner.kernels.ragged import ranges
-from patternner.layers.gold import Lesson
+from patternner.layers.gold import LayerGold
 from patternner.layers.relations.pairs import are_apart
 from patternner.learn.lists.roles import Counts
 
@@ -11,7 +11,7 @@ NEAR = 10
 """A word counts as between a pair if it is within so many tokens of both entities."""
 
 
-def pair_counts(lesson: Lesson, size: int) -> tuple[Counts, Counts]:
+def pair_counts(lesson: LayerGold, size: int) -> tuple[Counts, Counts]:
     """For `size` positions: in a head and in a tail; between a pair with its head first, and with
     its tail first. A word of several related pairs counts for the closest."""
     _, frames, (level,) = lesson

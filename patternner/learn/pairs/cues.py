@@ -14,7 +14,8 @@ from patternner.kernels.match import Firings
 from patternner.kernels.ragged import ints, ranges
 from patternner.learn.cues.candidates import Cues, pad_steps
 from patternner.learn.training_set import TrainingSet
-from patternner.rules.rule import ELSEWHERE, HEAD
+from patternner.rules.layers import HEAD
+from patternner.rules.rule import ELSEWHERE
 
 # What cues may test of an entity, of a word anywhere in the frame, and of a word by the pair.
 OF_ENTITY = (

@@ -12,7 +12,8 @@ from patternner.explain.explainer import Explainer
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.findings import Finding, findings_of
 from patternner.rules.grammar import Example, Grammar, Stated
-from patternner.rules.rule import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS, Rule
+from patternner.rules.layers import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS
+from patternner.rules.rule import Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.text.analysis import Analyser
 

@@ -20,24 +20,18 @@ from patternner.kernels.ragged import group, ints
 from patternner.kernels.spans import covered
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.findings import Anchors, Finding, FrameReader, findings_of
-from patternner.layers.gold import GoldLevel, Lesson, lesson, with_all_spans
+from patternner.layers.gold import GoldLevel, LayerGold, lesson, with_all_spans
 from patternner.layers.paths.fact_graph import FactGraph
 from patternner.layers.paths.items import Paths
-from patternner.layers.relations.pairs import Line as PairLine
+from patternner.layers.relations.pairs import EntityPairs
 from patternner.layers.relations.signatures import Signature, signature
 from patternner.learn.matches import is_right
 from patternner.review.concordances.item_index import ItemIndex, Postings
 from patternner.rules.columns import Columns, Links, Succession
+from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.locate import Locator
 from patternner.rules.paths import has_paths
-from patternner.rules.rule import (
-    ENTITIES,
-    GRAMMAR_KINDS,
-    RELATIONS,
-    Marker,
-    Rule,
-    Section,
-)
+from patternner.rules.rule import GRAMMAR_KINDS, Marker, Rule, Section
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Batch
 from patternner.text.casing import spellings_in
@@ -254,13 +248,13 @@ class Concordance:
         framing = FrameReader(frames, self._batch)
         return _View(framing, interior, outer.columns.types, columns, spans, gold, totals)
 
-    def _unrelated(self, types: Signature, paths: Paths | None) -> Lesson:
-        line = PairLine(self._batch, self.documents, self._subjects)
+    def _unrelated(self, types: Signature, paths: Paths | None) -> LayerGold:
+        line = EntityPairs(self._batch, self.documents, self._subjects)
         pairs = line.candidates()
         names = np.array(line.mentions.types, str)[line.mentions.spans.state]
         wanted = (names[pairs.head] == types[0]) & (names[pairs.tail] == types[1])
         frames = line.frames(pairs := pairs.take(wanted))
-        return Lesson(RELATIONS, paths.added(frames, pairs) if paths else frames, [])
+        return LayerGold(RELATIONS, paths.added(frames, pairs) if paths else frames, [])
 
 
 def _unannotated(documents: Sequence[Document], batch: Batch) -> dict[str, np.ndarray]:

@@ -11,8 +11,9 @@ from patternner.document import Document, Entity
 from patternner.layers.findings import Anchors, Finding
 from patternner.layers.gold import fingerprint
 from patternner.review.concordances.search import Concordance, Line
+from patternner.rules.layers import HEAD, JOINT, RELATIONS, TAIL, TRIGGER
 from patternner.rules.phrases import NOUNS
-from patternner.rules.rule import HEAD, JOINT, RELATIONS, TAIL, TRIGGER, Marker, Rule, lists_in
+from patternner.rules.rule import Marker, Rule, lists_in
 from patternner.rules.spell import spell_marker
 from patternner.text.learned_lists import is_learned
 

@@ -10,7 +10,8 @@ from patternner.explain.account import Account
 from patternner.explain.explainer import Explainer
 from patternner.explain.explanation import Explanation, Gap, Part
 from patternner.layers.findings import Finding, findings_of, scored_as
-from patternner.rules.rule import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.rules.layers import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.rule import Rule
 from patternner.scoring.report import judged, judged_layers
 from patternner.scoring.slots import overlapping_groups
 

@@ -9,7 +9,7 @@ from patternner.render.html import marker_html, passage_html
 from patternner.render.markup import Html, Palette, joined
 from patternner.review.concordances.search import Concordance, Hits, Line
 from patternner.review.concordances.survey import labelled
-from patternner.rules.rule import RELATIONS
+from patternner.rules.layers import RELATIONS
 
 _CONTEXT = 240
 

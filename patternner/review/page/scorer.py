@@ -13,7 +13,8 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.review.verdicts import Review
 from patternner.rulebook import RuleBook
-from patternner.rules.rule import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS, Rule
+from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, ENTITIES, RELATIONS, TRIGGERS
+from patternner.rules.rule import Rule
 from patternner.scoring import Report, compare
 from patternner.scoring.matches import TypedMatches
 

@@ -14,7 +14,8 @@ from patternner.review.concordances.search import Concordance
 from patternner.review.page.catalogue import Catalogue
 from patternner.review.page.scorer import Scorer
 from patternner.review.verdicts import Review
-from patternner.rules.rule import DESCRIPTOR, ENTITIES, LAYERS, Rule, items_in
+from patternner.rules.layers import DESCRIPTOR, ENTITIES, LAYER_NAMES
+from patternner.rules.rule import Rule, items_in
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
 from patternner.text.classes import TABLE_KINDS
 from patternner.text.vocabulary import without_part
@@ -37,7 +38,7 @@ class ReviewSession:
             layer: sorted(
                 name for own, name in annotated if own == layer and name not in ("", DESCRIPTOR)
             )
-            for layer in LAYERS
+            for layer in LAYER_NAMES
             if any(own == layer for own, _ in annotated)
         }
         """The types of each layer that the book or the corpus has."""

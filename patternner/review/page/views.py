@@ -15,7 +15,8 @@ from patternner.review.page.chart import dots
 from patternner.review.page.examples import examples
 from patternner.review.page.session import ReviewSession, word_sets
 from patternner.rules.describe import describe
-from patternner.rules.rule import ENTITIES, JOINT, Rule
+from patternner.rules.layers import ENTITIES, JOINT
+from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
 ROWS, LINES, MEMBERS, LONGEST_TEXT = 100, 50, 400, 20_000
