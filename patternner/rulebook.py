@@ -7,15 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from patternner.book.annotator import Annotator
+from patternner.book.compiled.annotator import Annotator
+from patternner.book.compiled.plan import Compiler
+from patternner.book.compiled.stored import StoredBook
+from patternner.book.compiled.variant import Variant
 from patternner.book.contents import Book
+from patternner.book.folder.manifest import MANIFEST
+from patternner.book.folder.saving import save_book
 from patternner.book.layout import by_usefulness
 from patternner.book.lookup import foreign_types
-from patternner.book.manifest import MANIFEST
-from patternner.book.plan import Compiler
-from patternner.book.saving import save_book
-from patternner.book.stored import StoredBook
-from patternner.book.variant import Variant
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.resources import BOOKS, PACKS

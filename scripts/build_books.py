@@ -20,8 +20,8 @@ import french_corpus
 import numpy as np
 
 from patternner import Document, mine, read
-from patternner.book.manifest import MANIFEST
-from patternner.book.saving import save_book
+from patternner.book.folder.manifest import MANIFEST
+from patternner.book.folder.saving import save_book
 from patternner.document import Tokens
 from patternner.files.resources import BOOKS
 from patternner.kernels.ragged import ints, offsets_of

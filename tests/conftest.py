@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.book import stored as stored_book
+from patternner.book.compiled import stored as stored_book
 from patternner.files.resources import SAMPLE
 
 

@@ -5,9 +5,11 @@ import threading
 
 import pytest
 
-from patternner.book.folder import replace_files
+from patternner.book.folder.transaction import replace_files
 from patternner.errors import InputError, PatternnerError
-from patternner.files.atomic import decode, draft_folder, read_text, replacing
+from patternner.files.atomic import draft_folder, replacing
+from patternner.files.decoding import decode
+from patternner.files.reading import read_text
 
 FRENCH = "Zoé a quitté Besançon — “déjà” ?\r\nÇa coûte 5 €.\r\n"
 CHINESE = "王小明昨天去了北京，在那里见到了他的老朋友。"

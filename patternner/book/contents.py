@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.book.entry_verdicts import EntryVerdicts
-from patternner.book.verdicts import Verdicts
+from patternner.book.verdicts.entries import EntryVerdicts
+from patternner.book.verdicts.rules import Verdicts
 from patternner.formats.tables.facts import Fact
 from patternner.layers.summary import Summary
 from patternner.rules.grammar import Grammar

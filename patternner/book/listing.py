@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from patternner.book.contents import NAMES, Book
 from patternner.book.layout import usefulness_order
-from patternner.book.verdicts import KINDS, NOTE, PIN, Verdicts
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.rules import KINDS, PIN, Verdicts
 from patternner.errors import PatternnerError
 from patternner.rules.joint import key_of, types_in
 from patternner.rules.layers import JOINT, RELATIONS
@@ -26,7 +27,7 @@ ORDERS: dict[str, Callable[[Rule], float]] = {
 }
 
 
-class Entry(NamedTuple):
+class ListedRule(NamedTuple):
     id: str
     rule: Rule
     verdict: str
@@ -39,7 +40,7 @@ class Entry(NamedTuple):
     """Where its weight stands."""
 
     @classmethod
-    def of(cls, rule: Rule, verdicts: Verdicts, key: str = "") -> "Entry":
+    def of(cls, rule: Rule, verdicts: Verdicts, key: str = "") -> "ListedRule":
         key, private = key or rule_id(rule), rule.file.endswith(NAMES)
         if not (verdict := verdicts.get(key)):
             return cls(key, rule, "", "", private, _name(rule.file), rule.line)
@@ -105,7 +106,7 @@ def find_rule(typed: str, rules: Mapping[str, Rule]) -> Rule:
     return rules[key]
 
 
-def entries(
+def list_rules(
     book: Book,
     *,
     layer: str | None = None,
@@ -114,7 +115,7 @@ def entries(
     min_support: int = 0,
     verdicts: Sequence[str] | None = None,
     order: str = "usefulness",
-) -> list[Entry]:
+) -> list[ListedRule]:
     """The rules that pass every filter. Among `verdicts`, the empty one is for the unreviewed."""
     if order not in ORDERS:
         raise PatternnerError(f"rules cannot be sorted by {order}. Use {', '.join(ORDERS)}.")
@@ -134,15 +135,15 @@ def entries(
         if (rule.support or 0) >= min_support
         and (not type or type in types_in(rule))
         and (not word or _mentions(rule, word))
-        for entry in [Entry.of(rule, book.verdicts, key)]
+        for entry in [ListedRule.of(rule, book.verdicts, key)]
         if _is_wanted(entry, verdicts, key in present)
     ]
     return sorted(listed, key=lambda entry: ORDERS[order](entry.rule))
 
 
 def for_export(
-    listed: Iterable[Entry], *, names: bool, cues: bool
-) -> tuple[list[Entry], Counter[str]]:
+    listed: Iterable[ListedRule], *, names: bool, cues: bool
+) -> tuple[list[ListedRule], Counter[str]]:
     """Those to export, and how many were left out for want of `names` and of `cues`."""
     chosen, left_out = [], Counter[str]()
     for entry in listed:
@@ -155,7 +156,7 @@ def for_export(
     return chosen, +left_out
 
 
-def _is_wanted(entry: Entry, verdicts: Sequence[str] | None, present: bool) -> bool:
+def _is_wanted(entry: ListedRule, verdicts: Sequence[str] | None, present: bool) -> bool:
     if verdicts and NOTE in verdicts and entry.note:
         return True
     # A note outlives its rule, but leaves nothing to review.

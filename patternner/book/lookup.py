@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from patternner.book.contents import Book
-from patternner.book.list_entries import entries_in
+from patternner.book.word_lists import entries_in
 from patternner.errors import PatternnerError
 from patternner.rules.grammar import HIDDEN, Grammar
 from patternner.rules.grammar_warnings import idle_tests

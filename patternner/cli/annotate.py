@@ -11,7 +11,13 @@ from typer import Argument, Option
 from patternner.cli import options
 from patternner.cli.colour import show_in_colour
 from patternner.cli.console import count, progress_bar, say
-from patternner.cli.inputs import Reader, open_book, stated_language, type_map, warn_of_idle_renames
+from patternner.cli.inputs import (
+    InputReader,
+    open_book,
+    stated_language,
+    type_map,
+    warn_of_idle_renames,
+)
 from patternner.cli.outcome import Outcome
 from patternner.cli.output import format_name, output_format
 from patternner.errors import EarlierOutputKept, PatternnerError
@@ -96,7 +102,7 @@ def annotate(
     paths, row = files or [Path("-")], output_format(to or "jsonl")
     refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *filter(None, (model, facts))])
     on_terminal = to is None and out is None and not in_place and sys.stdout.isatty()
-    reader = Reader(from_, encoding, columns, written_as=row.name)
+    reader = InputReader(from_, encoding, columns, written_as=row.name)
     recipe = Recipe(
         open_book,
         model,
@@ -149,7 +155,7 @@ def annotate(
     reader.finish()
 
 
-def _tag_in_place(run: "Run", reader: Reader) -> int:
+def _tag_in_place(run: "Run", reader: InputReader) -> int:
     """Returns how many files changed. Their folders get a record, also if the run is cut short."""
     from patternner.formats.writing import write_in_place
 
@@ -165,7 +171,9 @@ def _tag_in_place(run: "Run", reader: Reader) -> int:
     return len(changed)
 
 
-def _conclude(run: "Run", reader: Reader, to: str, out: Path | None, written: list[Path]) -> None:
+def _conclude(
+    run: "Run", reader: InputReader, to: str, out: Path | None, written: list[Path]
+) -> None:
     """Hand the run's notes and counts to the reader, and leave its record with the output."""
     for note, times in run.tally.notes.values():
         reader.count(note, times)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, print_table
-from patternner.cli.inputs import Reader, open_book
+from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
 from patternner.files.terminal import safe
 
@@ -35,7 +35,7 @@ def check(
     Name a corpus's train and test parts as two paths to see what they share.
     A grammar's examples are run. Name a corpus with it to see its dead and shadowed rules.
     """
-    from patternner.book.manifest import MANIFEST
+    from patternner.book.folder.manifest import MANIFEST
 
     books = [p.parent if p.suffix == ".rules" else p for p in paths if p.exists()]
     books = [folder for folder in books if (folder / MANIFEST).exists()]
@@ -52,7 +52,7 @@ def check(
     if model and not grammars:
         raise PatternnerError("--model goes with a grammar. To check a book, name only its folder.")
     if grammars:
-        _check_grammar(grammars, corpus, model, Reader(from_, encoding, columns, language))
+        _check_grammar(grammars, corpus, model, InputReader(from_, encoding, columns, language))
     elif corpus:
         _check_corpus(corpus, _Listing(from_, encoding, columns, language))
 
@@ -65,7 +65,7 @@ def _is_grammar(path: Path) -> bool:
 
 
 def _check_grammar(
-    paths: list[Path], corpus: list[Path], model: Path | None, reader: Reader
+    paths: list[Path], corpus: list[Path], model: Path | None, reader: InputReader
 ) -> None:
     from patternner.review.checks.grammar import (
         failed_examples,
@@ -102,7 +102,7 @@ def _check_grammar(
     reader.finish()
 
 
-class _Listing(Reader):
+class _Listing(InputReader):
     """Prints each repair, doubt and loss, and sums up how the files were read."""
 
     file = Path()

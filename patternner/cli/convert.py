@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.inputs import Reader, type_map, warn_of_idle_renames
+from patternner.cli.inputs import InputReader, type_map, warn_of_idle_renames
 from patternner.cli.output import format_name, output_format, write_documents
 from patternner.errors import PatternnerError
 
@@ -40,7 +40,7 @@ def convert(
             "give --to, or an --out whose name tells the format, such as a.conll."
         )
     refuse_overwriting(out, files)
-    reader = Reader(from_, encoding, columns, language, written_as=to)
+    reader = InputReader(from_, encoding, columns, language, written_as=to)
     documents, splitter = reader.documents(files, go_on=True), None
     if types := type_map(renames):
         documents = (document.renamed(types) for document in documents)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.inputs import Reader, open_book
+from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
 from patternner.files.terminal import safe
 
@@ -42,7 +42,7 @@ def diff(
     if len(paths) < 2:
         raise PatternnerError("name two books: patternner rules diff OLD NEW [TEXT]")
     old, new = map(open_book, paths[:2])
-    reader = Reader(from_, encoding, columns, new.language)
+    reader = InputReader(from_, encoding, columns, new.language)
     texts = reader.documents(paths[2:]) if paths[2:] else ()
     documents = [document.renamed(new.contents.settings.renames) for document in texts]
     reader.summarise()

@@ -10,7 +10,13 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
-from patternner.cli.inputs import Reader, open_book, stated_language, type_map, warn_of_idle_renames
+from patternner.cli.inputs import (
+    InputReader,
+    open_book,
+    stated_language,
+    type_map,
+    warn_of_idle_renames,
+)
 from patternner.errors import PatternnerError
 from patternner.settings import Settings
 
@@ -111,7 +117,7 @@ def evaluate(
     types = type_map(renames)
     language = stated_language(language, model, grammars)
     book = open_book(model, language, grammars, types) if model else None
-    reader = Reader(from_, encoding, columns, book.language if book else language)
+    reader = InputReader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
     _require_annotation(documents, given_entities=given_entities)
     training = list(reader.documents([baseline])) if baseline else None
@@ -162,12 +168,12 @@ def evaluate(
 
 
 def _paired(
-    gold: Sequence["Document"], predicted: Path, reader: Reader, types: Mapping[str, str]
+    gold: Sequence["Document"], predicted: Path, reader: InputReader, types: Mapping[str, str]
 ) -> tuple[list["Document"], list["Document"]]:
     from patternner.formats.columns import course
     from patternner.scoring import pair_documents
 
-    found = list(Reader(None, reader.encoding, None, reader.language).documents([predicted]))
+    found = list(InputReader(None, reader.encoding, None, reader.language).documents([predicted]))
     reader.types.update(entity.type for document in found for entity in document.entities)
     gold, found = pair_documents(gold, list(map(course.predictions, found)))
     return [own.renamed(types) for own in gold], [own.renamed(types) for own in found]

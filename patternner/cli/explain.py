@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import say
-from patternner.cli.inputs import Reader, open_book, stated_language
+from patternner.cli.inputs import InputReader, open_book, stated_language
 from patternner.errors import PatternnerError
 
 
@@ -61,7 +61,7 @@ def explain(
     language = stated_language(language, model, grammars)
     book = open_book(model, language, grammars) if model else None
     in_rows = bool(book and (book.settings.columns or book.settings.given_tokens))
-    reader = Reader("conll" if in_rows else "text", None, None, language)
+    reader = InputReader("conll" if in_rows else "text", None, None, language)
     documents = list(reader.documents(["-"])) if text == "-" else [Document(text)]
     if in_rows != tagged:  # rows come with their tags, and text comes without
         documents = [

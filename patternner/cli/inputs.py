@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Reader:
+class InputReader:
     format: str | None
     encoding: str | None
     columns: str | None

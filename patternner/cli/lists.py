@@ -13,7 +13,7 @@ from patternner.files.terminal import safe, safe_json
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book
-    from patternner.book.list_review import EntryChanges
+    from patternner.review.list_verdicts import EntryChanges
 
 app = Typer(help="Read a book's word lists, and add or remove entries.", no_args_is_help=True)
 
@@ -34,7 +34,7 @@ def show(
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each list.")] = False,
 ) -> None:
     """Give the size and meaning of each list, or one list's entries, the corpus's first."""
-    from patternner.book.list_entries import entries_in, list_named
+    from patternner.book.word_lists import entries_in, list_named
 
     book = open_book(model, language).contents
     if not name:
@@ -50,7 +50,7 @@ def show(
 @app.command()
 def find(words: Entries, model: options.Model = None, language: options.Language = None) -> None:
     """Name the lists that hold a word, by its spelling or by its ending."""
-    from patternner.book.list_entries import lists_holding
+    from patternner.book.word_lists import lists_holding
 
     book = open_book(model, language).contents
     for word in words:
@@ -97,7 +97,7 @@ def verdicts(model: Model) -> None:
 def _print_sizes(book: "Book", limit: int | None, *, as_json: bool) -> None:
     from collections import Counter
 
-    from patternner.book.list_entries import entries_in
+    from patternner.book.word_lists import entries_in
     from patternner.rules.rule import lists_in
 
     uses = Counter(name for rule in book.rules for name in set(lists_in(rule.steps)))
@@ -117,7 +117,7 @@ def _meaning(text: str) -> str:
 
 
 def _report(changes: "EntryChanges", book: "Book") -> None:
-    from patternner.book.entry_verdicts import ADD
+    from patternner.book.verdicts.entries import ADD
     from patternner.rules.rule import lists_in
 
     for (name, entry), verdict in changes.items():

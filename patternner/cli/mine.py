@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, say, stages
-from patternner.cli.inputs import Reader, stated_language, type_map, warn_of_idle_renames
+from patternner.cli.inputs import InputReader, stated_language, type_map, warn_of_idle_renames
 from patternner.cli.outcome import report_outcomes
 from patternner.errors import PatternnerError
 from patternner.files.resources import SAMPLE
@@ -19,8 +19,8 @@ from patternner.settings import Settings
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book
-    from patternner.book.entry_verdicts import EntryVerdict
-    from patternner.book.verdicts import Verdict
+    from patternner.book.verdicts.entries import EntryVerdict
+    from patternner.book.verdicts.rules import Verdict
     from patternner.rulebook import RuleBook
 
 _ENTRY = re.compile(r"^[^#\r\n]", re.MULTILINE)
@@ -72,8 +72,8 @@ def mine(
         cutoff=cutoff,
         renames=type_map(renames),
     )
-    from patternner.book.overwriting import replaceable_book
-    from patternner.book.saving import save_book
+    from patternner.book.folder.overwriting import replaceable_book
+    from patternner.book.folder.saving import save_book
     from patternner.formats import refuse_overwriting
     from patternner.layers.gold import NO_ANNOTATION
     from patternner.learn import api as learning
@@ -84,7 +84,7 @@ def mine(
         corpus, language = [SAMPLE], language or "en"
     out = out or Path("mined_rules", book_name(corpus[0]))
     refuse_overwriting(out, corpus)
-    reader = Reader(from_, encoding, columns, stated_language(language, None, grammars))
+    reader = InputReader(from_, encoding, columns, stated_language(language, None, grammars))
     with stages() as progress:
         progress("Reading the corpus")
         documents = list(reader.documents(corpus))
@@ -133,7 +133,7 @@ def book_name(corpus: Path) -> str:
 
 
 def _report(book: "RuleBook", out: Path) -> None:
-    from patternner.book.manifest import FACTS
+    from patternner.book.folder.manifest import FACTS
 
     summary, settings = book.summary, book.contents.settings
     say(
@@ -182,7 +182,8 @@ def _report_rules(book: "Book", out: Path) -> None:
 
 
 def _report_lists(book: "Book") -> None:
-    from patternner.book.list_files import NAME_LISTS, split_lists
+    from patternner.book.folder.list_files import split_lists
+    from patternner.book.word_lists import NAME_LISTS
     from patternner.text.learned_lists import is_learned
     from patternner.text.pack import LISTS
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from patternner.book.listing import Entry
-from patternner.book.verdicts import Verdicts
+from patternner.book.listing import ListedRule
+from patternner.book.verdicts.rules import Verdicts
 from patternner.cli.console import count
 from patternner.document import Document
 from patternner.explain.json import claim_record, entity_record
@@ -74,7 +74,7 @@ def _blamed(blames: Sequence[Blame], layer: str, verdicts: Verdicts) -> Iterator
     yield f"\n{count(total, 'mistake')} in {layer}, by the rule most to blame"
     for cause, mistakes in [*by_rules[:MOST_CAUSES], *blames[len(by_rules) :]]:
         if not isinstance(cause, str):
-            entry = Entry.of(cause, verdicts)
+            entry = ListedRule.of(cause, verdicts)
             weight = "" if cause.weight is None else f"  {cause.own_weight:+.2f}"
             cause = f"{entry.id}  {entry.place}  {spell_rule(cause)}{weight}"
         yield f"\n{len(mistakes):4,}  {cause}"
@@ -94,7 +94,9 @@ def _record(
         "errors": [
             {
                 "layer": mistakes[0].layer,
-                "rule": None if isinstance(cause, str) else Entry.of(cause, verdicts).as_dict(),
+                "rule": None
+                if isinstance(cause, str)
+                else ListedRule.of(cause, verdicts).as_dict(),
                 "remark": cause if isinstance(cause, str) else None,
                 "mistakes": [
                     {

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from patternner.cli.inputs import Reader
+from patternner.cli.inputs import InputReader
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def output_format(name: str) -> "Format":
 
 def format_name(to: str | None, out: Path | None) -> str | None:
     """The one that --to gives, or else the one that the name of --out promises."""
-    from patternner.files.atomic import plain_name
+    from patternner.files.reading import plain_name
     from patternner.formats.table import format_named, formats_for_path
 
     if to or not out or out.is_dir():
@@ -53,7 +53,7 @@ def write_documents(
     documents: Iterable["Document"],
     to: str,
     out: Path | None,
-    reader: Reader,
+    reader: InputReader,
     splitter: "Splitter | None",
 ) -> None:
     """Some formats need a `splitter`, for the documents that come without tokens."""

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
-from patternner.cli.inputs import Reader
+from patternner.cli.inputs import InputReader
 from patternner.errors import PatternnerError
 
 
@@ -44,7 +44,7 @@ def review(
         book = Review(model)
         warn_of(book.book.contents.warnings)
         stage("Reading the corpus")
-        reader = Reader(from_, encoding, columns, book.book.language)
+        reader = InputReader(from_, encoding, columns, book.book.language)
         desk = ReviewSession(book, reader.documents(corpus))
     reader.summarise()
 

@@ -24,7 +24,7 @@ from patternner.cli.selection import (
 from patternner.files.terminal import safe, safe_json
 
 if TYPE_CHECKING:
-    from patternner.book.listing import Entry
+    from patternner.book.listing import ListedRule
     from patternner.review.concordances.survey import Survey
 
 app = Typer(help="Read a rule book, and give verdicts on its rules.", no_args_is_help=True)
@@ -50,12 +50,12 @@ def list_rules(
     as_json: options.AsJson = False,
 ) -> None:
     """List the rules, then the cues, the most useful first."""
-    from patternner.book.listing import entries
-    from patternner.book.verdicts import ACCEPT, PIN, REJECT
+    from patternner.book.listing import list_rules
+    from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
 
     book = open_book(model, language).contents
     wanted = [*(kinds or ()), *[""] * unreviewed] or ["", ACCEPT, PIN]
-    listed = entries(
+    listed = list_rules(
         book,
         layer=layer,
         type=type_,
@@ -95,14 +95,14 @@ def show(
 
     Given a word class or a word list, this lists its words.
     """
-    from patternner.book.listing import Entry, known_rules, plain_id
+    from patternner.book.listing import ListedRule, known_rules, plain_id
     from patternner.book.lookup import grammar_rule, members
     from patternner.rules.spell import spell_rule
 
     book = open_book(model, language).contents
     if rule := known_rules(book).get(plain_id(name)):
         survey = surveyed(book, [rule], corpus, examples, from_, encoding, columns)
-        _print_rule(Entry.of(rule, book.verdicts), book.lists, survey)
+        _print_rule(ListedRule.of(rule, book.verdicts), book.lists, survey)
     elif rule := grammar_rule(book, plain_id(name)):
         print(safe(f"{rule.file}:{rule.line}: {spell_rule(rule)}"))
     else:
@@ -120,7 +120,7 @@ app.command("import")(sheets.import_verdicts)
 app.command()(diff.diff)
 
 
-def _line(entry: "Entry") -> str:
+def _line(entry: "ListedRule") -> str:
     from patternner.book.listing import section_note
     from patternner.rules.spell import spell_rule
 
@@ -132,7 +132,7 @@ def _line(entry: "Entry") -> str:
     return line + f"\n{'':12}note: {' '.join(entry.note.split())}" * bool(entry.note)
 
 
-def _print_rule(entry: "Entry", lists: Mapping[str, str], survey: "Survey | None") -> None:
+def _print_rule(entry: "ListedRule", lists: Mapping[str, str], survey: "Survey | None") -> None:
     from patternner.rules.describe import describe
     from patternner.rules.layers import JOINT
     from patternner.rules.spell import spell_rule, spell_weight

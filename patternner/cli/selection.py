@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from patternner.cli.inputs import Reader
+from patternner.cli.inputs import InputReader
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book
@@ -48,7 +48,7 @@ def surveyed(
         return None
     from patternner.review.concordances.survey import survey
 
-    reader = Reader(format, encoding, columns, book.language)
+    reader = InputReader(format, encoding, columns, book.language)
     result = survey(book, rules, reader.documents(corpus), examples)
     reader.summarise()
     return result

@@ -53,7 +53,7 @@ def export(
 
     It quotes no text unless you name a corpus or give --names.
     """
-    from patternner.book.listing import entries, for_export
+    from patternner.book.listing import for_export, list_rules
     from patternner.formats import refuse_overwriting
     from patternner.formats.writing import output_stream
     from patternner.review import html_report as report
@@ -70,7 +70,7 @@ def export(
     if out and model:
         refuse_losing_verdicts(model, out)
     wanted = [""] if unreviewed else None
-    listed = entries(
+    listed = list_rules(
         book, layer=layer, type=type_, word=word, min_support=min_support, verdicts=wanted
     )
     chosen, left_out = for_export(listed, names=names, cues=cues)

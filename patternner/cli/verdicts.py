@@ -88,11 +88,11 @@ def open_review(model: Path) -> "Review":
 
 
 def _report(review: "Review", ids: Iterable[str]) -> None:
-    from patternner.book.listing import Entry, find_rule, section_note
+    from patternner.book.listing import ListedRule, find_rule, section_note
     from patternner.rules.spell import spell_rule
 
     rules = review.rules
     for key in ids:
-        entry = Entry.of(rule := find_rule(key, rules), review.verdicts)
+        entry = ListedRule.of(rule := find_rule(key, rules), review.verdicts)
         line = f"{entry.id}: {spell_rule(rule)}  {rule.own_weight:+g}  {section_note(rule)}"
         say(f"{_DONE[entry.verdict]} {line.rstrip()}")

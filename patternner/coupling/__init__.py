@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from patternner.book.compiled.variant import Variant
 from patternner.book.contents import Book
-from patternner.book.variant import Variant
 from patternner.coupling.gap_rules import Filler, best_fillers
 from patternner.document import Document
 from patternner.learn.folds import cross_validate

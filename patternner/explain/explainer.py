@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from patternner.book.annotator import Annotator, Trace
-from patternner.book.plan import Compiler
+from patternner.book.compiled.annotator import Annotator, Trace
+from patternner.book.compiled.plan import Compiler
 from patternner.explain.contrast import Stage
 from patternner.explain.lines import Lines
 from patternner.layers.context import Decoding

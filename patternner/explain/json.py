@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from patternner.book.listing import Entry
-from patternner.book.verdicts import Verdicts
+from patternner.book.listing import ListedRule
+from patternner.book.verdicts.rules import Verdicts
 from patternner.document import Document, Entity
 from patternner.explain.account import Account
 from patternner.explain.explanation import Contest, Explanation, Reading, Reason
@@ -81,7 +81,7 @@ class Records:
         return self._rule(reason.rule) | {"weight": reason.weight}
 
     def _rule(self, rule: Rule) -> Record:
-        entry = Entry.of(rule, self._verdicts)
+        entry = ListedRule.of(rule, self._verdicts)
         return {"id": entry.id, "rule": spell_rule(rule), "file": entry.file, "line": entry.line}
 
 

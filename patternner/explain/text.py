@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from patternner.book.listing import Entry
-from patternner.book.verdicts import Verdicts
+from patternner.book.listing import ListedRule
+from patternner.book.verdicts.rules import Verdicts
 from patternner.cli.console import count
 from patternner.document import Document
 from patternner.explain.account import Account
@@ -74,7 +74,7 @@ def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
         yield f"    {'instead':9}{instead.named(text)}{_probability(instead)}"
     yield from (f"    {'known':9}{'; '.join(map(' → '.join, chain))}" for chain in chains)
     for outcome, own in [*([("decided", rule)] if rule else []), *(("lost", r) for r in losers)]:
-        yield f"    {outcome:9}{Entry.of(own, verdicts).place:22}{spell_rule(own)}"
+        yield f"    {outcome:9}{ListedRule.of(own, verdicts).place:22}{spell_rule(own)}"
 
 
 def _probability(claim: Finding) -> str:
@@ -127,7 +127,7 @@ def _place(gap: Gap, text: str) -> str:
 
 
 def _rule(rule: Rule, verdicts: Verdicts) -> str:
-    entry = Entry.of(rule, verdicts)
+    entry = ListedRule.of(rule, verdicts)
     remarks = f"  ({describe_intercept(rule)})" * (not rule.steps)
     remarks += f"  [{entry.verdict}]" * bool(entry.verdict)
     return f"{entry.id}  {entry.place:17} {spell_rule(rule)}{remarks}"

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from platformdirs import user_cache_path
 
-from patternner.files.packing import packed, unpacked
+from patternner.files.serialisation import deserialise, serialise
 
 T = TypeVar("T")
 
@@ -82,11 +82,11 @@ def keep(name: str, data: bytes) -> None:
         _trim(path.parent)
 
 
-def remembered(name: str, make: Callable[[], T]) -> T:
+def fetch_or_make(name: str, make: Callable[[], T]) -> T:
     """A value that can be packed, made only if there is no entry for it."""
     if data := fetch(name):
-        return unpacked(data)
-    keep(name, packed(value := make()))
+        return deserialise(data)
+    keep(name, serialise(value := make()))
     return value
 
 

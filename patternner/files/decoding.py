@@ -23,7 +23,7 @@ _LEGACY_BY_LANGUAGE = {
 }
 
 
-class Decoded(NamedTuple):
+class DecodedText(NamedTuple):
     text: str
     guess: str | None = None
     """The encoding, if it is one of the legacy ones, which can only be guessed."""
@@ -35,16 +35,16 @@ class Undecodable(PatternnerError):
         self.line = line
 
 
-def decoded(
+def decode_with_guess(
     data: bytes, encoding: str | None = None, language: str | None = None, legacy: str | None = None
-) -> Decoded:
+) -> DecodedText:
     """The text without its byte-order mark.
 
     `legacy` narrows the language's encodings to one, for a scrap too short to be judged alone.
     """
     if encoding:
         try:
-            return Decoded(data.decode(encoding).removeprefix("\ufeff"))
+            return DecodedText(data.decode(encoding).removeprefix("\ufeff"))
         except LookupError:
             raise PatternnerError(
                 f"there is no encoding named {encoding!r}. Try utf-8, utf-16 or cp1252."
@@ -66,7 +66,7 @@ def decoded(
             f"this is not text in any of {', '.join(candidates)}. "
             "Save it as UTF-8, or name its encoding with --encoding."
         )
-    return Decoded(str(best), None if best.encoding in _UNICODE else best.encoding)
+    return DecodedText(str(best), None if best.encoding in _UNICODE else best.encoding)
 
 
 def _refuse_damaged_utf8(data: bytes, guess: str, legacy: str | None) -> None:
@@ -97,3 +97,7 @@ def _refuse_damaged_utf8(data: bytes, guess: str, legacy: str | None) -> None:
             "or give --encoding if the file is in another.",
             data.count(b"\n", 0, error.start) + 1,
         ) from None
+
+
+def decode(data: bytes, encoding: str | None = None, language: str | None = None) -> str:
+    return decode_with_guess(data, encoding, language).text

@@ -19,7 +19,7 @@ def safe_json(value: object) -> str:
     return _CONTROLS.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
-def guarded(stream: BinaryIO) -> BinaryIO:
+def guard_terminal(stream: BinaryIO) -> BinaryIO:
     """The stream itself, unless it is a terminal: a file or a pipe gets the bytes as they are."""
     return cast(BinaryIO, _Guard(stream)) if stream.isatty() else stream
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from patternner.document import Document
 from patternner.errors import InputError
-from patternner.files.atomic import is_compressed
+from patternner.files.reading import is_compressed
 from patternner.formats.notes import Note
 from patternner.formats.reading import File, accepted, opened, read_file
 from patternner.formats.source import Columns, Options, Source, cut_short

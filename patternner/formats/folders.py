@@ -16,8 +16,7 @@ from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import Failure
-from patternner.files.atomic import draft_folder
-from patternner.files.overwrite import put_in_place
+from patternner.files.atomic import draft_folder, put_in_place
 from patternner.formats.notes import Remark
 from patternner.formats.reporter import WriteReporter
 

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import InputError
-from patternner.files.atomic import decode, is_stream, open_bytes, plain_name, reading
+from patternner.files.atomic import is_stream
+from patternner.files.decoding import decode
+from patternner.files.reading import open_bytes, plain_name, reading
 from patternner.formats.ids import DocumentIds, temporary_database
 from patternner.formats.limits import excess
 from patternner.formats.notes import Note, Report

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 from patternner.errors import InputError, PatternnerError
-from patternner.files.atomic import is_compressed, plain_name
-from patternner.files.decoding import Decoded, Undecodable, decoded
+from patternner.files.decoding import DecodedText, Undecodable, decode_with_guess
+from patternner.files.reading import is_compressed, plain_name
 from patternner.formats import limits
 from patternner.formats.notes import Kind, Note, Report
 
@@ -184,7 +184,7 @@ class Source:
         return self._next_block()
 
     @cached_property
-    def _first_decoded(self) -> Decoded:
+    def _first_decoded(self) -> DecodedText:
         return self._decoded(self._first_block)
 
     def _next_block(self) -> bytes:
@@ -198,12 +198,12 @@ class Source:
         limits.check_size(len(block) + len(rest))
         return block + rest
 
-    def _decoded(self, data: bytes) -> Decoded:
-        result = decoded(data, self.options.encoding, self.options.language, self.legacy)
+    def _decoded(self, data: bytes) -> DecodedText:
+        result = decode_with_guess(data, self.options.encoding, self.options.language, self.legacy)
         self.legacy = result.guess or self.legacy
         return result
 
-    def _noted(self, result: Decoded, line: int | None = None) -> str:
+    def _noted(self, result: DecodedText, line: int | None = None) -> str:
         """The text, with a note if its encoding was guessed."""
         text, guess = result
         if guess:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files.atomic import plain_name
+from patternner.files.reading import plain_name
 from patternner.formats import recognition, xml
 from patternner.formats.columns import conll, conllu, course, hipe, treetagger
 from patternner.formats.documents import inline, pdf, text, web_page, word

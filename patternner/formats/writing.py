@@ -11,15 +11,9 @@ from typing import BinaryIO, cast
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files.atomic import (
-    is_compressed,
-    is_stream,
-    plain_name,
-    refuse_address,
-    replacing,
-    writing,
-)
-from patternner.files.terminal import guarded
+from patternner.files.atomic import is_stream, refuse_address, replacing, writing
+from patternner.files.reading import is_compressed, plain_name
+from patternner.files.terminal import guard_terminal
 from patternner.formats import xml
 from patternner.formats.notes import Report
 from patternner.formats.reporter import OnError, WriteReporter
@@ -134,5 +128,5 @@ def output_stream(out: Path | None, is_partial: Callable[[], bool] = bool) -> It
         return
     with writing("standard output"):
         sys.stdout.flush()
-        yield guarded(sys.stdout.buffer)
+        yield guard_terminal(sys.stdout.buffer)
         sys.stdout.buffer.flush()

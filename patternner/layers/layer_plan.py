@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.book.contents import RULE_FILES, Book
-from patternner.book.verdicts import ACCEPT, PIN
+from patternner.book.verdicts.rules import ACCEPT, PIN
 from patternner.errors import PatternnerError
 from patternner.kernels.itemise import Reader
 from patternner.kernels.items import Clauses

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-from patternner.book.entry_verdicts import lists_in_force
-from patternner.book.verdict_migration import refuse_stale_verdicts
+from patternner.book.verdicts.entries import lists_in_force
+from patternner.book.verdicts.migration import refuse_stale_verdicts
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files.atomic import read_text
+from patternner.files.reading import read_text
 from patternner.formats import read
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.gold import arguments_of, triggers_of

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.book.annotator import Annotator
+from patternner.book.compiled.annotator import Annotator
 from patternner.book.contents import CUES, Book
-from patternner.book.verdicts import ACCEPT, PIN, REJECT, Verdict
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT, Verdict
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.kernels.joint_beam import NONE, WIDTH, Space, Terms, best_parts, perceptron

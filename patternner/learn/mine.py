@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from patternner.book.contents import Book
-from patternner.book.verdict_migration import carried_over
+from patternner.book.verdicts.migration import carry_over_verdicts
 from patternner.document import Document
 from patternner.learn.corpus import Corpus, MiningInputs
 from patternner.learn.joint import (
@@ -49,7 +49,7 @@ def mine_book(
         facts=corpus.facts if settings.names else (),
     )
     earlier = inputs.earlier
-    return carried_over(earlier, book, corpus.privacy.quotes) if earlier else book
+    return carry_over_verdicts(earlier, book, corpus.privacy.quotes) if earlier else book
 
 
 def _joint_lines(

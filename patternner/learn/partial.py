@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from patternner.book.annotator import Annotator
+from patternner.book.compiled.annotator import Annotator
 from patternner.book.contents import Book
 from patternner.document import Document, Entity, Span, Tokens, nesting_levels, overlap_test
 from patternner.errors import PatternnerError

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.book.verdicts import ACCEPT, NOTE, PIN, REJECT, Verdict
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT, Verdict
 from patternner.kernels.match import Firings
 from patternner.learn.matches import Matched, at_gaps, by_rule
 from patternner.rules.columns import Columns

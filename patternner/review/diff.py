@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from patternner.book.list_entries import entries_in
+from patternner.book.word_lists import entries_in
 from patternner.document import Document
 from patternner.layers.findings import Finding, findings_of, scored_as
 from patternner.rules.rule import Rule

@@ -6,7 +6,7 @@ from functools import partial
 from html import escape
 
 from patternner.book.contents import Book
-from patternner.book.listing import Entry, section_note
+from patternner.book.listing import ListedRule, section_note
 from patternner.review.concordances.survey import Quotation, Survey, Usage, spelled_in_text
 from patternner.rules.describe import describe
 from patternner.rules.spell import spell_rule
@@ -33,7 +33,7 @@ li.wrong mark { background: #ef444430 }
 """
 
 
-def as_html(title: str, book: Book, entries: Sequence[Entry], survey: Survey | None) -> bytes:
+def as_html(title: str, book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> bytes:
     summary, verdicts = book.summary, Counter(entry.verdict or "unreviewed" for entry in entries)
     facts = [
         f"Mined from {summary.tokens:,} tokens in the language {book.language}, for the types "
@@ -62,7 +62,7 @@ def as_html(title: str, book: Book, entries: Sequence[Entry], survey: Survey | N
     return "\n".join(page).encode(errors="replace")
 
 
-def _row(book: Book, entry: Entry, usage: Usage | None) -> str:
+def _row(book: Book, entry: ListedRule, usage: Usage | None) -> str:
     rule, quotations = entry.rule, ""
     figures = [
         f"{rule.own_weight:+.2f}",

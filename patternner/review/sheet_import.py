@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-from patternner.book.listing import Entry, find_rule, plain_id
-from patternner.book.verdicts import ACCEPT, NOTE, PIN, REJECT
+from patternner.book.listing import ListedRule, find_rule, plain_id
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
 from patternner.errors import InputError, PatternnerError
 from patternner.review.sheets import AS_EXPORTED, readings, storable
 from patternner.review.verdicts import Decision, Review
@@ -127,7 +128,7 @@ def _decision(row: _Row, review: Review, rules: Mapping[str, Rule]) -> Decision 
     if not (row.kind or row.note or was.kind or was.note):
         return None
     rule = rule or _from_text(row, review, rules)
-    now = Entry.of(rule, review.verdicts)
+    now = ListedRule.of(rule, review.verdicts)
     kind, decided, note = now.verdict, rule, now.note
     if not kind or row.kind != was.kind or (row.kind == PIN and row.reweighed):
         kind = PIN if (kind, row.kind) == (PIN, ACCEPT) else row.kind

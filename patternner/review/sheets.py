@@ -9,10 +9,10 @@ from types import ModuleType
 from zipfile import BadZipFile, is_zipfile
 
 from patternner.book.contents import Book
-from patternner.book.listing import Entry
-from patternner.book.verdicts import ACCEPT, PIN, REJECT, guarded, unguarded
+from patternner.book.listing import ListedRule
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT, guarded, unguarded
 from patternner.errors import InputError, PatternnerError
-from patternner.files.atomic import read_text, reading
+from patternner.files.reading import read_text, reading
 from patternner.review.concordances.survey import Survey
 from patternner.rules.describe import describe
 from patternner.rules.layers import JOINT
@@ -29,7 +29,7 @@ Cell = str | float | None
 Table = list[list[str]]
 
 
-def as_csv(book: Book, entries: Sequence[Entry], survey: Survey | None) -> bytes:
+def as_csv(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> bytes:
     file = io.StringIO()
     csv.writer(file).writerows(
         [guarded(cell) if isinstance(cell, str) else cell for cell in row]
@@ -38,7 +38,7 @@ def as_csv(book: Book, entries: Sequence[Entry], survey: Survey | None) -> bytes
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a code page
 
 
-def as_xlsx(book: Book, entries: Sequence[Entry], survey: Survey | None) -> bytes:
+def as_xlsx(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> bytes:
     openpyxl = _openpyxl()
     workbook = openpyxl.Workbook()
     sheet, wrapped = workbook.active, openpyxl.styles.Alignment(wrap_text=True, vertical="top")
@@ -92,7 +92,7 @@ def _sheets(path: Path) -> list[Table]:
     ]
 
 
-def _rows(book: Book, entries: Sequence[Entry], survey: Survey | None) -> Iterator[list[Cell]]:
+def _rows(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> Iterator[list[Cell]]:
     *columns, last = _WIDTHS
     yield [*columns, *(_CORPUS_WIDTHS if survey else ()), last]
     for number, (key, rule, verdict, note, *_) in enumerate(entries):

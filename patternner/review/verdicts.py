@@ -9,27 +9,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.book.contents import NAMES, RULE_FILES
-from patternner.book.edits import standing
-from patternner.book.entry_verdicts import (
+from patternner.book.folder.loading import load_book
+from patternner.book.folder.manifest import Manifest
+from patternner.book.folder.transaction import locked, replace_files
+from patternner.book.listing import find_rule, known_rules
+from patternner.book.lookup import rule_warnings
+from patternner.book.ordinary_words import CommonWords
+from patternner.book.privacy import quotations
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.entries import (
     ADD,
     REMOVE,
     EntryVerdicts,
     entry_verdict_files,
     read_entry_verdicts,
 )
-from patternner.book.folder import locked, replace_files
-from patternner.book.list_entries import entries_in, list_named, lists_holding
-from patternner.book.list_review import EntryChanges, decided, withdrawn
-from patternner.book.listing import find_rule, known_rules
-from patternner.book.loading import load_book
-from patternner.book.lookup import rule_warnings
-from patternner.book.manifest import Manifest
-from patternner.book.ordinary_words import CommonWords
-from patternner.book.privacy import quotations
-from patternner.book.verdicts import (
+from patternner.book.verdicts.rule_edits import standing
+from patternner.book.verdicts.rules import (
     ACCEPT,
     KINDS,
-    NOTE,
     PIN,
     REJECT,
     Verdict,
@@ -37,9 +35,11 @@ from patternner.book.verdicts import (
     read_verdicts,
     verdict_files,
 )
+from patternner.book.word_lists import entries_in, list_named, lists_holding
 from patternner.errors import PatternnerError
 from patternner.files.atomic import target_of
 from patternner.files.resources import BOOKS
+from patternner.review.list_verdicts import EntryChanges, decided, withdrawn
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.compile import compile_rules
 from patternner.rules.layers import ENTITIES, JOINT, LAYER_NAMES, RELATIONS

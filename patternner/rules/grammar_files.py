@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from patternner.errors import GrammarError, InputError, PatternnerError
-from patternner.files.atomic import read_text, reading
+from patternner.files.reading import read_text, reading
 from patternner.files.resources import GRAMMARS
 from patternner.formats.source import split_lines
 from patternner.rules.conditions import Conditions

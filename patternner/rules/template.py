@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import InputError
-from patternner.files.atomic import read_text
+from patternner.files.reading import read_text
 from patternner.formats.source import split_lines
 
 FARTHEST = 8

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from patternner.errors import Failure, InputError, PatternnerError
-from patternner.files.atomic import drafts_of, is_compressed, replacing, writing
+from patternner.files.atomic import drafts_of, replacing, writing
 from patternner.files.cache import code_digest
+from patternner.files.reading import is_compressed
 from patternner.formats.batching import Reading, batches, size_on_disk
 from patternner.formats.reading import File
 from patternner.formats.table import format_named
@@ -22,7 +23,7 @@ from patternner.runs.job import Job, Recipe
 from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
 from patternner.runs.stream import Listener, NothingDone, Run
 from patternner.runs.tally import Tally
-from patternner.runs.workers import Pool
+from patternner.workers import Pool
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker

@@ -20,10 +20,10 @@ from patternner.formats.reporter import WriteReporter
 from patternner.formats.table import format_named
 from patternner.formats.tables.facts import Fact
 from patternner.runs.tally import Tally
-from patternner.runs.workers import left_out, salvaged
+from patternner.workers import left_out, salvaged
 
 if TYPE_CHECKING:
-    from patternner.book.verdicts import Verdicts
+    from patternner.book.verdicts.rules import Verdicts
     from patternner.explain.account import Account
     from patternner.rulebook import RuleBook
 

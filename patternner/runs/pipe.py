@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.runs.workers import Pool, WorkerDied, left_out, salvaged
+from patternner.workers import Pool, WorkerDied, left_out, salvaged
 
 if TYPE_CHECKING:
     from patternner.rulebook import RuleBook

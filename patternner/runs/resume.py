@@ -16,8 +16,8 @@ from typing import BinaryIO
 
 from patternner.errors import EarlierOutputKept, Failure, PatternnerError
 from patternner.files import cache
-from patternner.files.atomic import plain_name, target_of, writing
-from patternner.files.overwrite import put_in_place
+from patternner.files.atomic import put_in_place, target_of, writing
+from patternner.files.reading import plain_name
 from patternner.formats.batching import Reading
 from patternner.formats.reading import File
 from patternner.formats.source import companion_file

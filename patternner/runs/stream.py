@@ -12,7 +12,8 @@ from typing import BinaryIO, NamedTuple
 
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
-from patternner.files.atomic import is_compressed, is_stream
+from patternner.files.atomic import is_stream
+from patternner.files.reading import is_compressed
 from patternner.formats.batching import (
     InputBatch,
     Parsed,
@@ -32,7 +33,7 @@ from patternner.formats.writing import output_stream, write
 from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
 from patternner.runs.resume import Journal, fingerprint, journalled
 from patternner.runs.tally import Tally
-from patternner.runs.workers import Pool, WorkerDied, salvaged
+from patternner.workers import Pool, WorkerDied, salvaged
 
 
 class Listener(NamedTuple):

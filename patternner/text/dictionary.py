@@ -7,8 +7,8 @@ import simplemma
 from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-from patternner.files.cache import key, remembered
-from patternner.files.packing import Shelved
+from patternner.files.cache import fetch_or_make, key
+from patternner.files.serialisation import LazyTable
 from patternner.text.spelling import fold, has_letter
 
 # The lemmatiser's time grows faster than a word's length, and no dictionary has longer words.
@@ -21,7 +21,9 @@ def _entries(language: str) -> Mapping[str, str]:
     if language not in SUPPORTED_LANGUAGES:
         return {}
     name = f"lemmas-{language}-{key([simplemma.__version__])}"
-    return remembered(name, lambda: Shelved.of(DefaultDictionaryFactory().get_dictionary(language)))
+    return fetch_or_make(
+        name, lambda: LazyTable.of(DefaultDictionaryFactory().get_dictionary(language))
+    )
 
 
 class _Dictionaries:

@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from patternner.errors import InputError
-from patternner.files.atomic import decode, reading
+from patternner.files.decoding import decode
+from patternner.files.reading import reading
 from patternner.files.resources import PACKS
 from patternner.text.spelling import fold, normal
 

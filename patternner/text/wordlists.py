@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from patternner.errors import InputError
-from patternner.files.atomic import read_text
+from patternner.files.reading import read_text
 from patternner.files.resources import PACKS
 from patternner.kernels.automaton import NO_STEP, hash_table, trie
 from patternner.kernels.entries import LONGEST_ENTRY, Trie

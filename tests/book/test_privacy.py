@@ -9,9 +9,9 @@ import pytest
 
 import patternner
 from patternner.book.contents import NAMES
-from patternner.book.entry_verdicts import EntryVerdict
-from patternner.book.list_files import sides
 from patternner.book.privacy import PUBLIC_KINDS, Privacy
+from patternner.book.verdicts.entries import EntryVerdict
+from patternner.book.word_lists import sides
 from patternner.cli import main
 from patternner.files.resources import PACKS
 from patternner.rules.parse import parse_rules

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import patternner
-from patternner.book import stored as stored_book
+from patternner.book.compiled import stored as stored_book
 from patternner.files import cache
-from patternner.files.packing import Shelved, packed, unpacked
+from patternner.files.serialisation import LazyTable, deserialise, serialise
 from patternner.kernels.ragged import from_rows
 from patternner.rules.spell import rule_id
 from tests.examples import contents, hand_made, markup, tagged
@@ -144,7 +144,7 @@ def test_what_is_packed_comes_back():
         "n": (1, None),
     }
     rows, table = from_rows([[1, 2], []]), np.arange(6, dtype=np.float32).reshape(2, 3)
-    back = unpacked(memoryview(packed([plain, rows, table])))
+    back = deserialise(memoryview(serialise([plain, rows, table])))
     assert back[0] == plain
     assert back[1].lengths.tolist() == [2, 0]
     assert (back[2].dtype, back[2].tolist()) == (table.dtype, table.tolist())
@@ -152,7 +152,7 @@ def test_what_is_packed_comes_back():
 
 def test_a_shelved_table_reads_as_the_dict_that_it_came_from():
     table = {"ab": "1", "a": "", "Ab": "3\t4", "é\n": "5", "": "6"}
-    shelved = unpacked(memoryview(packed(Shelved.of(table))))
+    shelved = deserialise(memoryview(serialise(LazyTable.of(table))))
     for word in (*table, "abc", "z"):
         assert (word in shelved, shelved.get(word, 0)) == (word in table, table.get(word, 0))
     assert (dict(shelved), len(shelved)) == (table, len(table))

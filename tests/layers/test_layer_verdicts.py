@@ -181,7 +181,7 @@ def test_every_layer_comes_from_the_cache_as_from_the_rules(book, small_folder, 
     wanted = list(patternner.RuleBook(book.contents).pipe(texts))
     assert any(own.relations for own in wanted) and any(own.events for own in wanted)
     book("")
-    monkeypatch.setattr("patternner.book.stored.with_rules", None)
+    monkeypatch.setattr("patternner.book.compiled.stored.with_rules", None)
     assert list(patternner.load(small_folder / "book").pipe(texts)) == wanted
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import patternner
 from patternner.book.contents import CUES, MINED, NAMES
-from patternner.book.list_files import NAME_LISTS
+from patternner.book.word_lists import NAME_LISTS
 from patternner.rules.rule import Repeat
 from patternner.rules.spell import rule_id, spell_rule
 from tests.examples import contents, markup, quoted_entities, tagged

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from patternner.book.list_files import list_text
+from patternner.book.word_lists import list_text
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.learn.lists import words as word_lists

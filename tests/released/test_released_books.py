@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.book.listing import entries
+from patternner.book.listing import list_rules
 
 pytestmark = pytest.mark.filterwarnings("ignore:this book was mined with")
 FOLDER, SECOND = (Path(__file__).parent / f"format-{number}" for number in (1, 2))
@@ -32,7 +32,7 @@ def test_it_finds_what_it_found(folder):
 
 @each_format
 def test_its_rules_keep_their_ids_weights_and_verdicts(folder):
-    listed = entries(patternner.load(folder / "book").contents, verdicts=["", "accept", "pin"])
+    listed = list_rules(patternner.load(folder / "book").contents, verdicts=["", "accept", "pin"])
     rows = [f"{each.id}\t{each.rule.own_weight}\t{each.verdict or '-'}" for each in listed]
     assert rows == (folder / "rules.tsv").read_text("utf-8").splitlines()
 

@@ -10,7 +10,7 @@ from patternner.formats.batching import Reading
 from patternner.formats.table import format_named
 from patternner.runs.job import Recipe
 from patternner.runs.stream import Listener, started
-from patternner.runs.workers import Pool
+from patternner.workers import Pool
 from tests.jobs import Fragile, die
 
 

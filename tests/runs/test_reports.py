@@ -15,7 +15,7 @@ from patternner.cli.inputs import open_book
 from patternner.formats.batching import Reading
 from patternner.runs.job import Job, Recipe
 from patternner.runs.stream import Listener, started
-from patternner.runs.workers import Pool, WorkerDied
+from patternner.workers import Pool, WorkerDied
 from tests.jobs import die, leave_a_folder
 
 ANNOTATE = "annotate --model book"

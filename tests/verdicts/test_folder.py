@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.book import folder as store
-from patternner.book.manifest import Manifest
+from patternner.book.folder import transaction as store
+from patternner.book.folder.manifest import Manifest
 from patternner.errors import PatternnerError
 from patternner.learn import api as learning
 from tests.examples import STAFF, contents, tagged
@@ -58,7 +58,7 @@ def test_a_book_that_lost_a_file_is_refused_by_every_command(
 
 
 def test_the_loss_of_most_lines_is_not_taken_for_verdicts(run, book, monkeypatch):
-    monkeypatch.setattr("patternner.book.damage.MANY_LINES", 5)
+    monkeypatch.setattr("patternner.book.folder.damage.MANY_LINES", 5)
     lines = (book / "mined.rules").read_text("utf-8").splitlines(keepends=True)
     (book / "mined.rules").write_text("".join([*lines[:12], "<loc> the -3\n"]), "utf-8")
     assert "has lost" in run("check book", status=2).err
@@ -156,7 +156,7 @@ def test_a_manifest_cannot_name_a_file_outside_the_book(run, book):
 KILLED = """
 import os, sys
 from pathlib import Path
-from patternner.model import folder as store
+from patternner.book.folder import transaction as store
 
 step, new, book = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
 files = {p.relative_to(new).as_posix(): p.read_bytes() for p in new.rglob("[!.]*") if p.is_file()}

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.book.entry_verdicts import ADD, REMOVE, EntryVerdict, lists_in_force
-from patternner.book.list_entries import lists_holding
-from patternner.book.saving import save_book
+from patternner.book.folder.saving import save_book
+from patternner.book.verdicts.entries import ADD, REMOVE, EntryVerdict, lists_in_force
+from patternner.book.word_lists import lists_holding
 from patternner.text.learned_lists import KNOWN, first_line
 
 pytestmark = pytest.mark.usefixtures("run")

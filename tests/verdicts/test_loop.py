@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.book.edits import unsealed
+from patternner.book.verdicts.rule_edits import unsealed
 from patternner.errors import PatternnerError
 from patternner.review.concordances.search import Concordance
 from patternner.rules.spell import rule_id

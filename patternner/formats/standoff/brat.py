@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from patternner.document import Argument, Document, Entity, Event, Relation, Span
-from patternner.files.atomic import open_bytes, reading
+from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Kind
 from patternner.formats.offsets import Claim, Offsets, check_entities, trim
 from patternner.formats.source import Source, companion_file, split_lines

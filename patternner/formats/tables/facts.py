@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.errors import PatternnerError
-from patternner.files.atomic import open_bytes, reading
+from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Report
 from patternner.formats.source import Options, Source
 from patternner.formats.tables.cells import Row, all_rows, row_bytes, split_rows, unguarded

@@ -12,7 +12,7 @@ import orjson
 
 from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
-from patternner.files.atomic import is_compressed
+from patternner.files.reading import is_compressed
 from patternner.formats import exact_json
 from patternner.formats.extras import imported
 from patternner.formats.source import Source

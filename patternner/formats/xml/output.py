@@ -9,7 +9,8 @@ from pathlib import Path
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.files.atomic import plain_name, reading, replacing
+from patternner.files.atomic import replacing
+from patternner.files.reading import plain_name, reading
 from patternner.formats.folders import file_name, output_folder
 from patternner.formats.notes import Remark
 from patternner.formats.reporter import WriteReporter

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from patternner.errors import InputError
-from patternner.files.atomic import read_text
+from patternner.files.reading import read_text
 
 Tags: TypeAlias = Mapping[str, str]
 """From `name` or `name[attribute=value]` to a type, to `@attribute` for the type that an attribute

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from patternner.book.list_files import list_text
+from patternner.book.word_lists import list_text
 from patternner.errors import PatternnerError
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patternner.book.contents import Learned
-from patternner.book.verdicts import ACCEPT
+from patternner.book.verdicts.rules import ACCEPT
 from patternner.errors import PatternnerError
 from patternner.kernels.automaton import NO_STEP, Slots
 from patternner.kernels.decode import Spans

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.book.annotator import Annotator
+from patternner.book.compiled.annotator import Annotator
 from patternner.book.contents import Book
 from patternner.document import Document, Entity
 from patternner.kernels import findings

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from patternner.book.contents import MINED, RULE_FILES
 from patternner.book.listing import find_rule
-from patternner.book.verdicts import ACCEPT, NOTE, PIN, REJECT
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
 from patternner.review.verdicts import Review
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_rule

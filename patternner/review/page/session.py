@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from threading import Lock
 
-from patternner.book.verdicts import NOTE, Verdict
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.rules import Verdict
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.layers.findings import findings_of

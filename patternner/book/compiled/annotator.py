@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from patternner.book.compiled.plan import Compiler, Plan
 from patternner.book.contents import Book
-from patternner.book.plan import Compiler, Plan
 from patternner.document import Document
 from patternner.formats.tables.facts import Fact
 from patternner.layers.context import LayerContext

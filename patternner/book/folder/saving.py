@@ -5,12 +5,8 @@ import shutil
 from pathlib import Path
 
 from patternner.book.contents import CUES, MINED, NAMES, RULE_FILES, Book
-from patternner.book.edits import key_line, sealed
-from patternner.book.entry_verdicts import entry_verdict_files
-from patternner.book.folder import LOCK, locked, replace_files
-from patternner.book.layout import rule_lines
-from patternner.book.list_files import NAME_LISTS, list_file, split_lists
-from patternner.book.manifest import (
+from patternner.book.folder.list_files import list_file, split_lists
+from patternner.book.folder.manifest import (
     CLASSES,
     FACTS,
     GRAMMAR,
@@ -22,17 +18,19 @@ from patternner.book.manifest import (
     digest,
     libraries,
 )
-from patternner.book.overwriting import (
+from patternner.book.folder.overwriting import (
     as_successor,
     holds_book,
     refuse_taking_places,
     replaceable_book,
     replaced_files,
 )
-from patternner.book.verdicts import (
-    VERDICTS,
-    verdict_files,
-)
+from patternner.book.folder.transaction import LOCK, locked, replace_files
+from patternner.book.layout import rule_lines
+from patternner.book.verdicts.entries import entry_verdict_files
+from patternner.book.verdicts.rule_edits import key_line, sealed
+from patternner.book.verdicts.rules import VERDICTS, verdict_files
+from patternner.book.word_lists import NAME_LISTS
 from patternner.files.atomic import folder_target, writing
 from patternner.formats.tables.facts import facts_text
 from patternner.rules.grammar import Grammar

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from patternner.book.contents import NAMES
-from patternner.book.entry_verdicts import EntryVerdict
-from patternner.book.list_files import KEY
-from patternner.book.manifest import Manifest, copy_of
-from patternner.book.verdicts import ACCEPT, NOTE, PIN, REJECT, Verdict, Verdicts, joined_notes
+from patternner.book.folder.list_files import KEY
+from patternner.book.folder.manifest import Manifest, copy_of
+from patternner.book.verdicts.common import NOTE, joined_notes
+from patternner.book.verdicts.entries import EntryVerdict
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT, Verdict, Verdicts
 from patternner.errors import InputError
 from patternner.formats.source import split_lines
 from patternner.rules.parse import parse_rules

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.book.list_files import PRIVATE, list_text, sides
-from patternner.book.verdicts import NOTE, guarded, read_rows, table_text
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.rules import guarded, read_rows, table_text
+from patternner.book.word_lists import PRIVATE, ListLine, list_text, sides
 from patternner.errors import InputError
-from patternner.text.learned_lists import ALSO, NOT, knows_words, unit_of, unmarked
+from patternner.text.learned_lists import ALSO, NOT, knows_words, unit_of
 from patternner.text.spelling import normal
 
 ADD, REMOVE = "add", "remove"
@@ -34,20 +35,6 @@ class EntryVerdict(NamedTuple):
 
 EntryVerdicts = Mapping[tuple[str, str], EntryVerdict]
 """By list and entry."""
-
-
-class ListLine(NamedTuple):
-    mark: str
-    """`not:`, `also:` or nothing."""
-    entry: str
-    """Empty for a comment."""
-    id: str
-
-    @classmethod
-    def of(cls, line: str, *, of_words: bool) -> "ListLine":
-        entry, _, rest = ("" if line.lstrip()[:1] == "#" else line).partition("\t")
-        mark, entry = unmarked(entry.strip()) if of_words else ("", " ".join(entry.split()))
-        return cls(mark, normal(entry.strip()), rest.strip())
 
 
 def lists_in_force(texts: Mapping[str, str], verdicts: EntryVerdicts) -> dict[str, str]:

@@ -12,18 +12,18 @@ import numpy as np
 _ALIGNMENT = _SIZE_BYTES = 8
 
 
-class Shelved(Mapping[str, str]):
+class LazyTable(Mapping[str, str]):
     """A large table of words, packed by their first letters. A short text opens few shelves."""
 
     def __init__(self, shelves: dict[str, bytes]) -> None:
         self.shelves, self._open = shelves, _OpenShelves(shelves)
 
     @classmethod
-    def of(cls, table: Mapping[str, str]) -> "Shelved":
+    def of(cls, table: Mapping[str, str]) -> "LazyTable":
         shelves = defaultdict[str, dict[str, str]](dict)
         for word, value in table.items():
             shelves[word[:1]][word] = value
-        return cls({letter: packed(own) for letter, own in shelves.items()})
+        return cls({letter: serialise(own) for letter, own in shelves.items()})
 
     def get(self, word: str, default: Any = None) -> Any:
         return self._open[word[:1]].get(word, default)
@@ -47,10 +47,10 @@ class _OpenShelves(dict[str, dict[str, str]]):
 
     def __missing__(self, letter: str) -> dict[str, str]:
         data = self._shelves.get(letter)
-        return self.setdefault(letter, unpacked(memoryview(data)) if data else {})
+        return self.setdefault(letter, deserialise(memoryview(data)) if data else {})
 
 
-def packed(value: Any) -> bytes:
+def serialise(value: Any) -> bytes:
     """A description in JSON, then the bulk that it points into."""
     bulk = bytearray()
 
@@ -66,7 +66,7 @@ def packed(value: Any) -> bytes:
                 return ["data", stored(value)]
             case np.ndarray():
                 return ["array", stored(value.tobytes()), value.dtype.str, value.shape]
-            case Shelved():
+            case LazyTable():
                 return ["shelved", described(value.shelves)]
             case dict():
                 return ["dict", described(list(value)), described(list(value.values()))]
@@ -88,7 +88,7 @@ def packed(value: Any) -> bytes:
     return b"".join([len(head).to_bytes(_SIZE_BYTES), head, bulk])
 
 
-def unpacked(data: memoryview) -> Any:
+def deserialise(data: memoryview) -> Any:
     size = _SIZE_BYTES + int.from_bytes(data[:_SIZE_BYTES])
     bulk = data[size:]
 
@@ -99,7 +99,7 @@ def unpacked(data: memoryview) -> Any:
             case ["data", [first, past]]:
                 return bytes(bulk[first:past])
             case ["shelved", shelves]:
-                return Shelved(built(shelves))
+                return LazyTable(built(shelves))
             case ["dict", keys, values]:
                 return dict(zip(built(keys), built(values), strict=True))
             case ["tuple", module, name, members]:

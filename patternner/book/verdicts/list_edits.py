@@ -6,28 +6,21 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.book.edits import as_mined, standing
-from patternner.book.entry_verdicts import (
+from patternner.book.folder.list_files import Lines, list_file, private_lines, with_private_lines
+from patternner.book.folder.manifest import Manifest
+from patternner.book.verdicts.common import NOTE, joined_notes
+from patternner.book.verdicts.entries import (
     ADD,
     REMOVE,
     EntryVerdict,
     EntryVerdicts,
-    ListLine,
     lists_in_force,
     read_entry_verdicts,
 )
-from patternner.book.list_entries import EntryChecker
-from patternner.book.list_files import (
-    NAME_LISTS,
-    Lines,
-    list_file,
-    private_lines,
-    with_private_lines,
-)
-from patternner.book.manifest import Manifest
-from patternner.book.verdicts import NOTE, joined_notes
+from patternner.book.verdicts.rule_edits import as_mined, standing
+from patternner.book.word_lists import NAME_LISTS, EntryChecker, ListLine
 from patternner.errors import InputError
-from patternner.files.atomic import read_text
+from patternner.files.reading import read_text
 from patternner.text.learned_lists import NOT, unit_of
 from patternner.text.pack import LISTS
 from patternner.text.wordlists import pack_lists, read_lists

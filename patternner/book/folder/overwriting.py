@@ -5,16 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from patternner.book.contents import RULE_FILES, Book
-from patternner.book.damage import is_blank, refuse_damage
-from patternner.book.edits import as_mined, has_stray_comment
-from patternner.book.entry_verdicts import ENTRY_VERDICTS, NAME_ENTRY_VERDICTS, read_entry_verdicts
-from patternner.book.folder import COMMITTED, DRAFT, finish_saving
-from patternner.book.loading import load_book
-from patternner.book.manifest import MANIFEST, Manifest
-from patternner.book.verdict_migration import taken_over
-from patternner.book.verdicts import NAME_VERDICTS, VERDICTS, read_verdicts
+from patternner.book.folder.damage import is_blank, refuse_damage
+from patternner.book.folder.loading import load_book
+from patternner.book.folder.manifest import MANIFEST, Manifest
+from patternner.book.folder.transaction import COMMITTED, DRAFT, finish_saving
+from patternner.book.verdicts.entries import (
+    ENTRY_VERDICTS,
+    NAME_ENTRY_VERDICTS,
+    read_entry_verdicts,
+)
+from patternner.book.verdicts.migration import taken_over
+from patternner.book.verdicts.rule_edits import as_mined, has_stray_comment
+from patternner.book.verdicts.rules import NAME_VERDICTS, VERDICTS, read_verdicts
 from patternner.errors import PatternnerError
-from patternner.files.atomic import read_text, reading
+from patternner.files.reading import read_text, reading
 
 
 def holds_book(folder: Path) -> bool:

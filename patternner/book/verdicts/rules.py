@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from patternner.book.verdicts.common import NOTE
 from patternner.errors import InputError
-from patternner.files.atomic import read_text
+from patternner.files.reading import read_text
 from patternner.rules.parse import parse_rules, parse_section
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
-ACCEPT, REJECT, PIN, NOTE = KINDS = ("accept", "reject", "pin", "note")
+ACCEPT, REJECT, PIN = "accept", "reject", "pin"
+KINDS = (ACCEPT, REJECT, PIN, NOTE)
 VERDICTS, NAME_VERDICTS = "verdicts.tsv", "names.verdicts.tsv"
 _HEADER = ("id", "verdict", "level", "rule", "weight", "note", "over")
 # A spreadsheet would take such a cell for a formula.
@@ -97,10 +99,6 @@ def read_rows(path: Path, header: Sequence[str], language: str) -> Iterator[tupl
 def table_text(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
     csv.writer(file := io.StringIO(), "excel-tab", lineterminator="\n").writerows([header, *rows])
     return file.getvalue()
-
-
-def joined_notes(first: str, second: str) -> str:
-    return first if second in first else f"{first} {second}".strip()
 
 
 def guarded(cell: str) -> str:

@@ -3,17 +3,15 @@ stand apart, in one file for all lists."""
 
 import csv
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from patternner.book.verdicts import guarded, table_text, unguarded
+from patternner.book.verdicts.rules import guarded, table_text, unguarded
+from patternner.book.word_lists import PRIVATE, list_text
 from patternner.errors import InputError
 from patternner.rules.scanner import did_you_mean
 from patternner.text.pack import LISTS
 
-NAME_LISTS = "names.lists.tsv"
-PRIVATE = f"# The entries that quote the corpus are in {NAME_LISTS}."
-"""In a list's text, the line that they follow. In its file, they are left out."""
 KEY = "# Keep this line, which unlocks the copy as mined: "
 _HEADER = ("list", "entry")
 
@@ -23,16 +21,6 @@ Lines = dict[int, str]
 
 def list_file(name: str) -> str:
     return f"{LISTS}/{name}.txt"
-
-
-def list_text(header: Iterable[str], public: Iterable[str], private: Iterable[str]) -> str:
-    return "\n".join([*header, *public, PRIVATE, *private, ""])
-
-
-def sides(text: str) -> tuple[list[str], list[str]]:
-    """The public lines of a list's text, and the private ones."""
-    public, line, private = text.rpartition(f"{PRIVATE}\n")
-    return (public.splitlines(), private.splitlines()) if line else (text.splitlines(), [])
 
 
 def with_private_lines(text: str, private: Collection[str]) -> str:

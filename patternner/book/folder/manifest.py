@@ -10,9 +10,10 @@ from typing import NamedTuple
 import tomli_w
 
 from patternner.book.contents import RULE_FILES
-from patternner.book.list_files import NAME_LISTS
+from patternner.book.word_lists import NAME_LISTS
 from patternner.errors import PatternnerError
-from patternner.files.atomic import decode, reading
+from patternner.files.decoding import decode
+from patternner.files.reading import reading
 from patternner.layers.summary import Summary
 from patternner.settings import Settings
 from patternner.text.pack import Pack

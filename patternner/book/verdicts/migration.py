@@ -4,18 +4,10 @@ from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 from patternner.book.contents import NAMES, RULE_FILES, Book
-from patternner.book.entry_verdicts import NAME_ENTRY_VERDICTS, lists_in_force
-from patternner.book.list_files import NAME_LISTS
-from patternner.book.verdicts import (
-    ACCEPT,
-    NAME_VERDICTS,
-    NOTE,
-    PIN,
-    REJECT,
-    Verdicts,
-    in_force,
-    joined_notes,
-)
+from patternner.book.verdicts.common import NOTE, joined_notes
+from patternner.book.verdicts.entries import NAME_ENTRY_VERDICTS, lists_in_force
+from patternner.book.verdicts.rules import ACCEPT, NAME_VERDICTS, PIN, REJECT, Verdicts, in_force
+from patternner.book.word_lists import NAME_LISTS
 from patternner.errors import PatternnerError
 from patternner.rules.joint import types_in
 from patternner.rules.layers import ENTITIES
@@ -43,7 +35,7 @@ def refuse_stale_verdicts(earlier: Book, settings: Settings, types: Container[st
         )
 
 
-def carried_over(earlier: Book, book: Book, quotes: Callable[[Rule], bool]) -> Book:
+def carry_over_verdicts(earlier: Book, book: Book, quotes: Callable[[Rule], bool]) -> Book:
     """A book that was just mined, with the verdicts that it was mined under. `quotes` tells the
     rules that quote its corpus."""
     book = _with_entry_verdicts(earlier, book)

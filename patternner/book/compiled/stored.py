@@ -13,17 +13,17 @@ from typing import TypeVar
 
 import regex
 
+from patternner.book.compiled.plan import Plan
 from patternner.book.contents import Book
-from patternner.book.entry_verdicts import ENTRY_VERDICTS
-from patternner.book.folder import read_whole
-from patternner.book.loading import load_without_rules, with_rules
-from patternner.book.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
-from patternner.book.plan import Plan
-from patternner.book.verdicts import VERDICTS
+from patternner.book.folder.loading import load_without_rules, with_rules
+from patternner.book.folder.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
+from patternner.book.folder.transaction import read_whole
+from patternner.book.verdicts.entries import ENTRY_VERDICTS
+from patternner.book.verdicts.rules import VERDICTS
 from patternner.files import cache
-from patternner.files.atomic import reading
-from patternner.files.packing import Shelved, packed, unpacked
+from patternner.files.reading import reading
 from patternner.files.resources import GRAMMARS, PACKS
+from patternner.files.serialisation import LazyTable, deserialise, serialise
 from patternner.text.analysis import Analyser
 from patternner.text.learned_lists import entries_of, knows_words
 from patternner.text.lexicon import Lexicon, Tables
@@ -80,32 +80,32 @@ class StoredBook:
         """`variant` is all else that goes into it. A `lasting` one is worth making quicker."""
         name = f"books/{cache.key([self._name, str(KNOWN_WORDS), *variant])}"
         if data := cache.fetch(name):
-            return unpacked(data)
+            return deserialise(data)
         plan = make()
         if self._is_all_named:
             plan = plan._replace(tables=self._for_keeping(plan.tables, lasting=lasting))
-            cache.keep(name, packed(plan))
+            cache.keep(name, serialise(plan))
         return plan
 
     def _checked(self) -> list[str]:
         """Read the whole book, unless an earlier run found it sound. Returns its warnings."""
         name, place = f"checks/{self._name}", str(self._folder)
         if data := cache.fetch(name):
-            warnings, checked_in = unpacked(data)
+            warnings, checked_in = deserialise(data)
             if not warnings or checked_in == place:
                 return warnings
         warnings = list(self.contents.warnings)
         if self._is_all_named:
-            cache.keep(name, packed((warnings, place)))
+            cache.keep(name, serialise((warnings, place)))
         return warnings
 
     def _for_keeping(self, tables: Tables, *, lasting: bool) -> Tables:
         # Chinese words and given lemmas are not known by their form alone.
         if lasting and self.language != "zh" and not self.settings.given_tags:
             tables = Lexicon(tables, self.language).knowing(self._common_words(tables))
-        lists = {unit: (cells, Shelved.of(rows)) for unit, (cells, rows) in tables.lists.items()}
-        classes = tables.classes and (tables.classes[0], Shelved.of(tables.classes[1]))
-        spellings = tables.spellings and Shelved.of(tables.spellings)
+        lists = {unit: (cells, LazyTable.of(rows)) for unit, (cells, rows) in tables.lists.items()}
+        classes = tables.classes and (tables.classes[0], LazyTable.of(tables.classes[1]))
+        spellings = tables.spellings and LazyTable.of(tables.spellings)
         return tables._replace(classes=classes, lists=dict(lists), spellings=spellings)
 
     def _common_words(self, tables: Tables) -> Iterable[str]:

@@ -1,11 +1,10 @@
 """The entries of a book's word lists: which a list has, which lists hold a word, and whether a
 new entry could match."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
-from patternner.book.entry_verdicts import ListLine
-from patternner.book.list_files import sides
 from patternner.errors import PatternnerError
 from patternner.kernels.entries import LONGEST_ENTRY
 from patternner.rules.grammar_warnings import tokens_apart
@@ -32,6 +31,34 @@ from patternner.text.simplified import compared
 from patternner.text.spelling import collapse, fold, long_shape, normal
 from patternner.text.tokens import Tokeniser
 from patternner.text.wordlists import entries
+
+NAME_LISTS = "names.lists.tsv"
+PRIVATE = f"# The entries that quote the corpus are in {NAME_LISTS}."
+"""In a list's text, the line that they follow. In its file, they are left out."""
+
+
+class ListLine(NamedTuple):
+    mark: str
+    """`not:`, `also:` or nothing."""
+    entry: str
+    """Empty for a comment."""
+    id: str
+
+    @classmethod
+    def of(cls, line: str, *, of_words: bool) -> "ListLine":
+        entry, _, rest = ("" if line.lstrip()[:1] == "#" else line).partition("\t")
+        mark, entry = unmarked(entry.strip()) if of_words else ("", " ".join(entry.split()))
+        return cls(mark, normal(entry.strip()), rest.strip())
+
+
+def list_text(header: Iterable[str], public: Iterable[str], private: Iterable[str]) -> str:
+    return "\n".join([*header, *public, PRIVATE, *private, ""])
+
+
+def sides(text: str) -> tuple[list[str], list[str]]:
+    """The public lines of a list's text, and the private ones."""
+    public, line, private = text.rpartition(f"{PRIVATE}\n")
+    return (public.splitlines(), private.splitlines()) if line else (text.splitlines(), [])
 
 
 def list_named(lists: Mapping[str, str], typed: str) -> str:

@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 # Ctrl-C reaches the whole process group, and it is for the parent to answer.
 _SERVE = (
     "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from patternner.runs.workers import serve; serve()"
+    "from patternner.workers import serve; serve()"
 )
 
 

@@ -5,10 +5,10 @@ from collections.abc import Container
 from pathlib import Path
 
 from patternner.book.contents import RULE_FILES
-from patternner.book.edits import as_mined
-from patternner.book.manifest import FACTS, MANIFEST, Manifest, original_of, quotes_names
+from patternner.book.folder.manifest import FACTS, MANIFEST, Manifest, original_of, quotes_names
+from patternner.book.verdicts.rule_edits import as_mined
 from patternner.errors import InputError
-from patternner.files.atomic import read_text, reading
+from patternner.files.reading import read_text, reading
 
 MANY_LINES = 100
 """Nobody deletes so many lines, and most of a file, to give a verdict on each."""

@@ -5,12 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from patternner.book.contents import MINED, RULE_FILES, Book
-from patternner.book.damage import refuse_damage
-from patternner.book.edits import as_mined, hand_edits, merged, standing
-from patternner.book.folder import read_whole
-from patternner.book.list_edits import read_reviewed_lists
-from patternner.book.lookup import new_types, rule_warnings
-from patternner.book.manifest import (
+from patternner.book.folder.damage import refuse_damage
+from patternner.book.folder.manifest import (
     CLASSES,
     FACTS,
     MANIFEST,
@@ -18,8 +14,12 @@ from patternner.book.manifest import (
     Manifest,
     libraries,
 )
-from patternner.book.verdicts import PIN, REJECT, Verdicts, in_force, read_verdicts
-from patternner.files.atomic import read_text
+from patternner.book.folder.transaction import read_whole
+from patternner.book.lookup import new_types, rule_warnings
+from patternner.book.verdicts.list_edits import read_reviewed_lists
+from patternner.book.verdicts.rule_edits import as_mined, hand_edits, merged, standing
+from patternner.book.verdicts.rules import PIN, REJECT, Verdicts, in_force, read_verdicts
+from patternner.files.reading import read_text
 from patternner.files.resources import GRAMMARS
 from patternner.formats.tables.facts import read_facts
 from patternner.rules.compile import compile_rules

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 
 from patternner.book.contents import Book
-from patternner.book.entry_verdicts import ADD, EntryVerdict
-from patternner.book.list_entries import EntryChecker, list_named, matching_lines
-from patternner.book.list_files import NAME_LISTS, list_file, sides, split_lists
+from patternner.book.folder.list_files import list_file, split_lists
 from patternner.book.ordinary_words import CommonWords
-from patternner.book.verdicts import NOTE
+from patternner.book.verdicts.common import NOTE
+from patternner.book.verdicts.entries import ADD, EntryVerdict
+from patternner.book.word_lists import NAME_LISTS, EntryChecker, list_named, matching_lines, sides
 from patternner.errors import PatternnerError
 from patternner.text.learned_lists import ENDING, SHAPE, unit_of, unmarked
 from patternner.text.spelling import fold, normal

@@ -15,11 +15,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from patternner.book.manifest import MANIFEST, is_inside, quotes_names
-from patternner.book.verdicts import VERDICTS
+from patternner.book.folder.manifest import MANIFEST, is_inside, quotes_names
+from patternner.book.verdicts.rules import VERDICTS
 from patternner.errors import PatternnerError
-from patternner.files.atomic import writing
-from patternner.files.overwrite import copy_attributes
+from patternner.files.atomic import copy_attributes, writing
 
 T = TypeVar("T")
 

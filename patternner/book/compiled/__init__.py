@@ -1,0 +1,1 @@
+"""A book compiled to a plan of arrays and tables, and the annotator that runs that plan."""
