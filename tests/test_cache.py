@@ -30,6 +30,12 @@ def test_a_damaged_entry_counts_as_missing(home, damage):
     assert cache.fetch("one") is None
 
 
+def test_a_value_in_another_format_is_made_again(home, monkeypatch):
+    assert [cache.fetch_or_make("one", make) for make in (lambda: 1, lambda: 2)] == [1, 1]
+    monkeypatch.setattr(cache, "FORMAT", cache.FORMAT + 1)
+    assert cache.fetch_or_make("one", lambda: 3) == 3
+
+
 def test_the_entries_unused_for_longest_go_first(home, monkeypatch):
     monkeypatch.setattr(cache, "MOST_BYTES", 250)
     used, idle, new = (cache.key([name]) for name in ("used", "idle", "new"))

@@ -127,6 +127,11 @@ def test_a_file_keeps_its_owner_attributes_and_hard_links(marked, is_linked, new
     assert {path: path.read_text() for path in marked.parent.iterdir()} == dict.fromkeys(names, new)
 
 
+def test_the_draft_of_a_private_file_is_private(marked):
+    with replacing(marked):
+        assert [attributes(path) for path in marked.parent.iterdir()] == [attributes(marked)] * 2
+
+
 def test_a_file_of_a_book_keeps_its_attributes(marked):
     before = attributes(marked)
     replace_files(marked.parent, {marked.name: b"new"}, [])

@@ -1,4 +1,8 @@
-"""Output that is either written whole or not at all."""
+"""Replacing a file whole or not at all: write a draft beside it, and then put that in its place.
+
+The file keeps its owner, mode and extended attributes. Output, the cache and a book's folder all
+replace their files through this module.
+"""
 
 import filecmp
 import os
@@ -7,11 +11,15 @@ import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from patternner.errors import EarlierOutputKept, PatternnerError
 from patternner.files.terminal import guard_terminal
+
+_NAME_IN_DRAFT = 40
+"""A draft's name keeps this many characters of its target's, so that it cannot be too long."""
 
 
 @contextmanager
@@ -28,17 +36,12 @@ def writing(path: Path | str) -> Iterator[None]:
         ) from None
 
 
-def is_stream(path: Path) -> bool:
-    """Whether the path is a device, a pipe or an open descriptor, which cannot be replaced."""
-    if str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")):
-        return True
-    return path.exists() and not path.is_file() and not path.is_dir()
-
-
 @contextmanager
-def replacing(path: Path | str, is_partial: Callable[[], bool] = bool) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended without an error, unless
-    it then `is_partial`."""
+def replacing(
+    path: Path | str, is_partial: Callable[[], bool] = lambda: False
+) -> Iterator[BinaryIO]:
+    """Open an output file. It takes the place of `path` once the block has ended without an
+    error. `is_partial` is asked then: see `put_in_place`. A stream is written directly."""
     with writing(path):
         if is_stream(Path(path)):
             with Path(path).open("ab") as stream:
@@ -49,20 +52,60 @@ def replacing(path: Path | str, is_partial: Callable[[], bool] = bool) -> Iterat
             raise PatternnerError(f"{path} is a folder. Name a file to write.")
         draft = _hidden_sibling(target)
         try:
-            with draft.open("xb") as file:
-                if target.exists():  # now, so that the draft of a private file is private
-                    copy_attributes(target, draft)
+            with open_draft(draft, target) as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
             put_in_place(draft, target, is_partial=is_partial())
         finally:
             draft.unlink(missing_ok=True)
 
 
 @contextmanager
+def open_draft(draft: Path, target: Path) -> Iterator[BinaryIO]:
+    """Create a file that is to replace `target`. It has the target's attributes from the start,
+    so the draft of a private file is private, and it is on disk when the block ends."""
+    is_replacement = target.exists()
+    opener = partial(os.open, mode=0o600 if is_replacement else 0o666)
+    with open(draft, "xb", opener=opener) as file:
+        if is_replacement:
+            _copy_attributes(target, draft)
+        yield file
+        sync(file)
+
+
+def sync(file: BinaryIO) -> None:
+    """Wait until what was written is on disk."""
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def replace_by_renaming(draft: Path, target: Path, *contents: bytes) -> None:
+    """Write a draft and rename it. The target's other hard links keep the old contents."""
+    try:
+        with open_draft(draft, target) as file:
+            file.writelines(contents)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, target: Path, *, is_partial: bool = False) -> None:
+    """Give the target, and all of its hard links, the contents of a finished draft.
+
+    A draft that `is_partial` replaces no earlier output. It goes beside that, and this raises.
+    """
+    would_lose_output = is_partial and target.exists() and target.stat().st_size
+    if would_lose_output and not filecmp.cmp(draft, target, shallow=False):
+        raise EarlierOutputKept(target, draft.replace(_unused_name(target, "partial")))
+    # A rename is atomic, so it is used wherever it would lose no link and no attribute.
+    if target.exists() and (target.stat().st_nlink > 1 or not _copy_attributes(target, draft)):
+        _write_over(draft, target)
+    else:
+        draft.replace(target)
+
+
+@contextmanager
 def draft_folder(path: Path) -> Iterator[Path]:
-    """A hidden folder inside `path`, for the while. After an error, a new `path` goes too."""
+    """A temporary, hidden folder inside `path`. After an error, a new `path` is removed too."""
     target = folder_target(path)
     is_new, drafts = not target.exists(), _hidden_sibling(target / "drafts")
     try:
@@ -77,19 +120,36 @@ def draft_folder(path: Path) -> Iterator[Path]:
     shutil.rmtree(drafts, ignore_errors=True)
 
 
-def folder_target(path: Path | str) -> Path:
-    if (target := target_of(path)).exists() and not target.is_dir():
-        raise PatternnerError(f"{path} is a file. Name a folder to write.")
-    return target
+def remove_drafts(targets: Iterable[Path]) -> None:
+    """Delete the drafts of these files that killed processes have left."""
+    wanted = {(target.parent, target.name[:_NAME_IN_DRAFT]) for target in targets}
+    for folder in {folder for folder, _ in wanted}:
+        for path in folder.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
+            if (folder, path.name[1:].rsplit(".", 2)[0]) in wanted:
+                path.unlink(missing_ok=True)
+
+
+def is_stream(path: Path) -> bool:
+    """Whether the path is a device, a pipe or an open descriptor, which cannot be replaced."""
+    if str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")):
+        return True
+    return path.exists() and not path.is_file() and not path.is_dir()
 
 
 def target_of(path: Path | str) -> Path:
-    """What a link points at, so that the link itself survives."""
+    """Where to write for a path, with the folders above it made. For a symbolic link this is what
+    it points at, so that the link survives. Refuses what is read-only."""
     refuse_address(path)
     target = Path(os.path.realpath(path))
     if target.exists() and not os.access(target, os.W_OK):
         raise PatternnerError(f"{path} is read-only. Make it writable, or name another path.")
     target.parent.mkdir(parents=True, exist_ok=True)
+    return target
+
+
+def folder_target(path: Path | str) -> Path:
+    if (target := target_of(path)).exists() and not target.is_dir():
+        raise PatternnerError(f"{path} is a file. Name a folder to write.")
     return target
 
 
@@ -105,33 +165,12 @@ def refuse_address(path: Path | str) -> None:
         raise PatternnerError(f"the shell did not expand the ~ of {path}. Give the whole path.")
 
 
-def drafts_of(targets: Iterable[Path]) -> Iterator[Path]:
-    """Those that killed processes have left."""
-    wanted = {(target.parent, target.name[:40]) for target in targets}
-    for folder in {folder for folder, _ in wanted}:
-        for path in folder.glob(f".*.{'[0-9a-f]' * 8}.tmp"):
-            if (folder, path.name[1:].rsplit(".", 2)[0]) in wanted:
-                yield path
-
-
 def _hidden_sibling(target: Path) -> Path:
     # Beside the target, because a rename is atomic only within one file system.
-    return target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.tmp")
+    return target.with_name(f".{target.name[:_NAME_IN_DRAFT]}.{os.urandom(4).hex()}.tmp")
 
 
-def put_in_place(draft: Path, target: Path, *, is_partial: bool = False) -> None:
-    """A draft that `is_partial` goes beside an earlier file, and does not replace it."""
-    is_earlier = is_partial and target.exists() and target.stat().st_size
-    if is_earlier and not filecmp.cmp(draft, target, shallow=False):
-        raise EarlierOutputKept(target, draft.replace(_unused_name(target, "partial")))
-    # A rename is atomic, so it is used wherever it would lose nothing.
-    if target.exists() and (target.stat().st_nlink > 1 or not copy_attributes(target, draft)):
-        _write_over(draft, target)
-    else:
-        draft.replace(target)
-
-
-def copy_attributes(original: Path, copy: Path) -> bool:
+def _copy_attributes(original: Path, copy: Path) -> bool:
     """Copy what can be copied, and say whether that was all."""
     status, is_all = original.stat(), True
     if hasattr(os, "chown"):
@@ -161,6 +200,7 @@ def _extended_attributes(path: Path) -> dict[str, bytes]:
 
 
 def _write_over(draft: Path, target: Path) -> None:
+    """Copy the draft into the target itself. No interruption leaves that half written."""
     with draft.open("rb") as new, target.open("r+b") as old:
         # What the file grows by goes first, so that a full disk finds the old contents untouched.
         size = old.seek(0, os.SEEK_END)
@@ -177,8 +217,7 @@ def _write_over(draft: Path, target: Path) -> None:
             old.seek(0)
             shutil.copyfileobj(new, old)
             old.truncate()
-            old.flush()
-            os.fsync(old.fileno())
+            sync(old)
 
         try:
             copy()
@@ -196,8 +235,8 @@ def _write_over(draft: Path, target: Path) -> None:
 def _unused_name(path: Path, word: str) -> Path:
     """A path beside it, such as found.partial.jsonl.gz, that nothing has yet."""
     stem, dot, suffixes = path.name.partition(".")
-    other, number = path.with_name(f"{stem}.{word}{dot}{suffixes}"), 1
-    while os.path.lexists(other):
+    candidate, number = path.with_name(f"{stem}.{word}{dot}{suffixes}"), 1
+    while os.path.lexists(candidate):
         number += 1
-        other = path.with_name(f"{stem}.{word}-{number}{dot}{suffixes}")
-    return other
+        candidate = path.with_name(f"{stem}.{word}-{number}{dot}{suffixes}")
+    return candidate

@@ -1,4 +1,4 @@
-"""The user's folder of things that are slow to make: compiled kernels and compiled books.
+"""The cache: a folder of the user's for what is slow to make, such as compiled books.
 
 An entry is named by a digest of all that went into it, so it is never out of date. Any of it may
 be deleted at any time. A compiled book quotes its names, so only the user can read the folder.
@@ -12,12 +12,14 @@ import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import TypeVar
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 
+import numpy as np
 from platformdirs import user_cache_path
 
-from patternner.files.serialisation import deserialise, serialise
+from patternner.files.atomic import replace_by_renaming
+from patternner.files.serialisation import FORMAT, deserialise, serialise
 
 T = TypeVar("T")
 
@@ -35,6 +37,7 @@ def folder() -> Path:
 
 
 def key(parts: Iterable[bytes | str]) -> str:
+    """A digest of all the parts, to end an entry's name."""
     digest = hashlib.sha256()
     for part in parts:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
@@ -45,16 +48,17 @@ def key(parts: Iterable[bytes | str]) -> str:
 
 @cache
 def code_digest() -> str:
-    """Of patternner's source, since two copies with one version number can differ."""
+    """A digest of patternner's source, since two copies with one version number can differ."""
     sources = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
     return key(source.read_text("utf-8") for source in sources)
 
 
 def fetch(name: str) -> memoryview | None:
-    """An entry, unless it is missing or damaged."""
+    """An entry's bytes, unless it is missing or damaged."""
     path = folder() / name
     try:
-        stored = memoryview(path.read_bytes())
+        # Writable, so that kernels can use the arrays in it where they lie.
+        stored = np.fromfile(path, np.uint8).data
     except OSError:
         return None
     with suppress(OSError):
@@ -70,23 +74,27 @@ def keep(name: str, data: bytes) -> None:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        with draft.open("xb") as file:
-            file.writelines((data, _checksum(data)))
-        draft.replace(path)
+        replace_by_renaming(draft, path, data, _checksum(data))
     except OSError as error:
         _warn_once(home, error.strerror)
-    finally:
-        with suppress(OSError):
-            draft.unlink(missing_ok=True)
     with suppress(OSError):  # another process may be trimming too
         _trim(path.parent)
 
 
+def fetch_value(name: str) -> Any:
+    """What `keep_value` stored under the name, or None."""
+    data = fetch(_with_format(name))
+    return deserialise(data) if data else None
+
+
+def keep_value(name: str, value: Any) -> None:
+    keep(_with_format(name), serialise(value))
+
+
 def fetch_or_make(name: str, make: Callable[[], T]) -> T:
-    """A value that can be packed, made only if there is no entry for it."""
-    if data := fetch(name):
-        return deserialise(data)
-    keep(name, serialise(value := make()))
+    if (value := fetch_value(name)) is None:
+        value = make()
+        keep_value(name, value)
     return value
 
 
@@ -108,11 +116,18 @@ def _is_entry(path: Path) -> bool:
     return _ENTRY.fullmatch(path.name) is not None and path.is_file()
 
 
+def _with_format(name: str) -> str:
+    """Another version of patternner may share the folder, and serialise in another way."""
+    path = PurePosixPath(name)
+    return str(path.with_name(f"v{FORMAT}-{path.name}"))
+
+
 def _checksum(data: bytes | memoryview) -> bytes:
     return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
 
 
 def _trim(home: Path) -> None:
+    """Delete the entries that were used longest ago, until the rest fit."""
     total = 0
     for entry in sorted(filter(_is_entry, home.iterdir()), key=lambda path: -path.stat().st_mtime):
         total += entry.stat().st_size

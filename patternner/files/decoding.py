@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decoding bytes to text, in a named encoding or in the likeliest one for the language."""
 
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ class Undecodable(PatternnerError):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(cause)
         self.line = line
+
+
+def decode(data: bytes, encoding: str | None = None, language: str | None = None) -> str:
+    return decode_with_guess(data, encoding, language).text
 
 
 def decode_with_guess(
@@ -70,13 +74,14 @@ def decode_with_guess(
 
 
 def _refuse_damaged_utf8(data: bytes, guess: str, legacy: str | None) -> None:
-    """Read as the `guess`, every accent of such a file would be garbled.
+    """Refuse UTF-8 with a few stray bytes. Read as the `guess`, all its accents would be garbled.
 
     The library cannot tell: it drops UTF-8 at the first bad byte, and nearly any bytes are valid
     in a legacy encoding. This check only ever refuses. It never chooses an encoding.
     """
     sound = data.decode(errors="ignore")
-    strays, plain = len(data) - len(sound.encode()), len(sound.encode("ascii", "ignore"))
+    strays = len(data) - len(sound.encode())
+    plain = len(sound.encode("ascii", "ignore"))
     # Bytes of other encodings pass for UTF-8 by chance, but seldom most of them, and hardly ever
     # as a letter of their own alphabet.
     is_mostly_utf8 = len(sound) - plain >= strays
@@ -97,7 +102,3 @@ def _refuse_damaged_utf8(data: bytes, guess: str, legacy: str | None) -> None:
             "or give --encoding if the file is in another.",
             data.count(b"\n", 0, error.start) + 1,
         ) from None
-
-
-def decode(data: bytes, encoding: str | None = None, language: str | None = None) -> str:
-    return decode_with_guess(data, encoding, language).text

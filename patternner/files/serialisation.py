@@ -1,121 +1,119 @@
-"""Arrays, strings and named tuples as bytes that load quickly. Loading them runs no code."""
+"""Plain data, arrays and named tuples as bytes that load quickly. Loading them runs no code.
 
-import json
+The bytes are the length of a MessagePack document, that document, and then the contents of all the
+arrays. A loaded array is a view of those bytes, so it is neither parsed nor copied.
+"""
+
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from importlib import import_module
-from itertools import accumulate, pairwise
 from typing import Any
 
+import msgpack
 import numpy as np
 
-_ALIGNMENT = _SIZE_BYTES = 8
+FORMAT = 2
+"""Raise it when bytes that were stored earlier can no longer be loaded."""
+_LENGTH_BYTES = _ALIGNMENT = 16
+_ARRAY, _TUPLE, _LAZY_TABLE = range(3)
+"""The codes of our MessagePack extension types."""
+
+_encode = partial(msgpack.packb, strict_types=True, unicode_errors="surrogatepass")
+_decode = partial(msgpack.unpackb, strict_map_key=False, unicode_errors="surrogatepass")
 
 
 class LazyTable(Mapping[str, str]):
-    """A large table of words, packed by their first letters. A short text opens few shelves."""
+    """A large table of words that is decoded one first letter at a time, as words are looked up.
+    A short text needs only a few letters."""
 
-    def __init__(self, shelves: dict[str, bytes]) -> None:
-        self.shelves, self._open = shelves, _OpenShelves(shelves)
+    def __init__(self, bounds: dict[str, list[int]], data: np.ndarray) -> None:
+        """`bounds` has the start and the end of each letter's words in the bytes of `data`."""
+        self.bounds, self.data = bounds, data
+        self._words_from = cache(partial(_decode_words, bounds, data))
 
     @classmethod
     def of(cls, table: Mapping[str, str]) -> "LazyTable":
-        shelves = defaultdict[str, dict[str, str]](dict)
+        by_letter = defaultdict[str, dict[str, str]](dict)
         for word, value in table.items():
-            shelves[word[:1]][word] = value
-        return cls({letter: serialise(own) for letter, own in shelves.items()})
+            by_letter[word[:1]][word] = value
+        bounds, data = {}, bytearray()
+        for letter, words in by_letter.items():
+            start = len(data)
+            data += _encode([list(words), list(words.values())])
+            bounds[letter] = [start, len(data)]
+        return cls(bounds, np.frombuffer(data, np.uint8))
 
     def get(self, word: str, default: Any = None) -> Any:
-        return self._open[word[:1]].get(word, default)
+        return self._words_from(word[:1]).get(word, default)
 
     def __contains__(self, word: Any) -> bool:
-        return word in self._open[word[:1]]
+        return word in self._words_from(word[:1])
 
     def __getitem__(self, word: str) -> str:
-        return self._open[word[:1]][word]
+        return self._words_from(word[:1])[word]
 
     def __iter__(self) -> Iterator[str]:
-        return (word for letter in self.shelves for word in self._open[letter])
+        return (word for letter in self.bounds for word in self._words_from(letter))
 
     def __len__(self) -> int:
-        return sum(len(self._open[letter]) for letter in self.shelves)
+        return sum(len(self._words_from(letter)) for letter in self.bounds)
 
 
-class _OpenShelves(dict[str, dict[str, str]]):
-    def __init__(self, shelves: dict[str, bytes]) -> None:
-        self._shelves = shelves
-
-    def __missing__(self, letter: str) -> dict[str, str]:
-        data = self._shelves.get(letter)
-        return self.setdefault(letter, deserialise(memoryview(data)) if data else {})
+def _decode_words(bounds: dict[str, list[int]], data: np.ndarray, letter: str) -> dict[str, str]:
+    if letter not in bounds:
+        return {}
+    start, end = bounds[letter]
+    words, values = _decode(data[start:end])
+    return dict(zip(words, values, strict=True))
 
 
 def serialise(value: Any) -> bytes:
-    """A description in JSON, then the bulk that it points into."""
-    bulk = bytearray()
+    arrays = bytearray()
 
-    def stored(data: bytes) -> list[int]:
-        bulk.extend(bytes(-len(bulk) % _ALIGNMENT) + data)
-        return [len(bulk) - len(data), len(bulk)]
-
-    def described(value: Any) -> Any:
+    def extend(value: Any) -> Any:
+        """What to store for a value whose type MessagePack lacks."""
         match value:
-            case None | bool() | int() | float() | str():
-                return value
-            case bytes():
-                return ["data", stored(value)]
             case np.ndarray():
-                return ["array", stored(value.tobytes()), value.dtype.str, value.shape]
-            case LazyTable():
-                return ["shelved", described(value.shelves)]
-            case dict():
-                return ["dict", described(list(value)), described(list(value.values()))]
+                arrays.extend(_padding(len(arrays)))
+                code, fields = _ARRAY, [value.dtype.str, list(value.shape), value.size, len(arrays)]
+                arrays.extend(value.tobytes())
             case tuple():
-                return ["tuple", type(value).__module__, type(value).__name__, listed(value)]
-            case [str(), *_] if (lines := "\n".join(value)).count("\n") == len(value) - 1:
-                return ["lines", stored(lines.encode(errors="surrogatepass"))]
-            case [bytes(), *_]:
-                return ["bytes", stored(b"".join(value)), described(_bounds(value))]
-            case list():
-                return ["list", listed(value)]
-        raise TypeError(f"{type(value)} cannot be packed")
+                code, fields = _TUPLE, [type(value).__module__, type(value).__name__, *value]
+            case LazyTable():
+                code, fields = _LAZY_TABLE, [value.bounds, value.data]
+            case dict():  # such as a Counter
+                return dict(value)
+            case float():  # NumPy's
+                return float(value)
+            case _:
+                raise TypeError(f"{type(value)} cannot be serialised")
+        return msgpack.ExtType(code, _encode(fields, default=extend))
 
-    def listed(values: Any) -> list[Any]:
-        return list(map(described, values))
-
-    head = json.dumps(described(value)).encode()
-    head += b" " * (-len(head) % _ALIGNMENT)
-    return b"".join([len(head).to_bytes(_SIZE_BYTES), head, bulk])
+    document = _encode(value, default=extend)
+    length = len(document).to_bytes(_LENGTH_BYTES)
+    return b"".join([length, document, _padding(len(document)), arrays])
 
 
 def deserialise(data: memoryview) -> Any:
-    size = _SIZE_BYTES + int.from_bytes(data[:_SIZE_BYTES])
-    bulk = data[size:]
+    """The arrays share the memory of `data`, and are writable if it is."""
+    end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES])
+    arrays = data[end + len(_padding(end)) :]
 
-    def built(description: Any) -> Any:
-        match description:
-            case ["array", [first, past], dtype, shape]:
-                return np.frombuffer(bulk[first:past], dtype).reshape(shape).copy()
-            case ["data", [first, past]]:
-                return bytes(bulk[first:past])
-            case ["shelved", shelves]:
-                return LazyTable(built(shelves))
-            case ["dict", keys, values]:
-                return dict(zip(built(keys), built(values), strict=True))
-            case ["tuple", module, name, members]:
-                home = import_module(module) if module.startswith("patternner.") else None
-                return tuple.__new__(getattr(home, name, tuple), map(built, members))
-            case ["lines", [first, past]]:
-                return str(bulk[first:past], "utf-8", "surrogatepass").split("\n")
-            case ["bytes", [first, past], bounds]:
-                joined = bytes(bulk[first:past])
-                return [joined[start:end] for start, end in pairwise(built(bounds).tolist())]
-            case ["list", members]:
-                return list(map(built, members))
-        return description
+    def restore(code: int, encoded: bytes) -> Any:
+        fields = _decode(encoded, ext_hook=restore)
+        if code == _ARRAY:
+            dtype, shape, size, offset = fields
+            return np.frombuffer(arrays, dtype, size, offset).reshape(shape)
+        if code == _LAZY_TABLE:
+            return LazyTable(*fields)
+        module, name, *members = fields
+        is_ours = module.startswith("patternner.")
+        # This fills a tuple without calling its class, and refuses a class that is no tuple.
+        return tuple.__new__(getattr(import_module(module), name) if is_ours else tuple, members)
 
-    return built(json.loads(bytes(data[_SIZE_BYTES:size])))
+    return _decode(data[_LENGTH_BYTES:end], ext_hook=restore)
 
 
-def _bounds(parts: list[bytes]) -> np.ndarray:
-    return np.fromiter(accumulate(map(len, parts), initial=0), np.int64)
+def _padding(length: int) -> bytes:
+    return bytes(-length % _ALIGNMENT)

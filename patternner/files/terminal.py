@@ -1,4 +1,4 @@
-"""Text on its way to a terminal, which must show it and not obey it."""
+"""Escaping the control characters in text, so that a terminal shows them and does not obey."""
 
 import json
 import re
@@ -21,10 +21,10 @@ def safe_json(value: object) -> str:
 
 def guard_terminal(stream: BinaryIO) -> BinaryIO:
     """The stream itself, unless it is a terminal: a file or a pipe gets the bytes as they are."""
-    return cast(BinaryIO, _Guard(stream)) if stream.isatty() else stream
+    return cast(BinaryIO, _EscapingStream(stream)) if stream.isatty() else stream
 
 
-class _Guard:
+class _EscapingStream:
     def __init__(self, stream: BinaryIO) -> None:
         self._stream, self.flush = stream, stream.flush
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from patternner.errors import Failure, InputError, PatternnerError
-from patternner.files.atomic import drafts_of, replacing, writing
+from patternner.files.atomic import remove_drafts, replacing, writing
 from patternner.files.cache import code_digest
 from patternner.files.reading import is_compressed
 from patternner.formats.batching import Reading, batches, size_on_disk
@@ -76,8 +76,7 @@ def annotate_shards(
             for shard, receipt in _receipts(client, run, waiting, to, out):
                 take(shard, receipt)
                 run.listener.advance(run.tally.documents, behind / total)
-    for draft in drafts_of(path for shard in shards for path in (shard.out, shard.receipt)):
-        draft.unlink(missing_ok=True)
+    remove_drafts(path for shard in shards for path in (shard.out, shard.receipt))
     if run.failures and not run.tally.documents:
         raise NothingDone
     return [shard.out for shard in shards if shard.out.exists()]

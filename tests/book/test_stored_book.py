@@ -6,14 +6,11 @@ import shutil
 import tempfile
 import warnings
 
-import numpy as np
 import pytest
 
 import patternner
 from patternner.book.compiled import stored as stored_book
 from patternner.files import cache
-from patternner.files.serialisation import LazyTable, deserialise, serialise
-from patternner.kernels.ragged import from_rows
 from patternner.rules.spell import rule_id
 from tests.examples import contents, hand_made, markup, tagged
 
@@ -56,11 +53,11 @@ def test_each_way_of_running_it_has_its_own_entry(folder, write, monkeypatch):
     def variants():
         book, given = patternner.load(folder), tagged("<pers>Quill</pers> left <a>Oslo</a>.")
         behind = book.with_grammar(grammar)
-        found = [own(TEXT) for own in (book, book.renamed({"loc": "town"}), behind)]
+        found = [variant(TEXT) for variant in (book, book.renamed({"loc": "town"}), behind)]
         return [*found, behind.for_given_entities()(given), behind.for_given_entities()(TEXT)]
 
     first = variants()
-    assert [(len(own.entities), len(own.relations)) for own in first] == [
+    assert [(len(found.entities), len(found.relations)) for found in first] == [
         *((2, 0), (2, 0), (3, 1), (2, 1), (0, 0))
     ]
     assert first[1].entities[1].type == "town"
@@ -90,9 +87,9 @@ def test_a_verdict_takes_effect(folder):
 
 def test_warnings_come_each_time_and_name_the_folder(folder):
     (folder / "more.rules").write_text("")
-    for own in (folder, folder, shutil.copytree(folder, folder.with_name("copy"))):
-        with pytest.warns(UserWarning, match=f"{own.name}/more.rules is not read"):
-            patternner.load(own)(TEXT)
+    for path in (folder, folder, shutil.copytree(folder, folder.with_name("copy"))):
+        with pytest.warns(UserWarning, match=f"{path.name}/more.rules is not read"):
+            patternner.load(path)(TEXT)
 
 
 def test_a_damaged_entry_is_made_again(folder):
@@ -108,7 +105,7 @@ def test_a_book_stays_as_it_was_opened(folder):
     book = patternner.load(folder)
     shutil.rmtree(folder)
     assert len(book.rules) == 5
-    assert [own.found for own in book.explain(TEXT).explanations()] == [True, True]
+    assert [explanation.found for explanation in book.explain(TEXT).explanations()] == [True, True]
     assert markup(pickle.loads(pickle.dumps(book))(TEXT)) == BOTH
 
 
@@ -134,25 +131,3 @@ def test_a_pickle_leaves_no_copy_on_disk_and_takes_no_other_file(folder, tmp_pat
     book = pickle.loads(data)
     assert (len(book.rules), markup(book(TEXT))) == (5, BOTH)
     assert not list(scratch.iterdir())
-
-
-def test_what_is_packed_comes_back():
-    plain = {
-        "words": ["a", "", "é\ud800"],
-        "lines": ["a\nb", "c"],
-        "": [b"ab", b""],
-        "n": (1, None),
-    }
-    rows, table = from_rows([[1, 2], []]), np.arange(6, dtype=np.float32).reshape(2, 3)
-    back = deserialise(memoryview(serialise([plain, rows, table])))
-    assert back[0] == plain
-    assert back[1].lengths.tolist() == [2, 0]
-    assert (back[2].dtype, back[2].tolist()) == (table.dtype, table.tolist())
-
-
-def test_a_shelved_table_reads_as_the_dict_that_it_came_from():
-    table = {"ab": "1", "a": "", "Ab": "3\t4", "é\n": "5", "": "6"}
-    shelved = deserialise(memoryview(serialise(LazyTable.of(table))))
-    for word in (*table, "abc", "z"):
-        assert (word in shelved, shelved.get(word, 0)) == (word in table, table.get(word, 0))
-    assert (dict(shelved), len(shelved)) == (table, len(table))

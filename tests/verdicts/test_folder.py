@@ -190,7 +190,7 @@ def test_a_killed_writer_leaves_a_whole_book_and_no_lock(tmp_path, step, survivo
 
 
 def test_a_writer_that_never_ends_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "PATIENCE", 0)
+    monkeypatch.setattr(store, "LOCK_TIMEOUT", 0)
     with store.locked(tmp_path), pytest.raises(PatternnerError, match="still writing"):
         store.locked(tmp_path).__enter__()
 

@@ -23,7 +23,7 @@ from patternner.book.verdicts.rules import VERDICTS
 from patternner.files import cache
 from patternner.files.reading import reading
 from patternner.files.resources import GRAMMARS, PACKS
-from patternner.files.serialisation import LazyTable, deserialise, serialise
+from patternner.files.serialisation import LazyTable
 from patternner.text.analysis import Analyser
 from patternner.text.learned_lists import entries_of, knows_words
 from patternner.text.lexicon import Lexicon, Tables
@@ -79,24 +79,24 @@ class StoredBook:
     def plan(self, make: Callable[[], Plan], variant: Iterable[str], *, lasting: bool) -> Plan:
         """`variant` is all else that goes into it. A `lasting` one is worth making quicker."""
         name = f"books/{cache.key([self._name, str(KNOWN_WORDS), *variant])}"
-        if data := cache.fetch(name):
-            return deserialise(data)
+        if plan := cache.fetch_value(name):
+            return plan
         plan = make()
         if self._is_all_named:
             plan = plan._replace(tables=self._for_keeping(plan.tables, lasting=lasting))
-            cache.keep(name, serialise(plan))
+            cache.keep_value(name, plan)
         return plan
 
     def _checked(self) -> list[str]:
         """Read the whole book, unless an earlier run found it sound. Returns its warnings."""
         name, place = f"checks/{self._name}", str(self._folder)
-        if data := cache.fetch(name):
-            warnings, checked_in = deserialise(data)
+        if earlier := cache.fetch_value(name):
+            warnings, checked_in = earlier
             if not warnings or checked_in == place:
                 return warnings
         warnings = list(self.contents.warnings)
         if self._is_all_named:
-            cache.keep(name, serialise((warnings, place)))
+            cache.keep_value(name, (warnings, place))
         return warnings
 
     def _for_keeping(self, tables: Tables, *, lasting: bool) -> Tables:

@@ -18,7 +18,7 @@ from typing import TypeVar
 from patternner.book.folder.manifest import MANIFEST, is_inside, quotes_names
 from patternner.book.verdicts.rules import VERDICTS
 from patternner.errors import PatternnerError
-from patternner.files.atomic import copy_attributes, writing
+from patternner.files.atomic import open_draft, replace_by_renaming, writing
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ LOCK = ".lock"
 # Both may hold names, so they are called as such files are, and only their owner can read them.
 DRAFT, COMMITTED = "names.draft", "names.committed"
 _OBSOLETE = ".obsolete"
-PATIENCE = 60
+LOCK_TIMEOUT = 60
 """Seconds to wait for another writer."""
 
 
@@ -36,7 +36,7 @@ def locked(folder: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout  # slow to import, and readers seldom need it
 
     # Whoever may write to the folder must be able to open the lock.
-    lock = FileLock(folder / LOCK, timeout=PATIENCE, mode=0o666)
+    lock = FileLock(folder / LOCK, timeout=LOCK_TIMEOUT, mode=0o666)
     with writing(folder):
         try:
             lock.acquire()
@@ -62,7 +62,8 @@ def replace_files(folder: Path, files: Mapping[str, bytes], obsolete: Iterable[s
             path, target = draft / name, folder / name
             if not (target.is_file() and target.read_bytes() == files[name]):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                _write(path, files[name], target)
+                with open_draft(path, target) as file:
+                    file.write(files[name])
         draft.rename(folder / COMMITTED)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -70,7 +71,7 @@ def replace_files(folder: Path, files: Mapping[str, bytes], obsolete: Iterable[s
 
 
 def read_whole(folder: Path, read: Callable[[], T]) -> T:
-    """What `read` makes of the folder while it holds one and the same book."""
+    """The result of `read`, which is called again if a new book was saved meanwhile."""
     while True:
         version = _version(folder)
         try:
@@ -91,6 +92,7 @@ def finish_saving(folder: Path) -> None:
 
 
 def _version(folder: Path) -> tuple[int, int] | None:
+    """What changes when a new book is saved in the folder."""
     finish_saving(folder)
     if not (path := folder / MANIFEST).is_file():
         return None
@@ -99,7 +101,7 @@ def _version(folder: Path) -> tuple[int, int] | None:
 
 
 def _move_into_place(folder: Path) -> None:
-    """Any step may be done twice."""
+    """Carry out a committed change. Any step may be done twice, so this can follow a kill."""
     if not (committed := folder / COMMITTED).is_dir():
         return
     if (listing := committed / _OBSOLETE).exists():
@@ -113,9 +115,7 @@ def _move_into_place(folder: Path) -> None:
             # It may be on another file system, which no rename reaches.
             draft = linked.with_name(f"{DRAFT}.{linked.name}")
             draft.unlink(missing_ok=True)
-            draft.touch(0o600)
-            _write(draft, path.read_bytes(), linked)
-            draft.replace(linked)
+            replace_by_renaming(draft, linked, path.read_bytes())
         else:
             path.replace(target)
     shutil.rmtree(committed)
@@ -129,15 +129,6 @@ def _linked_file(folder: Path, path: Path) -> Path | None:
     linked = path.resolve()
     book = next((above for above in linked.parents if (above / MANIFEST).is_file()), None)
     # Books may share their verdicts, but any other file must agree with its book's manifest.
-    is_of_another = book not in (None, folder.resolve()) and not path.name.endswith(VERDICTS)
+    is_of_another_book = book not in (None, folder.resolve()) and not path.name.endswith(VERDICTS)
     is_writable = os.access(linked, os.W_OK) and os.access(linked.parent, os.W_OK)
-    return linked if is_writable and not is_of_another else None
-
-
-def _write(draft: Path, data: bytes, target: Path) -> None:
-    with draft.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    if target.exists():
-        copy_attributes(target, draft)
+    return linked if is_writable and not is_of_another_book else None
