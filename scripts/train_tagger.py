@@ -20,7 +20,7 @@ from patternner.kernels.ragged import group, ints, offsets_of
 from patternner.kernels.score import BEFORE, weights
 from patternner.kernels.tagger import TAGS
 from patternner.kernels.train import Examples, Regime, train_pass, untrained
-from patternner.rules.windows import possible, window_patterns
+from patternner.rules.windows import is_possible, window_patterns
 from patternner.text.batch import Batch, Splitter
 from patternner.text.pack import TAGGER, Conventions, Pack
 from patternner.text.tagger import KINDS, Tagger
@@ -85,7 +85,7 @@ def train(sentences: list[Sentence], language: str) -> Tagger:
 
     reaches = np.array([reach(*item) for item in vocabulary.items])
     item, offset = np.nonzero(np.abs(np.arange(-2, 3)) <= reaches[:, None])
-    item, offset = (column[possible(item, offset - 2)] for column in (item, offset - 2))
+    item, offset = (column[is_possible(item, offset - 2)] for column in (item, offset - 2))
     steps, slot_step = window_patterns(item, offset)
     firings = match(
         index(trie(steps), Slots(np.arange(len(item)), slot_step), len(vocabulary)), items

@@ -18,7 +18,7 @@ _EXCEPTIONS_FROM = 0.1
 def group_of(rule: Rule) -> tuple[bool, str, bool]:
     """Whether it is for every type, else its type, and whether it is an exception."""
     name = rule.marks[0].marker.type if rule.marks else ""
-    return not name, name, (rule.own_weight or 0) < 0
+    return not name, name, (rule.marker_weight or 0) < 0
 
 
 def in_order(rules: Sequence[Rule]) -> list[Rule]:

@@ -23,7 +23,7 @@ ORDERS: dict[str, Callable[[Rule], float]] = {
     # `known_rules` has the most useful lines first, so it is enough to put rules before cues.
     "usefulness": lambda rule: rule.support is None,
     "support": lambda rule: -(rule.support or 0),
-    "weight": lambda rule: -abs(rule.own_weight or 0),
+    "weight": lambda rule: -abs(rule.marker_weight or 0),
 }
 
 
@@ -57,7 +57,7 @@ class ListedRule(NamedTuple):
         return {
             "id": self.id,
             "rule": spell_rule(rule),
-            "weight": rule.own_weight,
+            "weight": rule.marker_weight,
             "support": rule.support,
             "confidence": rule.confidence,
             "layer": rule.layer,

@@ -7,7 +7,7 @@ from patternner.book.contents import Book
 from patternner.book.word_lists import entries_in
 from patternner.errors import PatternnerError
 from patternner.rules.grammar import HIDDEN, Grammar
-from patternner.rules.grammar_warnings import idle_tests
+from patternner.rules.grammar_warnings import unmatchable_tests
 from patternner.rules.joint import types_in
 from patternner.rules.layers import DESCRIPTOR, ENTITIES, TRIGGERS
 from patternner.rules.lint import absent_types, unknown_relations
@@ -44,7 +44,7 @@ def rule_warnings(rule: Rule, book: Book) -> list[str]:
     absent = absent_types([rule._replace(file="")], entities, summary.layers.get(TRIGGERS, ()))
     return [
         *(warning for _, warning in new_types([rule], book)),
-        *idle_tests(rule, analyser, book.classes),
+        *unmatchable_tests(rule, analyser, book.classes),
         *unknown_relations(rule, summary.types),
         *(line.partition(": ")[2] for line in absent),
     ]

@@ -16,10 +16,9 @@ from patternner.book.ordinary_words import CommonWords, ordinary_words, word_key
 from patternner.kernels import findings
 from patternner.rules.joint import arguments_of
 from patternner.rules.layers import ANCHORS, JOINT
-from patternner.rules.rule import FRAME_KINDS, GRAMMAR_KINDS, PATH, Pattern, Rule, items_in
+from patternner.rules.rule import Pattern, Rule, items_in
 from patternner.text.analysis import Analysis
-from patternner.text.cells import is_column
-from patternner.text.classes import TABLE_KINDS
+from patternner.text.kinds import FRAME_KINDS, GRAMMAR_KINDS, PATH, TABLE_KINDS, is_column
 from patternner.text.spelling import fold
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.words import AFFIX_KINDS, affix

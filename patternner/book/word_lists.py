@@ -21,13 +21,13 @@ from patternner.text.learned_lists import (
     UNITS,
     WORDS,
     WordTable,
-    escaped,
+    escape_word,
     is_learned,
+    split_mark,
     unit_of,
-    unmarked,
 )
 from patternner.text.pack import Pack
-from patternner.text.simplified import compared
+from patternner.text.simplified import compared_form
 from patternner.text.spelling import collapse, fold, long_shape, normal
 from patternner.text.tokens import Tokeniser
 from patternner.text.wordlists import entries
@@ -47,7 +47,7 @@ class ListLine(NamedTuple):
     @classmethod
     def of(cls, line: str, *, of_words: bool) -> "ListLine":
         entry, _, rest = ("" if line.lstrip()[:1] == "#" else line).partition("\t")
-        mark, entry = unmarked(entry.strip()) if of_words else ("", " ".join(entry.split()))
+        mark, entry = split_mark(entry.strip()) if of_words else ("", " ".join(entry.split()))
         return cls(mark, normal(entry.strip()), rest.strip())
 
 
@@ -72,9 +72,9 @@ def entries_in(text: str) -> list[str]:
     """Those of the corpus come first: its names, and then the file, which starts with its words."""
     public, private = sides(text)
     listed = list(filter(None, map(str.strip, entries("\n".join([*private, *public])))))
-    if unit_of(text) and (marked := [unmarked(e) for e in listed if e.startswith(MARKS)]):
+    if unit_of(text) and (marked := [split_mark(e) for e in listed if e.startswith(MARKS)]):
         barred = {entry for mark, entry in marked if mark == NOT}
-        listed = [entry for _, entry in map(unmarked, listed) if entry not in barred]
+        listed = [entry for _, entry in map(split_mark, listed) if entry not in barred]
     return list(dict.fromkeys(listed))
 
 
@@ -82,7 +82,7 @@ def matching_lines(text: str, words: str, language: str) -> list[ListLine]:
     """Those of a list of phrases that match some words: one in lower case does in any case."""
 
     def key(entry: str) -> str:
-        return fold(compared(entry, language))
+        return fold(compared_form(entry, language))
 
     lines = (ListLine.of(line, of_words=False) for line in text.splitlines())
     wanted, has_capital = key(words), words[:1].isupper()
@@ -98,7 +98,7 @@ def lists_holding(lists: Mapping[str, str], words: str, language: str) -> Iterat
     words = normal(" ".join(words.split()))
     for unit in UNITS if " " not in words else ():
         names = [name for name, text in lists.items() if unit_of(text) == unit]
-        table, form = WordTable.of([lists[name] for name in names]), compared(words, language)
+        table, form = WordTable.of([lists[name] for name in names]), compared_form(words, language)
         if unit == WORDS or len(form) == 1 or form.isascii():
             yield from ((names[number], entry) for number, entry in table.entries_for(form))
     for name, text in lists.items():
@@ -119,8 +119,8 @@ class EntryChecker:
         entry = normal(" ".join(typed.split()))
         if not unit_of(self._lists[name]):
             return entry
-        return compared(
-            entry if entry.startswith((SHAPE, "\\")) else escaped(entry), self._language
+        return compared_form(
+            entry if entry.startswith((SHAPE, "\\")) else escape_word(entry), self._language
         )
 
     def fault(self, name: str, entry: str) -> str:

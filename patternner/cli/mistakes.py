@@ -75,7 +75,7 @@ def _blamed(blames: Sequence[Blame], layer: str, verdicts: Verdicts) -> Iterator
     for cause, mistakes in [*by_rules[:MOST_CAUSES], *blames[len(by_rules) :]]:
         if not isinstance(cause, str):
             entry = ListedRule.of(cause, verdicts)
-            weight = "" if cause.weight is None else f"  {cause.own_weight:+.2f}"
+            weight = "" if cause.weight is None else f"  {cause.marker_weight:+.2f}"
             cause = f"{entry.id}  {entry.place}  {spell_rule(cause)}{weight}"
         yield f"\n{len(mistakes):4,}  {cause}"
         for document, gold, found in mistakes[:MOST_EXAMPLES]:

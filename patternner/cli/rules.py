@@ -125,7 +125,7 @@ def _line(entry: "ListedRule") -> str:
     from patternner.rules.spell import spell_rule
 
     rule = entry.rule
-    line = f"{entry.id}  {spell_rule(rule):44} {rule.own_weight:+6.2f}"
+    line = f"{entry.id}  {spell_rule(rule):44} {rule.marker_weight:+6.2f}"
     if rule.support is not None:
         line += f"  support {rule.support:<4} conf {rule.confidence:.2f}"
     line += "".join(f"  {own}" for own in (section_note(rule), entry.verdict) if own)

@@ -94,5 +94,5 @@ def _report(review: "Review", ids: Iterable[str]) -> None:
     rules = review.rules
     for key in ids:
         entry = ListedRule.of(rule := find_rule(key, rules), review.verdicts)
-        line = f"{entry.id}: {spell_rule(rule)}  {rule.own_weight:+g}  {section_note(rule)}"
+        line = f"{entry.id}: {spell_rule(rule)}  {rule.marker_weight:+g}  {section_note(rule)}"
         say(f"{_DONE[entry.verdict]} {line.rstrip()}")

@@ -19,8 +19,7 @@ from patternner.scoring.changes import Baseline
 from patternner.scoring.report import judged
 from patternner.scoring.slots import Costs
 from patternner.text.analysis import Analyser
-from patternner.text.cells import column_kind
-from patternner.text.classes import TABLE_KINDS
+from patternner.text.kinds import TABLE_KINDS, column_kind
 from patternner.text.vocabulary import ANY, Item, without_part
 from patternner.text.wordlists import pack_lists
 
@@ -100,7 +99,7 @@ def _portable(book: Book, grammar: Grammar, shipped: Mapping[str, str]) -> Itera
 
     for rule in book.rules:
         marks = tuple(mark for mark in rule.marks if mark.marker.kind in ("open", "close"))
-        bare, is_positive = Rule(rule.steps, marks), (rule.own_weight or 0) > 0
+        bare, is_positive = Rule(rule.steps, marks), (rule.marker_weight or 0) > 0
         is_typed = bool(marks) and all(mark.marker.type for mark in marks)
         if rule.section == OUTERMOST and is_positive and is_typed and bare.balanced:
             yield from _loosened(bare, is_portable)

@@ -95,7 +95,7 @@ class Contests:
         key, value = self._keys[self._terms.feature[term]], float(self._terms.value[term])
         unstated = [joint_line(key, UNSTATED[key])] if key in UNSTATED else []
         lines = self._lines.get(key, unstated)
-        return [Reason(line, round((line.own_weight or 0) * value, 6)) for line in lines]
+        return [Reason(line, round((line.marker_weight or 0) * value, 6)) for line in lines]
 
     @cached_property
     def _claims(self) -> list[Finding]:

@@ -65,9 +65,9 @@ def batches(files: Iterable[File], reading: Reading) -> Iterator[InputBatch]:
     parts, weight, behind = list[Part](), 0, 0
     for file in files:
         size = size_on_disk(file.path)
-        for part, own_weight, reach in _parts(file, size, reading):
+        for part, marker_weight, reach in _parts(file, size, reading):
             parts.append(part)
-            weight += own_weight + _LEAST_BYTES
+            weight += marker_weight + _LEAST_BYTES
             if weight >= BATCH_BYTES:
                 yield InputBatch(parts, behind + min(reach, size or 0))
                 parts, weight = [], 0

@@ -20,10 +20,11 @@ from patternner.rules.joint import Key, weights_by_key
 from patternner.rules.layers import ANCHORS, ENTITIES, JOINT, LAYER_NAMES
 from patternner.rules.locate import Locator, SlotMatcher
 from patternner.rules.paths import has_paths
-from patternner.rules.retyping import entity_types, retyped
-from patternner.rules.rule import ELSEWHERE, FRAME_KINDS, PATH, Rule, items_in, lists_in
+from patternner.rules.retyping import entity_types, rename_types
+from patternner.rules.rule import Rule, items_in, lists_in
 from patternner.settings import renames_in_turn
 from patternner.text.itemise import reader_of
+from patternner.text.kinds import ELSEWHERE, FRAME_KINDS, PATH
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.lexicon import TableBuilder
 from patternner.text.tokens import Tokeniser
@@ -104,7 +105,7 @@ class LayerRules:
         output = renames_in_turn(book.settings.renames, renames)
         names = {old: self._as_mined.get(old, old) for old in entity_types(self.unweighed)}
         names |= {old: self._as_mined.get(to, to) for old, to in output.items() if to}
-        self._retyped = [retyped(rule, names) for rule in self.unweighed]
+        self._retyped = [rename_types(rule, names) for rule in self.unweighed]
         self.compiled = compile_rules(self.weighted, lists_of_words(book.lists), book.summary.types)
         self._locator = Locator(self._retyped)
 

@@ -16,12 +16,12 @@ from patternner.layers.gold import GoldLevel, LayerGold
 from patternner.learn.pairs.cues import PairSet
 from patternner.learn.training_set import TrainingSet, first_copies
 from patternner.rules.layers import ENTITIES, RELATIONS
-from patternner.rules.rule import GRAMMAR_KINDS
 from patternner.settings import Settings
 from patternner.text import chinese
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import Itemised, itemise
+from patternner.text.kinds import GRAMMAR_KINDS
 from patternner.text.vocabulary import PARTS, Vocabulary, without_part
 from patternner.text.wordlists import WordLists
 

@@ -148,7 +148,7 @@ def joint_lines(
     fixed = {FORBIDDEN: -np.inf}
     for key, verdict in decided.items():
         if verdict.kind in (PIN, REJECT):
-            pinned = verdict.rule.own_weight or 0.0
+            pinned = verdict.rule.marker_weight or 0.0
             fixed[key] = pinned if verdict.kind == PIN else UNSTATED.get(key, 0.0)
     counts = Counter(dict(zip(keys, np.bincount(terms.feature, minlength=len(keys)), strict=True)))
     free = [
@@ -184,7 +184,9 @@ def joint_lines(
         if key in learned and (weight or key in UNSTATED)
     ]
     names = list(FEATURES)
-    return sorted(lines, key=lambda own: (names.index(key_of(own)[0]), -abs(own.own_weight or 0)))
+    return sorted(
+        lines, key=lambda own: (names.index(key_of(own)[0]), -abs(own.marker_weight or 0))
+    )
 
 
 def beats_pipeline(folds: Sequence[Fold], learn: Callable[[Sequence[Fold]], list[Rule]]) -> bool:

@@ -19,7 +19,8 @@ from patternner.learn.sections import SectionLearner, has_cues, has_lists
 from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.rule import OUTERMOST, Rule, Section, items_in, lists_in
 from patternner.settings import DEFAULT_BUDGET, Progress, Settings, require_room
-from patternner.text.classes import TABLE_KINDS, ClassTable
+from patternner.text.classes import ClassTable
+from patternner.text.kinds import TABLE_KINDS
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.wordlists import WordLists
 

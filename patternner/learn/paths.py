@@ -9,7 +9,8 @@ from scipy.sparse import csc_array
 from patternner.kernels.ragged import ints
 from patternner.learn.cues.conjunctions import FEWEST
 from patternner.learn.pairs.cues import PairSet
-from patternner.rules.rule import PATH, Both
+from patternner.rules.rule import Both
+from patternner.text.kinds import PATH
 
 LARGEST_SET = 3
 COMMONEST = 30

@@ -56,7 +56,7 @@ class Reviewed(NamedTuple):
     def weights(self) -> np.ndarray:
         """As the fit is to see them. It would learn to cancel a pin that overrules the corpus, so
         it sees no more of one than a mined weight could be."""
-        weights = np.array([rule.own_weight for rule in self.rules], float)
+        weights = np.array([rule.marker_weight for rule in self.rules], float)
         is_pinned = np.array([verdict.kind == PIN for verdict in self.verdicts], np.bool_)
         return np.where(is_pinned, weights.clip(-STRONGEST, STRONGEST), weights)
 
@@ -80,7 +80,7 @@ class Reviewed(NamedTuple):
         for rule, is_learned, weight in zip(
             self.rules, self.refitted(), weights.tolist(), strict=True
         ):
-            earlier = rule.own_weight or 0.0
+            earlier = rule.marker_weight or 0.0
             weight = min(weight, -least) if earlier < 0 else max(weight, least)
             rules.append(rule._replace(weight=weight if is_learned else earlier))
         return rules

@@ -45,7 +45,7 @@ def show_rules(title: str, rules: Sequence[Rule]) -> Html:
         element(
             "tr",
             element("td", rule_html(rule, _PALETTE)),
-            element("td", "" if rule.own_weight is None else f"{rule.own_weight:+.2f}"),
+            element("td", "" if rule.marker_weight is None else f"{rule.marker_weight:+.2f}"),
             element("td", "" if rule.support is None else f"{rule.support:,}"),
             element("td", "" if rule.confidence is None else f"{rule.confidence:.0%}"),
         )

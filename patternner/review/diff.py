@@ -26,7 +26,7 @@ class RuleChange(NamedTuple):
 
     @property
     def weights(self) -> list[float | None]:
-        return [rule.own_weight if rule else None for rule in (self.before, self.after)]
+        return [rule.marker_weight if rule else None for rule in (self.before, self.after)]
 
 
 class ListChange(NamedTuple):

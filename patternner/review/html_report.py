@@ -65,7 +65,7 @@ def as_html(title: str, book: Book, entries: Sequence[ListedRule], survey: Surve
 def _row(book: Book, entry: ListedRule, usage: Usage | None) -> str:
     rule, quotations = entry.rule, ""
     figures = [
-        f"{rule.own_weight:+.2f}",
+        f"{rule.marker_weight:+.2f}",
         "" if rule.support is None else f"{rule.support:,}",
         "" if rule.confidence is None else f"{rule.confidence:.0%}",
     ]

@@ -10,7 +10,7 @@ from patternner.book.verdicts.common import NOTE
 from patternner.book.verdicts.entries import ADD, EntryVerdict
 from patternner.book.word_lists import NAME_LISTS, EntryChecker, list_named, matching_lines, sides
 from patternner.errors import PatternnerError
-from patternner.text.learned_lists import ENDING, SHAPE, unit_of, unmarked
+from patternner.text.learned_lists import ENDING, SHAPE, split_mark, unit_of
 from patternner.text.spelling import fold, normal
 
 EntryChanges = dict[tuple[str, str], EntryVerdict | None]
@@ -86,7 +86,7 @@ class _Privacy:
     def __init__(self, book: Book) -> None:
         self._common = CommonWords(book.language, book.pack.conventions())
         rows = fold(split_lists(book.lists)[1]).splitlines()
-        self._private = {unmarked(row.partition("\t")[2])[1] for row in rows}
+        self._private = {split_mark(row.partition("\t")[2])[1] for row in rows}
 
     def may_be_name(self, entry: str) -> bool:
         if fold(entry) in self._private:

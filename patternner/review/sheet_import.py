@@ -135,10 +135,10 @@ def _decision(row: _Row, review: Review, rules: Mapping[str, Rule]) -> Decision 
         decided = rule._replace(weight=_pinned_weight(row)) if row.kind == PIN else rule
     if row.note is not None and (not note or row.note not in (was.note, storable(note))):
         note = row.note
-    if (kind, decided.own_weight, note) == (now.verdict, rule.own_weight, now.note):
+    if (kind, decided.marker_weight, note) == (now.verdict, rule.marker_weight, now.note):
         return None
     # A list of weights is shown as one figure, which must not take its place.
-    decided = rule if decided.own_weight == rule.own_weight else decided
+    decided = rule if decided.marker_weight == rule.marker_weight else decided
     return Decision(kind or (NOTE if note else None), decided, note)
 
 

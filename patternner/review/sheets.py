@@ -97,7 +97,7 @@ def _rows(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> I
     yield [*columns, *(_CORPUS_WIDTHS if survey else ()), last]
     for number, (key, rule, verdict, note, *_) in enumerate(entries):
         # A spreadsheet would read the bare id 1234e56789 as a number.
-        row: list[Cell] = [f"r{key}", verdict, note, spell_rule(rule), rule.own_weight]
+        row: list[Cell] = [f"r{key}", verdict, note, spell_rule(rule), rule.marker_weight]
         row += [rule.support, rule.confidence, describe(rule, book.lists), rule.layer, rule.level]
         if survey:
             usage = survey.usages[number]
@@ -106,7 +106,7 @@ def _rows(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> I
                 usage.precision and round(usage.precision, 3),
             ]
             row += ["\n".join(map(str, own)) for own in (usage.examples, usage.counter_examples)]
-        row.append(f"{verdict or 'none'} {rule.own_weight} {note}".strip())
+        row.append(f"{verdict or 'none'} {rule.marker_weight} {note}".strip())
         yield [storable(cell) if isinstance(cell, str) else cell for cell in row]
 
 

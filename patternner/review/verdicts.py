@@ -137,7 +137,7 @@ class Review:
         else:
             new = self._parse(text, section or old.section, runnable=True)
         kind = ACCEPT if new.weight is None else PIN
-        new = new._replace(weight=old.own_weight) if new.weight is None else new
+        new = new._replace(weight=old.marker_weight) if new.weight is None else new
         self.record([Decision(REJECT, old, note), Decision(kind, new, note)])
         return rule_id(new)
 

@@ -11,7 +11,7 @@ from patternner.errors import PatternnerError
 from patternner.kernels.items import ANY, Clauses
 from patternner.kernels.ragged import from_rows, group, ints
 from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Whole, one_word
-from patternner.text.simplified import simplified
+from patternner.text.simplified import simplify
 from patternner.text.vocabulary import Item, Vocabulary
 
 MOST_CLAUSES = 10_000
@@ -69,7 +69,7 @@ class Conditions:
             case Choice(options):
                 parts, need_all = [option[0] for option in options], not holds
             case Item(kind, value) if _is_traditional_trigger(test):
-                one, other = map(self._vocabulary.add, (test, Item(kind, simplified(value))))
+                one, other = map(self._vocabulary.add, (test, Item(kind, simplify(value))))
                 return [(one,), (other,)] if holds else [(~one, ~other)]
             case _:
                 return [(self.number(test) if holds else ~self.number(test),)]
@@ -83,4 +83,4 @@ class Conditions:
 
 def _is_traditional_trigger(item: Item) -> bool:
     """A trigger has one item, which in Chinese is simplified. A word has one for each spelling."""
-    return item.kind == "trigger" and simplified(item.value) != item.value
+    return item.kind == "trigger" and simplify(item.value) != item.value

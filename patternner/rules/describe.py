@@ -8,7 +8,6 @@ from patternner.rules.joint import key_of, meaning
 from patternner.rules.layers import DESCRIPTORS, JOINT, RELATIONS, TRIGGER
 from patternner.rules.paths import edges_of
 from patternner.rules.rule import (
-    PATH,
     SKIP,
     Both,
     Choice,
@@ -21,7 +20,9 @@ from patternner.rules.rule import (
     is_test,
 )
 from patternner.rules.spell import lone_paths, spell
-from patternner.text.cells import COLUMN, is_column
+from patternner.text.cells import COLUMN
+from patternner.text.english import with_article
+from patternner.text.kinds import PATH, is_column
 from patternner.text.learned_lists import meaning_of, unit_of
 from patternner.text.vocabulary import ANY, END, START, Item, without_part
 
@@ -32,7 +33,7 @@ def describe(rule: Rule, lists: Mapping[str, str] | None = None) -> str:
     """One sentence, such as: Evidence that a loc entity starts with a proper noun, after a form of
     “to”. With the book's `lists`, a learned one is put in words too."""
     if rule.layer == JOINT:
-        stance = "against" if (rule.own_weight or 0) < 0 else "for"
+        stance = "against" if (rule.marker_weight or 0) < 0 else "for"
         return f"In the joint search, this counts {stance} {meaning(key_of(rule))}."
     words = _Words(rule, lists or {})
     if rule.layer == RELATIONS:
@@ -54,7 +55,7 @@ def describe_intercept(rule: Rule) -> str:
 def _stance(rule: Rule) -> str:
     if rule.force:
         return "Requires that" if rule.force == "must" else "Rules out that"
-    if (weight := rule.own_weight) is None:
+    if (weight := rule.marker_weight) is None:
         return "Says that"
     return "Exception: it is less likely that" if weight < 0 else "Evidence that"
 
@@ -193,7 +194,7 @@ class _Words:
     def _span(self, marker: Marker) -> str:
         if self._rule.layer == DESCRIPTORS:
             return "the pair's descriptor"
-        return phrases.with_article(
+        return with_article(
             f"{marker.type} {self._noun}" if marker.type else f"{self._noun} of any type"
         )
 
@@ -248,7 +249,7 @@ class _Words:
         if kind == PATH:
             return f"a token of a pair that known facts join {_path(item)}"
         if kind in phrases.ANCHORS:
-            typed = f"of {value}" if kind == TRIGGER else phrases.with_article(f"{value} entity")
+            typed = f"of {value}" if kind == TRIGGER else with_article(f"{value} entity")
             return phrases.ANCHORS[kind] + f" ({typed})" * bool(value)
         if phrase := phrases.BY_VALUE.get(kind, {}).get(value) or self._placed(kind, value):
             return phrase

@@ -11,7 +11,7 @@ from patternner.formats.source import split_lines
 from patternner.rules.conditions import Conditions
 from patternner.rules.examples import read_example
 from patternner.rules.grammar import Grammar, Pass
-from patternner.rules.grammar_warnings import doubts, unmatchable_entries
+from patternner.rules.grammar_warnings import grammar_warnings, unmatchable_entries
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.lint import contested_lists, unknown_names
@@ -80,7 +80,7 @@ def read_grammar(
     unknown = unknown_names(rules, sources, grammar.lists, classes, grammar.types)
     if faults := [*reader.faults, *unknown, *contested_lists(grammar, sources, lists or {})]:
         raise GrammarError(faults)
-    grammar.warnings += doubts(grammar, sources, reader.analyser, classes)
+    grammar.warnings += grammar_warnings(grammar, sources, reader.analyser, classes)
     return grammar
 
 

@@ -10,12 +10,13 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.layers import HEAD, TAIL
 from patternner.rules.lint import located
 from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Rule, Whole, items_in
-from patternner.rules.spell import quoted, spell
+from patternner.rules.spell import quote, spell
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Splitter
 from patternner.text.chinese import KINDS as CHINESE_KINDS
-from patternner.text.classes import TABLE_KINDS, ClassTable
+from patternner.text.classes import ClassTable
 from patternner.text.dictionary import lemmatiser
+from patternner.text.kinds import TABLE_KINDS
 from patternner.text.pack import TAGGER
 from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser
@@ -34,7 +35,7 @@ _LAYOUTS = {
 }
 
 
-def doubts(
+def grammar_warnings(
     grammar: Grammar, sources: Mapping[str, str], analyser: Analyser, classes: ClassTable | None
 ) -> Iterator[str]:
     rules, seen, found = list(grammar.rules), set[Item](), set[str]()
@@ -57,7 +58,7 @@ def doubts(
                 yield f"{rule.file}:{rule.line}: {anchor} is one token, so it cannot stand twice."
 
 
-def idle_tests(rule: Rule, analyser: Analyser, classes: ClassTable | None) -> Iterator[str]:
+def unmatchable_tests(rule: Rule, analyser: Analyser, classes: ClassTable | None) -> Iterator[str]:
     """Why some tests of a rule that was written for a mined book can never hold."""
     for item in dict.fromkeys(items_in(rule.steps)):
         if item.kind not in ("within", *findings.KINDS) and (
@@ -137,7 +138,7 @@ def _why_idle(item: Item, analyser: Analyser, classes: ClassTable | None) -> str
     if kind in ("form", "lower", "lemma") and (
         tokens := tokens_apart(value, analyser.splitter.tokeniser)
     ):
-        words = " ".join(quoted(token) if kind == "form" else f"'{token}'" for token in tokens)
+        words = " ".join(quote(token) if kind == "form" else f"'{token}'" for token in tokens)
         return f"plain text never has {value} as one token. Write {words}."
     if (
         kind == "lemma"

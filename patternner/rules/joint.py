@@ -30,7 +30,7 @@ _FORMS = {
 _NAME = re.compile(NAME)
 
 
-class Feature(NamedTuple):
+class JointFeature(NamedTuple):
     group: str
     arguments: tuple[str, ...]
     """What each is: a type, a relation, a role, an agreement, a word, and so on."""
@@ -41,43 +41,45 @@ class Feature(NamedTuple):
 
 _ROLES = ("role", "role")
 FEATURES = {
-    "markers": Feature(LOCAL, (), "an entity, times the log odds that the markers give it"),
-    "pairs": Feature(LOCAL, (), "a relation, times its score less that for no relation"),
-    "ends": Feature(LOCAL, (), "a relation, times the log probability of its two entities"),
-    "entity": Feature(LOCAL, ("type",), "any {}"),
-    "relation": Feature(LOCAL, ("relation",), "any {}"),
-    "listed": Feature(SEGMENT, ("type", "list"), "a {} that is a whole entry of @{}"),
-    "case": Feature(SEGMENT, ("type", "cases"), "a {} whose words have the cases {}"),
-    "length": Feature(SEGMENT, ("type", "length"), "a {} whose length in tokens is {}"),
-    "after": Feature(SEGMENT, ("type", "tag"), "a {} that comes after {}"),
-    "before": Feature(SEGMENT, ("type", "tag"), "a {} that comes before {}"),
-    "opens": Feature(SEGMENT, ("case", "case"), "an entity that opens between the cases {} and {}"),
-    "closes": Feature(
+    "markers": JointFeature(LOCAL, (), "an entity, times the log odds that the markers give it"),
+    "pairs": JointFeature(LOCAL, (), "a relation, times its score less that for no relation"),
+    "ends": JointFeature(LOCAL, (), "a relation, times the log probability of its two entities"),
+    "entity": JointFeature(LOCAL, ("type",), "any {}"),
+    "relation": JointFeature(LOCAL, ("relation",), "any {}"),
+    "listed": JointFeature(SEGMENT, ("type", "list"), "a {} that is a whole entry of @{}"),
+    "case": JointFeature(SEGMENT, ("type", "cases"), "a {} whose words have the cases {}"),
+    "length": JointFeature(SEGMENT, ("type", "length"), "a {} whose length in tokens is {}"),
+    "after": JointFeature(SEGMENT, ("type", "tag"), "a {} that comes after {}"),
+    "before": JointFeature(SEGMENT, ("type", "tag"), "a {} that comes before {}"),
+    "opens": JointFeature(
+        SEGMENT, ("case", "case"), "an entity that opens between the cases {} and {}"
+    ),
+    "closes": JointFeature(
         SEGMENT, ("case", "case"), "an entity that closes between the cases {} and {}"
     ),
-    "same_name": Feature(GLOBAL, ("agreement",), "two mentions of one name, whose types {}"),
-    "coordinated": Feature(GLOBAL, ("agreement",), "two coordinated entities, whose types {}"),
-    "part_whole": Feature(
+    "same_name": JointFeature(GLOBAL, ("agreement",), "two mentions of one name, whose types {}"),
+    "coordinated": JointFeature(GLOBAL, ("agreement",), "two coordinated entities, whose types {}"),
+    "part_whole": JointFeature(
         GLOBAL, ("word", "agreement"), 'two entities joined by "{}", whose types {}'
     ),
-    "neighbours": Feature(GLOBAL, ("type", "word", "type"), 'a {} joined by "{}" to a {}'),
-    "roles": Feature(GLOBAL, _ROLES, "an entity that is both {} and {}", unordered=True),
-    "two_roles": Feature(GLOBAL, ("agreement",), "an entity in two relations, whose roles {}"),
-    "dependents": Feature(
+    "neighbours": JointFeature(GLOBAL, ("type", "word", "type"), 'a {} joined by "{}" to a {}'),
+    "roles": JointFeature(GLOBAL, _ROLES, "an entity that is both {} and {}", unordered=True),
+    "two_roles": JointFeature(GLOBAL, ("agreement",), "an entity in two relations, whose roles {}"),
+    "dependents": JointFeature(
         GLOBAL,
         ("word", "agreement"),
         'two entities joined by "{}" and related to a third, whose roles {}',
     ),
-    "coordinated_roles": Feature(
+    "coordinated_roles": JointFeature(
         GLOBAL, ("agreement",), "two coordinated entities related to a third, whose roles {}"
     ),
-    "triangle": Feature(
+    "triangle": JointFeature(
         GLOBAL, ("relation",) * 3, "three entities joined by {}, {} and {}", unordered=True
     ),
-    "both_ways": Feature(
+    "both_ways": JointFeature(
         GLOBAL, ("relation",) * 2, "a pair with {} one way and {} the other", unordered=True
     ),
-    "apart": Feature(GLOBAL, (), "two relations close by that share no entity"),
+    "apart": JointFeature(GLOBAL, (), "two relations close by that share no entity"),
 }
 UNSTATED: dict[Key, float] = {("markers",): 1.0, ("pairs",): 1.0}
 """The weights that hold where a book has no line for them. Any other is then 0."""
@@ -123,7 +125,7 @@ def key_of(rule: Rule) -> Key:
 def weights_by_key(lines: Iterable[Rule]) -> dict[Key, float]:
     sums: dict[Key, float] = {}
     for line in lines:
-        sums[key_of(line)] = sums.get(key_of(line), 0.0) + (line.own_weight or 0)
+        sums[key_of(line)] = sums.get(key_of(line), 0.0) + (line.marker_weight or 0)
     return sums
 
 

@@ -21,20 +21,11 @@ from patternner.rules.layers import (
 )
 from patternner.rules.paths import edges_of
 from patternner.rules.retyping import entity_type
-from patternner.rules.rule import (
-    COUNTS,
-    DISTANCES,
-    ELSEWHERE,
-    LIKENESSES,
-    PATH,
-    SIDES,
-    Rule,
-    items_in,
-    lists_in,
-)
+from patternner.rules.rule import Rule, items_in, lists_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import spell
 from patternner.text.classes import ClassTable
+from patternner.text.kinds import COUNTS, DISTANCES, ELSEWHERE, LIKENESSES, PATH, SIDES
 from patternner.text.vocabulary import Item, without_part
 from patternner.text.words import CASES, NUMBER_KINDS, STANDINGS
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from patternner.errors import InputError
 from patternner.rules.layers import HEAD, RELATIONS, TAIL
-from patternner.rules.rule import PATH, Both, Pattern, Rule, kinds_in
+from patternner.rules.rule import Both, Pattern, Rule, kinds_in
 from patternner.rules.scanner import NAME, Scanner
-from patternner.rules.spell import KEYWORDS, WORD, quoted
+from patternner.rules.spell import KEYWORDS, WORD, quote
+from patternner.text.kinds import PATH
 from patternner.text.vocabulary import Item
 
 LONGEST_PATH = 3
@@ -39,7 +40,7 @@ def path_item(edges: Iterable[Edge]) -> Item:
 
 
 def _spelled(name: str) -> str:
-    return name if _is_word(name) and name not in (*KEYWORDS, HEAD, TAIL) else quoted(name)
+    return name if _is_word(name) and name not in (*KEYWORDS, HEAD, TAIL) else quote(name)
 
 
 def edges_of(path: Item) -> list[Edge]:

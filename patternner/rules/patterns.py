@@ -11,23 +11,11 @@ from patternner.kernels.context import RELATIVES
 from patternner.kernels.tagger import TAGS
 from patternner.rules.layers import ANCHORS
 from patternner.rules.paths import PATH_FORM, parse_path
-from patternner.rules.rule import (
-    FRAME_KINDS,
-    PATH,
-    SKIP,
-    Both,
-    Choice,
-    Not,
-    Pattern,
-    Repeat,
-    Whole,
-    is_test,
-    one_word,
-)
+from patternner.rules.rule import SKIP, Both, Choice, Not, Pattern, Repeat, Whole, is_test, one_word
 from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
-from patternner.text.cells import is_column
 from patternner.text.itemise import ITEM_KINDS
+from patternner.text.kinds import FRAME_KINDS, PATH, is_column
 from patternner.text.spelling import fold, has_letter, normal
 from patternner.text.vocabulary import END, PARTS, START, Item
 

@@ -167,11 +167,6 @@ AROUND_A_TRIGGER = {
 AMOUNTS = {"0": "no", "1": "one", "2": "two", "more": "three or more", "far": "over 32"}
 
 
-def with_article(noun: str) -> str:
-    is_vowel = noun.lower().startswith((*"aeiou", "hour"))
-    return f"{'an' if is_vowel else 'a'} {noun}"
-
-
 def negated(meaning: str) -> str:
     """What the words outside a learned list do."""
     first, _, rest = meaning.partition(" ")

@@ -21,7 +21,7 @@ def entity_types(rules: Iterable[Rule]) -> set[str]:
     return {entity_type(item, layer) for step, layer in steps for item in items_in([step])} - {""}
 
 
-def retyped(rule: Rule, names: Mapping[str, str]) -> Rule:
+def rename_types(rule: Rule, names: Mapping[str, str]) -> Rule:
     def changed(pattern: Pattern) -> Pattern:
         match pattern:
             case Item(kind, Item() as inner):

@@ -8,23 +8,6 @@ from patternner.kernels import findings
 from patternner.rules.layers import ENTITIES, JOINT, LayerSpec, spec_of
 from patternner.text.vocabulary import ANY, PARTS, Item, without_part
 
-FRAME_KINDS = (
-    *("side", "distance", "commas", "between", "event", "trigger", "other", "name"),
-    *("ahead", "behind", "commas.ahead", "commas.behind"),
-)
-"""Tests of where a token stands from its frame's anchors."""
-PATH = "path"
-"""The kind of test for a path of facts that leads from the head to the tail."""
-SIDES, COUNTS = ("before", "after"), ("0", "1", "2", "more")
-DISTANCES = ("0", "1", "2", "3-4", "5-8", "9-16", "17-32", "far")
-"""How many tokens lie between two places."""
-LIKENESSES = ("similar", "same")
-"""Of a pair's names: they share their first or their last word, or both and their length."""
-ELSEWHERE = Item("distance", "elsewhere")
-"""What a subject and an entity of another sentence have in place of a distance."""
-GRAMMAR_KINDS = ("entity", "inner", "by")
-"""Tests of what a book's grammar found."""
-
 
 @dataclass(frozen=True, slots=True)
 class Not:
@@ -206,7 +189,7 @@ class Rule(NamedTuple):
         return sum(map(len, self.weight)) if isinstance(self.weight, tuple) else 1
 
     @property
-    def own_weight(self) -> float | None:
+    def marker_weight(self) -> float | None:
         """The weight, or with lists, the mean of what they give to the rule's own markers."""
         if not isinstance(self.weight, tuple):
             return self.weight

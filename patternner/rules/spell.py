@@ -9,7 +9,6 @@ from functools import lru_cache
 from patternner.kernels.tagger import TAGS
 from patternner.rules.layers import ANCHORS, ENTITIES, JOINT, RELATIONS
 from patternner.rules.rule import (
-    PATH,
     SKIP,
     Both,
     Choice,
@@ -21,6 +20,7 @@ from patternner.rules.rule import (
     Rule,
     Whole,
 )
+from patternner.text.kinds import PATH
 from patternner.text.vocabulary import PARTS, Item, without_part
 
 WORD = r"\w[\w\u0300-\u036f'’.\-]*"
@@ -153,7 +153,7 @@ def _spell_item(item: Item) -> str:
         case "tag":
             return value
         case "form":
-            return quoted(value)
+            return quote(value)
         case "lemma" if bare and value == value.lower():
             return value
         case "prefix" if bare:
@@ -172,10 +172,10 @@ def _spell_item(item: Item) -> str:
 
 
 def _name(text: str) -> str:
-    return text if _is_word(text) else quoted(text)
+    return text if _is_word(text) else quote(text)
 
 
-def quoted(text: str) -> str:
+def quote(text: str) -> str:
     """JSON's quoting, with all that is invisible escaped, so that a rule stays on its line."""
     return json.dumps(text, ensure_ascii=not text.isprintable())
 

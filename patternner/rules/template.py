@@ -24,7 +24,7 @@ class Cell(NamedTuple):
     """From 1, as in `--columns` and in rules. A template counts from 0."""
 
 
-class Feature(NamedTuple):
+class TemplateFeature(NamedTuple):
     """One line of a template. Its name and its other text only keep it apart from the others."""
 
     cells: tuple[Cell, ...]
@@ -37,7 +37,7 @@ class Feature(NamedTuple):
     @classmethod
     def parse(
         cls, line: str, path: Path | str = "book.toml", number: int | None = None
-    ) -> "Feature":
+    ) -> "TemplateFeature":
         if line[:1] not in ("U", "B"):
             cause = f"{line[:60]!r} is not a feature. Open it with U or B, as in U01:%x[-1,0]"
             raise InputError(f"{cause}, or make it a comment with #.", path, number)
@@ -58,15 +58,15 @@ class Feature(NamedTuple):
 
 class Template(NamedTuple):
     path: Path
-    features: Mapping[Feature, int]
+    features: Mapping[TemplateFeature, int]
     """Each with its line."""
 
     @classmethod
     def read(cls, path: Path | str) -> "Template":
-        features: dict[Feature, int] = {}
+        features: dict[TemplateFeature, int] = {}
         for number, line in enumerate(split_lines(read_text(path)), 1):
             if line := _COMMENT.sub("", line).strip():
-                features.setdefault(Feature.parse(line, path, number), number)
+                features.setdefault(TemplateFeature.parse(line, path, number), number)
         if not features:
             raise InputError("this template has no features. Add one such as U01:%x[-1,0].", path)
         return cls(Path(path), features)

@@ -17,6 +17,6 @@ def window_patterns(items: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray,
     return steps.astype(np.int32), np.maximum(-offsets, 0)
 
 
-def possible(items: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def is_possible(items: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """A sentence starts before its gaps and ends after them."""
     return np.where(offsets < 0, items != END, items != START)

@@ -162,10 +162,10 @@ class Job:
 
 
 def _language_doubts(parts: Sequence[Parsed], language: str) -> Iterator[Note]:
-    from patternner.text.language import language_doubt
+    from patternner.text.language import language_mismatch
 
     for path, group in groupby(parts, attrgetter("path")):
-        if doubt := language_doubt((part.document for part in group), language):
+        if doubt := language_mismatch((part.document for part in group), language):
             yield Note(path, None, "doubt", "text in another language than the book's", doubt)
 
 

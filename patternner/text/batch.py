@@ -21,7 +21,7 @@ from patternner.text.markup import find_edits, may_have_markup
 from patternner.text.memo import Memo
 from patternner.text.outline import outline
 from patternner.text.pack import Conventions
-from patternner.text.spelling import code_points, cut_out, normal, numbered
+from patternner.text.spelling import code_points, cut_out, normal, number_tokens
 from patternner.text.tokens import Tokeniser, spans_of
 
 _BETWEEN = "\n\n"
@@ -121,7 +121,7 @@ class Splitter:
             if plain.edits:  # a token that came with the input stays, even if it is only markup
                 written = cut_out(text, starts, ends)
                 tokens = [a if a.strip() else b for a, b in zip(tokens, written, strict=True)]
-        spellings, words = numbered(tokens)
+        spellings, words = number_tokens(tokens)
         outlines = self.outlines(spellings)
         begins = sentence_starts(codes, plain.joints, *plain_spans, words, outlines)
         if not is_raw:

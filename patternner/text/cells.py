@@ -9,6 +9,7 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.settings import Settings
 from patternner.text.batch import Batch
+from patternner.text.kinds import column_kind, is_column
 from patternner.text.spelling import normal
 from patternner.text.vocabulary import Vocabulary
 
@@ -16,14 +17,6 @@ COLUMN = "column"
 _WORD = re.compile("[\u4e00-\u9fff]{2}")
 Cells = tuple[tuple[str, str], ...]
 """One token's items, each as a kind and a value."""
-
-
-def column_kind(number: int) -> str:
-    return f"{COLUMN}{number}"
-
-
-def is_column(kind: str) -> bool:
-    return kind.startswith(COLUMN) and kind.removeprefix(COLUMN).isdecimal()
 
 
 def has_words(document: Document) -> bool:

@@ -10,7 +10,7 @@ from patternner.kernels.outline import IN_RUN, JOINS_RUN, KEY, TRAITS
 from patternner.kernels.ragged import ints, offsets_of
 from patternner.text.batch import Batch
 from patternner.text.edits import Edit, EditedText
-from patternner.text.simplified import simplified
+from patternner.text.simplified import simplify
 
 _LINE_END = re.compile(r"[\r\n]")
 KINDS = ("word", "jieba", "place")
@@ -50,7 +50,7 @@ def segment(batch: Batch) -> tuple[np.ndarray, list[str], np.ndarray, Segments]:
 
     tokens = np.flatnonzero(batch.words)
     text, starts, ends = _unwrapped(batch, tokens)
-    tagged = rjieba.tag(simplified(text).encode("utf-8", "replace").decode())
+    tagged = rjieba.tag(simplify(text).encode("utf-8", "replace").decode())
     numbers = {pair: number for number, pair in enumerate(dict.fromkeys(tagged))}
     distinct = list(numbers)
     which = np.fromiter(map(numbers.__getitem__, tagged), np.int64, len(tagged))
@@ -68,7 +68,7 @@ def segment(batch: Batch) -> tuple[np.ndarray, list[str], np.ndarray, Segments]:
         ["", *(distinct[pair][1] for pair in pairs)],
         ["", *(PLACES[place] for place in places)],
     )
-    own_forms = ["", *(simplified(batch.forms[form]) for form in forms.tolist())]
+    own_forms = ["", *(simplify(batch.forms[form]) for form in forms.tolist())]
     outlines = batch.outlines[np.append(0, forms)]
     # Chinese has no capitals: a run is a word that may be a name.
     outlines[:, TRAITS] &= ~(IN_RUN | JOINS_RUN)

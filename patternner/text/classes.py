@@ -8,12 +8,9 @@ from itertools import zip_longest
 import numpy as np
 
 from patternner.errors import InputError
+from patternner.text.kinds import TABLE_KINDS
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.words import Words
-
-GUESSES = ("hint", "maybe", "likely", "surely")
-"""How strongly words like this one belong to an entity type, as in `likely:pers`."""
-TABLE_KINDS = ("class", *GUESSES, "frequency")
 
 
 def spelling_in(known: Container[str], form: str) -> str:

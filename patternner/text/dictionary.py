@@ -1,11 +1,10 @@
-"""Lemmas, from simplemma."""
+"""Dictionaries and lemmas, from simplemma.
+
+It is imported only when a word is looked up, since many books never need it.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import cache
-
-import simplemma
-from simplemma.strategies import DefaultDictionaryFactory, DefaultStrategy
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from patternner.files.cache import fetch_or_make, key
 from patternner.files.serialisation import LazyTable
@@ -15,10 +14,19 @@ from patternner.text.spelling import fold, has_letter
 LONGEST_WORD = 48
 
 
+def has_dictionary(language: str) -> bool:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return language in SUPPORTED_LANGUAGES
+
+
 @cache
 def _entries(language: str) -> Mapping[str, str]:
     """simplemma's own form of a dictionary is slow to unpack, and to look words up in."""
-    if language not in SUPPORTED_LANGUAGES:
+    import simplemma
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    if not has_dictionary(language):
         return {}
     name = f"lemmas-{language}-{key([simplemma.__version__])}"
     return fetch_or_make(
@@ -26,15 +34,10 @@ def _entries(language: str) -> Mapping[str, str]:
     )
 
 
-class _Dictionaries:
+class _CachedDictionaries:
+    """What simplemma calls a dictionary factory."""
+
     get_dictionary = staticmethod(_entries)
-
-
-STRATEGY = DefaultStrategy(dictionary_factory=_Dictionaries())
-
-
-def has_dictionary(language: str) -> bool:
-    return language in SUPPORTED_LANGUAGES
 
 
 def dictionary(language: str) -> Callable[[str], str | None]:
@@ -42,12 +45,31 @@ def dictionary(language: str) -> Callable[[str], str | None]:
     return _entries(language).get
 
 
+def dictionary_status(language: str) -> Callable[[str], str]:
+    """Tells of a word in lower case whether the dictionary has it as a `common` word, only as a
+    `name`, or not at all (`unknown`). An unknown word with no letter case has no status."""
+    look_up = dictionary(language)
+
+    def status(lower: str) -> str:
+        if lemma := look_up(lower):
+            return "common" if lemma.islower() else "name"
+        if look_up(lower.capitalize()):
+            return "name"
+        return "unknown" if lower.islower() else ""
+
+    return status
+
+
 @cache
 def lemmatiser(language: str) -> Callable[[str], str]:
     """Lemmas are in lower case. Without a dictionary, a word is its own lemma. Numbers and
     punctuation have none: rules quote their form."""
-    look_up = simplemma.Lemmatizer(0, lemmatization_strategy=STRATEGY).lemmatize
-    longest = LONGEST_WORD if language in SUPPORTED_LANGUAGES else 0
+    from simplemma import Lemmatizer
+    from simplemma.strategies import DefaultStrategy
+
+    strategy = DefaultStrategy(dictionary_factory=_CachedDictionaries())
+    look_up = Lemmatizer(0, lemmatization_strategy=strategy).lemmatize
+    longest = LONGEST_WORD if has_dictionary(language) else 0
 
     def lemma(form: str) -> str:
         if not has_letter(form):

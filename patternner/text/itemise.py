@@ -17,7 +17,8 @@ from patternner.kernels.items import Items
 from patternner.kernels.ragged import ints, side_by_side
 from patternner.text import chinese
 from patternner.text.analysis import Analysis
-from patternner.text.classes import TABLE_KINDS, ClassTable
+from patternner.text.classes import ClassTable
+from patternner.text.kinds import TABLE_KINDS
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.lexicon import TableBuilder
 from patternner.text.vocabulary import Vocabulary, item_rows

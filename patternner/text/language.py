@@ -58,7 +58,7 @@ def detect_language(documents: Iterable[Document]) -> str:
     return best
 
 
-def language_doubt(documents: Iterable[Document], language: str) -> str | None:
+def language_mismatch(documents: Iterable[Document], language: str) -> str | None:
     """What to say if the first of some documents are plainly not in the language."""
     seeming = _other_language(_sample(documents, _GLANCE), language)
     return seeming and (
@@ -95,7 +95,7 @@ def _other_language(sample: str, language: str) -> str | None:
 
 
 def language_warning(documents: Iterable[Document], language: str) -> str | None:
-    doubt = language_doubt(documents, language)
+    doubt = language_mismatch(documents, language)
     return doubt and f"this text is in another language than the book's: {doubt}"
 
 
@@ -108,7 +108,7 @@ def _declared(documents: Sequence[Document]) -> str | None:
     code = max(sizes, key=sizes.__getitem__, default="")
     code = _THREE_LETTERS.get(code, code)
     is_language = _CODE.fullmatch(code) and code not in ("und", "mul", "zxx", "mis")
-    return code if is_language and not language_doubt(documents, code) else None
+    return code if is_language and not language_mismatch(documents, code) else None
 
 
 def _sample(documents: Iterable[Document], size: int) -> str:

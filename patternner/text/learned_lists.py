@@ -53,7 +53,7 @@ class WordTable:
 
     def lists_of(self, form: str) -> list[int]:
         """By their numbers. Of two entries that disagree, the more specific holds."""
-        row = self.rows.get(escaped(form), "")
+        row = self.rows.get(escape_word(form), "")
         if _KNOWN not in row:
             row += "".join(self.rows[key] for key in self.stand_ins(form))
         if _BARRED in row:
@@ -63,14 +63,14 @@ class WordTable:
 
     def entries_for(self, form: str) -> Iterator[tuple[int, str]]:
         """Each of a word's lists, with the entry that puts it there."""
-        keys = [escaped(form), *self.stand_ins(form)]
+        keys = [escape_word(form), *self.stand_ins(form)]
         for number in sorted(self.lists_of(form)):
             letter = chr(_FIRST_LIST + number)
             yield number, next(key for key in keys if letter in self.rows.get(key, ""))
 
     def stand_ins(self, form: str) -> Iterator[str]:
         """The entries under which an unknown word is looked up, as far as the first known one."""
-        usual = other_spelling(self, escaped(form))
+        usual = other_spelling(self, escape_word(form))
         for key in [usual] if usual else ending_keys(form):
             if row := self.rows.get(key, ""):
                 yield key
@@ -118,12 +118,12 @@ def entries_of(text: str) -> Iterable[str]:
     return dict.fromkeys(normal(line) for line in lines if line and line[0] != "#")
 
 
-def unmarked(line: str) -> tuple[str, str]:
+def split_mark(line: str) -> tuple[str, str]:
     """One of MARKS or nothing, and the entry."""
     mark = line[: line.index(":") + 1] if line.startswith(MARKS) else ""
     return mark, line.removeprefix(mark)
 
 
-def escaped(word: str) -> str:
+def escape_word(word: str) -> str:
     """As an entry: it must not look like a comment, a shape or a marked line."""
     return f"\\{word}" if word.startswith(("#", "\\", SHAPE, *MARKS)) else word

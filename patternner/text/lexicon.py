@@ -13,9 +13,9 @@ from patternner.kernels.itemise import NEXT_WORD, Share
 from patternner.kernels.items import ANY, END, START
 from patternner.text import chinese
 from patternner.text.casing import spellings_in
-from patternner.text.cells import is_column
-from patternner.text.classes import TABLE_KINDS, ClassTable
+from patternner.text.classes import ClassTable
 from patternner.text.expressions import Expressions
+from patternner.text.kinds import TABLE_KINDS, is_column
 from patternner.text.learned_lists import UNITS, WORDS, WordTable, knows_words, unit_of
 from patternner.text.memo import Memo
 from patternner.text.simplified import COMPARED_KINDS, by_compared

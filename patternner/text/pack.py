@@ -37,7 +37,7 @@ class Conventions:
     split_hyphens: bool = False
     """Whether a hyphen in a word is a token. This is a book's choice, not a pack's."""
 
-    def uncontracted(self, words: str) -> str:
+    def expand_contraction(self, words: str) -> str:
         """Some words, with a contraction at their end as its preposition alone."""
         before, blank, last = words.rpartition(" ")
         return before + blank + self._prepositions.get(fold(normal(last)), last)

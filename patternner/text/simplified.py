@@ -39,12 +39,12 @@ class _Characters(dict[int, int]):
 _CHARACTERS = _Characters(_EXCEPTIONS)
 
 
-def simplified(text: str) -> str:
+def simplify(text: str) -> str:
     return text.translate(_CHARACTERS)
 
 
-def compared(text: str, language: str) -> str:
-    return simplified(text) if language == "zh" else text
+def compared_form(text: str, language: str) -> str:
+    return simplify(text) if language == "zh" else text
 
 
 def by_compared(values: Iterable[str], language: str) -> dict[str, list[str]]:
@@ -52,10 +52,10 @@ def by_compared(values: Iterable[str], language: str) -> dict[str, list[str]]:
     regular expression's range stay."""
     groups = defaultdict[str, list[str]](list)
     for value in values:
-        is_same = language != "zh" or simplified(value) == value
+        is_same = language != "zh" or simplify(value) == value
         groups[value if is_same else _NO_RANGE_END.sub(_simplified_match, value)].append(value)
     return groups
 
 
 def _simplified_match(found: re.Match[str]) -> str:
-    return simplified(found[0])
+    return simplify(found[0])

@@ -1,10 +1,14 @@
-"""Code points and words: how a text's distinct words are found and compared."""
+"""Functions of a word's spelling: its normal form, its letter case, its shape, its kind of number.
 
+Also how the distinct words of a text are found.
+"""
+
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
@@ -15,10 +19,14 @@ _PLAIN = {
     **str.maketrans("’ʼ‐‑", "''--", "\u00ad\u200b\u2060\ufeff"),
     **{ord(ligature): normalise("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
 }
-
-
-def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+_NUMBER = re.compile(
+    r"(?P<year>1\d{3}|20\d\d)|(?P<day>0?[1-9]|[12]\d|3[01])|(?P<whole>\d+|\d{1,3}([.,]\d{3})+)"
+    r"|(?P<decimal>\d[\d.,]*[.,]\d{1,2}|\d+[.,]\d+)|(?P<clock>[012]?\d(:\d\d|h(\d\d)?)(:\d\d)?)"
+    r"|(?P<ordinal>\d+(st|nd|rd|th|er|re|ère|e|ème|[ºª]))|(?P<roman>[IVX]{2,7}e?)"
+    r"|(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{2,4})|(?P<range>\d+[-/]\d+)"
+)
+NUMBER_KINDS = tuple(_NUMBER.groupindex)
+_CASES = {"X": "capital", "x": "lower"}
 
 
 def normal(form: str) -> str:
@@ -31,7 +39,18 @@ def fold(form: str) -> str:
     return form.replace("İ", "I").lower()
 
 
-class _Classes(dict[int, str]):
+def normal_lower(form: str) -> str:
+    """The spelling under which a word is compared in any letter case."""
+    return fold(normal(form))
+
+
+def has_letter(form: str) -> bool:
+    return form.isalpha() or any(map(str.isalpha, form))
+
+
+class _ShapeTable(dict[int, str]):
+    """For `str.translate`. It is filled as characters are met, since Unicode has so many."""
+
     def __missing__(self, code: int) -> str:
         character = chr(code)
         if character.isdigit():
@@ -43,30 +62,45 @@ class _Classes(dict[int, str]):
         return self[code]
 
 
-_CLASSES = _Classes()
+_SHAPES = _ShapeTable()
 
 
 def long_shape(form: str) -> str:
     """`McDo-42` is `XxXx-dd`."""
-    return form.translate(_CLASSES)
+    return form.translate(_SHAPES)
 
 
 @lru_cache(maxsize=1 << 14)
 def collapse(shape: str) -> str:
     """`Xxxx-dd` is `Xx-d`."""
-    return "".join(c for c, previous in zip(shape, "\0" + shape, strict=False) if c != previous)
+    return "".join(
+        character for previous, character in pairwise("\0" + shape) if character != previous
+    )
 
 
-def has_letter(form: str) -> bool:
-    return form.isalpha() or any(map(str.isalpha, form))
+def first_case(shape: str) -> str:
+    """The letter case that a shape starts with, if it starts with a letter."""
+    return _CASES.get(shape[:1], "")
 
 
-def numbered(tokens: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The empty string and then the distinct tokens, and which of them each token is."""
-    numbers: dict[str, int] = defaultdict(count(1).__next__)
-    words = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
-    return ["", *numbers], words
+def number_kind(form: str) -> str:
+    """The first of NUMBER_KINDS that fits, or the empty string."""
+    if form.isalpha() and form[0] not in "IVX":  # this spares most words the expression
+        return ""
+    number = _NUMBER.fullmatch(form)
+    return (number and number.lastgroup) or ""
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def cut_out(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def number_tokens(tokens: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The empty string and then the distinct tokens, and which of them each token is."""
+    numbers: dict[str, int] = defaultdict(count(1).__next__)
+    words = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
+    return ["", *numbers], words

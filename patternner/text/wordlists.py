@@ -20,8 +20,8 @@ from patternner.text.casing import USUAL_SPELLING
 from patternner.text.learned_lists import UNITS, WORDS, WordTable, unit_of
 from patternner.text.markup import may_have_markup, plain
 from patternner.text.pack import LISTS
-from patternner.text.simplified import compared
-from patternner.text.spelling import code_points, cut_out, fold, normal, numbered
+from patternner.text.simplified import compared_form
+from patternner.text.spelling import code_points, cut_out, fold, normal, number_tokens
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
@@ -137,8 +137,8 @@ class WordLists:
         as_split = "\n".join([*listed, *(cased for _, cased in others)]) if others else text
         codes = code_points(text)
         starts, ends = self._tokeniser.spans(as_split, code_points(as_split) if others else codes)
-        forms, words = numbered(cut_out(text, starts, ends))
-        lower = [fold(compared(normal(form), language)) for form in forms]
+        forms, words = number_tokens(cut_out(text, starts, ends))
+        lower = [fold(compared_form(normal(form), language)) for form in forms]
         keys = 2 * vocabulary.numbers("lower", lower)
         keys += [form[:1].isupper() for form in forms]
         line = np.searchsorted(np.flatnonzero(codes == ord("\n")), starts)

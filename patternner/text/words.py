@@ -16,7 +16,7 @@ from patternner.text.batch import Batch
 from patternner.text.cells import Cells, cell_columns
 from patternner.text.dictionary import dictionary, lemmatiser
 from patternner.text.expressions import Expressions
-from patternner.text.simplified import COMPARED_KINDS, by_compared, compared
+from patternner.text.simplified import COMPARED_KINDS, by_compared, compared_form
 from patternner.text.spelling import collapse, fold, has_letter, long_shape, normal
 from patternner.text.vocabulary import Vocabulary
 
@@ -137,7 +137,7 @@ class Words:
         return [
             None
             if lemma is None
-            else fold(compared(normal(lemma), self.language) or form) * has_letter(form)
+            else fold(compared_form(normal(lemma), self.language) or form) * has_letter(form)
             for form, lemma in zip(self.forms, own_lemmas, strict=True)
         ], list(own_cells)
 

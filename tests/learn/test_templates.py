@@ -26,7 +26,7 @@ from patternner.rules.layers import ENTITIES
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import Marker
 from patternner.rules.spell import spell_rule
-from patternner.rules.template import Feature
+from patternner.rules.template import TemplateFeature
 from patternner.settings import Settings
 from patternner.text.analysis import Analyser
 from patternner.text.wordlists import WordLists
@@ -101,7 +101,7 @@ def test_a_cue_fires_just_where_its_feature_has_one_value(tmp_path, cutoff):
     tokens = [(sentence, token) for sentence in rows for token in range(len(sentence))]
     for line in lines:
         expected, fired = defaultdict(list), defaultdict(list)
-        steps, slot = expansion.patterns(Feature.parse(line), own)
+        steps, slot = expansion.patterns(TemplateFeature.parse(line), own)
         by_gap = Cues.counted(pad_steps(steps, 8), slot, own).by_gap
         for gap, place in zip(gaps, tokens, strict=True):
             expected[expand(line, *place)].append(gap)

@@ -33,7 +33,7 @@ def test_it_finds_what_it_found(folder):
 @each_format
 def test_its_rules_keep_their_ids_weights_and_verdicts(folder):
     listed = list_rules(patternner.load(folder / "book").contents, verdicts=["", "accept", "pin"])
-    rows = [f"{each.id}\t{each.rule.own_weight}\t{each.verdict or '-'}" for each in listed]
+    rows = [f"{each.id}\t{each.rule.marker_weight}\t{each.verdict or '-'}" for each in listed]
     assert rows == (folder / "rules.tsv").read_text("utf-8").splitlines()
 
 

@@ -6,7 +6,7 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.kernels.tagger import TAGS
 from patternner.text.analysis import Analyser
-from patternner.text.language import detect_language, language_code, language_doubt
+from patternner.text.language import detect_language, language_code, language_mismatch
 from scripts.train_tagger import accuracy, read_treebanks
 from tests.examples import tagged
 
@@ -87,7 +87,7 @@ GERMAN = "Der Zug nach Basel war nicht pünktlich, und die Gäste mussten auf de
     ],
 )
 def test_text_in_another_language_is_doubted(language, text, seeming):
-    doubt = language_doubt([Document(text)], language)
+    doubt = language_mismatch([Document(text)], language)
     assert f"to be in {seeming}," in doubt if seeming else doubt is None
 
 

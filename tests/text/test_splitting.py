@@ -8,7 +8,7 @@ import pytest
 from patternner.document import Document, Tokens
 from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
-from patternner.text.spelling import code_points, numbered
+from patternner.text.spelling import code_points, number_tokens
 from tests.examples import tagged
 
 
@@ -85,7 +85,7 @@ def test_a_long_line_without_blanks(unit):
 def test_distinct_words_are_numbered_in_order_of_appearance():
     random = Random(0)
     words = ["".join(random.choices("ab😀", k=random.randint(1, 5))) for _ in range(2000)]
-    distinct, numbers = numbered(words)
+    distinct, numbers = number_tokens(words)
     assert distinct == ["", *dict.fromkeys(words)]
     assert [distinct[number] for number in numbers] == words
 

@@ -49,7 +49,9 @@ def described(document: Document, found: Sequence[Relation], conventions: Conven
         *(own for own in found if (own.head, own.tail) not in related),
     )
     texts = {document.words(span) for span in spans.values() if span}
-    wordings = {text: own for text in texts if (own := conventions.uncontracted(text)) != text}
+    wordings = {
+        text: own for text in texts if (own := conventions.expand_contraction(text)) != text
+    }
     return replace(document, relations=relations, wordings={**document.wordings, **wordings})
 
 

@@ -6,8 +6,8 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.layers.frames import Frames, Label, commas_in, distance_band
 from patternner.layers.relations.pairs import Candidates, EntityPairs
-from patternner.rules.rule import COUNTS, DISTANCES
 from patternner.text.batch import Batch
+from patternner.text.kinds import COUNTS, DISTANCES
 
 SIDES = ("before", "between", "after")
 

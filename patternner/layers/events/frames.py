@@ -13,9 +13,9 @@ from patternner.layers.frames import (
     end_to_end,
 )
 from patternner.rules.layers import TRIGGER
-from patternner.rules.rule import COUNTS, DISTANCES, SIDES
 from patternner.text.batch import Batch
-from patternner.text.simplified import compared
+from patternner.text.kinds import COUNTS, DISTANCES, SIDES
+from patternner.text.simplified import compared_form
 from patternner.text.spelling import cut_out, fold, normal
 
 REACH = 120
@@ -65,6 +65,6 @@ def trigger_words(batch: Batch, spans: Spans) -> list[str]:
     """As `trigger:` tests them: in lower case, with single blanks."""
     bounds = batch.plain.from_original(batch.starts[spans.start], batch.ends[spans.end - 1])
     return [
-        fold(compared(normal(" ".join(words.split())), batch.language))
+        fold(compared_form(normal(" ".join(words.split())), batch.language))
         for words in cut_out(batch.plain.text, *bounds)
     ]

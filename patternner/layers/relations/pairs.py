@@ -23,8 +23,8 @@ from patternner.layers.frames import (
 )
 from patternner.layers.relations.subjects import Subjects, subject_of
 from patternner.rules.layers import HEAD, TAIL
-from patternner.rules.rule import COUNTS, DISTANCES, ELSEWHERE, LIKENESSES
 from patternner.text.batch import Batch
+from patternner.text.kinds import COUNTS, DISTANCES, ELSEWHERE, LIKENESSES
 from patternner.text.vocabulary import PARTS, Item
 
 # These bounds keep time linear in a sentence that lists hundreds of entities.

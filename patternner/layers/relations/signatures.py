@@ -37,7 +37,7 @@ class Constraints(NamedTuple):
         known = {name: _pairs(own) for name, own in summary.signatures.items()}
         for rule in (own for own in by_hand if own.layer == RELATIONS):
             name, named = rule.marks[0].marker.type, signature(rule)
-            speaks_for = (rule.own_weight or 0) > 0
+            speaks_for = (rule.marker_weight or 0) > 0
             if speaks_for and (all(named) or name not in summary.signatures):
                 known.setdefault(name, set()).add(named)
         names = sorted({rule.marks[0].marker.type for rule in weighted if rule.layer == RELATIONS})

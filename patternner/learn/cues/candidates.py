@@ -12,8 +12,8 @@ from patternner.kernels.noise import scrambled
 from patternner.kernels.ragged import Ragged, group, ints, ranges
 from patternner.learn.firings import marker_factors
 from patternner.learn.training_set import TrainingSet
-from patternner.rules.windows import possible, window_patterns
-from patternner.text.cells import is_column
+from patternner.rules.windows import is_possible, window_patterns
+from patternner.text.kinds import is_column
 
 # Any item may be tested on the two tokens at a gap, and these kinds one token further out too.
 FAR_KINDS = (
@@ -98,7 +98,7 @@ def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
         beside & (totals > 1) & np.array([kind in FAR_KINDS for kind, _ in corpus.vocabulary.items])
     )
     item, place = np.nonzero(np.stack([far, beside, beside, far], axis=1))
-    sound = possible(item, place - 2)
+    sound = is_possible(item, place - 2)
     steps, slot = window_patterns(item[sound], place[sound] - 2)
     return pad_steps(steps, 2), slot
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.text.classes import GUESSES, ClassTable, spelling_in
+from patternner.text.classes import ClassTable, spelling_in
+from patternner.text.kinds import GUESSES
 from patternner.text.spelling import fold
 from patternner.text.vectors import Vectors
 from patternner.text.vocabulary import Item

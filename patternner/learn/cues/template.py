@@ -18,20 +18,22 @@ from patternner.kernels.ragged import ints
 from patternner.learn.cues.candidates import Cues, Patterns, candidate_cues, pattern_keys
 from patternner.learn.cues.conjunctions import add_conjunctions
 from patternner.learn.training_set import TrainingSet
-from patternner.rules.template import Feature
+from patternner.rules.template import TemplateFeature
 from patternner.settings import Settings
-from patternner.text.cells import column_kind
+from patternner.text.kinds import column_kind
 
 
 class Expansion(NamedTuple):
-    features: Sequence[Feature]
+    features: Sequence[TemplateFeature]
     columns: Sequence[int]
     """Those that are not the token's."""
     cutoff: int
 
     @classmethod
     def of(cls, settings: Settings) -> "Expansion":
-        return cls(list(map(Feature.parse, settings.features)), settings.columns, settings.cutoff)
+        return cls(
+            list(map(TemplateFeature.parse, settings.features)), settings.columns, settings.cutoff
+        )
 
     @property
     def has_bigrams(self) -> bool:
@@ -53,7 +55,7 @@ class Expansion(NamedTuple):
         is_plain = np.array([marker.kind != "follows" for marker in corpus.columns.markers])
         return cues._replace(allowed=is_bigram[:, None] | is_plain)
 
-    def patterns(self, feature: Feature, corpus: TrainingSet) -> Patterns:
+    def patterns(self, feature: TemplateFeature, corpus: TrainingSet) -> Patterns:
         """One for each value that the feature has at `cutoff` tokens or more."""
         tested = {row: corpus.attributes["&".join(kinds)] for row, kinds in self._rows(feature)}
         tokens = np.flatnonzero(corpus.items.words)
@@ -74,7 +76,7 @@ class Expansion(NamedTuple):
         leftwards = np.argsort(steps == NO_STEP, axis=1, kind="stable")
         return np.take_along_axis(steps, leftwards, axis=1), ints(slot)
 
-    def _rows(self, feature: Feature) -> Iterator[tuple[int, list[str]]]:
+    def _rows(self, feature: TemplateFeature) -> Iterator[tuple[int, list[str]]]:
         """Each row that a feature tests, with the kinds of item."""
         for row, cells in groupby(feature.cells, lambda cell: cell[0]):
             yield row, [column_kind(n) if n in self.columns else "form" for _, n in cells]

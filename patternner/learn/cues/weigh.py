@@ -48,7 +48,7 @@ def weigh_with_cues(
     regime = _among_cues(budget, recipe)
     allowed = cues.allowed & ~is_twin
     fit = Fit(corpus, regime, cues.by_gap, allowed, fired, len(rules), on_spans(rules, corpus))
-    start = np.array([HEAD_START * (rule.own_weight or 0) for rule, _ in mined])
+    start = np.array([HEAD_START * (rule.marker_weight or 0) for rule, _ in mined])
     fit.start_from(np.append(start, TEMPERATURE * kept.weights()))
     fit.protect(np.arange(len(mined), len(rules)), kept.refitted())
     fit.freeze_intercepts(reviewed.intercepts())

@@ -13,8 +13,8 @@ from patternner.kernels.items import Pairs, marked
 from patternner.kernels.ragged import ints
 from patternner.kernels.spans import among, leftmost_longest, painted, same_extent
 from patternner.learn.lists.roles import INSIDE, LearnedList, list_labels
-from patternner.rules.phrases import with_article
 from patternner.text.analysis import Analysis
+from patternner.text.english import with_article
 from patternner.text.learned_lists import NAMES
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists

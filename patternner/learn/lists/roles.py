@@ -8,7 +8,7 @@ import numpy as np
 
 from patternner.kernels.decode import Spans
 from patternner.kernels.spans import painted
-from patternner.rules.phrases import with_article
+from patternner.text.english import with_article
 from patternner.text.learned_lists import CHARACTERS, KNOWN, first_line
 
 INSIDE, ALONE, STARTS, ENDS, BEFORE, AFTER, CONTINUES = ROLES = range(7)

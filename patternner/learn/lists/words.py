@@ -23,7 +23,7 @@ from patternner.learn.lists.roles import (
     members,
 )
 from patternner.text.classes import other_spelling
-from patternner.text.learned_lists import NOT, escaped
+from patternner.text.learned_lists import NOT, escape_word
 from patternner.text.vectors import Vectors
 from patternner.text.vocabulary import PARTS, Item, Vocabulary
 
@@ -139,7 +139,7 @@ class WordListLearner:
         barred = np.zeros_like(in_corpus)
         barred[self._in_pack] = in_pack[rows] & ~in_corpus[self._in_pack]
         in_corpus[self._in_pack] &= ~in_pack[rows]
-        spelled = np.array(list(map(escaped, forms)), object)[order]
+        spelled = np.array(list(map(escape_word, forms)), object)[order]
         in_corpus, barred, is_private = in_corpus[order], barred[order], is_private[order]
         endings = np.array(self._endings.keys, object)
         return {

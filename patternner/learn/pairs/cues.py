@@ -15,7 +15,7 @@ from patternner.kernels.ragged import ints, ranges
 from patternner.learn.cues.candidates import Cues, pad_steps
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.layers import HEAD
-from patternner.rules.rule import ELSEWHERE
+from patternner.text.kinds import ELSEWHERE
 
 # What cues may test of an entity, of a word anywhere in the frame, and of a word by the pair.
 OF_ENTITY = (

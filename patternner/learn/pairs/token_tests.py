@@ -17,7 +17,8 @@ from patternner.learn.pairs.patterns import PairStep, Steps, add_test
 from patternner.learn.spans.search import EASE
 from patternner.learn.spans.token_tests import TokenTests
 from patternner.rules.layers import HEAD, TAIL
-from patternner.rules.rule import PATH, SKIP, Both, Mark, Pattern, Rule, Whole
+from patternner.rules.rule import SKIP, Both, Mark, Pattern, Rule, Whole
+from patternner.text.kinds import PATH
 from patternner.text.vocabulary import PARTS, Item, without_part
 
 _OF_A_PAIR = ("distance", "between", "name")

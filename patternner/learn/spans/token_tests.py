@@ -16,8 +16,8 @@ from patternner.learn.lists.roles import LearnedList
 from patternner.learn.spans.candidates import CLOSES, GOES_ON, OPENS, Candidate, RuleForm
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.layers import ANCHORS
-from patternner.rules.rule import FRAME_KINDS, PATH, Not, Rule
-from patternner.text.cells import is_column
+from patternner.rules.rule import Not, Rule
+from patternner.text.kinds import FRAME_KINDS, PATH, is_column
 from patternner.text.learned_lists import UNITS
 from patternner.text.vocabulary import ANY, PARTS, START, Item, without_part
 

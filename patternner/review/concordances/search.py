@@ -31,11 +31,12 @@ from patternner.rules.columns import Columns, Links, Succession
 from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.locate import Locator
 from patternner.rules.paths import has_paths
-from patternner.rules.rule import GRAMMAR_KINDS, Marker, Rule, Section
+from patternner.rules.rule import Marker, Rule, Section
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Batch
 from patternner.text.casing import spellings_in
 from patternner.text.findings import wanted_items
+from patternner.text.kinds import GRAMMAR_KINDS
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists

@@ -16,7 +16,7 @@ from patternner.text.spelling import fold
 UNREVIEWED = "unreviewed"
 _STANDINGS = {ACCEPT: "accepted", PIN: "accepted", REJECT: "rejected", NOTE: UNREVIEWED}
 _ORDERS = {
-    "weight": lambda entry: -abs(entry.rule.own_weight or 0),
+    "weight": lambda entry: -abs(entry.rule.marker_weight or 0),
     "support": lambda entry: -(entry.rule.support or 0),
     "confidence": lambda entry: entry.rule.confidence or 2,
 }

@@ -18,7 +18,7 @@ from patternner.review.verdicts import Review
 from patternner.rules.layers import DESCRIPTOR, ENTITIES, LAYER_NAMES
 from patternner.rules.rule import Rule, items_in
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
-from patternner.text.classes import TABLE_KINDS
+from patternner.text.kinds import TABLE_KINDS
 from patternner.text.vocabulary import without_part
 
 

@@ -40,7 +40,7 @@ def rule() -> Answer:
     return {
         "html": render_template("rule.html", entry=entry, **_evidence(entry.rule)),
         "text": spell_rule(entry.rule),
-        "weight": spell_weight(entry.rule._replace(weight=entry.rule.own_weight)),
+        "weight": spell_weight(entry.rule._replace(weight=entry.rule.marker_weight)),
         "layer": entry.rule.layer,
         "level": entry.rule.level,
     }
