@@ -80,7 +80,7 @@ def annotate(
 ) -> None:
     """Find the entities, relations and events in text."""
     from patternner.formats import refuse_overwriting
-    from patternner.formats.batching import Reading
+    from patternner.formats.source import ReadOptions
     from patternner.runs.job import Recipe
     from patternner.runs.stream import Listener, NothingDone, started
 
@@ -119,7 +119,7 @@ def annotate(
     )
     # Either option says that the input is annotated, so whatever looks annotated is read so.
     types = None if replace or given_entities else frozenset(recipe.renames)
-    reading = Reading(from_, encoding, None, reader.chosen_columns(), types)
+    reading = ReadOptions(from_, encoding, None, reader.chosen_columns(), types)
     if is_typed := not files and sys.stdin.isatty():
         say("Type a text, then Ctrl-D.")
     shares_terminal = is_typed or (not out and not in_place and sys.stdout.isatty())

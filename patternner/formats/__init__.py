@@ -1,4 +1,8 @@
-"""Files to documents and back. Each format has a module, and a row in `table`."""
+"""Reading and writing documents. Each format has a module, and a row in `table`.
+
+The modules here are shared by all formats. The formats themselves are in the subpackages, and are
+imported only when a file needs them.
+"""
 
 from patternner.formats.notes import Note
 from patternner.formats.reading import read

@@ -1,4 +1,8 @@
-"""The input cut into batches, with as much of the parsing as can be left to whoever takes them."""
+"""Cutting the input into batches for workers.
+
+As much parsing as possible is left to the worker: a small file travels as its path, and JSON Lines
+and Parquet as blocks of rows.
+"""
 
 import io
 import os
@@ -11,28 +15,14 @@ from patternner.document import Document
 from patternner.errors import InputError
 from patternner.files.reading import is_compressed
 from patternner.formats.notes import Note
-from patternner.formats.reading import File, accepted, opened, read_file
-from patternner.formats.source import Columns, Options, Source, cut_short
-from patternner.formats.standoff.records import is_one_a_line
-from patternner.formats.table import format_named
-from patternner.formats.tables import parquet
+from patternner.formats.reading import File, checked_documents, open_source, read_file
+from patternner.formats.source import ReadOptions, Source, cut_short
+from patternner.formats.standoff.records import has_one_record_a_line
+from patternner.formats.table import Format, format_named
 
 BATCH_BYTES = 1_000_000
 _LEAST_BYTES = 100
 """What any part counts for, so that empty ones fill a batch too."""
-
-
-class Reading(NamedTuple):
-    """How the input is to be read."""
-
-    format: str | None = None
-    encoding: str | None = None
-    language: str | None = None
-    columns: Columns | None = None
-    book_types: frozenset[str] | None = None
-
-    def options(self, keep: Callable[[Note | InputError], None]) -> Options:
-        return Options(self.encoding, self.language, self.columns, keep, keep, self.book_types)
 
 
 class Parsed(NamedTuple):
@@ -41,8 +31,10 @@ class Parsed(NamedTuple):
 
 
 class Unparsed(NamedTuple):
+    """A file or a part of one, with the function that a worker calls to read it."""
+
     path: Path
-    read: Callable[[Options], Iterable[Document]]
+    read: Callable[[ReadOptions], Iterable[Document]]
 
 
 Part: TypeAlias = Parsed | Unparsed | Note | InputError
@@ -60,73 +52,85 @@ def size_on_disk(path: Path) -> int | None:
     return path.stat().st_size if os.path.isfile(path) else None  # noqa: PTH113
 
 
-def batches(files: Iterable[File], reading: Reading) -> Iterator[InputBatch]:
-    """The same files always give the same batches."""
-    parts, weight, behind = list[Part](), 0, 0
+class _SizedPart(NamedTuple):
+    part: Part
+    size: int
+    """What it counts for in a batch, in bytes."""
+    reach: int
+    """How many bytes of its file are behind its end."""
+
+
+def batches(files: Iterable[File], options: ReadOptions) -> Iterator[InputBatch]:
+    """The same files always give the same batches, so that a run can be resumed."""
+    parts, batch_size, behind = list[Part](), 0, 0
     for file in files:
-        size = size_on_disk(file.path)
-        for part, marker_weight, reach in _parts(file, size, reading):
+        file_size = size_on_disk(file.path)
+        for part, size, reach in _parts_of_file(file, file_size, options):
             parts.append(part)
-            weight += marker_weight + _LEAST_BYTES
-            if weight >= BATCH_BYTES:
-                yield InputBatch(parts, behind + min(reach, size or 0))
-                parts, weight = [], 0
-        behind += size or 0
+            batch_size += size + _LEAST_BYTES
+            if batch_size >= BATCH_BYTES:
+                yield InputBatch(parts, behind + min(reach, file_size or 0))
+                parts, batch_size = [], 0
+        behind += file_size or 0
     if parts:
         yield InputBatch(parts, behind)
 
 
-def parse_parts(parts: Sequence[Part], reading: Reading) -> list[Parsed | Note | InputError]:
+def parse_parts(parts: Sequence[Part], options: ReadOptions) -> list[Parsed | Note | InputError]:
+    """The parts, with each that is unparsed replaced by its documents, notes and errors."""
     found: list[Parsed | Note | InputError] = []
-    options = reading.options(found.append)
+    options = options.reporting_to(found.append)
     for part in parts:
         if not isinstance(part, Unparsed):
             found.append(part)
             continue
         try:
-            for document in accepted(part.read(options), part.path, options):
+            for document in checked_documents(part.read(options), part.path, options):
                 found.append(Parsed(part.path, document))
         except InputError as error:
             found.append(cut_short(error))
     return found
 
 
-def _parts(file: File, size: int | None, reading: Reading) -> Iterator[tuple[Part, int, int]]:
-    """Each with its weight, and how far into the file it reaches."""
+def _parts_of_file(file: File, size: int | None, options: ReadOptions) -> Iterator[_SizedPart]:
     is_packed = is_compressed(file.path) or file.path.suffix.lower() == ".parquet"
     if size is not None and size < BATCH_BYTES and not is_packed:
-        yield Unparsed(file.path, partial(read_file, file, reading.format)), size, size
+        yield _SizedPart(Unparsed(file.path, partial(read_file, file)), size, size)
         return
-    said: list[Part] = []
+    messages: list[Part] = []
     reach = 0
     try:
-        with opened(file, reading.format, reading.options(said.append)) as (source, row):
-            for part, weight, reach in _cut(source, row.name, size):
-                yield from ((one, 0, reach) for one in said)
-                said.clear()
-                yield part, weight, reach
+        with open_source(file, options.reporting_to(messages.append)) as (source, row):
+            for sized in _cut(source, row, size):
+                reach = sized.reach
+                yield from (_SizedPart(message, 0, reach) for message in messages)
+                messages.clear()
+                yield sized
     except InputError as error:
-        said.append(cut_short(error))
-    yield from ((one, 0, reach) for one in said)
+        messages.append(cut_short(error))
+    yield from (_SizedPart(message, 0, reach) for message in messages)
 
 
-def _cut(source: Source, format: str, size: int | None) -> Iterator[tuple[Part, int, int]]:
+def _cut(source: Source, row: Format, size: int | None) -> Iterator[_SizedPart]:
     path, name = source.path, source.name
-    if format in ("jsonl", "doccano", "prodigy") and is_one_a_line(source):
+    if row.has_line_records and has_one_record_a_line(source):
         for line, block in source.blocks():
-            read = partial(_read_lines, path, name, format, source.legacy, line, block)
+            read = partial(_read_lines, path, name, row.name, source.legacy, line, block)
             # The descriptor's position counts compressed bytes, as the size does.
             reach = os.lseek(source.stream.fileno(), 0, os.SEEK_CUR) if size else 0
-            yield Unparsed(path, read), len(block), reach
-    elif format == "parquet":
+            yield _SizedPart(Unparsed(path, read), len(block), reach)
+    elif row.name == "parquet":
+        from patternner.formats.tables import parquet
+
         for rows in parquet.row_batches(source):
-            read = partial(_read_rows, path, name, rows)
-            yield Unparsed(path, read), rows.batch.nbytes, round(rows.share * (size or 0))
+            read = partial(parquet.read_detached, path, name, rows)
+            reach = round(rows.share * (size or 0))
+            yield _SizedPart(Unparsed(path, read), rows.batch.nbytes, reach)
     else:
         characters = 0
-        for document in accepted(format_named(format).read(source), path, source.options):
+        for document in checked_documents(row.read(source), path, source.options):
             characters += len(document.text)
-            yield Parsed(path, document), len(document.text), characters
+            yield _SizedPart(Parsed(path, document), len(document.text), characters)
 
 
 def _read_lines(
@@ -136,14 +140,7 @@ def _read_lines(
     legacy: str | None,
     line: int,
     block: bytes,
-    options: Options,
+    options: ReadOptions,
 ) -> Iterator[Document]:
-    return format_named(format).read(
-        Source(path, name, io.BytesIO(block), options, legacy, "", line)
-    )
-
-
-def _read_rows(
-    path: Path, name: str, rows: parquet.RowBatch, options: Options
-) -> Iterator[Document]:
-    return parquet.documents(rows, Source(path, name, io.BytesIO(), options))
+    source = Source(path, name, io.BytesIO(block), options, legacy, first_line=line)
+    return format_named(format).read(source)

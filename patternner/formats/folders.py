@@ -17,7 +17,6 @@ from typing import NamedTuple
 from patternner.document import Document
 from patternner.errors import Failure
 from patternner.files.atomic import draft_folder, put_in_place
-from patternner.formats.notes import Remark
 from patternner.formats.reporter import WriteReporter
 
 LEDGER = ".patternner-files"
@@ -40,8 +39,10 @@ class _Group(NamedTuple):
 
 
 class OutputFolder:
-    def __init__(self, path: Path, drafts: Path, clerk: WriteReporter) -> None:
-        self.path, self._drafts, self._clerk = path, drafts, clerk
+    """A folder being written. Files wait as drafts until `commit` moves them in."""
+
+    def __init__(self, path: Path, drafts: Path, reporter: WriteReporter) -> None:
+        self.path, self._drafts, self._reporter = path, drafts, reporter
         self._groups: list[_Group] = []
         self._taken: set[str] = set()
         self._copies = Counter[str]()
@@ -61,9 +62,17 @@ class OutputFolder:
             self._copies[stem.casefold()] += 1
             name = f"{stem}~{self._copies[stem.casefold()] + 1}"
         if name != stem:
-            self._clerk.remark("repair", "file numbered, since another text has its name", name)
-        entries = [self._drafted(name + suffix, data, text) for suffix, data in files.items()]
+            self._reporter.remark("repair", "file numbered, since another text has its name", name)
+        entries = [self._write_draft(name + suffix, data, text) for suffix, data in files.items()]
         self._groups.append(_Group(entries, len(documents)))
+
+    def add_document(self, document: Document, files: Mapping[str, bytes]) -> None:
+        """Add files that are named after a document's id, made safe to stay inside the folder."""
+        stem = re.sub(r"[^\w.~\-]|^\.", "_", document.id).encode()[:200].decode(errors="ignore")
+        stem = stem or "document"
+        if stem != document.id:
+            self._reporter.remark("repair", "id changed to make a file name", stem)
+        self.add(stem, files, [document])
 
     def commit(self) -> None:
         """Move what was added into the folder. The checks come now, since people may have been
@@ -72,27 +81,34 @@ class OutputFolder:
         for group in groups:
             if cause := next(filter(None, map(self._obstacle, group.entries)), None):
                 subject = str(self.path / group.entries[-1].file)
-                self._clerk.fail(Failure(cause, subject, documents=group.documents))
+                self._reporter.fail(Failure(cause, subject, documents=group.documents))
             else:
                 entries += group.entries
         self._move_in(entries)
-        self._clerk.written += (self.path / entry.file for entry in entries)
+        self._reporter.written += (self.path / entry.file for entry in entries)
 
     def update(self, name: str, data: bytes) -> bool:
         """Write a file about the whole folder, unless a person has taken it over."""
-        entry = self._drafted(name, data, "")
+        entry = self._write_draft(name, data, "")
         if is_free := not self._obstacle(entry):
             self._move_in([entry])
         return is_free
 
+    def report_undeclared(self, name: str, types: Sequence[str]) -> None:
+        """Report the types that a person's own configuration file lacks, if there are any."""
+        if types:
+            what = f"your {name} was kept, and lacks types"
+            self._reporter.remark("doubt", what, f"add {', '.join(types)}")
+
     def _is_taken(self, name: str, text: str) -> bool:
+        """Whether the name belongs to this batch already, or to another text of an earlier one."""
         earlier = self._ledger.get(name.casefold())
         if name.casefold() in self._taken or not earlier:
             return name.casefold() in self._taken
         last = earlier[-1]
         return (last.file, last.text) != (name, text) and os.path.lexists(self.path / last.file)
 
-    def _drafted(self, name: str, data: bytes, text: str) -> _Entry:
+    def _write_draft(self, name: str, data: bytes, text: str) -> _Entry:
         self._taken.add(name.casefold())
         (self._drafts / name).parent.mkdir(parents=True, exist_ok=True)
         (self._drafts / name).write_bytes(data)
@@ -105,13 +121,14 @@ class OutputFolder:
         return _checksum(path.read_bytes()) if path.is_file() else ""
 
     def _obstacle(self, entry: _Entry) -> str | None:
+        """Why the folder's file of this name may not be replaced, if it may not."""
         path, present = self.path / entry.file, self._present(entry.file)
         if present in (None, entry.sha256):
             return None
         earlier = self._ledger.get(entry.file.casefold(), ())
         if not earlier or path.is_symlink():
             cause = "is not on record as patternner's"
-        elif all(present != one.sha256 for one in earlier):
+        elif all(present != version.sha256 for version in earlier):
             cause = "was changed after patternner wrote it"
         elif not os.access(path, os.W_OK):
             cause = "is read-only"
@@ -132,20 +149,11 @@ class OutputFolder:
 
 
 @contextmanager
-def output_folder(out: Path, clerk: WriteReporter) -> Iterator[OutputFolder]:
+def output_folder(out: Path, reporter: WriteReporter) -> Iterator[OutputFolder]:
     """Its files join the folder once the block has ended without an error."""
     with draft_folder(out) as drafts:
-        yield (folder := OutputFolder(out, drafts, clerk))
+        yield (folder := OutputFolder(out, drafts, reporter))
         folder.commit()
-
-
-def file_name(document_id: str, remark: Remark) -> str:
-    """A name that stays inside the folder."""
-    stem = re.sub(r"[^\w.~\-]|^\.", "_", document_id).encode()[:200].decode(errors="ignore")
-    name = stem or "document"
-    if name != document_id:
-        remark("repair", "id changed to make a file name", name)
-    return name
 
 
 def _checksum(data: bytes) -> str:

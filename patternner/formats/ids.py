@@ -1,18 +1,24 @@
-"""Keeping the ids of documents distinct, in flat memory."""
+"""The ids of documents: where a record has its own, and how they are kept distinct."""
 
 import sqlite3
+from collections.abc import Container
 from pathlib import Path
 
 from patternner.formats.notes import Note, Report
 
 
+def id_key(keys: Container[str]) -> str:
+    """The key or heading under which a record has its id."""
+    return next((key for key in ("id", "ID", "Id") if key in keys), "id")
+
+
 def temporary_database() -> sqlite3.Connection:
-    """It stays in memory while it is small, and then spills to a file that has no name."""
+    """A database that stays in memory while it is small, and then spills to a nameless file."""
     return sqlite3.connect("", check_same_thread=False)
 
 
 class DocumentIds:
-    """The ids that have come so far."""
+    """The ids that have come so far. They are in a database, so that memory stays flat."""
 
     def __init__(self, database: sqlite3.Connection, report: Report | None) -> None:
         self._run, self._report = database.cursor().execute, report

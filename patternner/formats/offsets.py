@@ -2,40 +2,43 @@
 
 import itertools
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from patternner.document import Entity, Span, nesting_levels
 from patternner.formats.notes import describe
 from patternner.formats.source import Source
-from patternner.formats.unicode import normalise
-from patternner.formats.utf16 import Utf16
+from patternner.formats.unicode import Utf16, normalise
 from patternner.formats.word_edges import is_inside_word
 
 _SEARCH_RADIUS = 100
 
 
-class Claim(NamedTuple):
-    """A span as a file gives it."""
+class GivenSpan(NamedTuple):
+    """A span as a file gives it, with the text that it quotes and its line in the file."""
 
     start: int
     end: int
-    quote: str | None
-    line: int | None
+    quote: str | None = None
+    line: int | None = None
 
 
 class Offsets:
-    """Turns the spans claimed for one text into spans of code points."""
+    """Turns the spans that a file gives for one text into spans of code points.
+
+    Tools count in UTF-16 units, in bytes, and in other ways. The counting under which most quotes
+    match is taken, and a span that still misses its quote is moved to it if that is nearby.
+    """
 
     def __init__(
-        self, text: str, claims: Sequence[Claim], source: Source, *, utf16: bool = False
+        self, text: str, spans: Sequence[GivenSpan], source: Source, *, utf16: bool = False
     ) -> None:
         """`utf16` is what offsets count unless their quotes show otherwise."""
         self._text, self._source = text, source
         self._convert: Callable[[int], int] = Utf16(text).from_units if utf16 else int
-        quoted = [claim for claim in claims if claim.quote is not None]
+        quoted = [span for span in spans if span.quote is not None]
         fewest = self._misses(quoted, self._convert)
         if not fewest:
             return
@@ -48,27 +51,30 @@ class Offsets:
         if chosen:
             source.note("repair", "offsets converted", f"they count {chosen}", quoted[0].line)
 
-    def locate(self, claim: Claim) -> Span:
-        span = Span(self._convert(claim.start), self._convert(claim.end))
-        if claim.quote is not None and not self._matches(span, claim.quote):
-            return self._find_nearby(span, claim.quote, claim.line)
+    def locate(self, given: GivenSpan) -> Span:
+        span = Span(self._convert(given.start), self._convert(given.end))
+        if given.quote is not None and not self._matches(span, given.quote):
+            return self._find_nearby(span, given.quote, given.line)
         if not 0 <= span.start <= span.end <= len(self._text):
             raise self._source.error(
-                f"{claim.start}-{claim.end} is not a span of a text of {len(self._text)} "
+                f"{given.start}-{given.end} is not a span of a text of {len(self._text)} "
                 "characters. Correct the offsets.",
-                claim.line,
+                given.line,
             )
         return span
 
-    def _misses(self, claims: list[Claim], convert: Callable[[int], int]) -> int:
+    def _misses(self, spans: list[GivenSpan], convert: Callable[[int], int]) -> int:
+        """How many of the spans would not hold their quotes."""
         return sum(
             not self._matches(Span(convert(start), convert(end)), quote or "")
-            for start, end, quote, _ in claims
+            for start, end, quote, _ in spans
         )
 
     def _matches(self, span: Span, quote: str) -> bool:
         found = self._text[span.start : span.end]
-        return span.end <= len(self._text) and (found == quote or _ink(found) == _ink(quote))
+        return span.end <= len(self._text) and (
+            found == quote or _comparable(found) == _comparable(quote)
+        )
 
     def _find_nearby(self, span: Span, quote: str, line: int | None) -> Span:
         window = max(span.start - _SEARCH_RADIUS, 0), span.end + _SEARCH_RADIUS
@@ -104,26 +110,30 @@ def trim(text: str, span: Span, source: Source, line: int | None) -> Span | None
     return trim(text, Span(start, start + len(kept)), source, line)
 
 
-def joined(text: str, fragments: Sequence[Span], source: Source, line: int | None) -> Span | None:
+def join_fragments(
+    text: str, fragments: Sequence[Span], source: Source, line: int | None
+) -> Span | None:
     """Fragments as one span, if only white space parts them."""
     ordered = sorted(fragments)
-    if any(text[one.end : other.start].strip() for one, other in itertools.pairwise(ordered)):
+    if any(text[left.end : right.start].strip() for left, right in itertools.pairwise(ordered)):
         source.note("loss", "discontinuous span dropped", f"at {ordered[0].start}", line)
         return None
     return Span(ordered[0].start, max(end for _, end in ordered))
 
 
-def check_entities(entities: Sequence[Entity], lines: Sequence[int | None], source: Source) -> None:
-    """Report likely slips among entities that stand apart from their text."""
+def check_entities(
+    entities: Sequence[Entity], source: Source, lines: Iterable[int | None] = ()
+) -> None:
+    """Report likely slips among entities that stand apart from their text, each on its line."""
     nested = {id(entity) for level in nesting_levels(entities) for entity in level}
-    for entity, line in zip(entities, lines, strict=True):
+    for entity, line in zip(entities, lines or itertools.repeat(None), strict=False):
         source.check_type(entity.type, line)
         if id(entity) not in nested:
             detail = f"{describe(entity)} is kept but cannot be learned"
             source.note("doubt", "entity crosses or repeats another", detail, line)
 
 
-def _ink(text: str) -> str:
+def _comparable(text: str) -> str:
     """What is left to compare once spacing, invisible marks, case and composition are set aside."""
     return "".join(
         character
@@ -134,6 +144,8 @@ def _ink(text: str) -> str:
 
 def _countings(text: str) -> Iterator[tuple[str, Callable[[int], int]]]:
     """Each other way to count along the text, with the map from its offsets to ours."""
+    import numpy as np  # most files count as we do, and never get here
+
     codes = np.fromiter(map(ord, text), np.int64, len(text))
     marks = np.fromiter(map(unicodedata.combining, text), bool, len(text))
     is_newline = codes == ord("\n")
@@ -155,15 +167,10 @@ def _countings(text: str) -> Iterator[tuple[str, Callable[[int], int]]]:
         (usual | {name: extra for name, extra in line_ends.items() if extra.any()}).items(),
     ):
         if name := " and ".join(filter(None, (unit, line_end, mark))):
-            yield name, _converter(np.cumsum(np.append(first, 1 + unit_extra + line_extra)))
+            counted = np.cumsum(np.append(first, 1 + unit_extra + line_extra))
+            yield name, partial(_convert, counted.data)
 
 
-def _converter(counted: np.ndarray) -> Callable[[int], int]:
-    """`counted[i]` is the other tool's offset for our offset `i`."""
-
-    def convert(offset: int) -> int:
-        if offset > int(counted[-1]):
-            return len(counted)
-        return max(int(np.searchsorted(counted, offset, "right")) - 1, 0)
-
-    return convert
+def _convert(counted: Sequence[int], offset: int) -> int:
+    """Our offset for another tool's. `counted[i]` is that tool's offset for our offset `i`."""
+    return len(counted) if offset > counted[-1] else max(bisect_right(counted, offset) - 1, 0)

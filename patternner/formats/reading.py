@@ -1,4 +1,4 @@
-"""From the paths that a user names to documents."""
+"""Reading documents from the files and folders that a user names."""
 
 import os
 import re
@@ -17,8 +17,9 @@ from patternner.files.reading import open_bytes, plain_name, reading
 from patternner.formats.ids import DocumentIds, temporary_database
 from patternner.formats.limits import excess
 from patternner.formats.notes import Note, Report
-from patternner.formats.source import Columns, Options, Source, companion_file, cut_short
-from patternner.formats.table import Format, format_named, recognised
+from patternner.formats.recognition import recognise
+from patternner.formats.source import Columns, ReadOptions, Source, companion_file, cut_short
+from patternner.formats.table import Format, format_named
 from patternner.formats.unannotated import marks_as_fields
 
 _STANDARD_INPUT = Path("<stdin>")
@@ -56,34 +57,35 @@ def read(
     table's text column or of the layer to read. With `on_error`, a bad file or record is handed to
     it and the rest are read; without, the error is raised.
     """
-    check_options(format, encoding)
-    options = Options(encoding, language, columns, report, on_error)
+    options = ReadOptions(format, encoding, language, columns, report=report, on_error=on_error)
+    check_options(options)
     with closing(temporary_database()) as database:
         ids = DocumentIds(database, report)
         for file in list_files([paths] if isinstance(paths, Path | str) else paths, options):
             try:
-                for document in accepted(read_file(file, format, options), file.path, options):
+                for document in checked_documents(read_file(file, options), file.path, options):
                     name = ids.distinct(document.id, file.path)
                     yield document if name == document.id else replace(document, id=name)
             except InputError as error:
                 options.fail(cut_short(error))
 
 
-def check_options(format: str | None, encoding: str | None) -> None:
-    """A misspelt name is one mistake, not one in every file."""
-    if format:
-        format_named(format)
-    if encoding:
-        decode(bytes(4), encoding)
+def check_options(options: ReadOptions) -> None:
+    """Refuse an unknown format or encoding once, and not for every file."""
+    if options.format:
+        format_named(options.format)
+    if options.encoding:
+        decode(bytes(4), options.encoding)
 
 
-def read_file(file: File, format: str | None, options: Options) -> Iterator[Document]:
-    with opened(file, format, options) as (source, row):
+def read_file(file: File, options: ReadOptions) -> Iterator[Document]:
+    with open_source(file, options) as (source, row):
         yield from row.read(source)
 
 
 @contextmanager
-def opened(file: File, format: str | None, options: Options) -> Iterator[tuple[Source, Format]]:
+def open_source(file: File, options: ReadOptions) -> Iterator[tuple[Source, Format]]:
+    """Open a file, and settle its format."""
     with (
         reading(file.path),
         nullcontext(sys.stdin.buffer)
@@ -91,13 +93,15 @@ def opened(file: File, format: str | None, options: Options) -> Iterator[tuple[S
         else open_bytes(file.path) as stream,
     ):
         source = Source(*file, stream, options)
-        row = format_named(format) if format else recognised(source)
+        row = format_named(options.format) if options.format else recognise(source)
         source.note("read", "format", row.name)
         yield source, row
 
 
-def accepted(documents: Iterable[Document], path: Path, options: Options) -> Iterator[Document]:
-    """Those of a reader's documents that are within the limits."""
+def checked_documents(
+    documents: Iterable[Document], path: Path, options: ReadOptions
+) -> Iterator[Document]:
+    """A reader's documents with their `unannotated` marks applied, but for those past a limit."""
     for document in map(marks_as_fields, documents):
         if cause := excess(document):
             options.fail(InputError(cause, path))
@@ -105,7 +109,8 @@ def accepted(documents: Iterable[Document], path: Path, options: Options) -> Ite
             yield document
 
 
-def list_files(paths: Iterable[Path | str], options: Options) -> Iterator[File]:
+def list_files(paths: Iterable[Path | str], options: ReadOptions) -> Iterator[File]:
+    """The files that the paths stand for, each once. Folders are searched in sorted order."""
     seen: set[Path] = set()
     for given in paths:
         if str(given) == "-":
@@ -134,7 +139,7 @@ def list_files(paths: Iterable[Path | str], options: Options) -> Iterator[File]:
                 yield File(path, name.encode(errors="replace").decode())
 
 
-def _walk(root: Path, options: Options) -> list[Path]:
+def _walk(root: Path, options: ReadOptions) -> list[Path]:
     files: list[Path] = []
     visited = set()
 

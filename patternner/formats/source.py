@@ -1,12 +1,13 @@
-"""An open input file, as a reader sees it."""
+"""What a reader is given: an open input file, and the options that it is read with."""
 
 import io
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, TypeAlias, TypeVar
 
 from patternner.errors import InputError, PatternnerError
 from patternner.files.decoding import DecodedText, Undecodable, decode_with_guess
@@ -16,6 +17,10 @@ from patternner.formats.notes import Kind, Note, Report
 
 _BLOCK_BYTES = 1 << 20
 _SAMPLE_CHARACTERS = 100_000
+_JSON_OPENING = rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'
+_XML_OPENING = rb"(?s)\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*)*+<([\w:.-]+)"
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 Columns: TypeAlias = tuple[int, int] | str
 """The numbers of the token's and the tag's column; or the name of a column, key or layer."""
@@ -27,9 +32,9 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def companion_file(other: Path, suffix: str) -> Path:
-    """The .txt or .ann file that goes with the other. Both are compressed, or neither."""
-    return plain_name(other).with_suffix(suffix + other.suffix * is_compressed(other))
+def companion_file(path: Path, suffix: str) -> Path:
+    """The .txt or .ann file that goes with one of brat's. Both are compressed, or neither."""
+    return plain_name(path).with_suffix(suffix + path.suffix * is_compressed(path))
 
 
 def cut_short(error: InputError) -> InputError:
@@ -38,19 +43,24 @@ def cut_short(error: InputError) -> InputError:
     return error
 
 
-@dataclass
-class Options:
-    """The settings of one call to `read`, and what its files have shown so far."""
+@dataclass(frozen=True)
+class ReadOptions:
+    """How the input is to be read, and where the readers' notes and errors go."""
 
-    encoding: str | None
-    language: str | None
-    columns: Columns | None
-    report: Report | None
-    on_error: Callable[[InputError], None] | None
+    format: str | None = None
+    encoding: str | None = None
+    language: str | None = None
+    columns: Columns | None = None
     book_types: frozenset[str] | None = None
     """Given when the input is to be annotated. A file is then plain text unless its name, or a
     sign beyond doubt, says otherwise."""
-    types: set[str] = field(default_factory=set)
+    report: Report | None = None
+    on_error: Callable[[InputError], None] | None = None
+    types_seen: set[str] = field(default_factory=set, init=False)
+    """The entity types that have been read with these options. A copy starts with none."""
+
+    def reporting_to(self, keep: Callable[[Note | InputError], None]) -> "ReadOptions":
+        return replace(self, report=keep, on_error=keep)
 
     def fail(self, error: InputError) -> None:
         """Give up on one file or record, and on the whole run unless the caller goes on."""
@@ -61,11 +71,13 @@ class Options:
 
 @dataclass
 class Source:
+    """An input file. It gives a reader its bytes, text or lines, and takes the reader's notes."""
+
     path: Path
     name: str
     """What its documents' ids are made from."""
     stream: BinaryIO
-    options: Options
+    options: ReadOptions
     legacy: str | None = None
     """The encoding guessed so far, which also serves for its records and its companion files."""
     record: str = ""
@@ -84,34 +96,47 @@ class Source:
     def column_name(self) -> str | None:
         return self.options.columns if isinstance(self.options.columns, str) else None
 
+    def document_id(self, number: int, count: int) -> str:
+        """For a document without an id: the file's name, numbered if the file holds several."""
+        return f"{self.name}-{number}" if count > 1 else self.name
+
     def within(self, record: str) -> "Source":
+        """The same file, with notes and errors that name this record."""
         return replace(self, record=record)
 
-    def note(self, kind: Kind, what: str, detail: str = "", line: int | None = None) -> None:
-        if self.options.report:
-            detail = ": ".join(filter(None, (self.record, detail)))
-            self.options.report(Note(self.path, line, kind, what, detail))
-
-    def set_aside(
-        self, format: str, what: str, detail: str = "", line: int | None = None, kind: Kind = "loss"
+    def note(
+        self, kind: Kind, what: str, detail: str = "", line: int | None = None, *, kept_by: str = ""
     ) -> None:
-        """Make a note that does not apply if the document is written in the format it came in."""
+        """`kept_by` is a format whose writer puts the thing back, so that nothing is then lost."""
         if self.options.report:
             detail = ": ".join(filter(None, (self.record, detail)))
-            self.options.report(Note(self.path, line, kind, what, detail, format))
+            self.options.report(Note(self.path, line, kind, what, detail, kept_by))
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.record}: {cause}" if self.record else cause, self.path, line)
 
+    def read_each(
+        self, items: Iterable[_Item], read: Callable[[_Item], _Result]
+    ) -> Iterator[_Result]:
+        """Read records, rows or the like. A bad one is reported, and spoils only itself."""
+        for item in items:
+            try:
+                result = read(item)
+            except InputError as error:
+                self.options.fail(error)
+            else:
+                yield result
+
     def check_type(self, name: str, line: int | None) -> None:
         """Report an entity type that differs only in case from one that came before."""
-        if name in self.options.types:
+        seen = self.options.types_seen
+        if name in seen:
             return
-        for other in sorted(self.options.types):
-            if other.casefold() == name.casefold():
-                detail = f"{name!r} beside {other!r} is a likely slip; they are kept as two types"
+        for earlier in sorted(seen):
+            if earlier.casefold() == name.casefold():
+                detail = f"{name!r} beside {earlier!r} is a likely slip; they are kept as two types"
                 self.note("doubt", "types differ only in case", detail, line)
-        self.options.types.add(name)
+        seen.add(name)
 
     @cached_property
     def sample(self) -> str:
@@ -129,10 +154,21 @@ class Source:
         """The first bytes, in which ASCII signs can be looked for whatever the encoding."""
         return self._first_block.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
 
+    @cached_property
+    def is_json(self) -> bool:
+        """Whether it opens like a JSON object, or an array of them."""
+        return re.match(_JSON_OPENING, self.head) is not None
+
+    @cached_property
+    def xml_root(self) -> str:
+        """The root element's name without its prefix. Empty if the file does not open like XML."""
+        match = re.match(_XML_OPENING, self.head)
+        return match[1].decode().rpartition(":")[2] if match else ""
+
     def text(self) -> str:
         data = self.data()
         is_one_block = len(data) == len(self._first_block)
-        return self._noted(self._first_decoded if is_one_block else self._decoded(data))
+        return self._text_of(self._first_decoded if is_one_block else self._decode(data))
 
     def data(self) -> bytes:
         """All the bytes, decompressed."""
@@ -147,12 +183,12 @@ class Source:
             limits.check_size(size := size + len(block))
         return b"".join(blocks)
 
-    def records(self) -> Iterator[tuple[int, str]]:
+    def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers, without holding the whole file."""
         for first, block in self.blocks():
             if not block.endswith(b"\n"):
                 self.unended_line = first + block.count(b"\n")
-            for number, line in enumerate(self._lines(block, first), first):
+            for number, line in enumerate(self._decode_lines(block, first), first):
                 if line.strip():
                     yield number, line
 
@@ -164,16 +200,16 @@ class Source:
             number += block.count(b"\n")
             block = self._next_block()
 
-    def _lines(self, block: bytes, first: int) -> Iterator[str]:
+    def _decode_lines(self, block: bytes, first: int) -> Iterator[str]:
         with suppress(PatternnerError):
-            text, guess = self._decoded(block)
+            text, guess = self._decode(block)
             if not guess:
                 yield from text.removesuffix("\n").split("\n")
                 return
         # Records are often gathered from many places, and one stray byte must not garble the rest.
         for number, line in enumerate(io.BytesIO(block), first):
             try:
-                yield self._noted(self._decoded(line), number)
+                yield self._text_of(self._decode(line), number)
             except PatternnerError as error:
                 fault = self.error(str(error), number)
                 self.options.fail(cut_short(fault) if number == self.unended_line else fault)
@@ -185,7 +221,7 @@ class Source:
 
     @cached_property
     def _first_decoded(self) -> DecodedText:
-        return self._decoded(self._first_block)
+        return self._decode(self._first_block)
 
     def _next_block(self) -> bytes:
         block = self.stream.read(_BLOCK_BYTES)
@@ -198,12 +234,12 @@ class Source:
         limits.check_size(len(block) + len(rest))
         return block + rest
 
-    def _decoded(self, data: bytes) -> DecodedText:
+    def _decode(self, data: bytes) -> DecodedText:
         result = decode_with_guess(data, self.options.encoding, self.options.language, self.legacy)
         self.legacy = result.guess or self.legacy
         return result
 
-    def _noted(self, result: DecodedText, line: int | None = None) -> str:
+    def _text_of(self, result: DecodedText, line: int | None = None) -> str:
         """The text, with a note if its encoding was guessed."""
         text, guess = result
         if guess:

@@ -1,4 +1,4 @@
-"""From documents to standard output, a file or a folder."""
+"""Writing documents to standard output, a file or a folder, with notes of what a format omits."""
 
 import gzip
 import os
@@ -9,16 +9,18 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from patternner.document import Document
+from patternner.document import Argument, Document, Entity, Event, Relation
 from patternner.errors import PatternnerError
 from patternner.files.atomic import is_stream, refuse_address, replacing, writing
 from patternner.files.reading import is_compressed, plain_name
 from patternner.files.terminal import guard_terminal
-from patternner.formats import xml
-from patternner.formats.notes import Report
+from patternner.formats.exact_json import json_line
+from patternner.formats.ids import id_key
+from patternner.formats.notes import Kind, Report
 from patternner.formats.reporter import OnError, WriteReporter
 from patternner.formats.source import companion_file
 from patternner.formats.table import Format, format_named, writable_format
+from patternner.formats.unannotated import UNANNOTATED_PARTS, marks_as_entities
 
 _BRAT_HALVES = (".txt", ".ann")
 
@@ -41,22 +43,22 @@ def write(
     row = writable_format(format) if isinstance(format, str) else format
     if out and (dump_all := row.dump_by_suffix.get(plain_name(out).suffix.lower())):
         row = row._replace(dump_all=dump_all)
-    clerk = WriteReporter(row, out or "<stdout>", report, on_error)
+    reporter = WriteReporter(out or "<stdout>", report, on_error)
     if row.dump:
-        with _opened(out, is_partial) as stream:
+        with _compressing_stream(out, is_partial) as stream:
             # Some formats mark the breaks between documents only if there are any.
             rest = iter(documents)
             first = list(islice(rest, 2))
             for number, document in enumerate(chain(first, rest), 1):
-                stream.write(clerk.dumped(document, number if first[1:] else None))
+                stream.write(dump_document(row, document, number if first[1:] else None, reporter))
     elif row.dump_all and not (row.write_folder and out and _names_a_folder(out)):
-        with _opened(out, is_partial) as stream:
-            for piece in row.dump_all(clerk.follow(documents), clerk.remark):
+        with _compressing_stream(out, is_partial) as stream:
+            for piece in row.dump_all(_writable(row, documents, reporter), reporter.remark):
                 stream.write(piece)
     elif row.write_folder and out:
         with writing(out):
-            row.write_folder(clerk.follow(documents), out, clerk)
-        return clerk.written
+            row.write_folder(_writable(row, documents, reporter), out, reporter)
+        return reporter.written
     else:
         raise PatternnerError(f"{row.name} is written to a folder. Name one with --out.")
     return [out] if out and not is_stream(out) else []
@@ -71,10 +73,77 @@ def write_in_place(
 ) -> None:
     """Add the documents' new entities to the XML files that they were read from. The files that
     change are added to `changed`, even if an error then ends the run."""
-    clerk = WriteReporter(format_named("xml"), "<in place>", report, on_error)
+    from patternner.formats.xml.writing import tag_in_place
+
+    reporter = WriteReporter("<in place>", report, on_error)
     if changed is not None:
-        clerk.written = changed
-    xml.write_in_place(clerk.follow(documents), clerk)
+        reporter.written = changed
+    tag_in_place(_writable(format_named("xml"), documents, reporter), reporter)
+
+
+def dump_document(
+    row: Format, document: Document, number: int | None, reporter: WriteReporter
+) -> bytes:
+    """One document in a format that has `dump`. No bytes, if it cannot be written."""
+    assert row.dump
+    try:
+        return row.dump(_prepare(row, document, reporter), number, reporter.remark)
+    except (PatternnerError, UnicodeEncodeError) as error:
+        reporter.refuse(document, error)
+        return b""
+
+
+def _writable(
+    row: Format, documents: Iterable[Document], reporter: WriteReporter
+) -> Iterator[Document]:
+    """The documents that can be encoded, for a writer that could not skip one halfway."""
+    for document in documents:
+        try:
+            types = (entity.type for entity in document.entities)
+            "".join([document.id, document.text, *types]).encode()
+            stays_in_arrow = row.name == "parquet" and not isinstance(document.extra, dict)
+            if "other keys" in row.carries and not stays_in_arrow:
+                json_line([dict(document.extra)], document)
+        except (PatternnerError, UnicodeEncodeError) as error:
+            reporter.refuse(document, error)
+        else:
+            yield _prepare(row, document, reporter)
+    reporter.document_id = None
+
+
+def _prepare(row: Format, document: Document, reporter: WriteReporter) -> Document:
+    """The document as the format takes it, with notes of what the format has no place for."""
+    reporter.document_id = document.id
+    if row.writes_marks:
+        document = marks_as_entities(document)
+    # JSON Lines holds all but tokens, and is written often enough for the counting to show.
+    if reporter.report and (row.name != "jsonl" or document.tokens):
+        for kind, part, count in _contents(document):
+            if count and part not in row.carries:
+                reporter.remark(kind, f"{part} not written", str(count))
+    return document
+
+
+def _contents(document: Document) -> list[tuple[Kind, str, int]]:
+    """How much it has of each thing that a format may carry, and what dropping that would be."""
+    entities, relations, events = document.entities, document.relations, document.events
+    arguments = (argument for event in events for argument in event.arguments)
+    findings: Iterable[Entity | Relation | Event | Argument]
+    findings = chain(entities, relations, events, arguments)
+    unannotated = document.unannotated_passages + document.unannotated_types
+    tokens = document.tokens
+    return [
+        ("loss", "entities", len(entities)),
+        ("loss", "relations", len(relations)),
+        ("loss", "events", len(events)),
+        ("loss", UNANNOTATED_PARTS, len(unannotated)),
+        ("loss", "other keys", len(document.extra.keys() - {id_key(document.extra)})),
+        ("loss", "ids of entities", sum(entity.ref is not None for entity in entities)),
+        ("omission", "scores", sum(finding.score is not None for finding in findings)),
+        ("omission", "tokens", len(tokens.starts) if tokens else 0),
+        ("omission", "lemmas and tags", len(tokens.tags or ()) if tokens else 0),
+        ("loss", "descriptors", sum(relation.descriptor is not None for relation in relations)),
+    ]
 
 
 def _names_a_folder(out: Path) -> bool:
@@ -94,7 +163,7 @@ def refuse_overwriting(out: Path | str | None, inputs: Iterable[Path | str]) -> 
             path = Path("/dev/stdin" if str(given) == "-" else given)
             is_half = plain_name(path).suffix in _BRAT_HALVES
             halves = [companion_file(path, suffix) for suffix in _BRAT_HALVES if is_half]
-            if any(_overlap(target, one) for one in [path, *halves] if one.exists()):
+            if any(_overlap(target, file) for file in [path, *halves] if file.exists()):
                 raise PatternnerError(
                     f"writing to {out} would replace the input {given}, or a part of it. "
                     "Give --out another path."
@@ -110,7 +179,7 @@ def _overlap(target: Path, path: Path) -> bool:
 
 
 @contextmanager
-def _opened(out: Path | None, is_partial: Callable[[], bool]) -> Iterator[BinaryIO]:
+def _compressing_stream(out: Path | None, is_partial: Callable[[], bool]) -> Iterator[BinaryIO]:
     with output_stream(out, is_partial) as stream:
         if out is not None and is_compressed(out):
             # Without a name or a time, the same documents give the same bytes.
@@ -122,6 +191,7 @@ def _opened(out: Path | None, is_partial: Callable[[], bool]) -> Iterator[Binary
 
 @contextmanager
 def output_stream(out: Path | None, is_partial: Callable[[], bool] = bool) -> Iterator[BinaryIO]:
+    """A file that replaces `out` once it is whole, or else standard output."""
     if out is not None:
         with replacing(out, is_partial) as file:
             yield file

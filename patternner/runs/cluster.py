@@ -16,8 +16,9 @@ from patternner.errors import Failure, InputError, PatternnerError
 from patternner.files.atomic import remove_drafts, replacing, writing
 from patternner.files.cache import code_digest
 from patternner.files.reading import is_compressed
-from patternner.formats.batching import Reading, batches, size_on_disk
+from patternner.formats.batching import batches, size_on_disk
 from patternner.formats.reading import File
+from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
 from patternner.runs.job import Job, Recipe
 from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
@@ -191,7 +192,7 @@ class _Book(WorkerPlugin):
         self.pool.close()
 
 
-def _annotate_shard(plugin: str, reading: Reading, to: str, sealed: _Sealed) -> dict[str, Any]:
+def _annotate_shard(plugin: str, reading: ReadOptions, to: str, sealed: _Sealed) -> dict[str, Any]:
     worker, shard = get_worker(), sealed.shard
     for path in (shard.file.path, shard.receipt.with_name(_MANIFEST)):
         if not path.exists():

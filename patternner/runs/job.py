@@ -13,12 +13,14 @@ from patternner.document import Document
 from patternner.errors import Failure, InputError, PatternnerError
 from patternner.files import cache
 from patternner.files.resources import BOOKS
-from patternner.formats.batching import Parsed, Part, Reading, parse_parts
+from patternner.formats.batching import Parsed, Part, parse_parts
 from patternner.formats.columns.tokenised import with_columns
 from patternner.formats.notes import Note
 from patternner.formats.reporter import WriteReporter
+from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
 from patternner.formats.tables.facts import Fact
+from patternner.formats.writing import dump_document
 from patternner.runs.tally import Tally
 from patternner.workers import left_out, salvaged
 
@@ -111,7 +113,7 @@ class Job:
         """Of the book and the grammars, by content, so that a copy counts as the same."""
         return cache.key([self._described.fingerprint or "", *self._described.grammars.values()])
 
-    def work(self, parts: Sequence[Part], reading: Reading, target: Target) -> Done:
+    def work(self, parts: Sequence[Part], reading: ReadOptions, target: Target) -> Done:
         parts = parse_parts(parts, reading)
         done = Done.of_remarks(parts)
         documents = [part for part in parts if isinstance(part, Parsed)]
@@ -122,15 +124,17 @@ class Job:
             results = self._annotated([part.document for part in own], target.tokens)
             return map(Parsed, [part.path for part in own], results)
 
-        clerk = WriteReporter(
-            format_named("jsonl"), target.name, done.tally.note, done.errors.append
-        )
+        reporter = WriteReporter(target.name, done.tally.note, done.errors.append)
         for result in salvaged(finished, documents, Exception, lost):
             if isinstance(result, Failure):
                 done.errors.append(result)
                 continue
             path, document = result
-            if output := clerk.dumped(document, None) if target.as_lines else document:
+            if (
+                output := dump_document(format_named("jsonl"), document, None, reporter)
+                if target.as_lines
+                else document
+            ):
                 done.outputs.append((path, document.id, output))
         done.tally.types = {one.type for part in documents for one in part.document.entities}
         if not self.recipe.replace:

@@ -18,9 +18,8 @@ from patternner.errors import EarlierOutputKept, Failure, PatternnerError
 from patternner.files import cache
 from patternner.files.atomic import put_in_place, target_of, writing
 from patternner.files.reading import plain_name
-from patternner.formats.batching import Reading
 from patternner.formats.reading import File
-from patternner.formats.source import companion_file
+from patternner.formats.source import ReadOptions, companion_file
 from patternner.runs.job import Recipe
 from patternner.runs.tally import Tally
 
@@ -31,7 +30,7 @@ Fingerprint = Mapping[str, str]
 
 
 def fingerprint(
-    files: Iterable[File], book: str, recipe: Recipe, reading: Reading, to: str
+    files: Iterable[File], book: str, recipe: Recipe, reading: ReadOptions, to: str
 ) -> Fingerprint:
     inputs = hashlib.sha256()
     for path, name in files:
@@ -46,7 +45,7 @@ def fingerprint(
     }
 
 
-def options(recipe: Recipe, reading: Reading, to: str) -> dict[str, object]:
+def options(recipe: Recipe, reading: ReadOptions, to: str) -> dict[str, object]:
     """Those that affect the output."""
     return {
         "--to": to,

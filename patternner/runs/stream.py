@@ -14,22 +14,15 @@ from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
 from patternner.files.atomic import is_stream
 from patternner.files.reading import is_compressed
-from patternner.formats.batching import (
-    InputBatch,
-    Parsed,
-    Part,
-    Reading,
-    batches,
-    parse_parts,
-    size_on_disk,
-)
+from patternner.formats.batching import InputBatch, Parsed, Part, batches, parse_parts, size_on_disk
 from patternner.formats.ids import DocumentIds, temporary_database
 from patternner.formats.notes import Note
 from patternner.formats.reading import File, check_options, list_files
 from patternner.formats.reporter import WriteReporter
+from patternner.formats.source import ReadOptions
 from patternner.formats.standoff import jsonl
 from patternner.formats.table import Format
-from patternner.formats.writing import output_stream, write
+from patternner.formats.writing import dump_document, output_stream, write
 from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
 from patternner.runs.resume import Journal, fingerprint, journalled
 from patternner.runs.tally import Tally
@@ -54,7 +47,7 @@ class NothingDone(PatternnerError):
 @dataclass
 class Run:
     files: Sequence[File]
-    reading: Reading
+    reading: ReadOptions
     recipe: Recipe
     pool: Pool[Job]
     listener: Listener
@@ -131,7 +124,7 @@ class Run:
 
     def _append(self, row: Format, out: Path | None, stream: BinaryIO, ids: DocumentIds) -> None:
         target = Target(str(out or "<stdout>"), row.tokens, row.name == "jsonl")
-        clerk = WriteReporter(row, target.name, self.tally.note, self.refuse)
+        reporter = WriteReporter(target.name, self.tally.note, self.refuse)
         is_packed = out is not None and is_compressed(out)
         # Some formats mark the breaks between documents only if there are any.
         results, first, count = self._results(target), [], self.tally.documents
@@ -141,7 +134,9 @@ class Run:
         for done, reach in chain(first, results):
             start = self.tally.documents + 1
             data = b"".join(
-                one if isinstance(one, bytes) else clerk.dumped(one, number if count > 1 else None)
+                one
+                if isinstance(one, bytes)
+                else dump_document(row, one, number if count > 1 else None, reporter)
                 for number, one in enumerate(self._taken(done, reach, ids), start)
             )
             # A gzip member for each batch, so that the file is whole at every checkpoint.
@@ -206,12 +201,12 @@ def _can_be_read_again(file: File) -> bool:
 
 @contextmanager
 def started(
-    paths: Iterable[Path | str], reading: Reading, recipe: Recipe, jobs: int, listener: Listener
+    paths: Iterable[Path | str], reading: ReadOptions, recipe: Recipe, jobs: int, listener: Listener
 ) -> Iterator[Run]:
     """A run whose book is open. Its language is detected if nothing gives it."""
-    check_options(reading.format, reading.encoding)
+    check_options(reading)
     said: list[Note | InputError] = []
-    files = list(list_files(paths, reading.options(said.append)))
+    files = list(list_files(paths, reading.reporting_to(said.append)))
     for note in said:
         if isinstance(note, Note):
             listener.skip(note)
@@ -227,9 +222,9 @@ def started(
             warnings.warn(message, stacklevel=1)
         if reading.book_types is not None:
             types = None if described.needs_entities else reading.book_types | described.types
-            reading = reading._replace(book_types=types)
+            reading = replace(reading, book_types=types)
         if cut is None:
-            reading = reading._replace(language=described.language)
+            reading = replace(reading, language=described.language)
             cut = batches(files, reading)
         run = Run(files, reading, recipe, pool, listener, cut, Tally(), described)
         for error in said:
@@ -239,7 +234,7 @@ def started(
 
 
 def _detected(
-    cut: Iterator[InputBatch], reading: Reading, said: Sequence[Part], listener: Listener
+    cut: Iterator[InputBatch], reading: ReadOptions, said: Sequence[Part], listener: Listener
 ) -> tuple[str, Iterator[InputBatch]]:
     """The language of the first documents, and the same batches."""
     from patternner.text.language import detect_language

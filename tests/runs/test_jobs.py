@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.formats.batching import Reading
+from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
 from patternner.runs.job import Recipe
 from patternner.runs.stream import Listener, started
@@ -46,7 +46,7 @@ def test_a_bad_document_costs_only_itself(tmp_path, jobs, bad):
     source, out, errors = tmp_path / "in.jsonl", tmp_path / "out.jsonl", []
     source.write_text("".join(json.dumps({"id": text, "text": text}) + "\n" for text in texts))
     recipe = Recipe(Fragile, language="en")
-    with started([source], Reading(), recipe, jobs, Listener(errors.append)) as run:
+    with started([source], ReadOptions(), recipe, jobs, Listener(errors.append)) as run:
         run.write(format_named("jsonl"), out, resume=None)
     assert [document.text for document in patternner.read([out])] == ["A", "B"]
     assert [str(error).split("'")[1] for error in errors] == bad
@@ -68,7 +68,7 @@ def test_a_worker_that_cannot_start_is_no_document_s_fault():
 def test_the_share_done_rises_to_the_whole(many):
     seen, recipe = [], Recipe(Fragile, language="en")
     listener = Listener(lambda error: None, advance=lambda *progress: seen.append(progress))
-    with started([many, "corpus"], Reading(), recipe, 1, listener) as run:
+    with started([many, "corpus"], ReadOptions(), recipe, 1, listener) as run:
         list(run.documents())
     assert seen[0] == (0, None) and len(seen) > 5 and seen == sorted(seen) and seen[-1] == (63, 1)
 

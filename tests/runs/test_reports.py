@@ -12,7 +12,7 @@ import pytest
 
 import patternner
 from patternner.cli.inputs import open_book
-from patternner.formats.batching import Reading
+from patternner.formats.source import ReadOptions
 from patternner.runs.job import Job, Recipe
 from patternner.runs.stream import Listener, started
 from patternner.workers import Pool, WorkerDied
@@ -122,7 +122,7 @@ def test_the_record_ties_each_output_to_its_book(run):
 def test_workers_that_start_again_have_the_book_of_the_run(run, write):
     grammar = write('<time> "Soon" </time>')
     recipe = Recipe(open_book, Path("book"), grammars=[grammar])
-    with started(["new.txt"], Reading(), recipe, 2, Listener(pytest.fail)) as job:
+    with started(["new.txt"], ReadOptions(), recipe, 2, Listener(pytest.fail)) as job:
         shutil.rmtree("book")
         grammar.write_text('<other> "Soon" </other>')
         with pytest.raises(WorkerDied):

@@ -6,7 +6,7 @@ from sys import intern
 
 from patternner.document import Document
 from patternner.formats.columns.joining import join
-from patternner.formats.columns.layout import DOCUMENT_START, Layout, find_layout, has_tag_column
+from patternner.formats.columns.layout import DOCUMENT_START, Layout, find_layout
 from patternner.formats.columns.rows import NEW_DOCUMENT, Rows, documents
 from patternner.formats.columns.tags import OUTSIDE, Tag, parse_tag
 from patternner.formats.columns.tokenised import BEFORE_TAG, TokenisedDocument, unbroken
@@ -14,24 +14,8 @@ from patternner.formats.notes import Remark
 from patternner.formats.source import Source, split_lines
 
 _METADATA = re.compile(r"#\s*(\w[\w. ]*+)=(?:\s(.*))?")
-_SURE_SIGN = re.compile(
-    r"^-DOCSTART-|^# (?:text|newdoc id) = "
-    r"|[\t ,;][BI]-([^\W\d][^\s,;]*+)[^\n]{0,200}\n[^\n]{0,200}?[\t ,;][IELM]-\1(?![^\s,;])",
-    re.MULTILINE,
-)
 # Japanese and Chinese corpora give the space that indents a paragraph a row and a tag.
 _WIDE_SPACE = "\u3000"
-
-
-def recognise(source: Source) -> bool:
-    if source.suffix == ".tsv" and re.search(r"\tB-[A-Z]", source.sample):
-        return True
-    return has_tag_column(split_lines(source.sample[:20_000]))
-
-
-def is_certain(source: Source) -> bool:
-    """A list of blood groups or vitamins may have O and B-12, but no I-X after a B-X."""
-    return source.suffix in (".csv", ".tsv") or _SURE_SIGN.search(source.sample) is not None
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -58,7 +58,7 @@ def read(source: Source) -> Iterator[Document]:
         text, gaps = join_unspaced(words) if unspaced else join(words)
         lines = dict(zip((_GOLD, _PREDICTED), labels, strict=False))
         tokens = Tokens(*positions(words, gaps), np.zeros(1, np.int32), lines=lines)
-        name = f"{source.name}-{number}" if len(instances) > 1 else source.name
+        name = source.document_id(number, len(instances))
         documents.append(
             _labelled(Document(text, id=name, tokens=tokens), labels[columns == (1, 3)])
         )

@@ -55,6 +55,12 @@ def align(words: Sequence[str], text: str) -> list[int] | None:
     return [*gaps[:-1], 1] if at == length else None
 
 
+def sentence_openers(starts: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
+    """The index of each sentence's first token, from where the tokens and the sentences start."""
+    firsts = np.unique(starts.searchsorted(offsets))
+    return firsts[firsts < len(starts)].astype(np.int32)
+
+
 def positions(words: Sequence[str], gaps: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     lengths = np.fromiter(map(len, words), np.int32, len(words))
     steps = lengths + np.array(gaps, np.int32)

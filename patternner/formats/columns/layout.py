@@ -9,12 +9,17 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from patternner.formats.columns.tags import OUTSIDE, UNTYPED, parse_tag
-from patternner.formats.source import Source
+from patternner.formats.source import Source, split_lines
 
 DOCUMENT_START = re.compile(
     r"""["\s\ufeff]*(?:-+\s*doc[-_ ]?start\s*-*|(?-i:DOCSTART))(?!\w)""", re.I
 )
 
+_SURE_SIGN = re.compile(
+    r"^-DOCSTART-|^# (?:text|newdoc id) = "
+    r"|[\t ,;][BI]-([^\W\d][^\s,;]*+)[^\n]{0,200}\n[^\n]{0,200}?[\t ,;][IELM]-\1(?![^\s,;])",
+    re.MULTILINE,
+)
 _SAMPLE_ROWS = 2000
 _SEPARATORS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
 _TOKEN_HEADINGS = {"token", "tokens", "word", "words", "form", "text", "mot", "palavra"}
@@ -61,9 +66,16 @@ class Layout(NamedTuple):
         )
 
 
-def has_tag_column(lines: Sequence[str]) -> bool:
-    """Whether the lines are tagged tokens beyond doubt, as prose never is."""
-    sample = _sample(lines, 100)
+def is_surely_tagged(source: Source) -> bool:
+    """A list of blood groups or vitamins may have O and B-12, but no I-X after a B-X."""
+    return source.suffix in (".csv", ".tsv") or _SURE_SIGN.search(source.sample) is not None
+
+
+def has_tag_column(source: Source) -> bool:
+    """Whether the first lines look like tokens with their tags."""
+    if source.suffix == ".tsv" and re.search(r"\tB-[A-Z]", source.sample):
+        return True
+    sample = _sample(split_lines(source.sample[:20_000]), 100)
     separator = _separator(sample)
     rows = _of_usual_width(list(map(splitter(separator, sample), sample)))
     if len(rows) < 2 or len(rows) < 0.6 * len(sample):

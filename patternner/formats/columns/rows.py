@@ -62,7 +62,7 @@ def documents(parts: list[Rows], source: Source, format: str = "") -> Iterator[D
                 Entity(starts.item(first), ends.item(last), name)
                 for first, last, name in found + rows.marked
             ),
-            rows.id or (f"{source.name}-{number}" if len(parts) > 1 else source.name),
+            rows.id or source.document_id(number, len(parts)),
             tokens=Tokens(
                 starts,
                 ends,

@@ -2,7 +2,6 @@
 
 import io
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import NamedTuple
 
 from patternner.document import Document, Entity, Span
 from patternner.errors import InputError
-from patternner.formats.nesting import writable_levels
+from patternner.formats.nesting import Insertion, insert_tags, writable_levels
 from patternner.formats.notes import Remark
 from patternner.formats.offsets import trim
-from patternner.formats.source import Options, Source
+from patternner.formats.source import ReadOptions, Source
 from patternner.formats.unannotated import is_mark
+from patternner.formats.unicode import character_of
 
 _NAME = r"[^\W\d][\w.:\-\u0300-\u036f]*+"
 _ATTRIBUTE = re.compile(rf"""({_NAME})\s*=\s*("[^"<]*+"|'[^'<]*+'|[\w.\-]++)""")
@@ -78,13 +78,12 @@ def read(source: Source) -> Iterator[Document]:
             if span := trim(text, Span(opened.start, end), source, opened.line):
                 source.check_type(opened.type, opened.line)
                 entities.append(Entity(*span, opened.type))
-        default = f"{source.name}-{number}" if len(parts) > 1 else source.name
-        yield Document(text, tuple(entities), part.id or default)
+        yield Document(text, tuple(entities), part.id or source.document_id(number, len(parts)))
 
 
 def parse_inline(markup: str) -> Document:
     """One document from a string."""
-    options = Options("utf-8", None, None, None, None)
+    options = ReadOptions(encoding="utf-8")
     return next(read(Source(Path(), "", io.BytesIO(markup.encode(errors="replace")), options)))
 
 
@@ -157,7 +156,7 @@ def _unescape(text: str) -> str:
         if name in _NAMED_ESCAPES:
             return _NAMED_ESCAPES[name]
         code = int(name[2:], 16) if name[1] == "x" else int(name[1:])
-        return escape[0] if code > sys.maxunicode or 0xD800 <= code <= 0xDFFF else chr(code)
+        return character_of(code) or escape[0]
 
     return _ESCAPE.sub(character, text)
 
@@ -173,18 +172,14 @@ def _quote(value: str) -> str:
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
-    marks = []
+    tags = []
     for depth, level in enumerate(writable_levels(document.entities, remark), 1):
         for start, end, name, *_ in level:
             opening = name
             if not re.fullmatch(_NAME, name) or _HTML.fullmatch(name) or name.lower() == "doc":
                 opening, name = f"entity type={_quote(name)}", "entity"
-            marks += [(start, depth, f"<{opening}>"), (end, -depth, f"</{name}>")]
-    pieces, at = [], 0
-    for offset, _, tag in sorted(marks):
-        pieces += [_escape(document.text[at:offset]), tag]
-        at = offset
-    markup = "".join(pieces) + _escape(document.text[at:])
+            tags += [Insertion(start, depth, f"<{opening}>"), Insertion(end, -depth, f"</{name}>")]
+    markup = insert_tags(document.text, tags, _escape)
     if number is not None:
         markup = f"<doc id={_quote(document.id or str(number))}>\n{markup}\n</doc>\n"
     return markup.encode()

@@ -14,10 +14,6 @@ _LINE_END_HYPHEN = "\x02"
 tell a broken word from Jean-Paul."""
 
 
-def recognise(source: Source) -> bool:
-    return source.head.startswith(b"%PDF-")
-
-
 def read(source: Source) -> Iterator[Document]:
     pdfium, data = imported("pypdfium2", "pdf"), source.data()
     try:

@@ -1,15 +1,14 @@
 """An HTML page as the text that a browser shows, laid out by html-text. A file is one document."""
 
-import re
 from collections.abc import Iterator
 
 from charset_normalizer.utils import any_specified_encoding
+from lxml import etree, html
 
 from patternner.document import Document
 from patternner.formats.extras import imported
 from patternner.formats.source import Source
 
-_OPENING = re.compile(rb"\s*+(?:<!--.{0,500}?-->\s*+)*+<(?:!doctype\s+)?html\b", re.I | re.S)
 _WITHIN_WORDS = "abbr b big cite del em font i ins mark s small span strong sub u wbr"
 """html-text puts a space at every tag, and these may stand inside a word."""
 _CELLS = {"td", "th", "caption", "option", "section", "address", "summary", "button"}
@@ -17,14 +16,8 @@ _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], "
 """lxml takes none of them."""
 
 
-def recognise(source: Source) -> bool:
-    return _OPENING.match(source.head) is not None
-
-
 def read(source: Source) -> Iterator[Document]:
     library = imported("html_text", "html")
-    from lxml import etree, html
-
     source.legacy = source.legacy or _declared(source)
     parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
     root = etree.fromstring(f"{source.text().translate(_CONTROLS)}<p>".encode(), parser)
@@ -48,7 +41,8 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _declared(source: Source) -> str | None:
-    """It serves only if the bytes are not UTF-8. To browsers, Latin-1 and GB2312 mean supersets."""
+    """The encoding that the page names, which serves only if its bytes are not UTF-8. To browsers,
+    Latin-1 and GB2312 mean their supersets."""
     name = any_specified_encoding(source.head)
     supersets = {"latin_1": "cp1252", "ascii": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
     return None if not name or name.startswith("utf") else supersets.get(name, name)

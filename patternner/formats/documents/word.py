@@ -8,6 +8,8 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile
 
+from lxml import etree
+
 from patternner.document import Document
 from patternner.formats import limits
 from patternner.formats.extras import imported
@@ -15,12 +17,10 @@ from patternner.formats.source import Source
 
 _MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
 _IGNORED = "An unrecognised element was ignored: "
+_ZIP_ERRORS = (BadZipFile, zlib.error, OSError, RuntimeError)
+_CONTENT_ERRORS = (ExpatError, SyntaxError, LookupError, ValueError)
 _WITH_TEXT = ("w:fldSimple", "w:altChunk", "w:ruby", "w:dir", "w:bdo", "oMath", "oMathPara")
 """Those of the elements that mammoth passes over which hold some of the text."""
-
-
-def recognise(source: Source) -> bool:
-    return source.head.startswith(b"PK") and b"word/document" in source.head
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -28,24 +28,9 @@ def read(source: Source) -> Iterator[Document]:
     try:
         with ZipFile(data) as archive:
             limits.check_size(sum(part.file_size for part in archive.infolist()))
-            result, notes = docx.read(data), list[Any]()
-            text = _text(result.value, notes)
-            for reference in list(notes):
-                text += "".join(
-                    _text(one, []) for one in result.value.notes.resolve(reference).body
-                )
-            text += "".join(_text(one, []) for c in result.value.comments for one in c.body)
-            text += "".join(dict.fromkeys(_margins(archive)))
-    except (
-        BadZipFile,
-        zlib.error,
-        ExpatError,
-        SyntaxError,
-        OSError,
-        LookupError,
-        ValueError,
-        RuntimeError,
-    ) as error:
+            result = docx.read(data)
+            text = _whole_text(result.value) + "".join(dict.fromkeys(_margins(archive)))
+    except (*_ZIP_ERRORS, *_CONTENT_ERRORS) as error:
         raise source.error(
             f"this is not a whole .docx file ({error}). If it has a password or is an old .doc, "
             "save it from Word as .docx, without one."
@@ -56,6 +41,14 @@ def read(source: Source) -> Iterator[Document]:
     if not text.strip():
         source.note("doubt", "no text found", "pictures are not read")
     yield Document(text.rstrip(), id=source.name)
+
+
+def _whole_text(document: Any) -> str:
+    """The body, then the notes that it refers to, and then the comments."""
+    references: list[Any] = []
+    body = _text(document, references)
+    asides = [*map(document.notes.resolve, references), *document.comments]
+    return body + "".join(_text(element, []) for aside in asides for element in aside.body)
 
 
 def _text(element: Any, notes: list[Any]) -> str:
@@ -73,8 +66,6 @@ def _text(element: Any, notes: list[Any]) -> str:
 
 def _margins(archive: ZipFile) -> Iterator[str]:
     """The paragraphs of headers and footers, which mammoth leaves out. Letterheads hold names."""
-    from lxml import etree
-
     parser = etree.XMLParser(resolve_entities=False)
     for name in sorted(filter(_MARGIN.fullmatch, archive.namelist()), reverse=True):
         for paragraph in etree.fromstring(archive.read(name), parser).iter("{*}p"):

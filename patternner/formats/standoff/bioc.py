@@ -10,16 +10,15 @@ from typing import Any, NamedTuple
 from patternner.document import RELATED, Document, Span
 from patternner.errors import InputError
 from patternner.formats.columns.tags import UNTYPED
-from patternner.formats.offsets import Claim, Offsets, joined
+from patternner.formats.offsets import GivenSpan, Offsets, join_fragments
 from patternner.formats.source import Source
 from patternner.formats.standoff.records import (
     Record,
-    each_document,
-    looks_like_json,
     numbered_records,
     parse_json,
+    parse_json_lines,
 )
-from patternner.formats.xml_root import root_name, root_of
+from patternner.formats.xml.markup import read_xml
 
 _LISTS = ("document", "passage", "sentence", "annotation", "relation", "location", "node")
 _TYPE_INFONS = ("type", "label", "class", "relation")
@@ -40,21 +39,21 @@ class _Piece(NamedTuple):
 
 
 def recognise(source: Source) -> bool:
-    if root_name(source) == "collection":
+    if source.xml_root == "collection":
         return b"<passage>" in source.head and b"<offset>" in source.head
     signs = (rb'"passages"\s*:\s*\[', rb'"infons"\s*:', rb'"offset"\s*:')
-    return looks_like_json(source) and all(re.search(sign, source.head) for sign in signs)
+    return source.is_json and all(re.search(sign, source.head) for sign in signs)
 
 
 def read(source: Source) -> Iterator[Document]:
-    if root_name(source):
-        values = [_as_json(root_of(source))]
+    if source.xml_root:
+        _, root = read_xml(source)
+        values = [_as_json(root)]
     elif re.search(r"\}\s*\n\{", (text := source.text())):  # a document on each line
-        lines = enumerate(text.split("\n"), 1)
-        values = [parse_json(line, number, source) for number, line in lines if line.strip()]
+        values = parse_json_lines(text, source)
     else:
         values = [parse_json(text, 1, source)]
-    return each_document(numbered_records(_documents(values), source), source, _document)
+    return source.read_each(numbered_records(_documents(values), source), _document)
 
 
 def _as_json(element: Any) -> dict[str, Any]:
@@ -88,7 +87,7 @@ def _document(record: Record) -> Document:
 
     def annotations_of(part: dict[str, Any], *scopes: dict[str, list[str]]) -> list[dict[str, Any]]:
         """With new ids: the file's need be unique only in the part that holds their relation."""
-        found = record.objects(part, "annotations")
+        found = record.take_objects(part, "annotations")
         renumbered = [annotation | {"id": str(next(numbers))} for annotation in found]
         for old, new in zip(found, renumbered, strict=True):
             for scope in (*scopes, everywhere):
@@ -97,15 +96,15 @@ def _document(record: Record) -> Document:
 
     loose = annotations_of(keys)
     links: list[tuple[dict[str, Any], _Scope]] = [
-        (link, everywhere) for link in record.objects(keys, "relations")
+        (link, everywhere) for link in record.take_objects(keys, "relations")
     ]
-    for passage in record.objects(keys, "passages"):
-        sentences, in_passage = record.objects(passage, "sentences"), dict[str, list[str]]()
+    for passage in record.take_objects(keys, "passages"):
+        sentences, in_passage = record.take_objects(passage, "sentences"), dict[str, list[str]]()
         for part in (passage, *sentences):
             in_part: dict[str, list[str]] = {}
             annotations, words = annotations_of(part, in_part, in_passage), part.get("text")
             scope = ChainMap(in_part, in_passage, everywhere)
-            links += ((link, scope) for link in record.objects(part, "relations"))
+            links += ((link, scope) for link in record.take_objects(part, "relations"))
             if (
                 not words
                 or not isinstance(words, str)
@@ -113,7 +112,7 @@ def _document(record: Record) -> Document:
             ):
                 loose += annotations
                 continue
-            offset = record.whole_number(part, ("offset",))
+            offset = record.whole_number(part, "offset")
             gap = min(max(offset - len(text), int(bool(text[-1:].strip()))), _LONGEST_GAP)
             text += "\n"[:gap].ljust(gap)
             pieces.append(_Piece(offset, len(text), words, annotations))
@@ -140,10 +139,8 @@ def _taken(infons: dict[str, Any], keys: tuple[str, ...]) -> Any:
 
 
 def _locations(annotation: dict[str, Any], record: Record) -> list[Span]:
-    places = record.objects(dict(annotation), "locations")
-    pairs = (
-        (record.whole_number(p, ("offset",)), record.whole_number(p, ("length",))) for p in places
-    )
+    places = record.take_objects(dict(annotation), "locations")
+    pairs = ((record.whole_number(p, "offset"), record.whole_number(p, "length")) for p in places)
     return [Span(offset, offset + length) for offset, length in pairs]
 
 
@@ -156,12 +153,12 @@ def _entities(piece: _Piece, record: Record) -> Iterator[dict[str, Any]]:
     for annotation, spans in located:
         if not spans:
             source.note("loss", "tag without a span not read")
-        elif span := joined(
+        elif span := join_fragments(
             piece.text, [Span(a - shift, b - shift) for a, b in spans], source, None
         ):
             quote = annotation.get("text")
             is_quote = isinstance(quote, str) and quote and not spans[1:]
-            claims.append((annotation, Claim(*span, quote if is_quote else None, None)))
+            claims.append((annotation, GivenSpan(*span, quote if is_quote else None, None)))
     offsets = Offsets(piece.text, [claim for _, claim in claims], source)
     for annotation, claim in claims:
         try:
@@ -189,7 +186,7 @@ def _relations(
     links: list[tuple[dict[str, Any], _Scope]], ids: set[str], record: Record
 ) -> Iterator[dict[str, Any]]:
     for link, scope in links:
-        nodes = record.objects(link, "nodes")
+        nodes = record.take_objects(link, "nodes")
         nodes.sort(key=lambda node: str(node.get("role")).lower() in ("target", "arg2", "object"))
         named = [scope.get(str(node.get("refid")), []) for node in nodes]
         ends = [end for some in named for end in some]

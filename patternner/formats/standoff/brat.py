@@ -10,7 +10,7 @@ from typing import NamedTuple
 from patternner.document import Argument, Document, Entity, Event, Relation, Span
 from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Kind
-from patternner.formats.offsets import Claim, Offsets, check_entities, trim
+from patternner.formats.offsets import GivenSpan, Offsets, check_entities, trim
 from patternner.formats.source import Source, companion_file, split_lines
 from patternner.formats.standoff.brat_schema import restored, stored
 
@@ -78,17 +78,13 @@ def text_bound(key: str, name: str, spans: Iterable[Span], text: str) -> str:
     return f"{key}\t{stored(name)} {numbers}\t{' '.join(text[a:b].strip() for a, b in edges)}"
 
 
-def recognise(source: Source) -> bool:
-    return source.suffix == ".txt" and companion_file(source.path, ".ann").is_file()
-
-
 def read(source: Source) -> Iterator[Document]:
-    if not recognise(source):
+    if source.suffix != ".txt" or not (path := companion_file(source.path, ".ann")).is_file():
         raise source.error(
             "brat needs a .txt file with an .ann file of the same name beside it. "
             "Add the .ann file, or leave out --from brat."
         )
-    text, path = source.text(), companion_file(source.path, ".ann")
+    text = source.text()
     with reading(path), open_bytes(path) as stream:
         document = _Reader(text, replace(source, path=path, stream=stream)).document()
     yield document
@@ -101,7 +97,7 @@ class _Reader:
         self.text, self.source = text, source
         self.fields: dict[str, tuple[str, ...]] = {}
         self.lines: dict[str, int] = {}
-        self.descriptors: dict[str, Claim] = {}
+        self.descriptors: dict[str, GivenSpan] = {}
         self.bodies: list[tuple[str, str]] = []
         """Each annotation's key, and the rest of its line."""
         for number, line in enumerate(split_lines(source.text()), 1):
@@ -116,7 +112,8 @@ class _Reader:
         return [key for key in self.fields if key[0] == letter]
 
     def set_aside(self, what: str, detail: str, line: int | None, kind: Kind = "loss") -> None:
-        self.source.set_aside("brat", what, detail, line, kind)
+        """Make a note that does not apply from brat to brat, where every line is kept."""
+        self.source.note(kind, what, detail, line, kept_by="brat")
 
     def parse(self, line: str, number: int) -> None:
         annotation = _ANNOTATION.fullmatch(line)
@@ -125,7 +122,7 @@ class _Reader:
             return
         key, body = annotation.groups()
         if note := _DESCRIPTOR.fullmatch(body):
-            self.descriptors[note[1]] = Claim(int(note[2]), int(note[3]), None, number)
+            self.descriptors[note[1]] = GivenSpan(int(note[2]), int(note[3]), None, number)
             return
         self.bodies.append((key, body))
         if key[0] in _NOT_READ:
@@ -157,17 +154,17 @@ class _Reader:
         fragments = sorted(tuple(map(int, one.split())) for one in self.fields[key][1].split(";"))
         return [number for fragment in fragments for number in fragment]
 
-    def claim(self, key: str) -> Claim:
+    def claim(self, key: str) -> GivenSpan:
         """The span of a text-bound annotation, from its first fragment to its last."""
         start, *_, end = self.numbers(key)
-        return Claim(start, end, self.fields[key][2].strip() or None, self.lines[key])
+        return GivenSpan(start, end, self.fields[key][2].strip() or None, self.lines[key])
 
-    def locate(self, key: str, claim: Claim) -> list[Span]:
+    def locate(self, key: str, claim: GivenSpan) -> list[Span]:
         """Fragments with only white space between them are one piece."""
         edges: list[int] = []
         if ";" in self.fields[key][1]:
             for start, end in list(pairwise(self.numbers(key)))[1::2]:
-                gap = self.offsets.locate(Claim(start, end, None, claim.line))
+                gap = self.offsets.locate(GivenSpan(start, end, None, claim.line))
                 edges += gap if self.text[gap.start : gap.end].strip() else ()
             if edges:
                 claim = claim._replace(quote=None)  # it leaves out what lies between
@@ -220,7 +217,7 @@ class _Reader:
                 entities[key] = Entity(*pieces[0], self.fields[key][0])
             elif pieces:
                 self.set_aside("discontinuous span dropped", key, self.lines[key])
-        check_entities(list(entities.values()), [self.lines[key] for key in entities], self.source)
+        check_entities(list(entities.values()), self.source, [self.lines[key] for key in entities])
         indexes = {key: index for index, key in enumerate(entities)}
         relations = {key: one for key in self.keys("R") if (one := self.relation(key, indexes))}
         events = {key: event for key in self.keys("E") if (event := self.event(key))}

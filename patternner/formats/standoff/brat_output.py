@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from patternner.document import Document, Span
-from patternner.formats.folders import OutputFolder, file_name, output_folder
+from patternner.formats.folders import OutputFolder, output_folder
 from patternner.formats.notes import Remark
 from patternner.formats.originals import matched, matched_entities
 from patternner.formats.reporter import WriteReporter
@@ -19,17 +19,17 @@ from patternner.formats.standoff.brat_schema import Schema, stored
 _CONFIGURATION = "annotation.conf"
 
 
-def write_folder(documents: Iterable[Document], out: Path, clerk: WriteReporter) -> None:
-    with output_folder(out, clerk) as folder:
+def write_folder(documents: Iterable[Document], out: Path, reporter: WriteReporter) -> None:
+    with output_folder(out, reporter) as folder:
         for document in documents:
-            annotations = _Lines(document, clerk.remark).text()
+            annotations = _Lines(document, reporter.remark).text()
             files = {".txt": document.text.encode(), ".ann": annotations.encode()}
-            folder.add(file_name(document.id, clerk.remark), files, [document])
+            folder.add_document(document, files)
         folder.commit()
-        _configure(folder, clerk.remark)
+        _configure(folder)
 
 
-def _configure(folder: OutputFolder, remark: Remark) -> None:
+def _configure(folder: OutputFolder) -> None:
     """Declare what the whole folder uses, earlier batches and people's corrections included."""
     schema = Schema()
     for path in filter(Path.is_file, folder.path.glob("*.ann")):
@@ -40,9 +40,8 @@ def _configure(folder: OutputFolder, remark: Remark) -> None:
         path = folder.path / _CONFIGURATION
         text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
         declared = set(re.findall(r"^\s*!?([\w-]+)", text, re.MULTILINE))
-        if missing := [name for name in schema.types if name not in declared]:
-            detail = f"add {', '.join(missing)}"
-            remark("doubt", f"your {_CONFIGURATION} was kept, and lacks types", detail)
+        missing = [name for name in schema.types if name not in declared]
+        folder.report_undeclared(_CONFIGURATION, missing)
 
 
 class _Lines:

@@ -1,9 +1,10 @@
 """The names that brat allows, and the configuration that it needs to open a collection."""
 
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+
+from patternner.formats.unicode import character_of
 
 _NOT_ALLOWED = re.compile(r"[^A-Za-z0-9_-]|_(?=x[0-9A-F]{4})|\A-(?=-*\Z)|\A[0-9](?=[0-9]*\Z)")
 _ESCAPE = re.compile(r"_x([0-9A-F]{4,6})_")
@@ -18,11 +19,7 @@ def stored(name: str) -> str:
 
 
 def restored(name: str) -> str:
-    def character(escape: re.Match[str]) -> str:
-        code = int(escape[1], 16)
-        return escape[0] if code > sys.maxunicode or 0xD800 <= code <= 0xDFFF else chr(code)
-
-    return _ESCAPE.sub(character, name)
+    return _ESCAPE.sub(lambda escape: character_of(int(escape[1], 16)) or escape[0], name)
 
 
 class Schema:

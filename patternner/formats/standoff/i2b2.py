@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from patternner.document import Document, Span
-from patternner.formats.offsets import joined
+from patternner.formats.offsets import join_fragments
 from patternner.formats.source import Source
 from patternner.formats.standoff.records import Record
-from patternner.formats.utf16 import Utf16
-from patternner.formats.xml_root import root_name, root_of
+from patternner.formats.unicode import Utf16
+from patternner.formats.xml.markup import read_xml
 
 _FRAGMENT = re.compile(r"(-?\d{1,18})~(-?\d{1,18})")
 _ELEMENT = "element"
@@ -17,8 +17,6 @@ _ELEMENT = "element"
 
 
 def recognise(source: Source) -> bool:
-    if not root_name(source):
-        return False
     # A text may be longer than the head, and TAGS follows it.
     return bool(re.search(rb"</TEXT>\s*<TAGS\b", source.head)) or (
         bool(re.search(rb"<TEXT>\s*<!\[CDATA\[", source.head)) and b"</TEXT>" not in source.head
@@ -26,7 +24,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    root = root_of(source)
+    _, root = read_xml(source)
     if (text := root.findtext("TEXT")) is None:
         raise source.error(
             "there is no TEXT element under the root. Give --from xml if it is not i2b2."
@@ -61,7 +59,7 @@ def _entity(tag: Any, text: str, units: Utf16, source: Source) -> list[dict[str,
     entity["type"] = given.pop(key, tag.tag)
     if fragments := _FRAGMENT.findall(given.pop("spans", "")):
         pieces = [Span(*(units.from_units(int(edge)) for edge in pair)) for pair in fragments]
-        span = joined(text, pieces, source, tag.sourceline)
+        span = join_fragments(text, pieces, source, tag.sourceline)
         if span is None:
             return []
         entity["start"], entity["end"] = span

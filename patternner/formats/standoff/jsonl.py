@@ -1,18 +1,18 @@
 """JSON Lines: a document on each line, in our own shape or in doccano's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
 
 from patternner.document import Argument, Document, Entity, Event, Relation, Span
-from patternner.errors import PatternnerError
 from patternner.formats import exact_json
+from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
 from patternner.formats.source import Source
 from patternner.formats.standoff.records import Record, read_records
 
-_AT_A_TIME, _ALL = 5_000, slice(None)
+_AT_A_TIME = 5_000
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -48,65 +48,53 @@ def _relation_record(relation: Relation, document: Document) -> dict[str, Any]:
 
 def _event_record(event: Event, text: str) -> dict[str, Any]:
     arguments = [
-        scored({"role": one.role} | _quoted(one, text), one.score) for one in event.arguments
+        scored({"role": argument.role} | _quoted(argument, text), argument.score)
+        for argument in event.arguments
     ]
     record = {"type": event.type, "trigger": _quoted(event.trigger, text), "arguments": arguments}
     return scored(record, event.score)
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
-    return encoded(with_other_keys(record_of(document, _entity_fragments), document), document)
+    fragments = _entity_fragments(document) if len(document.entities) > _AT_A_TIME else None
+    return json_line(with_other_keys(record_of(document, fragments), document), document)
 
 
-def _entity_records(document: Document, part: slice = _ALL) -> list[Any]:
-    return [entity_record(entity, document.text) for entity in document.entities[part]]
-
-
-def _entity_fragments(document: Document) -> list[Any]:
-    """Many entities are serialised some at a time, since their records take far more memory."""
-    if len(document.entities) <= _AT_A_TIME:
-        return _entity_records(document)
-    parts = (slice(i, i + _AT_A_TIME) for i in range(0, len(document.entities), _AT_A_TIME))
-    lines = (encoded(_entity_records(document, part), document) for part in parts)
-    return [orjson.Fragment(line[1:-2]) for line in lines]
+def _entity_fragments(document: Document) -> list[orjson.Fragment]:
+    """Many entities, serialised some at a time, since their records take far more memory."""
+    fragments = []
+    for first in range(0, len(document.entities), _AT_A_TIME):
+        entities = document.entities[first : first + _AT_A_TIME]
+        line = json_line([entity_record(entity, document.text) for entity in entities], document)
+        fragments.append(orjson.Fragment(line[1:-2]))  # without its brackets and line end
+    return fragments
 
 
 def with_id(line: bytes, name: str) -> bytes:
     """What `dump` would have given, had the document had this id."""
-    return exact_json.dumps(exact_json.loads(line) | {"id": name}, orjson.OPT_APPEND_NEWLINE)
+    return exact_json.dumps(exact_json.loads(line) | {"id": name})
 
 
-def record_of(
-    document: Document, entities: Callable[[Document], list[Any]] = _entity_records
-) -> dict[str, Any]:
+def record_of(document: Document, entities: list[Any] | None = None) -> dict[str, Any]:
+    """The document's record, without its other keys. `entities` may come already serialised."""
     text = document.text
-    record: dict[str, Any] = {
-        "id": document.id,
-        "text": text,
-        "entities": entities(document),
-    }
+    entities = entities or [entity_record(entity, text) for entity in document.entities]
+    record: dict[str, Any] = {"id": document.id, "text": text, "entities": entities}
     if document.unannotated_passages or document.unannotated_types:
         passages = (passage._asdict() for passage in document.unannotated_passages)
         record["unannotated"] = [*document.unannotated_types, *passages]
     if document.relations:
-        record["relations"] = [_relation_record(one, document) for one in document.relations]
+        record["relations"] = [
+            _relation_record(relation, document) for relation in document.relations
+        ]
     if document.events:
         record["events"] = [_event_record(event, text) for event in document.events]
     return record
 
 
 def with_other_keys(record: dict[str, Any], document: Document) -> dict[str, Any]:
+    """Add the keys that pass through from the input. An id goes back in its own JSON type."""
     for key, value in document.extra.items():
         if key not in record or (key == "id" and str(value) == document.id):
             record[key] = value
     return record
-
-
-def encoded(value: Any, document: Document) -> bytes:
-    """A part of the document as a line of JSON."""
-    try:
-        return exact_json.dumps(value, orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
-    except orjson.JSONEncodeError as error:
-        raise PatternnerError(
-            f"{document.id!r} cannot be written as JSON: {error}. Remove that value."
-        ) from None

@@ -1,14 +1,14 @@
 """PubTator: an article's title and abstract, then a line for each mention."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import Any
 
 from patternner.document import Document
 from patternner.formats.source import Source, split_lines
-from patternner.formats.standoff.records import Record, each_document
+from patternner.formats.standoff.records import Record
 
 _TEXT = re.compile(r"([^\s|]+)\|([a-z]\w*)\|(.*)", re.DOTALL)
 _ARTICLE = re.compile(r"[^\t|]*")
@@ -16,18 +16,15 @@ _OFFSET = re.compile(r"[0-9]{1,18}")
 _NO_CONCEPT = ("", "-", "-1", "None")
 
 
-def recognise(source: Source) -> bool:
-    return re.match(rb"\s*[\w.:/-]+\|t\|", source.head) is not None
-
-
 def read(source: Source) -> Iterator[Document]:
     lines = ((n, line) for n, line in enumerate(split_lines(source.text()), 1) if line.strip())
     articles = groupby(lines, lambda pair: _ARTICLE.findall(pair[1])[0].strip())
-    records = (partial(_record, name, list(rest), source) for name, rest in articles)
-    return each_document(records, source, lambda record: record.document("text"))
+    return source.read_each(articles, partial(_document, source))
 
 
-def _record(name: str, lines: list[tuple[int, str]], source: Source) -> Record:
+def _document(source: Source, article: tuple[str, Iterable[tuple[int, str]]]) -> Document:
+    """`article` is its id, and its lines with their numbers."""
+    name, lines = article[0], list(article[1])
     passages: list[str] = []
     entities: list[dict[str, Any]] = []
     for number, line in lines:
@@ -60,4 +57,4 @@ def _record(name: str, lines: list[tuple[int, str]], source: Source) -> Record:
         texts, key=lambda text: sum(text.startswith(e["text"], e["start"]) for e in entities)
     )
     keys = {"id": name, "text": text, "entities": entities}
-    return Record(keys, source, lines[0][0], 1)
+    return Record(keys, source, lines[0][0], 1).document("text")

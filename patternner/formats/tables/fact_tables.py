@@ -1,7 +1,6 @@
 """What was extracted, without the text around it: tables of relations and of events."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from patternner.document import Document
@@ -9,7 +8,6 @@ from patternner.formats.notes import Remark
 from patternner.formats.tables.cells import header_bytes, row_bytes
 
 _Rows: TypeAlias = Iterator[tuple[str | float | None, ...]]
-_Writer: TypeAlias = Callable[[Iterable[Document], Remark], Iterator[bytes]]
 
 _RELATION_HEADINGS = (
     "head relation tail descriptor head_type tail_type head_ref tail_ref score document "
@@ -19,6 +17,20 @@ _EVENT_HEADINGS = (
     "event type trigger role argument argument_type argument_ref event_score argument_score "
     "document trigger_start trigger_end argument_start argument_end"
 )
+
+
+def dump_relations(
+    documents: Iterable[Document], remark: Remark, separator: str = ","
+) -> Iterator[bytes]:
+    rows = (row for document in documents for row in _relation_rows(document))
+    return _table("relations", _RELATION_HEADINGS, rows, separator, remark)
+
+
+def dump_events(
+    documents: Iterable[Document], remark: Remark, separator: str = ","
+) -> Iterator[bytes]:
+    rows = (row for document in documents for row in _event_rows(document))
+    return _table("events", _EVENT_HEADINGS, rows, separator, remark)
 
 
 def _relation_rows(document: Document) -> _Rows:
@@ -51,31 +63,12 @@ def _event_rows(document: Document) -> _Rows:
 
 
 def _table(
-    layer: str,
-    headings: str,
-    rows: Callable[[Document], _Rows],
-    separator: str,
-    documents: Iterable[Document],
-    remark: Remark,
+    what: str, headings: str, rows: _Rows, separator: str, remark: Remark
 ) -> Iterator[bytes]:
     yield header_bytes(headings.split(), separator, remark)
     is_empty = True
-    for document in documents:
-        for row in rows(document):
-            cells = ["" if cell is None else str(cell) for cell in row]
-            yield row_bytes(cells, separator, remark)
-            is_empty = False
+    for row in rows:
+        yield row_bytes(["" if cell is None else str(cell) for cell in row], separator, remark)
+        is_empty = False
     if is_empty:
-        remark("doubt", "the table is empty", f"no document has {layer}")
-
-
-def _writers(
-    layer: str, headings: str, rows: Callable[[Document], _Rows]
-) -> tuple[_Writer, _Writer]:
-    """With commas, and with tabs."""
-    table = partial(_table, layer, headings, rows)
-    return partial(table, ","), partial(table, "\t")
-
-
-RELATION_WRITERS = _writers("relations", _RELATION_HEADINGS, _relation_rows)
-EVENT_WRITERS = _writers("events", _EVENT_HEADINGS, _event_rows)
+        remark("doubt", "the table is empty", f"no document has {what}")

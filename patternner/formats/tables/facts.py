@@ -11,7 +11,7 @@ from typing import NamedTuple
 from patternner.errors import PatternnerError
 from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Report
-from patternner.formats.source import Options, Source
+from patternner.formats.source import ReadOptions, Source
 from patternner.formats.tables.cells import Row, all_rows, row_bytes, split_rows, unguarded
 from patternner.formats.unicode import normalise
 
@@ -55,7 +55,8 @@ def read_facts(
     """The distinct facts of a CSV or TSV file, in order: three columns, or `--to facts` output."""
     path = Path(path)
     with reading(path), open_bytes(path) as stream:
-        source = Source(path, path.stem, stream, Options(encoding, language, None, report, None))
+        options = ReadOptions(encoding=encoding, language=language, report=report)
+        source = Source(path, path.stem, stream, options)
         if source.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise source.error("this is a workbook or an archive. Save the facts as CSV.")
         text = source.text()

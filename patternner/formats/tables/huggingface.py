@@ -94,7 +94,7 @@ def document(record: Record, features: Mapping[str, Any]) -> Document:
     marked = [(index, tag) for index, tag in enumerate(tags) if tag and tag is not OUTSIDE]
     unlabelled = [(index, Tag("I", UNANNOTATED)) for index, tag in enumerate(tags) if tag is None]
     if not cells:
-        record.report_foreign()
+        record.report_unread_annotation()
     return Document(
         text,
         tuple(
@@ -121,8 +121,7 @@ def _text(words: list[str], record: Record) -> tuple[str, Tokens]:
             text, gaps, indent = given, spacing, len(given) - len(given.lstrip())
             break
         if key == "text":
-            what = "text differs from its tokens"
-            record.source.note("repair", what, "the tokens are used", record.line)
+            record.note("repair", "text differs from its tokens", "the tokens are used")
     starts, ends = positions(words, gaps)
     sentences = np.zeros(len(words[:1]), np.int32) if len(words) <= _LONGEST_SENTENCE else None
     return text, Tokens(starts + indent, ends + indent, sentences)

@@ -11,8 +11,9 @@ import orjson
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.formats.columns.tokenised import TokenisedDocument
+from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
-from patternner.formats.standoff.jsonl import encoded, with_other_keys
+from patternner.formats.standoff.jsonl import with_other_keys
 from patternner.formats.tables.huggingface import Row, tag_names
 from patternner.formats.tables.parquet import import_arrow
 
@@ -21,7 +22,7 @@ _ROWS_AT_A_TIME = 5_000
 
 def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
     for document in documents:
-        yield from (encoded(row, document) for row in _rows(document, remark))
+        yield from (json_line(row, document) for row in _rows(document, remark))
 
 
 def _rows(document: Document, remark: Remark) -> Iterator[dict[str, Any]]:

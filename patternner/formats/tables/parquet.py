@@ -5,18 +5,19 @@ import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from patternner.document import Document
-from patternner.errors import InputError, PatternnerError
+from patternner.errors import PatternnerError
 from patternner.files.reading import is_compressed
 from patternner.formats import exact_json
 from patternner.formats.extras import imported
-from patternner.formats.source import Source
-from patternner.formats.standoff.records import Record, each_document, id_key
+from patternner.formats.ids import id_key
+from patternner.formats.source import ReadOptions, Source
+from patternner.formats.standoff.records import Record
 from patternner.formats.tables import huggingface
 
 LAYERS = ("entities", "relations", "events")
@@ -88,14 +89,16 @@ def _as_json(column: Any) -> list[Any]:
     return orjson.loads(orjson.dumps(column.to_pylist(), default=spelt))
 
 
-def recognise(source: Source) -> bool:
-    # The signature, and then the first field of a page header or of the footer.
-    return source.head.startswith(b"PAR1\x15")
-
-
 def read(source: Source) -> Iterator[Document]:
     for rows in row_batches(source):
-        yield from documents(rows, source)
+        yield from _read_batch(rows, source)
+
+
+def read_detached(
+    path: Path, name: str, rows: RowBatch, options: ReadOptions
+) -> Iterator[Document]:
+    """Read rows that were sent to a worker, where their file is not open."""
+    return _read_batch(rows, Source(path, name, io.BytesIO(), options))
 
 
 def row_batches(source: Source) -> Iterator[RowBatch]:
@@ -138,50 +141,50 @@ def _holds_tokens(schema: Any, source: Source) -> bool:
     return huggingface.is_row(keys, source.column_name)
 
 
-def _token_rows(rows: RowBatch, source: Source) -> Iterator[Document]:
+def _read_batch(rows: RowBatch, source: Source) -> Iterator[Document]:
+    read = _read_token_rows if _holds_tokens(rows.batch.schema, source) else _read_text_rows
+    return read(rows, source)
+
+
+def _read_token_rows(rows: RowBatch, source: Source) -> Iterator[Document]:
     batch = rows.batch
     features = huggingface.features_of(source, (batch.schema.metadata or {}).get(b"huggingface"))
     columns = OtherColumns(batch, "")
 
-    def record(row: int) -> Record:
+    def read_row(row: int) -> Document:
         place = source.within(f"row {rows.first + row}")
         try:
             keys = {name: columns.value(name, row) for name in batch.schema.names}
         except PatternnerError as error:
             raise place.error(f"{error} Correct it.") from None
-        return Record(keys, place, None, rows.first + row)
+        return huggingface.document(Record(keys, place, None, rows.first + row), features)
 
-    records = (partial(record, row) for row in range(batch.num_rows))
-    return each_document(records, source, partial(huggingface.document, features=features))
+    return source.read_each(range(batch.num_rows), read_row)
 
 
-def documents(rows: RowBatch, source: Source) -> Iterator[Document]:
+def _read_text_rows(rows: RowBatch, source: Source) -> Iterator[Document]:
     batch, text_column = rows.batch, source.column_name or "text"
-    if _holds_tokens(batch.schema, source):
-        yield from _token_rows(rows, source)
-        return
     annotation = [name for name in (*LAYERS, OTHER_KEYS) if name in batch.schema.names]
-    id_column = id_key(batch.schema.names)
-    own = batch.select(
-        [n for n in batch.schema.names if n in (*annotation, id_column, text_column)]
-    )
+    wanted = (*annotation, id_key(batch.schema.names), text_column)
+    selected = batch.select([name for name in batch.schema.names if name in wanted])
+    records = _each(type(selected).to_pylist, selected)
     columns = OtherColumns(batch.drop_columns(annotation), text_column)
     nested = [name for name in columns.names if batch.schema.field(name).type.num_fields]
-    for row, keys in enumerate(_each(type(own).to_pylist, own)):
+
+    def read_row(row: int) -> Document:
         place = source.within(f"row {rows.first + row}")
-        try:
-            if isinstance(keys, Exception):
-                raise place.error(f"a cell cannot be read ({keys}). Correct it.")
-            others = _other_keys(keys.pop(OTHER_KEYS, None), place)
-            document = Record(keys, place, None, rows.first + row).document()
-        except InputError as error:
-            source.options.fail(error)
-            continue
+        if isinstance(keys := records[row], Exception):
+            raise place.error(f"a cell cannot be read ({keys}). Correct it.")
+        other_keys = _other_keys(keys.pop(OTHER_KEYS, None), place)
+        document = Record(keys, place, None, rows.first + row).document()
         cells = OtherCells(columns, row)
         if nested and not document.entities:
             with suppress(PatternnerError):  # a cell that cannot be read can still be copied
-                Record({name: cells[name] for name in nested}, place, None, 0).report_foreign()
-        yield replace(document, extra={**cells, **others} if others else cells)
+                record = Record({name: cells[name] for name in nested}, place, None, 0)
+                record.report_unread_annotation()
+        return replace(document, extra={**cells, **other_keys} if other_keys else cells)
+
+    return source.read_each(range(batch.num_rows), read_row)
 
 
 def _each(convert: Callable[[Any], list[Any]], rows: Any) -> list[Any]:

@@ -8,9 +8,9 @@ from typing import Any
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.formats import exact_json
+from patternner.formats.ids import id_key
 from patternner.formats.notes import Remark
 from patternner.formats.standoff import jsonl
-from patternner.formats.standoff.records import id_key
 from patternner.formats.tables.parquet import (
     LAYERS,
     OTHER_KEYS,
@@ -126,7 +126,7 @@ class _Layout:
                 elif key != "id" and (value is not None or key not in self._kinds):
                     others[key] = value
             if others:
-                row[OTHER_KEYS] = jsonl.encoded(others, document).decode().rstrip()
+                row[OTHER_KEYS] = exact_json.json_line(others, document).decode().rstrip()
             rows.append(row)
         kinds = {"id": str, "text": str, **self._kinds, OTHER_KEYS: str}
         schema = arrow.schema([(name, types[kind]) for name, kind in kinds.items()])

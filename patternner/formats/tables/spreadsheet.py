@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 
 from patternner.document import Document
-from patternner.errors import InputError
 from patternner.formats import limits
-from patternner.formats.columns import conll
+from patternner.formats.columns.layout import has_tag_column
+from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
 from patternner.formats.source import Source
-from patternner.formats.standoff.jsonl import encoded, entity_record
+from patternner.formats.standoff.jsonl import entity_record
 from patternner.formats.standoff.records import Record
 from patternner.formats.tables.cells import (
     Row,
@@ -41,7 +41,7 @@ class _Cells(dict[str, Any]):
 def recognise(source: Source) -> bool:
     if source.options.columns:  # numbers are for tokens and tags
         return source.column_name is not None
-    return source.suffix in (".csv", ".tsv") and not conll.recognise(source)
+    return not has_tag_column(source)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -56,11 +56,9 @@ def read(source: Source) -> Iterator[Document]:
         source.note("repair", "row above the header skipped", line=row.line)
     headings = _distinct(header, column, body, source)
     source.note("read", "columns", f"texts under {headings[column]!r}, divided by {separator!r}")
-    for number, row in enumerate(body, 1):
-        try:
-            yield _document(row, number, headings, column, source)
-        except InputError as error:
-            source.options.fail(error)
+    yield from source.read_each(
+        enumerate(body, 1), lambda numbered: _document(*numbered, headings, column, source)
+    )
 
 
 def _find_header(text: str, source: Source) -> tuple[str, Row, int]:
@@ -101,7 +99,7 @@ def _distinct(header: Row, column: int, body: list[Row], source: Source) -> tupl
 
 
 def _document(
-    row: Row, number: int, headings: tuple[str, ...], column: int, source: Source
+    number: int, row: Row, headings: tuple[str, ...], column: int, source: Source
 ) -> Document:
     if any(cell.strip() for cell in row.cells[len(headings) :]):
         raise source.error(
@@ -127,7 +125,7 @@ def _document(
     return document
 
 
-def dump_all(separator: str, documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
+def dump_all(documents: Iterable[Document], remark: Remark, *, separator: str) -> Iterator[bytes]:
     """The first document settles the columns."""
     headings: list[str] = []
     text_heading = "text"
@@ -144,7 +142,7 @@ def dump_all(separator: str, documents: Iterable[Document], remark: Remark) -> I
         entities = [entity_record(entity, document.text) for entity in document.entities]
         values = {"id": document.id, **extra, text_heading: document.text, _ENTITIES: entities}
         cells = [
-            value if isinstance(value, str) else encoded(value, document).decode().rstrip()
+            value if isinstance(value, str) else json_line(value, document).decode().rstrip()
             for value in (values.get(heading, "") for heading in headings)
         ]
         yield row_bytes(cells, separator, remark)

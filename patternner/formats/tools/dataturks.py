@@ -24,12 +24,12 @@ def read(source: Source) -> Iterator[Document]:
 def _document(record: Record) -> Document:
     keys, entities = record.keys, []
     is_done = keys.get("annotation") is not None
-    for annotation in record.objects(keys, "annotation"):
+    for annotation in record.take_objects(keys, "annotation"):
         label = annotation.get("label")
         if not (names := label if isinstance(label, list) else list(filter(None, [label]))):
-            record.source.note("loss", "span without a type dropped", line=record.line)
-        for point in record.objects(annotation, "points"):
-            span = point | {"end": record.whole_number(point, ("end",)) + 1}
+            record.note("loss", "span without a type dropped")
+        for point in record.take_objects(annotation, "points"):
+            span = point | {"end": record.whole_number(point, "end") + 1}
             entities += [span | {"type": name} for name in names]
     keys["entities"] = entities
     document = record.document("content")

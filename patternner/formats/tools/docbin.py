@@ -11,11 +11,12 @@ import numpy as np
 from patternner.document import Document, Entity, Span, Tokens, outermost, overlap_test
 from patternner.errors import PatternnerError
 from patternner.formats import limits
+from patternner.formats.columns.joining import sentence_openers
 from patternner.formats.columns.tagsets import UNIVERSAL
 from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.extras import imported
 from patternner.formats.notes import Remark
-from patternner.formats.offsets import Claim, Offsets, check_entities, trim
+from patternner.formats.offsets import GivenSpan, Offsets, check_entities, trim
 from patternner.formats.source import Source
 
 _GROUP = "sc"
@@ -60,9 +61,9 @@ def _document(doc: Any, source: Source, number: int) -> Document:
     entities = [
         Entity(*span, name or group, ref=ref or None)
         for (start, end, name), ref in marked.items()
-        if (span := trim(text, offsets.locate(Claim(start, end, None, None)), source, None))
+        if (span := trim(text, offsets.locate(GivenSpan(start, end)), source, None))
     ]
-    check_entities(entities, [None] * len(entities), source)
+    check_entities(entities, source)
     name = str(doc.user_data.get("id") or f"{source.name}-{number}")
     # spaCy tells a token that is outside any entity from one that nobody looked at.
     is_group_alone = group in doc.spans and (
@@ -86,8 +87,7 @@ def tokens_of(doc: Any) -> Tokens:
     starts = np.array([token.idx for token in words], np.int32)
     sentences = None
     if doc.has_annotation("SENT_START", require_complete=True) and len(words):
-        openings = np.searchsorted(starts, [sentence.start_char for sentence in doc.sents])
-        sentences = np.unique(openings[openings < len(words)]).astype(np.int32)
+        sentences = sentence_openers(starts, [sentence.start_char for sentence in doc.sents])
     tags = tuple(token.pos_ if token.pos_ in UNIVERSAL else "" for token in words)
     return Tokens(
         starts,

@@ -5,11 +5,12 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from patternner.document import Document
+from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
 from patternner.formats.source import Source
-from patternner.formats.standoff.jsonl import encoded, with_other_keys
+from patternner.formats.standoff.jsonl import with_other_keys
 from patternner.formats.standoff.records import read_records
-from patternner.formats.utf16 import Utf16
+from patternner.formats.unicode import Utf16
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -42,7 +43,7 @@ def _line(annotation: dict[str, Any], document: Document) -> bytes:
     record = {"id": document.id, "text": document.text} | annotation
     # Every export has this key, which so tells a reader what the offsets count.
     with_other_keys(record, document).setdefault("Comments", [])
-    return encoded(record, document)
+    return json_line(record, document)
 
 
 def _linked(document: Document, first_entity: int, first_relation: int) -> dict[str, Any]:

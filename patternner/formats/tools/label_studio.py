@@ -1,19 +1,15 @@
 """Reading Label Studio's JSON and JSON-MIN exports."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import groupby
 from typing import Any
 
 from patternner.document import RELATED, Document
-from patternner.errors import InputError
 from patternner.formats.source import Source
-from patternner.formats.standoff.records import Record, all_records, each_document, looks_like_json
+from patternner.formats.standoff.records import Record, all_records
 from patternner.formats.unannotated import wholly_unannotated
 
-_SIGNS = re.compile(rb'"data"\s*:\s*\{|"(?:annotation_id|from_name)"\s*:')
 _FORMAT = "label-studio"
 
 
@@ -33,21 +29,9 @@ class Task:
         return replace(self, keys={"meta": self.keys.get("meta")}, read=None)
 
 
-def recognise(source: Source) -> bool:
-    return looks_like_json(source) and _SIGNS.search(source.head) is not None
-
-
 def read(source: Source) -> Iterator[Document]:
-    tasks = groupby(_sound_records(source), _task_id)
-    return each_document((partial(list, records) for _, records in tasks), source, _document)
-
-
-def _sound_records(source: Source) -> Iterator[Record]:
-    for record in all_records(source):
-        try:
-            yield record()
-        except InputError as error:
-            source.options.fail(error)
+    tasks = (list(records) for _, records in groupby(all_records(source), _task_id))
+    return source.read_each(tasks, _document)
 
 
 def _task_id(record: Record) -> object:
@@ -79,7 +63,7 @@ def _document(records: list[Record]) -> Document:
                 task, **{key: result[key] for key in ("from_name", "to_name") if key in result}
             )
         else:
-            record.source.set_aside(_FORMAT, "result that is no labelled span", line=record.line)
+            record.note("loss", "result that is no labelled span", kept_by=_FORMAT)
     data["entities"] = entities
     if links:
         data["relations"] = list(_relations(links, entities, record))
@@ -92,7 +76,7 @@ def _work(record: Record) -> dict[str, Any]:
     given = record.keys
     keys = {"meta": given.get("meta")}
     if given.keys() & {"annotations", "completions", "predictions"}:
-        keys["annotations"] = record.objects(given, "annotations") + record.objects(
+        keys["annotations"] = record.take_objects(given, "annotations") + record.take_objects(
             given, "completions"
         )
         keys["predictions"] = record.take_list(given, "predictions")
@@ -122,20 +106,20 @@ def _results(keys: dict[str, Any], record: Record) -> list[dict[str, Any]] | Non
     nobody has finished the task."""
     if "annotations" not in keys:  # a task to import, and not an export
         return []
-    source, line = record.source, record.line
     done = [annotation for annotation in keys["annotations"] if not annotation.get("was_cancelled")]
     if not done:
         if keys.get("predictions"):
-            source.set_aside(_FORMAT, "predictions not read", "nobody has accepted them", line)
-        source.note("repair", "skipped or unfinished task read as unannotated", line=line)
+            record.note("loss", "predictions not read", "nobody has accepted them", kept_by=_FORMAT)
+        record.note("repair", "skipped or unfinished task read as unannotated")
         return None
     if len(done) > 1:
-        source.set_aside(_FORMAT, "other annotations of a task not read", str(len(done) - 1), line)
+        what = "other annotations of a task not read"
+        record.note("loss", what, str(len(done) - 1), kept_by=_FORMAT)
     chosen = max(
         reversed(done),
         key=lambda one: (bool(one.get("ground_truth")), str(one.get("created_at") or "")),
     )
-    return record.objects(dict(chosen), "result")
+    return record.take_objects(dict(chosen), "result")
 
 
 def _span(value: dict[str, Any], text: Any) -> dict[str, Any]:
@@ -162,9 +146,7 @@ def _relations(
     for link in links:
         head, tail = link.get("from_id"), link.get("to_id")
         if not all(isinstance(end, str) and end in ids for end in (head, tail)):
-            record.source.set_aside(
-                _FORMAT, "relation without two entities dropped", line=record.line
-            )
+            record.note("loss", "relation without two entities dropped", kept_by=_FORMAT)
             continue
         direction = link.get("direction")
         ends = [(tail, head)] if direction == "left" else [(head, tail)]

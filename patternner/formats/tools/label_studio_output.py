@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from patternner.document import RELATED, Document, Relation
+from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
-from patternner.formats.standoff.jsonl import encoded, scored, with_other_keys
+from patternner.formats.standoff.jsonl import scored, with_other_keys
 from patternner.formats.tools.label_studio import Task
 from patternner.formats.unannotated import UNANNOTATED_PARTS, is_wholly_unannotated
 
@@ -15,7 +16,7 @@ from patternner.formats.unannotated import UNANNOTATED_PARTS, is_wholly_unannota
 def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
     yield b"["
     for index, document in enumerate(documents):
-        yield b"," * bool(index) + encoded(_task(document, remark), document)
+        yield b"," * bool(index) + json_line(_task(document, remark), document)
     yield b"]\n"
 
 

@@ -10,14 +10,14 @@ import numpy as np
 
 from patternner.document import RELATED, Document, Entity, Tokens
 from patternner.formats.columns.tokenised import TokenisedDocument
+from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
 from patternner.formats.originals import matched_entities
 from patternner.formats.source import Source
-from patternner.formats.standoff.jsonl import encoded, scored, with_other_keys
-from patternner.formats.standoff.records import Record, looks_like_json, read_records
+from patternner.formats.standoff.jsonl import scored, with_other_keys
+from patternner.formats.standoff.records import Record, read_records
 from patternner.formats.unannotated import wholly_unannotated
 
-_SIGNS = re.compile(rb'"(?:_input_hash|_view_id)"\s*:|"spans"\s*:\s*\[\s*\{\s*"')
 # A task that went on to Label Studio keeps Prodigy's keys among its data.
 _LABEL_STUDIO = re.compile(rb'\A\s*\[\s*\{\s*"data"\s*:\s*\{|"from_name"\s*:')
 _SPAN_KEYS = ("start", "end", "label", "text", "score")
@@ -38,9 +38,7 @@ class _Task(NamedTuple):
 
 
 def recognise(source: Source) -> bool:
-    if not looks_like_json(source):
-        return False
-    return bool(_SIGNS.search(source.head)) and not _LABEL_STUDIO.search(source.head)
+    return not _LABEL_STUDIO.search(source.head)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -52,17 +50,16 @@ def _is_accepted(item: dict[str, Any]) -> bool:
 
 
 def _document(record: Record) -> Document:
-    keys, source = record.keys, record.source
-    spans, relations = (record.objects(dict(keys), key) for key in ("spans", "relations"))
+    keys = record.keys
+    spans, relations = (record.take_objects(dict(keys), key) for key in ("spans", "relations"))
     task, is_complete = _Task(spans, relations, _is_accepted(keys)), _asks_for_all_spans(keys)
     if not task.is_accepted:
-        what = "rejected or ignored task read as unannotated"
-        source.set_aside("prodigy", what, line=record.line)
+        record.note("loss", "rejected or ignored task read as unannotated", kept_by="prodigy")
         keys.pop("spans", None)
         keys.pop("relations", None)
     elif not is_complete:
         what = "task that is not about all its spans not learned from"
-        source.set_aside("prodigy", what, line=record.line)
+        record.note("loss", what, kept_by="prodigy")
     if "spans" in keys or _has_arcs(keys):
         _reshape(record)
     document = replace(record.document(), origin=task)
@@ -79,18 +76,16 @@ def _asks_for_all_spans(keys: dict[str, Any]) -> bool:
 
 def _reshape(record: Record) -> None:
     """Put its spans and relations into the shape of `jsonl`."""
-    keys, note = record.keys, record.source.note
+    keys = record.keys
     spans: list[dict[str, Any]] = []
     tokens: dict[str, int] = {}
-    for span in record.objects(keys, "spans"):
+    for span in record.take_objects(keys, "spans"):
         if _is_accepted(span):
             tokens |= dict.fromkeys(_token_numbers(span, keys), len(spans))
             spans.append({key: span[key] for key in _SPAN_KEYS if key in span})
             spans[-1]["ref"] = span.get("kb_id") or None
         else:
-            record.source.set_aside(
-                "prodigy", "rejected or ignored span not read", line=record.line
-            )
+            record.note("loss", "rejected or ignored span not read", kept_by="prodigy")
     indexes = {place: index for index, span in enumerate(spans) for place in _places(record, span)}
 
     def entities_at(relation: dict[str, Any], end: str) -> list[int]:
@@ -99,13 +94,13 @@ def _reshape(record: Record) -> None:
         return [tokens[number]] if (number := str(relation.get(end))) in tokens else []
 
     relations = []
-    for relation in record.objects(keys, "relations"):
+    for relation in record.take_objects(keys, "relations"):
         head, tail = entities_at(relation, "head"), entities_at(relation, "child")
         if head and tail:
             link = {"type": relation.get("label") or RELATED, "head": head[0], "tail": tail[0]}
             relations.append(scored(link, relation.get("score")))
         else:
-            note("loss", "relation without two entities dropped", line=record.line)
+            record.note("loss", "relation without two entities dropped")
     keys["entities"], keys["relations"] = spans + record.take_entities(), relations
 
 
@@ -125,7 +120,7 @@ def _places(record: Record, span: Any) -> list[tuple[int, int, str | None]]:
     """A relation's copy of a span is matched with its label, or else, if relabelled, without."""
     if not isinstance(span, dict):
         return []
-    start, end, *_ = record.claim(span)
+    start, end, *_ = record.given_span(span)
     label = span.get("label")
     return [(start, end, label if isinstance(label, str) else None), (start, end, None)]
 
@@ -137,7 +132,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
         if document.entities:
             remark("loss", "entities of a rejected or ignored task not written")
         shown = {"spans": task.spans} | ({"relations": task.relations} if task.relations else {})
-        return encoded(
+        return json_line(
             with_other_keys({"id": document.id, "text": text} | shown, document), document
         )
     given = dict(enumerate(filter(_is_accepted, task.spans if task else ())))
@@ -181,7 +176,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     record = with_other_keys(record, document)
     if task and task.is_replaced:
         record.pop("answer", None)  # it was about other spans
-    return encoded(record, document)
+    return json_line(record, document)
 
 
 def _entities(spans: dict[int, dict[str, Any]]) -> Iterator[tuple[int, Entity]]:

@@ -10,10 +10,9 @@ from patternner.document import Document
 from patternner.formats.source import Source
 from patternner.formats.standoff.records import (
     Record,
-    each_document,
     first_record,
     numbered_records,
-    parse_json,
+    parse_json_lines,
 )
 
 _STRING = r"""u?(?:"{3}.*?"{3}|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
@@ -32,13 +31,12 @@ def recognise(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Document]:
     pairs = filter(None, _pairs(source.text(), source))
-    return each_document(numbered_records(map(_keys, pairs), source), source, _document)
+    return source.read_each(numbered_records(map(_keys, pairs), source), _document)
 
 
 def _pairs(text: str, source: Source) -> list[Any]:
     if re.match(r'\s*\[\s*"', text):  # a pair on each line
-        lines = enumerate(text.split("\n"), 1)
-        return [parse_json(line, number, source) for number, line in lines if line.strip()]
+        return parse_json_lines(text, source)
     try:
         pairs = json.loads(text)
     except (ValueError, RecursionError):

@@ -26,8 +26,9 @@ Key: TypeAlias = tuple[str, int]
 """An annotation's number and 0; or, if it has none, its row's address and its place there."""
 
 
-def recognise(source: Source) -> bool:
-    return re.match(rb'\s*"?#FORMAT=WebAnno', source.head) is not None
+def usual_relation_layer(span_layer: str) -> str:
+    """The name for a new layer of relations. INCEpTION's basic ones go with its basic spans."""
+    return "custom.Relation" if span_layer == "custom.Span" else "webanno.custom.Relation"
 
 
 def _unescape(text: str) -> str:
@@ -254,10 +255,10 @@ def _read_annotation(sheet: Sheet, rows: list[_Row], layers: list[Layer], source
             refs.update(_values(row, columns["identifier"]))
     for key, (span, name, line) in found.items():
         if not name:
-            source.set_aside("webanno", "span without a type dropped", line=line)
+            source.note("loss", "span without a type dropped", line=line, kept_by="webanno")
         elif trimmed := trim(sheet.text, span, source, line):
             entities[key] = Entity(*trimmed, name, ref=refs.get(key) or None)
-    check_entities(list(entities.values()), [found[key][2] for key in entities], source)
+    check_entities(list(entities.values()), source, [found[key][2] for key in entities])
     for other in layers:
         if other.kind == "RL" and (base := other.columns.get(f"BT_{layer.name}")) is not None:
             used |= {base, other.columns[other.main_feature]}
@@ -279,7 +280,8 @@ def _read_relations(
                 name = "".join(names[index : index + 1]) or layer.short_name
                 sheet.relations[layer.name, row.address, index] = name, head, tail
             else:
-                source.set_aside("webanno", "relation without two entities dropped", line=row.line)
+                what = "relation without two entities dropped"
+                source.note("loss", what, line=row.line, kept_by="webanno")
 
 
 def _report_unread(rows: list[_Row], layers: list[Layer], used: set[int], source: Source) -> None:
@@ -288,4 +290,4 @@ def _report_unread(rows: list[_Row], layers: list[Layer], used: set[int], source
             cells = () if column in used else (row.cells[column] for row in rows)
             if filled := sum(cell[:1] not in "_*" for cell in cells):
                 detail = f"{layer.short_name}.{feature}, on {filled:,} tokens"
-                source.set_aside("webanno", "feature not read", detail)
+                source.note("loss", "feature not read", detail, kept_by="webanno")

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from patternner.document import Document, Entity
 from patternner.errors import PatternnerError
 from patternner.formats.columns.tokenised import TokenisedDocument
-from patternner.formats.folders import file_name, output_folder
+from patternner.formats.folders import output_folder
 from patternner.formats.notes import Remark, describe
 from patternner.formats.originals import matched, matched_entities
 from patternner.formats.reporter import WriteReporter
@@ -30,8 +30,9 @@ from patternner.formats.tools.webanno import (
     keyed,
     layers_of,
     link_ends,
+    usual_relation_layer,
 )
-from patternner.formats.utf16 import Utf16
+from patternner.formats.unicode import Utf16
 
 _IN_VALUES = re.compile(r"[\\\[\]|_;*\t\n\r]|->")
 _IN_TEXT = re.compile(r"[\\\t\r\f]")
@@ -40,15 +41,15 @@ _BEFORE_CELLS = 3
 """A row opens with its address, its offsets and its text."""
 
 
-def write_folder(documents: Iterable[Document], out: Path, clerk: WriteReporter) -> None:
-    with output_folder(out, clerk) as folder:
+def write_folder(documents: Iterable[Document], out: Path, reporter: WriteReporter) -> None:
+    with output_folder(out, reporter) as folder:
         for document in documents:
             sheet = document.origin
             if not isinstance(sheet, Sheet) or sheet.text != document.text:
-                sheet = _new_sheet(TokenisedDocument(document, clerk.remark))
-            with clerk.attempt(document.id):
-                data = _Editor(sheet, document, clerk.remark).text().encode()
-                folder.add(file_name(document.id, clerk.remark), {".tsv": data}, [document])
+                sheet = _new_sheet(TokenisedDocument(document, reporter.remark))
+            with reporter.attempt(document.id):
+                data = _Editor(sheet, document, reporter.remark).text().encode()
+                folder.add_document(document, {".tsv": data})
 
 
 def _escape(text: str, reserved: re.Pattern[str] = _IN_VALUES) -> str:
@@ -231,8 +232,7 @@ class _Editor:
                     row[_columns(layer)] = _cells(spelt, layer)
 
     def unused_relation_name(self) -> str:
-        """INCEpTION's basic relations go with its basic spans."""
-        name = "custom.Relation" if self.layer.name == "custom.Span" else "webanno.custom.Relation"
+        name = usual_relation_layer(self.layer.name)
         is_used = any(layer.name == name for layer in self.layers)
         return name + self.layer.short_name * is_used
 

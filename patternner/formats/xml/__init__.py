@@ -1,6 +1,5 @@
-"""TEI, HAREM and other inline XML: read as running text, and tagged without being rewritten."""
+"""TEI, HAREM and other inline XML: read as running text, and tagged without being rewritten.
 
-from patternner.formats.xml.output import dump_all, write_folder, write_in_place
-from patternner.formats.xml.reading import read, recognise
-
-__all__ = ["dump_all", "read", "recognise", "write_folder", "write_in_place"]
+`tree` parses a file and keeps the place of each element. `flow` makes its running text, as the
+file's `dialect` directs. `placing` and `sites` find where in the file a new entity's tags can go.
+"""

@@ -8,7 +8,7 @@ from html import escape
 from patternner.document import Document, Entity
 from patternner.formats.notes import Remark
 from patternner.formats.unicode import normalise
-from patternner.formats.xml.tei import NOT_XML
+from patternner.formats.xml.markup import NOT_XML
 
 _SHARED = {"label": "string", "type": "string", "count": "int", "score": "double"}
 _KEYS = {"node": _SHARED | {"ref": "string"}, "edge": _SHARED}

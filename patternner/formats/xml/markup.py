@@ -1,10 +1,14 @@
-"""An XML file's bytes as characters that encode back to the same bytes."""
+"""An XML file's bytes as characters that encode back to the same bytes, and as lxml's tree."""
 
 import codecs
+import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from lxml import etree
 
 from patternner.errors import InputError
+from patternner.formats.source import Source
 
 # From appendix F of the XML specification. These codecs keep the byte-order mark as a character.
 _WIDE = {
@@ -15,6 +19,8 @@ _WIDE = {
     b"<\0?\0": "utf-16-le",
     b"\0<\0?": "utf-16-be",
 }
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+"""The characters that XML has no way to hold."""
 DEEPEST = 200
 TOO_DEEP = f"elements are nested more than {DEEPEST} deep, which is the limit. Flatten them."
 
@@ -26,38 +32,49 @@ class Markup(NamedTuple):
     """Whether `text` encodes to the bytes that it came from, as it does in all usual encodings."""
 
 
-def read_markup(data: bytes, path: Path, encoding: str | None) -> Markup:
-    """Refuses XML that is not well-formed. `encoding` overrides the file's declaration."""
-    wide = next((name for start, name in _WIDE.items() if data.startswith(start)), None)
-    name = wide or encoding or _declared_encoding(data, path)
-    try:
-        name = codecs.lookup(name).name.removesuffix("-sig")
-        text = data.decode(name)
-        markup = Markup(text, name, text.encode(name) == data)
-        if encoding and not wide:
-            data = text.encode()
-    except (LookupError, UnicodeError):
-        cause = f"this cannot be read as {name}. Save it as UTF-8, or give --encoding."
-        raise InputError(cause, path) from None
-    if wide or encoding:
-        _declared_encoding(data, path, None if wide else "utf-8")
-    return markup
+def read_xml(source: Source) -> tuple[Markup, Any]:
+    """The file's characters and its root element. --encoding overrides the file's declaration."""
+    data, path, given = source.data(), source.path, source.options.encoding
+    if wide := next((name for start, name in _WIDE.items() if data.startswith(start)), None):
+        return _decode(data, wide, path), parse_xml(data, path)
+    if given:
+        markup = _decode(data, given, path)
+        return markup, parse_xml(markup.text, path)
+    root = parse_xml(data, path)
+    return _decode(data, root.getroottree().docinfo.encoding or "utf-8", path), root
 
 
-def _declared_encoding(data: bytes, path: Path, override: str | None = None) -> str:
-    """Also checks that the file is well-formed, fetching nothing and expanding no entity."""
-    from lxml import etree
+def parse_xml(markup: str | bytes, path: Path) -> Any:
+    """The root element, as lxml's. Nothing is fetched, and XML that is not well-formed is refused.
 
+    Bytes are in the encoding that they declare. In a string, the declaration is ignored.
+    """
     parser = etree.XMLParser(
-        encoding=override, resolve_entities=False, no_network=True, huge_tree=True
+        encoding="utf-8" if isinstance(markup, str) else None,
+        resolve_entities=False,
+        no_network=True,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
-        return etree.fromstring(data, parser).getroottree().docinfo.encoding or "utf-8"
+        return etree.fromstring(markup.encode() if isinstance(markup, str) else markup, parser)
     except etree.XMLSyntaxError as error:
-        raise InputError(_explained(error.msg), path, *error.position) from None
+        raise InputError(_explain(error.msg), path, *error.position) from None
 
 
-def _explained(message: str) -> str:
+def _decode(data: bytes, encoding: str, path: Path) -> Markup:
+    try:
+        encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+        text = data.decode(encoding)
+        text.encode()  # some codecs give lone surrogates, which no parser takes
+        return Markup(text, encoding, text.encode(encoding) == data)
+    except (LookupError, UnicodeError):
+        cause = f"this cannot be read as {encoding}. Save it as UTF-8, or give --encoding."
+        raise InputError(cause, path) from None
+
+
+def _explain(message: str) -> str:
     cause = " ".join(message.rsplit(", line ", 1)[0].split()).rstrip(".")
     if "Excessive depth" in cause:
         return TOO_DEEP

@@ -3,11 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 from urllib.parse import quote
 
 from patternner.document import Entity, Span, overlap_test
-from patternner.formats.nesting import writable_levels
+from patternner.formats.nesting import Insertion, writable_levels
 from patternner.formats.notes import Remark, describe
 from patternner.formats.unannotated import UNANNOTATED, is_mark
 from patternner.formats.xml.dialect import AGENT, Dialect
@@ -22,21 +21,6 @@ from patternner.formats.xml.tree import Element
 # A URI has one # at most, a % only before two hexadecimal digits, and no brackets.
 _PART = r"(?:[^\s#%\[\]]|%[0-9A-Fa-f]{2})+"
 _POINTER = re.compile(rf"#{_PART}|[A-Za-z][A-Za-z0-9+.\-]*:{_PART}(?:#{_PART})?")
-
-
-class Insertion(NamedTuple):
-    place: int
-    order: int
-    """At one place, inner tags close first and open last."""
-    tag: str
-
-
-def spliced(markup: str, insertions: list[Insertion]) -> str:
-    pieces, at = [], 0
-    for place, _, tag in sorted(insertions):
-        pieces += [markup[at:place], tag]
-        at = place
-    return "".join(pieces) + markup[at:]
 
 
 def insertions(

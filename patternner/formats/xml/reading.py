@@ -1,6 +1,5 @@
 """From an XML file to documents."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,13 +13,10 @@ from patternner.formats.unannotated import UNANNOTATED, is_mark
 from patternner.formats.xml import generic, harem, tei
 from patternner.formats.xml.dialect import Dialect
 from patternner.formats.xml.flow import Flow
-from patternner.formats.xml.markup import Markup, read_markup
+from patternner.formats.xml.markup import Markup, read_xml
 from patternner.formats.xml.tags import Tag, Tags, nearest_settings, type_of
 from patternner.formats.xml.tree import Element, parse
 
-_OPENING = re.compile(
-    r"\s*<(?:\?xml|!DOCTYPE\s+(?!(?i:html))|(?:\w+:)?(?:TEI|teiCorpus)\b|colHAREM\b)"
-)
 _INCLUDE = "http://www.w3.org/2001/XInclude"
 
 
@@ -37,15 +33,11 @@ class Origin(NamedTuple):
     """Of the document in its file, from 0."""
 
 
-def recognise(source: Source) -> bool:
-    return _OPENING.match(source.sample) is not None
-
-
 def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
     def unread(name: str, line: int) -> None:
         source.note("loss", "XML entity from another file not read", repr(name), line)
 
-    markup = read_markup(source.data(), source.path, source.options.encoding)
+    markup = read_xml(source)[0]  # lxml checks the file, but its tree has no offsets
     root = parse(markup.text, source.path, unread)
     file = XmlFile(source.path, source.name, markup, _dialect(root, source, as_tei))
     if file.dialect.name != tei.TEI.name and not any(map(Element.has_text, root.descendants())):

@@ -1,10 +1,10 @@
 """The elements of TEI P5, and the smallest file that holds a text."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from patternner.formats.xml.dialect import AGENT, Dialect, names
+from patternner.formats.xml.markup import NOT_XML
 from patternner.formats.xml.name_parts import PARTS
 from patternner.formats.xml.schema import tei_schema
 from patternner.formats.xml.tree import Element
@@ -59,7 +59,6 @@ TEI = Dialect(
     },
 )
 
-NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # A parser would change the white space that is escaped here.
 _IN_TEXT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _IN_VALUES = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})

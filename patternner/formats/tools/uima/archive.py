@@ -16,7 +16,6 @@ from patternner.document import Document, Span
 from patternner.errors import InputError, PatternnerError
 from patternner.formats import limits
 from patternner.formats.source import Source
-from patternner.formats.standoff.records import each_document
 from patternner.formats.tools.uima.binary import from_serialised
 from patternner.formats.tools.uima.reading import (
     NAMED_ENTITIES,
@@ -32,26 +31,21 @@ _PROJECT = re.compile(r"(?!__MACOSX)(?:[^/]+/)?exportedproject[^/]*\.json")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
-def read_zip(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[Document]:
     archive = _opened(source.data(), source)
     if description := next(filter(_PROJECT.fullmatch, archive.namelist()), None):
-        return _Project(archive, description, source).documents()
+        project = _Project(archive, description, source)
+        return source.read_each(sorted(project.states), project.document)
     if not (names := _xmi_files(archive)):
         raise source.error(
             "this zip file is no INCEpTION project and holds no XMI. Unpack it, and name its files."
         )
-    ids = [PurePosixPath(name).with_suffix("").as_posix() for name in names]
-    members = (
-        partial(
-            _read_member,
-            archive,
-            name,
-            replace(source, name=id if names[1:] else source.name),
-            NAMED_ENTITIES,
-        )
-        for name, id in zip(names, ids, strict=True)
-    )
-    return each_document(members, source, lambda document: document)
+
+    def read_member(name: str) -> Document:
+        stem = PurePosixPath(name).with_suffix("").as_posix() if len(names) > 1 else source.name
+        return _read_member(archive, name, replace(source, name=stem), NAMED_ENTITIES)
+
+    return source.read_each(names, read_member)
 
 
 def _opened(data: bytes, source: Source) -> zipfile.ZipFile:
@@ -93,8 +87,8 @@ def _read_member(archive: zipfile.ZipFile, name: str, source: Source, usual: Lay
         raise
     except PatternnerError as error:
         raise source.error(str(error)) from None
-    read = read_json if name.endswith(".json") else read_xmi
-    return next(read(replace(source, stream=io.BytesIO(data)), usual))
+    read_cas = read_json if name.endswith(".json") else read_xmi
+    return next(read_cas(replace(source, stream=io.BytesIO(data)), usual))
 
 
 class _Project:
@@ -124,11 +118,6 @@ class _Project:
             raise source.error(
                 f"{description} is damaged ({error}). Export the project again."
             ) from None
-
-    def documents(self) -> Iterator[Document]:
-        return each_document(
-            (partial(str, name) for name in sorted(self.states)), self.source, self.document
-        )
 
     def document(self, name: str) -> Document:
         """The curated version if it is finished, or else the latest that an annotator finished."""

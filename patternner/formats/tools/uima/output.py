@@ -4,18 +4,18 @@ A document that came as one gets its new entities and relations added, on the la
 and everything else stays. Any other gets a new CAS, with tokens and sentences.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
+from lxml import builder, etree
 
 from patternner.document import Document
-from patternner.errors import PatternnerError
+from patternner.errors import InputError, PatternnerError
 from patternner.formats.columns.tokenised import TokenisedDocument
-from patternner.formats.folders import OutputFolder, file_name, output_folder
+from patternner.formats.folders import OutputFolder, output_folder
 from patternner.formats.notes import Remark, describe
 from patternner.formats.originals import matched, matched_entities
 from patternner.formats.reporter import WriteReporter
@@ -29,13 +29,13 @@ from patternner.formats.tools.uima.structures import (
     Structure,
     json_structures,
 )
-from patternner.formats.utf16 import Utf16
-from patternner.formats.xml_root import parse
+from patternner.formats.tools.webanno import usual_relation_layer
+from patternner.formats.unicode import Utf16
+from patternner.formats.xml.markup import NOT_XML, parse_xml
 
 _ANNOTATION = "uima.tcas.Annotation"
 _TYPE_SYSTEM = "TypeSystem.xml"
 _REFERENCES = ("sofa", "Governor", "Dependent")
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _EMPTY_XMI = f"""<xmi:XMI xmlns:xmi="{XMI}" xmlns:cas="{CAS}" xmi:version="2.0">
 <cas:NULL xmi:id="0"/>
 </xmi:XMI>"""
@@ -49,7 +49,7 @@ class _Changes(NamedTuple):
     """By a structure's id, the feature that holds its type, and the new value."""
 
 
-def dump_all(format: str, documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
+def dump_all(documents: Iterable[Document], remark: Remark, *, format: str) -> Iterator[bytes]:
     if len(first := list(islice(documents, 2))) > 1:
         raise PatternnerError(
             "a CAS holds one document. Give --out a folder, whose name has no suffix."
@@ -58,20 +58,20 @@ def dump_all(format: str, documents: Iterable[Document], remark: Remark) -> Iter
 
 
 def write_folder(
-    format: str, documents: Iterable[Document], out: Path, clerk: WriteReporter
+    documents: Iterable[Document], out: Path, reporter: WriteReporter, *, format: str
 ) -> None:
     types: _Types = {}
     suffix = ".xmi" if format == "xmi" else ".json"
-    with output_folder(out, clerk) as folder:
+    with output_folder(out, reporter) as folder:
         for document in documents:
-            with clerk.attempt(f"document {document.id!r}"):
-                data = _dumped(format, document, clerk.remark, types)
-                folder.add(file_name(document.id, clerk.remark), {suffix: data}, [document])
+            with reporter.attempt(f"document {document.id!r}"):
+                data = _dumped(format, document, reporter.remark, types)
+                folder.add_document(document, {suffix: data})
         if types and format == "xmi":
-            _update_type_system(folder, types, clerk.remark)
+            _update_type_system(folder, types)
 
 
-def _update_type_system(folder: OutputFolder, types: _Types, remark: Remark) -> None:
+def _update_type_system(folder: OutputFolder, types: _Types) -> None:
     """What it declares for earlier batches stays."""
     declared = _declared_in(folder.path / _TYPE_SYSTEM)
     merged = declared | {name: declared.get(name, {}) | types[name] for name in types}
@@ -84,20 +84,16 @@ def _update_type_system(folder: OutputFolder, types: _Types, remark: Remark) -> 
         for key in types.get(name, ())
         if key not in features
     ]
-    if missing:
-        detail = f"add {', '.join(missing)}"
-        remark("doubt", f"your {_TYPE_SYSTEM} was kept, and lacks types", detail)
+    folder.report_undeclared(_TYPE_SYSTEM, missing)
 
 
 def _declared_in(path: Path) -> _Types:
-    from lxml import etree
-
     def text(element: Any, tag: str) -> str:
         return str(element.findtext(f"{{*}}{tag}", "")).strip()
 
     try:
-        root = parse(path.read_text("utf-8-sig", "replace") if path.is_file() else "")
-    except etree.XMLSyntaxError:
+        root = parse_xml(path.read_text("utf-8-sig", "replace") if path.is_file() else "", path)
+    except InputError:
         return {}
     return {
         text(description, "name"): {
@@ -170,9 +166,7 @@ def _changes(document: Document, original: Original, remark: Remark) -> _Changes
         ids.append(add(layer.name, entity.start, entity.end, features))
     links = [(one.type, ids[one.head], ids[one.tail]) for one in document.relations]
     places = matched(dict(enumerate(original.relations)), links)
-    # INCEpTION's basic relations go with its basic spans.
-    usual = "custom.Relation" if layer.name == "custom.Span" else "webanno.custom.Relation"
-    layer = original.relation_layer or Layer(usual, "label")
+    layer = original.relation_layer or Layer(usual_relation_layer(layer.name), "label")
     for relation, (name, head, tail), place in zip(document.relations, links, places, strict=True):
         if place is None:
             start, end, *_ = document.entities[relation.tail]
@@ -222,14 +216,12 @@ def _json(document: Document, original: Original, changes: _Changes, remark: Rem
 
 
 def _xmi(document: Document, original: Original, changes: _Changes, remark: Remark) -> bytes:
-    from lxml import etree
-
     added, renamed = changes
-    root, structures = parse(original.markup or _EMPTY_XMI), added
+    root, structures = parse_xml(original.markup or _EMPTY_XMI, Path(document.id)), added
     for element in root if renamed else ():
         element.attrib.update(renamed.get(int(element.get(f"{{{XMI}}}id", 0)), {}))
     if not original.markup:
-        text, spaces = _NOT_IN_XML.subn(" ", document.text)
+        text, spaces = NOT_XML.subn(" ", document.text)
         if spaces:
             remark("repair", "control character written as a space", str(spaces))
         structures = [*added, _sofa(text, original)]
@@ -260,8 +252,6 @@ def _tag(type_name: str) -> tuple[str, str]:
 
 
 def _type_system(types: _Types) -> bytes:
-    from lxml import builder, etree
-
     namespace = "http://uima.apache.org/resourceSpecifier"
     make = builder.ElementMaker(namespace=namespace, nsmap={None: namespace})
     descriptions = (

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from patternner.document import Document, Entity, Relation, Span, Tokens
+from patternner.formats.columns.joining import sentence_openers
 from patternner.formats.offsets import check_entities, trim
 from patternner.formats.source import Source
 from patternner.formats.standoff.records import parse_json
@@ -21,8 +22,8 @@ from patternner.formats.tools.uima.structures import (
     from_xmi,
 )
 from patternner.formats.tools.webanno import NAMED_ENTITY, TYPE_FEATURES
-from patternner.formats.utf16 import Utf16
-from patternner.formats.xml.markup import read_markup
+from patternner.formats.unicode import Utf16
+from patternner.formats.xml.markup import read_xml
 
 _BUILT_IN = re.compile(r"(?:de\.tudarmstadt\.ukp|org\.dkpro)\.|uima\.(?!tcas\.Annotation$|noName)")
 _NO_ANNOTATION = re.compile(
@@ -65,8 +66,8 @@ class Original:
 
 
 def read_xmi(source: Source, usual: Layer = NAMED_ENTITIES) -> Iterator[Document]:
-    markup = read_markup(source.data(), source.path, source.options.encoding).text
-    yield document_of(lambda: from_xmi(markup), source, Original(usual, None, "xmi", markup))
+    markup, root = read_xml(source)
+    yield document_of(lambda: from_xmi(root), source, Original(usual, None, "xmi", markup.text))
 
 
 def read_json(source: Source, usual: Layer = NAMED_ENTITIES) -> Iterator[Document]:
@@ -105,7 +106,7 @@ class _Reader:
         found = [pair for layer in layers for pair in self.entities(layer)]
         found.sort(key=lambda pair: (pair[1].start, -pair[1].end))
         entities = tuple(entity for _, entity in found)
-        check_entities(entities, [None] * len(entities), self.source)
+        check_entities(entities, self.source)
         indexes = {number: index for index, (number, _) in reversed(list(enumerate(found)))}
         links = {layer: list(self.links(layer, indexes)) for layer in self.relation_layers(indexes)}
         for name in sorted(self.unread):
@@ -142,7 +143,8 @@ class _Reader:
         )
 
     def set_aside(self, what: str, detail: str) -> None:
-        self.source.set_aside(self.original.format, what, detail)
+        """Report a loss that does not apply if findings are written into the same CAS."""
+        self.source.note("loss", what, detail, kept_by=self.original.format)
 
     def span_layers(self) -> list[Layer]:
         """The one that --columns names, or else named entities, or else the custom layers."""
@@ -254,8 +256,7 @@ class _Reader:
         if not self.by_type[SENTENCE]:
             return Tokens(starts, ends)
         openings = [0, *(self.span(sentence).start for sentence in self.by_type[SENTENCE])]
-        firsts = np.unique(starts.searchsorted(openings))
-        return Tokens(starts, ends, firsts[firsts < len(starts)].astype(np.int32))
+        return Tokens(starts, ends, sentence_openers(starts, openings))
 
 
 def _is_name(value: Any) -> bool:

@@ -7,8 +7,6 @@ string, a list of strings, or a number that may be another structure's id.
 import re
 from typing import Any, NamedTuple
 
-from patternner.formats.xml_root import parse
-
 XMI, CAS = "http://www.omg.org/XMI", "http:///uima/cas.ecore"
 SOFA = "uima.cas.Sofa"
 _DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
@@ -54,9 +52,9 @@ def cas_of(structures: list[Structure], views: dict[int, list[int]]) -> Cas:
     return Cas(sofa.features["sofaString"], sofa.id, members, last_id, len(sofas) - 1, bool(views))
 
 
-def from_xmi(markup: str) -> Cas:
+def from_xmi(root: Any) -> Cas:
     structures, views = [], {}
-    for element in parse(markup).iterchildren("*"):
+    for element in root.iterchildren("*"):
         features: dict[str, Any] = dict(element.attrib)
         if element.tag == f"{{{CAS}}}View":
             views[int(features["sofa"])] = list(map(int, features.get("members", "").split()))
