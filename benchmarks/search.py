@@ -8,13 +8,13 @@ import sys
 import time
 from collections.abc import Sequence
 from fractions import Fraction
-from math import inf
 
 import numpy as np
 
 from patternner import Document, read
 from patternner.kernels.frequent_rules import Ladder
-from patternner.layers.gold import lesson
+from patternner.layers.entities.layer import Entities
+from patternner.layers.gold import AnnotatedBatch
 from patternner.learn.paper.method import hierarchy
 from patternner.learn.paper.search import Thresholds, frequent_rules
 from patternner.text.analysis import Analyser
@@ -22,7 +22,7 @@ from patternner.text.analysis import Analyser
 
 def paper_ladder(documents: Sequence[Document], language: str) -> Ladder:
     analysis = Analyser(language).analyse(documents, around_entities=True)
-    (outermost,) = lesson("entities", documents, analysis.batch, inf).levels
+    (outermost,) = Entities().gold(AnnotatedBatch(documents, analysis.batch)).levels
     return hierarchy(analysis, *outermost, np.zeros(len(analysis.words), np.bool_)).ladder
 
 

@@ -20,7 +20,6 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.resources import BOOKS, PACKS
 from patternner.formats.tables.facts import Facts, known_facts
-from patternner.layers.paths.fact_graph import respelled
 from patternner.layers.summary import Summary
 from patternner.rules.grammar import Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
@@ -57,13 +56,13 @@ class RuleBook:
     @cached_property
     def contents(self) -> Book:
         book = self._book
-        return self._variant.applied(book.contents if isinstance(book, StoredBook) else book)
+        return self._variant.apply_to(book.contents if isinstance(book, StoredBook) else book)
 
     @property
     def _resources(self) -> Book:
         """For its lists, classes, grammar and facts, which need no rule to be read."""
         book = self._book
-        return self._variant.applied(book.without_rules if isinstance(book, StoredBook) else book)
+        return self._variant.apply_to(book.without_rules if isinstance(book, StoredBook) else book)
 
     @property
     def language(self) -> str:
@@ -109,7 +108,7 @@ class RuleBook:
     def annotator(self) -> Annotator:
         if isinstance(book := self._book, StoredBook):
             # A grammar in front is likely to be edited again soon.
-            variant, lasting = self._variant.in_plan(), not self.grammar
+            variant, lasting = self._variant.plan_key(), not self.grammar
             plan = book.plan(lambda: self._compiler.plan(), variant, lasting=lasting)
             analyser = book.analyser
         else:
@@ -200,8 +199,13 @@ class RuleBook:
             raise PatternnerError(
                 "no rule here follows a path, so facts would change nothing. Mine with --paths."
             )
+        from patternner.layers.paths.fact_graph import respell_relations
+
         more = known_facts(facts or (), self.language)
-        known = [*self._variant.facts, *respelled(more, self.summary.layers.get(RELATIONS, ()))]
+        known = [
+            *self._variant.facts,
+            *respell_relations(more, self.summary.layers.get(RELATIONS, ())),
+        ]
         score = self.settings.fact_score if fact_score is None else fact_score
         return self._with(facts=known, fact_score=score)
 

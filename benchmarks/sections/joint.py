@@ -151,7 +151,7 @@ def _without(problem: Problem, parts: np.ndarray) -> Problem:
 def _annotated(gold: Sequence[Document], search: JointSearch, decoder: Decoder) -> list[Document]:
     (mentions, *_), sentence, _, links, names = search.problem.proposals
     kept, linked = np.split(decoder(search.problem)[search.problem.part], [len(sentence)])
-    document, start, end = (own.tolist() for own in search.scene.batch.offsets(mentions.spans))
+    document, start, end = (own.tolist() for own in search.context.batch.offsets(mentions.spans))
     entities, relations, numbers = [[] for _ in gold], [[] for _ in gold], {}
     for i in np.flatnonzero(kept).tolist():
         numbers[i] = len(entities[document[i]])

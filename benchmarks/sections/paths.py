@@ -94,7 +94,7 @@ def _rerelem(run: Run) -> Iterator[str]:
     progress("Mining rerelem")
     train, gold = _split(run, "rerelem")
     book = mine(train, language="pt", given_entities=True)
-    line = EntityPairs(Analyser("pt").analyse(gold).batch, gold, book.summary.subjects)
+    line = EntityPairs.of(Analyser("pt").analyse(gold).batch, gold, book.summary.subjects)
     paired = set(line.candidates().keys())
     wanted, found = _links(gold), _links(book.predict(gold, given_entities=True))
     within = {link for link in wanted if link[:3] in paired}

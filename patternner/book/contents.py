@@ -1,4 +1,4 @@
-"""What a rule book holds."""
+"""The contents of a rule book, in memory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ class Learned(NamedTuple):
 
 @dataclass(frozen=True)
 class Book:
+    """A rule book as data. `RuleBook` runs one."""
+
     language: str
     settings: Settings
     summary: Summary
@@ -41,17 +43,17 @@ class Book:
     """The grammar whose matches the rules weigh."""
     warnings: Sequence[str] = ()
     verdicts: Verdicts = field(default_factory=dict)
-    """All that stand, hand edits included."""
+    """The verdicts on rules, hand edits included."""
     edits: Verdicts = field(default_factory=dict)
     """The hand edits of the rule files."""
     lines: Sequence[Rule] = ()
-    """Of a book on disk, the rules as its files have them. `rules` are those in force."""
+    """If the book was read from disk, the rules as its files have them, before any verdict."""
     facts: Sequence[Fact] = ()
     """What paths lead through: the corpus's relations, and the facts that the user knows."""
     folder: Path | None = None
-    """Where it was read, or where the book was that it is mined to succeed."""
+    """The folder that it was read from, or that of the earlier book which it is to replace."""
     entry_verdicts: EntryVerdicts = field(default_factory=dict)
-    """All that stand on entries of word lists, hand edits included."""
+    """The verdicts on entries of word lists, hand edits included."""
     entry_edits: EntryVerdicts = field(default_factory=dict)
     """The hand edits of the lists' files."""
     is_grouped: bool = True

@@ -28,7 +28,7 @@ class Case:
             list(findings_of(self.document)),
             {c.bare for c in findings_of(document)},
         )
-        self._explainer, self._matches = explainer, explainer.matches(trace.draft)
+        self._explainer, self._matches = explainer, explainer.matches(self.scene.draft)
         self._by_place = defaultdict[Finding, list[Finding]](list)
         for claim in self.claims:
             self._by_place[claim.untyped].append(claim)
@@ -96,5 +96,5 @@ class Case:
         """Those that can have a frame, with their numbers among the entities."""
         entities = [Entity(*own[:3]) for own in self.document.entities]
         seen = self.document.renamed(self.plan.as_mined)
-        pairs = EntityPairs(self.batch, [seen], self.plan.constraints.subjects).candidates().keys()
+        pairs = EntityPairs.of(self.batch, [seen], self.plan.subjects).candidates().keys()
         return {(entities[head], entities[tail]): (head, tail) for _, head, tail in pairs}

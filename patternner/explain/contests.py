@@ -100,7 +100,7 @@ class Contests:
     @cached_property
     def _claims(self) -> list[Finding]:
         (mentions, probability, *_), _, _, links, names = self._proposals
-        _, start, end = (own.tolist() for own in self._search.scene.batch.offsets(mentions.spans))
+        _, start, end = (own.tolist() for own in self._search.context.batch.offsets(mentions.spans))
         types = [mentions.types[state] for state in mentions.spans.state.tolist()]
         spans = list(map(Entity, start, end, types, probability.round(4).tolist()))
         rows = zip(*(column.tolist() for column in links), strict=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from patternner.book.compiled.annotator import Annotator, Trace
+from patternner.book.compiled.annotator import Annotator
 from patternner.book.compiled.plan import Compiler
 from patternner.explain.contrast import Stage
 from patternner.explain.lines import Lines
@@ -14,6 +14,7 @@ from patternner.layers.context import Decoding
 from patternner.layers.entities.cascade import Cascade, GrammarMatches
 from patternner.layers.entities.find import Draft
 from patternner.layers.frames import Frames
+from patternner.layers.pipeline import Trace
 from patternner.rules.joint import Key, key_of
 from patternner.rules.layers import ENTITIES
 from patternner.rules.locate import Locator
@@ -48,9 +49,9 @@ class Explainer:
 
     def stages(self, trace: Trace) -> list[Stage]:
         """The joint search's frames come first, since they are those that decided."""
-        searched = trace.search.scene.steps if trace.search else None
-        steps = *(searched or ()), *self._entity_steps(trace.draft), *(trace.scene.steps or ())
-        return [Stage(step, self._lines_of(step.section), trace.scene.batch) for step in steps]
+        searched = trace.search.context.decodings if trace.search else ()
+        steps = *searched, *self._entity_steps(trace.context.draft), *trace.context.decodings
+        return [Stage(step, self._lines_of(step.section), trace.context.batch) for step in steps]
 
     def _entity_steps(self, draft: Draft) -> Iterator[Decoding]:
         if not self.annotator.plan.entities.has_weights:

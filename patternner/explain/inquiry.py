@@ -9,7 +9,7 @@ from patternner.explain.case import Case
 from patternner.explain.contests import CROWDED, UNLIKELY, UNLIKELY_PAIR, WEAK
 from patternner.explain.contrast import Place, Stage
 from patternner.explain.explanation import Contest, Explanation
-from patternner.layers.events.frames import REACH
+from patternner.layers.events.arguments import REACH
 from patternner.layers.findings import Anchors, Finding
 from patternner.layers.joint.proposals import MARGIN_FLOOR
 from patternner.layers.paths.fact_graph import Chain
@@ -191,7 +191,7 @@ class Inquiry:
         head, tail = (own.type for own in self._case.seen(claim).anchors)
         is_tried = any(
             one in ("", head) and other in ("", tail)
-            for name, own in self._case.plan.constraints.signatures.items()
+            for name, own in self._case.plan.scopes[RELATIONS].of_weights.items()
             for one, other in own
             if claim.type in ("", name)
         )

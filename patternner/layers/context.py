@@ -1,30 +1,33 @@
-"""What the layers after the entities share: their plan, and a batch's items for them."""
+"""What the layers share while they annotate one batch of documents."""
 
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from patternner.document import Argument, Document, Entity, Relation
 from patternner.kernels.bonuses import Bonuses
-from patternner.kernels.context import Layout, as_written
+from patternner.kernels.context import as_written
 from patternner.kernels.decode import Spans
 from patternner.kernels.itemise import read_items
-from patternner.kernels.items import Items, derive
+from patternner.kernels.items import Items
 from patternner.kernels.match import Firings
-from patternner.layers.entities.find import Draft
-from patternner.layers.frames import Frames
-from patternner.layers.layer_plan import LayerPlan, View
-from patternner.layers.paths.items import Paths
+from patternner.layers.entities.find import Draft, EntityFinder
+from patternner.layers.frames import Frames, PairPaths
+from patternner.layers.plan import LayerPlan, View
 from patternner.rules.rule import Section
+
+_Scored = TypeVar("_Scored", Entity, Relation, Argument)
 
 
 class Decoding(NamedTuple):
-    """How one section was decoded, for explanations."""
+    """What the decoder saw and chose in one section, kept for explanations."""
 
     section: Section
     frames: Frames
     source: np.ndarray
-    """For each position of `items`, the one of the frames."""
+    """For each position of `items`, the position of the frames that it copies."""
     items: Items
     scores: np.ndarray
     bonuses: Bonuses
@@ -32,46 +35,76 @@ class Decoding(NamedTuple):
 
 
 class LayerContext:
-    """One batch. With `traced`, it keeps what explanations need."""
+    """A batch with its outermost entities drafted, and the plan that is being run on it."""
 
-    def __init__(self, plan: LayerPlan, draft: Draft, *, traced: bool = False) -> None:
-        self.plan, self.draft, self.batch = plan, draft, draft.analysis.batch
-        self.steps: list[Decoding] | None = [] if traced else None
-        self.paths: Paths | None = None
-        """Those that the last pass over the pairs could follow."""
+    def __init__(
+        self,
+        plan: LayerPlan,
+        finder: EntityFinder,
+        documents: Sequence[Document],
+        min_score: float = 0.0,
+        *,
+        traced: bool = False,
+    ) -> None:
+        self.plan, self.finder, self.min_score = plan, finder, min_score
+        self.draft = finder.draft(documents)
+        self.batch = self.draft.analysis.batch
+        self.paths: PairPaths | None = None
+        """The paths that rules for relations may follow."""
+        self.triggers: Sequence[Sequence[Entity]] = ()
+        """The new triggers of each document, those below the minimum score included."""
+        self.decodings: list[Decoding] = []
         self.matches: list[tuple[str, Frames, Firings]] = []
-        """If traced, the firings of the grammar's rules, each time with their layer and frames."""
+        """The firings of a grammar's rules, with their layer and frames. Like the decodings, they
+        are kept only if the run is `traced`."""
+        self._traced = traced
+        self._batch_items: dict[bool, Items] = {}
+
+    def with_draft(self, draft: Draft) -> "LayerContext":
+        """A context for the same batch with other outermost entities, and with nothing traced."""
+        context = copy(self)
+        context.draft = draft
+        context.clear_trace()
+        return context
+
+    def clear_trace(self) -> None:
+        self.decodings, self.matches = [], []
+
+    def record(self, decoding: Decoding) -> None:
+        if self._traced:
+            self.decodings.append(decoding)
+
+    def as_mined(self, documents: Sequence[Document]) -> Sequence[Document]:
+        """The documents with their entities' types under the names that the rules know."""
+        if not self.plan.as_mined:
+            return documents
+        return [document.renamed(self.plan.as_mined) for document in documents]
+
+    def above_minimum(self, findings: Iterable[_Scored]) -> list[_Scored]:
+        """A grammar's findings have no score, and always stay."""
+        return [found for found in findings if found.score is None or found.score >= self.min_score]
 
     def items(self, frames: Frames) -> Items:
-        """For the lines with a weight, before their tests are combined."""
-        return frames.items(self._whole, self.plan.view.number)
-
-    def derived(self, items: Items) -> Items:
-        return derive(items, self.plan.clauses)
+        """The items of some frames, as the rules with a weight number them."""
+        return self._frame_items(frames, self.plan.view, for_grammar=False)
 
     def fire_grammar(self, layer: str, frames: Frames) -> Firings:
-        """The firings of the grammar's rules for a layer."""
+        """Where a layer's rules without a weight match in some frames."""
         rules = self.plan.unweighed
-        if not (own := rules.layer == layer).any():
+        of_layer = rules.layer == layer
+        if not of_layer.any():
             return Firings(rules.rule[:0], rules.rule[:0])
-        gap, slot = rules.matcher.fire(frames.items(self._for_grammar, rules.view.number))
-        firings = Firings(gap[own[slot]], slot[own[slot]])
-        if self.steps is not None:
+        gap, slot = rules.matcher.fire(self._frame_items(frames, rules.view, for_grammar=True))
+        firings = Firings(gap[of_layer[slot]], slot[of_layer[slot]])
+        if self._traced:
             self.matches.append((layer, frames, firings))
         return firings
 
-    def record(self, step: Decoding) -> None:
-        if self.steps is not None:
-            self.steps.append(step)
-
-    @cached_property
-    def _whole(self) -> Items:
-        return self._read(self.plan.view, self.draft.analysis.layout)
-
-    @cached_property
-    def _for_grammar(self) -> Items:
-        return self._read(self.plan.unweighed.view, as_written(self.draft.analysis.layout))
-
-    def _read(self, view: View, layout: Layout) -> Items:
-        draft = self.draft
-        return read_items(view.reader, layout, draft.listed, draft.workings.tags)[0]
+    def _frame_items(self, frames: Frames, view: View, *, for_grammar: bool) -> Items:
+        """The whole batch is read once for each view. A grammar sees words in their own case."""
+        if for_grammar not in self._batch_items:
+            draft = self.draft
+            layout = as_written(draft.analysis.layout) if for_grammar else draft.analysis.layout
+            items, *_ = read_items(view.reader, layout, draft.listed, draft.workings.tags)
+            self._batch_items[for_grammar] = items
+        return frames.items(self._batch_items[for_grammar], view.number)

@@ -1,17 +1,19 @@
-"""One shape for what any layer says of a text, so that the tools need not tell the layers apart."""
+"""Findings: one shape for what any layer says of a text, so that tools treat all layers alike."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from patternner.document import RELATED, Document, Entity
+from patternner.document import RELATED, Document, Entity, Event
 from patternner.layers.frames import Frames
 from patternner.rules.layers import (
     ARGUMENTS,
+    DESCRIPTOR,
     DESCRIPTORS,
     ENTITIES,
+    LAYER_NAMES,
     RELATIONS,
     TRIGGERS,
     LayerSpec,
@@ -37,7 +39,8 @@ class Finding(NamedTuple):
 
     @classmethod
     def link(cls, name: str, pair: Iterable[Entity], score: float | None = None) -> "Finding":
-        head, tail = (Entity(*own[:3]) for own in pair)
+        """A relation from the first entity of a pair to the second."""
+        head, tail = (Entity(*entity[:3]) for entity in pair)
         start, end = min(head.start, tail.start), max(head.end, tail.end)
         return cls(start, end, name, RELATIONS, (head, tail), score)
 
@@ -47,24 +50,24 @@ class Finding(NamedTuple):
 
     @property
     def bare(self) -> "Finding":
-        """Without its score, to compare."""
+        """The finding without its score, for comparing."""
         return Finding(*self[:5])
 
     @property
     def untyped(self) -> "Finding":
-        """Only its place."""
+        """The finding without its type or its score."""
         return Finding(self.start, self.end, "", self.layer, self.anchors)
 
     def named(self, text: str) -> str:
         """Such as: works_for “Ada” → “Acme”; or: Person “Ada” of Hire “joined”."""
-        own = _quoted(self, text)
+        spec, words = self.spec, _quoted(self, text)
         if len(self.anchors) == 2:
             pair = " → ".join(_quoted(anchor, text) for anchor in self.anchors)
-            if self.layer == RELATIONS:
-                return f"{self.type or 'a relation'} {pair}"
-            return f"descriptor {own} of {pair}"
-        of = (" of " + f"{own.type} {_quoted(own, text)}".lstrip() for own in self.anchors)
-        return f"{'trigger ' * (self.layer == TRIGGERS)}{self.type} {own}{''.join(of)}".strip()
+            if spec.is_link:
+                return f"{self.type or f'a {spec.noun}'} {pair}"
+            return f"{spec.noun} {words} of {pair}"
+        anchors = (f"{anchor.type} {_quoted(anchor, text)}" for anchor in self.anchors)
+        return " of ".join(map(str.strip, (f"{spec.prefix}{self.type} {words}", *anchors)))
 
 
 def findings_of(document: Document) -> Iterator[Finding]:
@@ -79,15 +82,38 @@ def findings_of(document: Document) -> Iterator[Finding]:
             yield Finding(*descriptor, "", DESCRIPTORS, link.anchors, score)
     for name, trigger, arguments, score in document.events:
         yield Finding(*trigger, name, TRIGGERS, (), score)
-        for role, start, end, own in arguments:
-            yield Finding(start, end, role, ARGUMENTS, (Entity(*trigger, name),), own)
+        for role, start, end, argument_score in arguments:
+            yield Finding(start, end, role, ARGUMENTS, (Entity(*trigger, name),), argument_score)
 
 
-def scored_as(claim: Finding) -> Finding:
-    """What must be the same on both sides. An argument may have any trigger of the right type."""
-    if claim.layer == ARGUMENTS:
-        return claim.bare._replace(anchors=(Entity(0, 0, claim.anchors[0].type),))
-    return claim.bare
+def layers_of(documents: Sequence[Document]) -> list[str]:
+    """The names of the layers that a corpus has, in the order in which they run."""
+    present = {finding.layer for document in documents for finding in findings_of(document)}
+    return [name for name in LAYER_NAMES if name in present]
+
+
+def triggers_of(events: Iterable[Event]) -> list[Entity]:
+    """Events of one type that share a trigger count as one."""
+    return list(dict.fromkeys(Entity(*event.trigger, event.type) for event in events))
+
+
+def arguments_of(events: Iterable[Event]) -> list[Entity]:
+    return [Entity(start, end, role) for event in events for role, start, end, _ in event.arguments]
+
+
+def with_all_spans(document: Document) -> Document:
+    """The document with every annotated span as an entity, for cutting tokens around them."""
+    descriptors = (relation.descriptor for relation in document.relations)
+    spans = [*triggers_of(document.events), *arguments_of(document.events)]
+    spans += [Entity(*descriptor, DESCRIPTOR) for descriptor in descriptors if descriptor]
+    return document.with_entities((*document.entities, *spans)) if spans else document
+
+
+def scored_as(finding: Finding) -> Finding:
+    """The part of a finding that must be the same in the gold for it to count as right."""
+    if finding.spec.scored_by_anchor_type:
+        return finding.bare._replace(anchors=(Entity(0, 0, finding.anchors[0].type),))
+    return finding.bare
 
 
 class FrameReader:
@@ -97,14 +123,14 @@ class FrameReader:
         self.frames, self.batch, self.first = frames, batch, frames.first
 
     def document(self, frame: int) -> int:
+        """The number of a frame's document."""
         return int(self.batch.document_numbers(self.frames.source[self.frames.edges[frame] + 1]))
 
     def offset(self, gap: int, *, closes: bool) -> int:
         """Where the next token starts; at a closing or a frame's end, where the last one ends."""
         source, (starts, ends) = self.frames.source, self._offsets
-        return int(
-            ends[gap - 1] if (closes and source[gap - 1]) or not source[gap] else starts[gap]
-        )
+        looks_back = (closes and source[gap - 1]) or not source[gap]
+        return int(ends[gap - 1] if looks_back else starts[gap])
 
     @cached_property
     def _offsets(self) -> tuple[np.ndarray, np.ndarray]:
@@ -129,7 +155,7 @@ class FrameReader:
 
     @cached_property
     def numbers(self) -> dict[Anchors, int]:
-        """In a batch of one document, the frame that is about some anchors."""
+        """In a batch of one document, the number of the frame for any anchors."""
         return {self.anchors(frame): frame for frame in range(self.frames.size)}
 
 

@@ -1,23 +1,30 @@
-"""A frame is a copy of a sentence with a few more items, which say what is being asked of it:
-how two entities are related, or what the arguments of a trigger are."""
+"""Frames: copies of a sentence with a few more items, which say what is being asked of it.
+
+A frame may ask how two entities are related, or what the arguments of a trigger are. Frames lie
+end to end like the sentences of a batch, so the matcher and the decoder of entities serve them too.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from patternner.document import Document, Entity
+from patternner.formats.tables.facts import Fact
 from patternner.kernels.decode import Spans
 from patternner.kernels.items import Items, held, spread
 from patternner.kernels.ragged import Ragged, group, ints, offsets_of, ranges
 from patternner.kernels.spans import leftmost_longest, painted
 from patternner.text.batch import Batch
+from patternner.text.kinds import COUNTS
 from patternner.text.vocabulary import PARTS, Item
 
 _COMMAS = frozenset(",;:，；：")
 
 Numbering = Callable[[Item], int]
 """Gives an item's number, or -1 if no rule tests it."""
+PairKey = tuple[int, int, int]
+"""The number of a document, and those of a head and a tail among its entities."""
 
 
 class Mentions(NamedTuple):
@@ -28,16 +35,16 @@ class Mentions(NamedTuple):
     types: list[str]
     document: np.ndarray
     number: np.ndarray
-    """The place of each among those of its document."""
+    """The place of each span among those that were given for its document."""
 
     @classmethod
     def of(cls, batch: Batch, by_document: Sequence[Sequence[Entity]]) -> "Mentions":
-        """Those that hold no token are left out."""
+        """Spans that hold no token are left out."""
         start, end = batch.locate(by_document)
-        names = [entity.type for own in by_document for entity in own]
+        names = [entity.type for entities in by_document for entity in entities]
         states = {name: state for state, name in enumerate(sorted(set(names)))}
         spans = Spans(ints(start), ints(end), ints([states[name] for name in names]))
-        counts = ints([len(own) for own in by_document])
+        counts = ints([len(entities) for entities in by_document])
         order = np.lexsort((spans.state, -end, start))
         order = order[start[order] < end[order]]
         document = np.repeat(np.arange(len(counts)), counts)
@@ -45,11 +52,12 @@ class Mentions(NamedTuple):
         return cls(spans.take(order), list(states), document[order], number[order])
 
     def keys(self) -> list[tuple[int, int]]:
+        """For each span, its document and its number there."""
         return list(zip(self.document.tolist(), self.number.tolist(), strict=True))
 
 
 class Label(NamedTuple):
-    """Items of which a position has one or none."""
+    """Some items that a frame adds, of which each position has one or none."""
 
     items: Sequence[Item]
     column: np.ndarray
@@ -65,12 +73,14 @@ class Label(NamedTuple):
 
 
 class Frames(NamedTuple):
+    """Frames end to end, with an empty position, an edge, before and after each."""
+
     edges: np.ndarray
     source: np.ndarray
-    """For each position, the one of the batch that it copies; 0 at an edge."""
+    """For each position, the position of the batch that it copies; 0 at an edge."""
     labels: Mapping[str, Label]
     units: Spans = Spans.joined([])
-    """Runs of the batch that stand as one token, which has the items of all its words."""
+    """Runs of the batch that stand as one token, which has the items of all their words."""
     unit: np.ndarray | None = None
     """For each position, the unit that it is, or -1. It then copies the unit's last position."""
     more: Sequence[tuple[np.ndarray, Label]] = ()
@@ -78,14 +88,20 @@ class Frames(NamedTuple):
 
     @classmethod
     def sentences(cls, batch: Batch) -> "Frames":
+        """A frame for each sentence, with the same positions as the batch."""
         return cls(batch.edges, np.where(batch.words > 0, np.arange(len(batch.words)), 0), {})
 
-    def with_entities(self, entities: Mapping[str, Label]) -> "Frames":
-        """With the labels that `outermost_labels` gave to the batch."""
-        copies = {
-            name: own._replace(column=own.column[self.source]) for name, own in entities.items()
-        }
-        return self._replace(labels={**self.labels, **copies})
+    def with_entities(self, batch: Batch, documents: Sequence[Document]) -> "Frames":
+        """The frames with tests such as `[pers]`, for the documents' outermost entities."""
+        if not any(document.entities for document in documents):
+            return self
+        spans, types, *_ = Mentions.of(batch, [document.entities for document in documents])
+        start, end, state = spans.take(leftmost_longest(*spans))
+        columns = [
+            painted(Spans(first, past, state), len(batch.words))[self.source]
+            for first, past in ((start, end), (start, start + 1), (end - 1, end))
+        ]
+        return self._replace(labels={**self.labels, **entity_labels(types, columns)})
 
     @property
     def size(self) -> int:
@@ -94,29 +110,36 @@ class Frames(NamedTuple):
 
     @property
     def first(self) -> np.ndarray:
-        """For each position, the first one of the batch that it stands for."""
+        """For each position, the first position of the batch that it stands for."""
         if self.unit is None:
             return self.source
         return np.where(self.unit >= 0, np.append(self.units.start, 0)[self.unit], self.source)
 
+    @property
+    def is_anchor(self) -> np.ndarray:
+        """For each position, whether it is part of what its frame is about."""
+        return self.labels["anchor"].column >= 0
+
     def spread(self, values: np.ndarray) -> np.ndarray:
-        """A value for each frame, as one for each position; -1 at edges."""
+        """Turn a value for each frame into one for each position; -1 at edges."""
         return spread(values, self.edges)
 
     def frame_of(self, positions: np.ndarray) -> np.ndarray:
-        """Also right for gaps."""
+        """The frame of each of some positions or gaps."""
         return np.searchsorted(self.edges, positions) - 1
 
     def outward(self, spans: Spans) -> Spans:
+        """Spans of the frames, as spans of the batch."""
         end = self.source[spans.end - 1] + 1
         return Spans(ints(self.first[spans.start]), ints(end), spans.state)
 
-    def items(self, whole: Items, number: Numbering) -> Items:
-        words, of_word = whole.words[self.source], whole.of_word
+    def items(self, batch_items: Items, number: Numbering) -> Items:
+        """The items that each position copies from the batch, and those of its labels."""
+        words, of_word = batch_items.words[self.source], batch_items.of_word
         if self.unit is not None:
             words = np.where(self.unit >= 0, len(of_word.lengths) + self.unit, words)
-            of_word = _with_units(whole, self.units)
-        items = Items(self.edges, ints(words), of_word, whole.of_position.take(self.source))
+            of_word = _items_of_words_and_units(batch_items, self.units)
+        items = Items(self.edges, ints(words), of_word, batch_items.of_position.take(self.source))
         added = [held(label.numbers(number)) for label in self.labels.values()]
         for positions, label in self.more:
             known, numbers = held(label.numbers(number))
@@ -124,23 +147,21 @@ class Frames(NamedTuple):
         return items.adding(added)
 
 
-def outermost_labels(batch: Batch, documents: Sequence[Document]) -> dict[str, Label]:
-    """The tests such as `[pers]`, for the documents' outermost entities."""
-    if not any(document.entities for document in documents):
-        return {}
-    spans, types, *_ = Mentions.of(batch, [document.entities for document in documents])
-    start, end, state = spans.take(leftmost_longest(*spans))
-    parts = (start, end), (start, start + 1), (end - 1, end)
-    size = len(batch.words)
-    return entity_labels(types, [painted(Spans(first, past, state), size) for first, past in parts])
+class PairPaths(Protocol):
+    """The paths of known facts between pairs of entities, as the package `paths` finds them."""
+
+    def of_pair(self, number: int, head: int, tail: int) -> Mapping[Item, tuple[Fact, ...]]: ...
+
+    def add_to(self, frames: Frames, pairs: Sequence[PairKey]) -> Frames: ...
 
 
 def entity_labels(types: Sequence[str], columns: Sequence[np.ndarray]) -> dict[str, Label]:
-    """`columns` has, for each of PARTS, the type of which each position is that part."""
-    return {
-        f"entity{part}".removesuffix(PARTS[0]): Label.of("entity", [t + part for t in types], own)
-        for part, own in zip(PARTS, columns, strict=True)
-    }
+    """`columns` has, for each of PARTS, the type of entity of which each position is that part."""
+    labels = {}
+    for part, column in zip(PARTS, columns, strict=True):
+        name = f"entity{part}".removesuffix(PARTS[0])
+        labels[name] = Label.of("entity", [entity_type + part for entity_type in types], column)
+    return labels
 
 
 def commas_in(batch: Batch, also: str = "") -> np.ndarray:
@@ -150,29 +171,34 @@ def commas_in(batch: Batch, also: str = "") -> np.ndarray:
 
 
 def distance_band(tokens: np.ndarray) -> np.ndarray:
-    """An index into DISTANCES."""
+    """For each number of tokens, an index into DISTANCES."""
     return np.searchsorted((0, 1, 2, 4, 8, 16, 32), tokens)
 
 
-def end_to_end(parts: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """Frames made of some runs of numbers, each run given as a start and a length per frame.
-    Returns the edges, and the number at each position; -1 at an edge."""
-    edge = np.full(len(parts[0][0]), -1), np.ones(len(parts[0][0]), np.int64)
-    starts, lengths = (np.stack(column, axis=1) for column in zip(edge, *parts, strict=True))
+def count_band(is_counted: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """How many counted positions lie from each start to its end, as an index into COUNTS."""
+    before = np.append(0, np.cumsum(is_counted))
+    return np.clip(before[end] - before[start], 0, len(COUNTS) - 1)
+
+
+def end_to_end(runs: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
+    """Lay out frames that consist of runs of numbers. Each run has a start and a length for each
+    frame. Returns the edges, and the number at each position; -1 at an edge."""
+    frame_count = len(runs[0][0])
+    edge = np.full(frame_count, -1), np.ones(frame_count, np.int64)
+    starts, lengths = (np.stack(column, axis=1) for column in zip(edge, *runs, strict=True))
     numbers = np.append(ranges(starts.ravel(), lengths.ravel()), -1)
     return ints(offsets_of(lengths.sum(axis=1))), numbers
 
 
-def _with_units(whole: Items, units: Spans) -> Ragged:
-    """The items of each word, then those of each unit."""
-    lengths = units.end - units.start
-    words = whole.words[ranges(units.start, lengths)]
+def _items_of_words_and_units(batch_items: Items, units: Spans) -> Ragged:
+    """A row for each distinct word, and then one for each unit with all its words' items."""
+    of_word, lengths = batch_items.of_word, units.end - units.start
+    words = batch_items.words[ranges(units.start, lengths)]
     unit = np.repeat(np.arange(len(lengths), dtype=np.int64), lengths)[words > 0]
-    rows = whole.of_word.take(words[words > 0])
+    rows = of_word.take(words[words > 0])
     keys = np.sort(np.repeat(unit, rows.lengths) << 32 | rows.values)
     keys = keys[np.diff(keys, prepend=-1) != 0]  # several times quicker than np.unique
     offsets, values = group(keys >> 32, keys & 0xFFFFFFFF, len(lengths))
-    own = whole.of_word
-    return Ragged(
-        np.append(own.offsets, own.offsets[-1] + offsets[1:]), np.append(own.values, values)
-    )
+    offsets = np.append(of_word.offsets, of_word.offsets[-1] + offsets[1:])
+    return Ragged(offsets, np.append(of_word.values, values))

@@ -1,7 +1,10 @@
 """What a book records of the corpus that it was mined from."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+from patternner.document import Document
 
 
 @dataclass(frozen=True)
@@ -13,15 +16,15 @@ class Summary:
     sentences: int
     tokens: int
     entities: Mapping[str, int]
-    """Those that were learned from, by type."""
+    """How many entities of each type were learned from."""
     entities_left_out: int
-    """Those that cross another, or are nested deeper than the book goes."""
+    """How many were not, as they cross another or are nested deeper than the book goes."""
     rules_found: int
-    """Rules that met the support and the confidence."""
+    """How many rules met the support and the confidence."""
     rules_informative: int
-    """Those of them that passed the filter, and were weighed."""
+    """How many of those passed the filter, and were weighed."""
     layers: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
-    """For each layer after the entities, what was learned from, by type."""
+    """For each layer after the entities, how many findings of each type were learned from."""
     signatures: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
     """For each relation, the types of head and tail that it had. It is tried on no others."""
     subjects: Mapping[str, str] = field(default_factory=dict)
@@ -35,5 +38,14 @@ class Summary:
 
     @property
     def types(self) -> set[str]:
-        """Those of every layer."""
+        """The types of every layer."""
         return set(self.entities).union(*self.layers.values())
+
+
+def fingerprint(documents: Sequence[Document]) -> str:
+    """A digest of a corpus's texts and entities, by which a book knows the corpus again."""
+    digest = hashlib.sha256()
+    for document in documents:
+        entities = sorted(entity[:3] for entity in document.entities)
+        digest.update(f"{document.text}\0{entities}\0".encode(errors="surrogatepass"))
+    return digest.hexdigest()[:16]

@@ -13,7 +13,7 @@ from patternner.errors import PatternnerError
 from patternner.files.reading import read_text
 from patternner.formats import read
 from patternner.formats.tables.facts import Facts, known_facts
-from patternner.layers.gold import arguments_of, triggers_of
+from patternner.layers.findings import arguments_of, triggers_of
 from patternner.learn.corpus import MiningInputs, cuts_at_hyphens
 from patternner.learn.mine import mine_book
 from patternner.learn.partial import complete_annotation

@@ -18,10 +18,12 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.items import Items
 from patternner.kernels.spans import painted
 from patternner.layers.entities.cascade import Cascade
-from patternner.layers.gold import NO_ANNOTATION, LayerGold, layers_of, lesson, with_all_spans
-from patternner.layers.paths.fact_graph import FactGraph, facts_of, respelled
+from patternner.layers.entities.layer import Entities
+from patternner.layers.findings import layers_of, with_all_spans
+from patternner.layers.gold import NO_ANNOTATION, AnnotatedBatch, LayerGold
+from patternner.layers.paths.fact_graph import FactGraph, facts_of, respell_relations
 from patternner.layers.paths.items import Paths
-from patternner.layers.relations.subjects import learn_subjects
+from patternner.layers.table import layer_called
 from patternner.learn.cues.classes import InducedClasses, TypeCounts
 from patternner.learn.lists.words import ListEntries
 from patternner.rules.grammar import Grammar
@@ -83,9 +85,6 @@ class Corpus:
         tokeniser = self.analyser.splitter.tokeniser
         self.cascade = Cascade(grammar, tokeniser, None, {}) if grammar else None
         layers = _layers_to_learn(documents, settings)
-        self.subjects = (
-            learn_subjects(documents, self.analysis.batch) if RELATIONS in layers else {}
-        )
         self.facts = _all_facts(documents, inputs.facts) if settings.paths else []
         self.lessons = self._lessons(layers, settings)
         self.spellings = self._usual_spellings(settings)
@@ -126,7 +125,8 @@ class Corpus:
         documents, batch = self.documents, self.analysis.batch
         nested = 2 * settings.support if settings.nested and settings.preset != "paper" else inf
         paths = Paths(FactGraph(self.facts), documents) if settings.paths else None
-        lessons = [lesson(own, documents, batch, nested, self.subjects, paths) for own in layers]
+        annotated = AnnotatedBatch(documents, batch, nested, paths=paths)
+        lessons = [layer_called(name).gold(annotated) for name in layers]
         if not any(own.levels for own in lessons):
             raise PatternnerError(_NOTHING_MORE if settings.given_entities else NO_ANNOTATION)
         return {own.layer: own for own in lessons if own.levels}
@@ -163,7 +163,9 @@ class Corpus:
         states = np.zeros(size, np.int32)
         if ARGUMENTS in self.lessons:
             states = painted(self._outermost(ARGUMENTS), size, 0)
-        entities = self.lessons.get(ENTITIES) or lesson(ENTITIES, self.documents, batch, inf)
+        entities = self.lessons.get(ENTITIES) or Entities().gold(
+            AnnotatedBatch(self.documents, batch)
+        )
         if entities.levels:
             own = entities.levels[0].states(size)
             states = np.where(own > 0, own, (states + own.max()) * (states > 0))
@@ -221,4 +223,6 @@ def _layers_to_learn(documents: Sequence[Document], settings: Settings) -> list[
 def _all_facts(documents: Sequence[Document], known: Iterable[Fact]) -> list[Fact]:
     """Those that the user knows, and those that the corpus states."""
     stated = [fact for document in documents for fact in facts_of(document)]
-    return list(dict.fromkeys([*respelled(known, {fact.relation for fact in stated}), *stated]))
+    return list(
+        dict.fromkeys([*respell_relations(known, {fact.relation for fact in stated}), *stated])
+    )

@@ -108,8 +108,7 @@ def search_in(book: Book, gold: Sequence[Document]) -> JointSearch:
     """The search that a book would make in some documents if they had no annotation."""
     annotator, given = Annotator.of(book), book.settings.given_entities
     blank = [replace(own, entities=own.entities * given, relations=()) for own in gold]
-    scene = LayerContext(annotator.plan.layers, annotator.entities.draft(blank))
-    return JointSearch(scene, annotator.plan.entities)
+    return JointSearch(LayerContext(annotator.plan.layers, annotator.entities, blank))
 
 
 def fold_of(book: Book, gold: Sequence[Document]) -> Fold:
@@ -117,7 +116,7 @@ def fold_of(book: Book, gold: Sequence[Document]) -> Fold:
     search = search_in(book, gold)
     (mentions, *_), _, _, links, names = search.problem.proposals
     keys = _keys(mentions)
-    true = Mentions.of(search.scene.batch, [own.entities for own in gold])
+    true = Mentions.of(search.context.batch, [own.entities for own in gold])
     entities = dict(zip(true.keys(), _keys(true), strict=True))
     relations = {
         (entities.get((number, head)), entities.get((number, tail)), name)

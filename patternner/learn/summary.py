@@ -1,14 +1,14 @@
 """What a book records of its corpus."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from typing import Any
 
 from patternner.book.contents import Learned
-from patternner.document import Document
-from patternner.layers.gold import fingerprint
-from patternner.layers.summary import Summary
+from patternner.layers.gold import AnnotatedBatch
+from patternner.layers.summary import Summary, fingerprint
+from patternner.layers.table import LAYERS
 from patternner.learn.corpus import Corpus
-from patternner.rules.layers import DESCRIPTORS, ENTITIES, RELATIONS
+from patternner.rules.layers import ENTITIES
 
 
 def summary_of(corpus: Corpus, learned: Collection[Learned]) -> Summary:
@@ -16,17 +16,10 @@ def summary_of(corpus: Corpus, learned: Collection[Learned]) -> Summary:
     counts = {layer: lesson.counts() for layer, lesson in corpus.lessons.items()}
     entities, sentences = counts.pop(ENTITIES, {}), len(corpus.analysis.batch.edges) - 1
     left_out = sum(len(own.entities) for own in documents) - sum(entities.values())
-    signatures = {
-        (relation.type, own.entities[relation.head].type, own.entities[relation.tail].type)
-        for own in documents
-        for relation in own.relations
-    }
-    described = [
-        (own.entities[relation.head], own.entities[relation.tail])
-        for own in documents
-        for relation in own.relations
-        if relation.descriptor and DESCRIPTORS in counts
-    ]
+    annotated = AnnotatedBatch(documents, corpus.analysis.batch)
+    of_layers: dict[str, Any] = {}
+    for layer in LAYERS:
+        of_layers |= layer.summarise(annotated, counts.get(layer.name, {}))
     return Summary(
         fingerprint=fingerprint(documents),
         documents=len(documents),
@@ -37,22 +30,5 @@ def summary_of(corpus: Corpus, learned: Collection[Learned]) -> Summary:
         rules_found=sum(own.found for own in learned),
         rules_informative=sum(own.informative for own in learned),
         layers=counts,
-        signatures={
-            name: [list(own[1:]) for own in sorted(signatures) if own[0] == name]
-            for name in counts.get(RELATIONS, ())
-        },
-        subjects=corpus.subjects,
-        mutual=_mutual(documents),
-        described=list(map(list, sorted({(head.type, tail.type) for head, tail in described}))),
-        head_first={head.start < tail.start for head, tail in described} == {True},
+        **of_layers,
     )
-
-
-def _mutual(documents: Sequence[Document]) -> list[str]:
-    """The relations of which a quarter or more have another that runs the other way."""
-    balance = Counter[str]()
-    for document in documents:
-        pairs = {(relation.head, relation.tail) for relation in document.relations}
-        for name, head, tail, *_ in document.relations:
-            balance[name] += 3 if (tail, head) in pairs else -1
-    return sorted(name for name, own in balance.items() if own >= 0)

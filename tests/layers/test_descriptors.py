@@ -13,7 +13,9 @@ from patternner.document import RELATED, Entity, Relation, Span
 from patternner.errors import GrammarError
 from patternner.formats.documents.inline import parse_inline
 from patternner.formats.standoff.jsonl import record_of
-from patternner.layers.gold import layers_of, lesson
+from patternner.layers.descriptors.layer import Descriptors
+from patternner.layers.findings import layers_of
+from patternner.layers.gold import AnnotatedBatch
 from patternner.rules.layers import DESCRIPTORS, RELATIONS
 from patternner.text.analysis import Analyser
 
@@ -167,7 +169,7 @@ def test_a_lesson_has_each_descriptor_that_its_frame_can_hold(seed):
         if not (cuts or overlaps) and max(before, after) <= 8:
             wanted.append((len(documents) - 1, *span))
     batch = Analyser("en").analyse(documents).batch
-    _, frames, (level,) = lesson(DESCRIPTORS, documents, batch, np.inf)
+    _, frames, (level,) = Descriptors().gold(AnnotatedBatch(documents, batch))
     found = np.column_stack(batch.offsets(frames.outward(level.spans)))
     assert list(map(tuple, found.tolist())) == wanted
     assert frames.size == 5 * len(documents) + len(wanted)

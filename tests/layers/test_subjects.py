@@ -90,12 +90,12 @@ def test_pairs_across_sentences_are_those_of_a_plain_search(way):
             subject = earlier[-1] if earlier else subjects[0]
             if places[subject][0] != at:
                 wanted += [(number, subject, i), (number, i, subject)]
-    line = EntityPairs(batch_of(documents), documents, {"s": way})
+    line = EntityPairs.of(batch_of(documents), documents, {"s": way})
     pairs = line.candidates()
     assert sorted(pairs.take(are_apart(line.frames(pairs))).keys()) == sorted(set(wanted))
 
 
 def test_a_frame_stays_short_in_a_sentence_without_end():
     documents = [story("[s Ada] sang. And " + "so on " * 500 + "[x Bo]")]
-    line = EntityPairs(batch_of(documents), documents, {"s": "first"})
+    line = EntityPairs.of(batch_of(documents), documents, {"s": "first"})
     assert list(line.frames(line.candidates()).edges) == [0, FURTHEST + 3, 2 * (FURTHEST + 3)]

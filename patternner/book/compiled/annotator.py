@@ -1,45 +1,37 @@
-"""Run a plan: the entities, then the relations and events that follow from them."""
+"""Annotate documents with a book's plan: the entities, and then any relations and events."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from patternner.book.compiled.plan import Compiler, Plan
 from patternner.book.contents import Book
 from patternner.document import Document
 from patternner.formats.tables.facts import Fact
-from patternner.layers.context import LayerContext
-from patternner.layers.entities.find import Draft, EntityFinder
-from patternner.layers.find_layers import LayerFinder
-from patternner.layers.joint.search import JointSearch
-from patternner.rules.layers import RELATIONS
+from patternner.layers.entities.find import EntityFinder
 from patternner.text.analysis import Analyser
 from patternner.text.lexicon import Lexicon
 
-
-class Trace(NamedTuple):
-    """Annotated documents, and how they came about."""
-
-    documents: list[Document]
-    scene: LayerContext
-    search: JointSearch | None
-
-    @property
-    def draft(self) -> Draft:
-        return self.scene.draft
+if TYPE_CHECKING:  # a book of entities starts without the other layers' code
+    from patternner.layers.pipeline import Pipeline, Trace
 
 
 class Annotator:
+    """Runs a plan."""
+
     def __init__(
         self, plan: Plan, analyser: Analyser, facts: Iterable[Fact], fact_score: float
     ) -> None:
-        """Paths lead through the `facts`, and through the relations found from `fact_score` on."""
+        """Paths lead through the `facts`, and relations found with at least `fact_score`."""
         self.plan, self.analyser = plan, analyser
-        lexicon = Lexicon(plan.tables, analyser.language)
-        self.entities = EntityFinder(plan.entities, lexicon, analyser)
-        self._layers = LayerFinder(analyser.conventions, facts, fact_score)
+        self.entities = EntityFinder(
+            plan.entities, Lexicon(plan.tables, analyser.language), analyser
+        )
+        self._facts, self._fact_score = facts, fact_score
 
     @classmethod
     def of(cls, book: Book) -> "Annotator":
+        """For a book just as it was mined."""
         compiler = Compiler(book, None, {})
         return cls(compiler.plan(), compiler.analyser, book.facts, book.settings.fact_score)
 
@@ -47,18 +39,14 @@ class Annotator:
         """What the documents already have stays."""
         if not self.plan.layers.present:
             return self.entities.annotate(documents, min_score)
-        return self.trace(documents, min_score, keep_steps=False).documents
+        return self._pipeline.run(documents, min_score, traced=False).documents
 
-    def trace(
-        self, documents: Sequence[Document], min_score: float = 0.0, *, keep_steps: bool = True
-    ) -> Trace:
-        plan, draft, search = self.plan.layers, self.entities.draft(documents), None
-        scene = LayerContext(plan, draft, traced=keep_steps)
-        # A path is looked up by its entities' names, so they must be found first.
-        if plan.joint and RELATIONS in plan.present and not plan.has_paths:
-            search = JointSearch(scene, self.plan.entities)
-            draft = self.entities.redrafted(draft, *search.entities())
-            scene = LayerContext(plan, draft, traced=True) if keep_steps else scene
-        found = self.entities.finished(draft, min_score)
-        settled = search.settled() if search else None
-        return Trace(self._layers.annotate(found, scene, min_score, settled), scene, search)
+    def trace(self, documents: Sequence[Document], min_score: float = 0.0) -> "Trace":
+        """Annotate, and keep all that explanations need."""
+        return self._pipeline.run(documents, min_score, traced=True)
+
+    @cached_property
+    def _pipeline(self) -> "Pipeline":
+        from patternner.layers.pipeline import Pipeline
+
+        return Pipeline(self.plan.layers, self.entities, self._facts, self._fact_score)

@@ -1,4 +1,4 @@
-"""Compile a grammar's passes, and run them over a batch."""
+"""A grammar's rules for entities, compiled to passes that each see what the earlier ones found."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -49,21 +49,23 @@ class GrammarMatches:
 
     @cached_property
     def proposals(self) -> list[RoundMatches]:
-        """For each round of the schedule."""
+        """The matches of each round of the grammar's schedule."""
         cells = ints(self.findings.proposals.reshape(-1, passes.CELLS).T)
         bounds = np.searchsorted(cells[passes.PASS], np.arange(self._rounds + 1))
         return [
             RoundMatches(
-                Spans(own[passes.START], own[passes.END], own[passes.STATE]),
-                own[passes.RULE],
-                own[passes.OUTCOME] >= passes.FIT,
-                np.flatnonzero(own[passes.OUTCOME] >= passes.REPLACED),
+                Spans(in_round[passes.START], in_round[passes.END], in_round[passes.STATE]),
+                in_round[passes.RULE],
+                in_round[passes.OUTCOME] >= passes.FIT,
+                np.flatnonzero(in_round[passes.OUTCOME] >= passes.REPLACED),
             )
-            for own in (cells[:, first:past] for first, past in pairwise(bounds))
+            for in_round in (cells[:, first:past] for first, past in pairwise(bounds))
         ]
 
 
 class Cascade:
+    """A compiled grammar. It runs by itself, or as part of an EntityPlan."""
+
     def __init__(
         self,
         grammar: Grammar,
@@ -75,9 +77,9 @@ class Cascade:
         self._pass_names = [
             re.sub(r"\W+", "_", name) for name, rules in grammar.passes for _ in rules
         ]
-        self._own_types = grammar.types
-        self.types = [renames.get(name, name) for name in self._own_types]
-        """As they are output. A type that is renamed to nothing is hidden."""
+        self._written_types = grammar.types
+        self.types = [renames.get(name, name) for name in self._written_types]
+        """The types as they are output. A type that is renamed to nothing is hidden."""
         self.shown = np.array([name[:1] not in ("", HIDDEN) for name in self.types], np.bool_)
         self.vocabulary, self._classes = Vocabulary(), classes
         self._schedule = grammar.schedule()
@@ -100,8 +102,9 @@ class Cascade:
         yield items.row_numbers(), items.values
 
     def evidence_items(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-        """The last two tables that the engine's `evidence` takes."""
-        outer, inner = (vocabulary.parts(kind, self._own_types) for kind in ("entity", "inner"))
+        """The tables that the kernel `evidence` takes: rows of a book's items for any word of a
+        match, its first and its last; and for each rule, the rows for its pass and for its id."""
+        outer, inner = (vocabulary.parts(kind, self._written_types) for kind in ("entity", "inner"))
         by_state = np.hstack([outer, inner]).reshape(-1, outer.shape[1])
         # Mining names the pass. A book or a verdict may also name one rule, by its id.
         by_id = vocabulary.closed and vocabulary.wants("by")
@@ -110,10 +113,9 @@ class Cascade:
             for rule, in_pass in zip(self.rules, self._pass_names, strict=True)
             for name in (in_pass, rule_id(rule) if by_id else in_pass)
         ]
-        ids, kin = np.unique(names, return_inverse=True)
-        return np.vstack([by_state, vocabulary.parts("by", ids.tolist())]), ints(
-            kin + len(by_state)
-        )
+        distinct, row = np.unique(names, return_inverse=True)
+        by_name = vocabulary.parts("by", distinct.tolist())
+        return np.vstack([by_state, by_name]), ints(row + len(by_state))
 
     def _compile(self) -> Passes:
         conditions = Conditions(self.vocabulary)
@@ -122,21 +124,29 @@ class Cascade:
             for number in numbers:
                 graph.add(self.rules[number].steps)
         self.vocabulary.close()
-        automata, marks = [], list[tuple[int, int]]()
+        automata, rule_of_slot, state_of_slot = [], list[int](), list[int]()
         for graph, numbers in zip(graphs, self._schedule, strict=True):
-            own = [(i, n, mark) for i, n in enumerate(numbers) for mark in self.rules[n].marks]
-            slots = Slots(ints([i for i, _, _ in own]), ints([mark.step for _, _, mark in own]))
+            first_slot, patterns, steps = len(rule_of_slot), [], []
+            for pattern, number in enumerate(numbers):
+                for step, marker in self.rules[number].marks:
+                    patterns.append(pattern)
+                    steps.append(step)
+                    rule_of_slot.append(number)
+                    state_of_slot.append(self._written_types.index(marker.type))
+            slots = Slots(ints(patterns), ints(steps))
             automata.append(index(graph.graph(), slots, len(self.vocabulary)))
-            automata[-1].slots[:, SLOT] += len(marks)
-            marks += [(n, self._own_types.index(mark.marker.type)) for _, n, mark in own]
-        rule, state = map(ints, ints(marks[::2]).reshape(-1, 2).T)
+            automata[-1].slots[:, SLOT] += first_slot
+        rule, state = ints(rule_of_slot[::2]), ints(state_of_slot[::2])  # a span has two slots
         force, clauses = ints([_FORCES[rule.force] for rule in self.rules]), conditions.clauses()
-        inside = _inside(self.vocabulary.parts("entity", self._own_types).tolist(), clauses)
+        inside = _items_inside(
+            self.vocabulary.parts("entity", self._written_types).tolist(), clauses
+        )
         return Passes(stack(automata), rule, state, force, clauses, inside)
 
 
-def _inside(parts: Sequence[Sequence[int]], clauses: Clauses) -> Ragged:
-    """A token in an entity has ANY, the items of its place there, and what follows from them."""
+def _items_inside(parts: Sequence[Sequence[int]], clauses: Clauses) -> Ragged:
+    """The items of a token inside an entity that an earlier pass found: a row for each type, and
+    for its middle, first, last and only word. Each has ANY, and what the clauses derive."""
     rows = from_rows(
         [
             [item for item in (ANY, word, *ends) if item >= 0]
@@ -144,5 +154,5 @@ def _inside(parts: Sequence[Sequence[int]], clauses: Clauses) -> Ragged:
             for ends in ((), (first,), (last,), (first, last))
         ]
     )
-    each = word_items(ints([]), ints(np.arange(len(rows.lengths))), rows)
-    return side_by_side(rows, derived(each, clauses))
+    as_words = word_items(ints([]), ints(np.arange(len(rows.lengths))), rows)
+    return side_by_side(rows, derived(as_words, clauses))

@@ -1,4 +1,7 @@
-"""Annotate documents with the entities that a book and its grammars find."""
+"""The entity finder: it runs an EntityPlan on documents.
+
+One kernel call chooses the outermost entities of a batch. Python objects are made only for them.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
@@ -27,6 +30,7 @@ from patternner.text.excerpts import sure_part
 from patternner.text.lexicon import Lexicon
 
 EXCERPT_CHARACTERS = 600_000
+"""A longer text is read in overlapping excerpts of this size, so that memory stays flat."""
 _TEXT, _ENTITIES = attrgetter("text"), attrgetter("entities")
 _NO_TAGS, _NONE_GIVEN = ints([]), (np.empty(0, np.bool_), np.empty((3, 0), np.int32))
 # Entities share these, since there may be millions. The last is for UNSCORED.
@@ -39,34 +43,37 @@ class Draft(NamedTuple):
     documents: Sequence[Document]
     analysis: Analysis
     listed: np.ndarray
-    """What the lexicon gave for its words."""
+    """The items that the lexicon gave for its distinct words."""
     rows: np.ndarray
+    """For each entity, its document, start, end, type and score."""
     workings: Workings
     found: Spans
     probabilities: np.ndarray
-    """The book's own entities: the decoder's, unless the joint search chose others."""
+    """The entities that weights chose: the decoder's, unless the joint search chose others."""
 
 
 class EntityFinder:
+    """Finds the entities of a book and of its grammars."""
+
     def __init__(self, plan: EntityPlan, lexicon: Lexicon, analyser: Analyser) -> None:
-        self.plan, self._lexicon, self._analyser = plan, lexicon, analyser
+        self.plan, self._lexicon, self.analyser = plan, lexicon, analyser
         self._parts = hold(plan.book), hold(plan.grammars[0]), hold(plan.grammars[1])
-        self._needs_draft = bool(plan.inner or any(own.lists for own in plan.ids))
+        self._needs_draft = bool(plan.inner or any(ids.lists for ids in plan.ids))
 
     def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
         if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
             found = self._find(documents, self._analyse(documents), min_score)
             return list(map(Document.extended, documents, found))
-        short = [own for own in documents if len(own.text) <= EXCERPT_CHARACTERS]
+        short = [document for document in documents if len(document.text) <= EXCERPT_CHARACTERS]
         rest = iter(self._find(short, self._analyse(short), min_score) if short else ())
         return [
-            own.extended(
+            document.extended(
                 next(rest)
-                if len(own.text) <= EXCERPT_CHARACTERS
-                else self._by_excerpts(own, min_score)
+                if len(document.text) <= EXCERPT_CHARACTERS
+                else self._by_excerpts(document, min_score)
             )
-            for own in documents
+            for document in documents
         ]
 
     def draft(self, documents: Sequence[Document]) -> Draft:
@@ -74,20 +81,21 @@ class EntityFinder:
         return self._draft(documents, self._analyse(documents))
 
     def first_pass(self, analysis: Analysis) -> Spans:
-        """What the book finds before it looks at its own findings. That may be its only pass."""
+        """What the book finds before it tests what else it found. That may be its only pass."""
         draft = self._draft([], analysis)
         return draft.workings.first_pass if len(self.plan.book.from_findings) else draft.found
 
-    def redrafted(self, draft: Draft, found: Spans, probabilities: np.ndarray) -> Draft:
-        """With other outermost entities in place of the decoder's."""
+    def with_outermost(self, draft: Draft, found: Spans, probabilities: np.ndarray) -> Draft:
+        """The draft with other outermost entities in place of the decoder's."""
         found, probabilities = Spans.joined([found]), probabilities.astype(np.float64)
         (book, weighed, _), workings = self._parts, draft.workings
         settled = draft.analysis.layout, workings.findings[0].entities, workings.ruling
         rows = all_rows(book, weighed, *settled, found, probabilities)
         return draft._replace(rows=rows, found=found, probabilities=probabilities)
 
-    def finished(self, draft: Draft, min_score: float) -> list[Document]:
-        return list(map(Document.extended, draft.documents, self._completed(draft, min_score)))
+    def finish(self, draft: Draft, min_score: float) -> list[Document]:
+        """The second half of `annotate`."""
+        return list(map(Document.extended, draft.documents, self._all_entities(draft, min_score)))
 
     def inner_levels(self, draft: Draft) -> Iterator[Inner]:
         book, workings = self.plan.book, draft.workings
@@ -101,7 +109,7 @@ class EntityFinder:
         )
 
     def _analyse(self, documents: Sequence[Document]) -> Analysis:
-        return self._analyser.analyse(documents).in_usual_case(self._lexicon.spellings)
+        return self.analyser.analyse(documents).in_usual_case(self._lexicon.spellings)
 
     def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
         document = document.without_automatic()
@@ -122,7 +130,7 @@ class EntityFinder:
         self, documents: Sequence[Document], analysis: Analysis, min_score: float
     ) -> list[list[Entity]]:
         if self._needs_draft:
-            return self._completed(self._draft(documents, analysis), min_score)
+            return self._all_entities(self._draft(documents, analysis), min_score)
         listed = self._lexicon.items(analysis.words.distinct)
         rows, _ = self._outermost(documents, analysis, listed, False)
         return self._entities(rows, {}, len(documents), min_score)
@@ -158,13 +166,13 @@ class EntityFinder:
         entities = [document.without_automatic().entities for document in documents]
         start, end = analysis.batch.locate(entities)
         numbers = {name: number for number, name in enumerate(self.plan.types)}
-        types = [numbers.get(entity.type, 0) for each in entities for entity in each]
+        types = [numbers.get(entity.type, 0) for in_document in entities for entity in in_document]
         return covered(start, end, len(analysis.words.at)), ints([start, end, ints(types)])
 
-    def _completed(self, draft: Draft, min_score: float) -> list[list[Entity]]:
-        """With the nested levels' entities, and with the word lists' ids."""
+    def _all_entities(self, draft: Draft, min_score: float) -> list[list[Entity]]:
+        """The draft's entities and those nested in them, with any ids from word lists."""
         layout, rows = draft.analysis.layout, draft.rows
-        inner = (entity_rows(layout, *own[:2], 0) for own in self.inner_levels(draft))
+        inner = (entity_rows(layout, *level[:2], 0) for level in self.inner_levels(draft))
         is_scored = rows[:, SCORE] != UNSCORED  # of two on one span, the book's comes first
         rows = np.vstack([rows[is_scored], *inner, rows[~is_scored]])
         return self._entities(rows, self._refs(draft), len(draft.documents), min_score)
@@ -174,11 +182,11 @@ class EntityFinder:
     ) -> list[list[Entity]]:
         entities: list[list[Entity]] = [[] for _ in range(count)]
         types, new = self.plan.types, tuple.__new__
-        for number, start, end, own, units in rows.tolist():
+        for number, start, end, state, units in rows.tolist():
             score = _SCORES[units]
             if score is None or score >= min_score:
-                ref = refs.get((number, start, end, own)) if refs else None
-                entities[number].append(new(Entity, (start, end, types[own], score, ref)))
+                ref = refs.get((number, start, end, state)) if refs else None
+                entities[number].append(new(Entity, (start, end, types[state], score, ref)))
         return entities
 
     def _refs(self, draft: Draft) -> dict[tuple[int, ...], str]:
@@ -190,17 +198,17 @@ class EntityFinder:
         ):
             if not lists:
                 continue
-            lines = dict(zip(_listed(*entries.spans), entries.line.tolist(), strict=True))
+            lines = dict(zip(_rows(*entries.spans), entries.line.tolist(), strict=True))
             start, end, state = findings.entities
-            keys = _listed(*draft.analysis.batch.offsets(findings.entities), part.types[state])
-            places = _listed(start, end, findings.rule)
+            keys = _rows(*draft.analysis.batch.offsets(findings.entities), part.types[state])
+            places = _rows(start, end, findings.rule)
             for key, (first, past, rule) in zip(keys, places, strict=True):
-                named = (own for own in lists[rule] if (first, past, own) in lines)
-                ids = (by_list[own][lines[first, past, own]] for own in named)
+                named = (number for number in lists[rule] if (first, past, number) in lines)
+                ids = (by_list[number][lines[first, past, number]] for number in named)
                 if ref := next(filter(None, ids), ""):
                     refs[key] = ref
         return refs
 
 
-def _listed(*columns: np.ndarray) -> Iterator[tuple[int, ...]]:
+def _rows(*columns: np.ndarray) -> Iterator[tuple[int, ...]]:
     return zip(*(column.tolist() for column in columns), strict=True)

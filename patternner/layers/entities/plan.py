@@ -1,17 +1,16 @@
-"""Compile a book and its grammars into all that finding entities needs, as plain data."""
+"""Compile a book's rules and grammars for entities into plain data, which the cache can keep."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from patternner.book.contents import Book
 from patternner.kernels.entities import BookPart, GrammarPart
 from patternner.kernels.itemise import Share
 from patternner.kernels.nesting import Decoder
 from patternner.kernels.ragged import ints
 from patternner.kernels.score import weights
 from patternner.layers.entities.cascade import Cascade
+from patternner.layers.rule_set import RuleSet
 from patternner.rules.compile import Level, compile_rules
 from patternner.rules.grammar import Grammar
 from patternner.rules.layers import ENTITIES
@@ -22,7 +21,6 @@ from patternner.text.itemise import reader_of
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.lexicon import TableBuilder
 from patternner.text.tagger import Tagger
-from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 
@@ -30,22 +28,37 @@ _NO_WORDS = Share(0, 0)
 
 
 class EntryIds(NamedTuple):
-    """Those that a grammar's word lists give to their entries."""
+    """The ids that a grammar's word lists give to their entries."""
 
     by_list: list[list[str]]
-    """On each line."""
+    """For each list, the id on each line."""
     lists: list[list[int]]
-    """Those with ids that each rule names."""
+    """For each rule, the lists that it names and that have ids. Empty if no list has any."""
+
+    @classmethod
+    def of(cls, cascade: Cascade) -> "EntryIds":
+        by_list = cascade.lists.ids()
+        numbers = {name: i for i, name in enumerate(cascade.lists.texts) if any(by_list[i])}
+        if not numbers:
+            return cls(by_list, [])
+        named = (lists_in(rule.steps) for rule in cascade.rules)
+        return cls(
+            by_list, [[numbers[name] for name in names if name in numbers] for names in named]
+        )
 
 
 class EntityPlan(NamedTuple):
+    """All that an EntityFinder needs in order to run."""
+
     types: list[str]
-    """All that are output, after the empty one."""
+    """The empty type, and then all that are output."""
     book: BookPart
+    """The rules with a weight, for the outermost level."""
     grammars: tuple[GrammarPart, GrammarPart]
-    """The book's own, and the unweighed one. Either may have no rules."""
+    """The book's grammar, and the unweighed one. Either may have no rules."""
     ids: tuple[EntryIds, EntryIds]
     inner: list[Decoder]
+    """One for each nested level."""
     outermost: list[str]
     """The types of the outermost level, as its rules name them."""
     lists: list[str]
@@ -57,93 +70,79 @@ class EntityPlan(NamedTuple):
 
 
 class EntityRules:
-    """The rules behind a plan, which explanations need as well."""
+    """The rules behind an EntityPlan, kept apart as explanations need them."""
 
-    def __init__(
-        self,
-        book: Book,
-        unweighed: Grammar | None,
-        renames: Mapping[str, str],
-        tokeniser: Tokeniser,
-    ) -> None:
-        grammars = [grammar for grammar in (book.grammar, unweighed) if grammar]
-        self.rules = [
-            rule
-            for own in (book.rules, *(grammar.weighted for grammar in grammars))
-            for rule in own
-            if rule.layer == ENTITIES
-        ]
-        lists = dict(book.lists)
-        for grammar in grammars:
+    def __init__(self, rule_set: RuleSet) -> None:
+        summary, tokeniser, renames = rule_set.summary, rule_set.tokeniser, rule_set.renames
+        weighted, lists = list(rule_set.rules), dict(rule_set.lists)
+        for grammar in filter(None, (rule_set.grammar, rule_set.unweighed)):
+            weighted += grammar.weighted
             names = set(lists_in(step for rule in grammar.weighted for step in rule.steps))
             lists |= {name: grammar.lists[name] for name in sorted(names - lists.keys())}
-        self.compiled = compile_rules(self.rules, lists_of_words(lists), book.summary.types)
-        mined = book.settings.renames
-        # The book's rules were mined with the new names; its grammar's weighted lines were not.
-        unlearned = {old: new for old, new in mined.items() if old not in book.summary.entities}
-        self._renames = renames_in_turn(unlearned, renames)
-        steps = (step for rule in (unweighed.weighted if unweighed else ()) for step in rule.steps)
-        self._weighs_unweighed = "entity" in kinds_in(steps)
-        nothing = Grammar(book.language, [])
+        self.rules = [rule for rule in weighted if not rule.spec.in_frames]
+        self.compiled = compile_rules(self.rules, lists_of_words(lists), summary.types)
         self.lists = WordLists(lists if self.rules else {}, tokeniser)
+        mined, nothing = rule_set.mined_renames, Grammar(rule_set.language, [])
+        weighed, unweighed = rule_set.grammar or nothing, rule_set.unweighed or nothing
         self.cascades = (
-            Cascade(book.grammar or nothing, tokeniser, None, renames_in_turn(mined, renames)),
-            Cascade(unweighed or nothing, tokeniser, book.classes, renames),
+            Cascade(weighed, tokeniser, None, renames_in_turn(mined, renames)),
+            Cascade(unweighed, tokeniser, rule_set.classes, renames),
         )
-        self._learned = [renames.get(name, name) for name in book.summary.entities]
-        types = [*map(self.types_of, self.compiled.levels), *(own.types for own in self.cascades)]
-        self._types = sorted({"", *self._learned}.union(*types))
+        steps = (step for rule in unweighed.weighted for step in rule.steps)
+        self._weighs_unweighed = "entity" in kinds_in(steps)
+        """Whether the second grammar has lines with a weight that test its matches."""
+        # The book's rules were mined with the new names; its grammar's weighted lines were not.
+        unlearned = {old: new for old, new in mined.items() if old not in summary.entities}
+        self._renames = renames_in_turn(unlearned, renames)
+        self._learned = [renames.get(name, name) for name in summary.entities]
+        of_levels = map(self.types_of, self.compiled.levels)
+        of_grammars = (cascade.types for cascade in self.cascades)
+        self._types = sorted({"", *self._learned}.union(*of_levels, *of_grammars))
 
     def types_of(self, level: Level) -> list[str]:
+        """A level's types as they are output."""
         return [self._renames.get(name, name) for name in level.columns.types]
 
     @property
     def vocabularies(self) -> list[Vocabulary]:
-        return [self.compiled.vocabulary, *(own.vocabulary for own in self.cascades)]
+        return [self.compiled.vocabulary, *(cascade.vocabulary for cascade in self.cascades)]
 
     def plan(self, tables: TableBuilder, tagger: Tagger | None) -> EntityPlan:
-        own, unweighed = self.cascades
-        outermost, *inner = self.compiled.decoders(
+        compiled, (weighed, unweighed) = self.compiled, self.cascades
+        outermost_types = compiled.levels[0].columns.types
+        outermost, *inner = compiled.decoders(
             ENTITIES, lambda name: self._types.index(self._renames.get(name, name))
         )
-        reader = reader_of(self.compiled.vocabulary, self.lists, tables)
+        reader = reader_of(compiled.vocabulary, self.lists, tables)
         book = BookPart(
             tables.add(tagger.vocabulary) if tagger else _NO_WORDS,
             tagger.weights if tagger else weights(ints([]), ints([]), ints([]), 0),
             reader if self.rules else reader._replace(words=_NO_WORDS),
-            self.compiled.clauses,
+            compiled.clauses,
             outermost,
             np.array([name in self._learned for name in self._types]),
-            wanted_items(self.compiled.vocabulary, self.compiled.levels[0].columns.types),
-            self.compiled.second_scorer,
-            self.compiled.second_clauses,
+            wanted_items(compiled.vocabulary, outermost_types),
+            compiled.second_scorer,
+            compiled.second_clauses,
         )
-        return EntityPlan(
-            self._types,
-            book,
-            (self._part(own, tables, True), self._part(unweighed, tables, self._weighs_unweighed)),
-            (_ids(own), _ids(unweighed)),
-            inner,
-            self.compiled.levels[0].columns.types,
-            list(self.lists.texts),
+        grammars = (
+            self._grammar_part(weighed, tables, is_evidence=True),
+            self._grammar_part(unweighed, tables, is_evidence=self._weighs_unweighed),
         )
+        ids = EntryIds.of(weighed), EntryIds.of(unweighed)
+        lists = list(self.lists.texts)
+        return EntityPlan(self._types, book, grammars, ids, inner, outermost_types, lists)
 
-    def _part(self, cascade: Cascade, tables: TableBuilder, is_weighed: bool) -> GrammarPart:
-        parts, kin = cascade.evidence_items(self.compiled.vocabulary)
+    def _grammar_part(
+        self, cascade: Cascade, tables: TableBuilder, *, is_evidence: bool
+    ) -> GrammarPart:
+        """If a grammar `is_evidence`, the rules with a weight may test its matches."""
+        evidence, rows_of_rules = cascade.evidence_items(self.compiled.vocabulary)
         return GrammarPart(
             reader_of(cascade.vocabulary, cascade.lists, tables),
             cascade.passes,
             ints(list(map(self._types.index, cascade.types))),
             cascade.shown,
-            parts if is_weighed else parts[:0],
-            kin,
+            evidence if is_evidence else evidence[:0],
+            rows_of_rules,
         )
-
-
-def _ids(cascade: Cascade) -> EntryIds:
-    by_list = cascade.lists.ids()
-    numbers = {name: i for i, name in enumerate(cascade.lists.texts) if any(by_list[i])}
-    rules = cascade.rules if numbers else []
-    return EntryIds(
-        by_list, [[numbers[n] for n in lists_in(r.steps) if n in numbers] for r in rules]
-    )

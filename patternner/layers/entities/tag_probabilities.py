@@ -1,4 +1,4 @@
-"""How probable the tag of each token is."""
+"""The probability of each token's IOB2 tag, for output in columns."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,21 +18,23 @@ def tag_probabilities(
     if not finder.plan.has_weights:
         raise PatternnerError("probabilities come from weighted rules for entities. Here are none.")
     draft, decoder = finder.draft(given), finder.plan.book.decoder
-    batch, names = draft.analysis.batch, np.array(finder.plan.types)[decoder.types]
-    marginals = token_marginals(decoder.lattice, *draft.workings.decoded[1:3], batch.edges)
-    outside = marginals[:, names == ""].sum(axis=(1, 2))
+    batch, decoded = draft.analysis.batch, draft.workings.decoded
+    type_of_state = np.array(finder.plan.types)[decoder.types]
+    marginals = token_marginals(decoder.lattice, decoded.scores, decoded.bonuses, batch.edges)
+    outside = marginals[:, type_of_state == ""].sum(axis=(1, 2))
     positions = np.flatnonzero(batch.words)
     position_ends = batch.ends[positions]
     for document, origin in zip(found, batch.origins, strict=True):
         assert document.tokens
         starts, ends = document.tokens.starts, document.tokens.ends
-        at = positions.take(position_ends.searchsorted(starts + origin, "right"), mode="clip")
-        own = outside[at]
+        position = positions.take(position_ends.searchsorted(starts + origin, "right"), mode="clip")
+        probability = outside[position]
         for start, end, name, score, _ in outermost(document.entities):
-            first, past = (
-                ends.searchsorted(np.int32(start), "right"),
-                starts.searchsorted(np.int32(end)),
-            )
-            typed = marginals[at[first:past]][:, names == name].sum(axis=1)
-            own[first:past] = 1 if score is None else np.r_[typed[:1, OPENS], typed[1:, GOES_ON]]
-        yield np.minimum(own, 1)
+            first = ends.searchsorted(np.int32(start), "right")
+            past = starts.searchsorted(np.int32(end))
+            if score is None:
+                probability[first:past] = 1
+            else:
+                typed = marginals[position[first:past]][:, type_of_state == name].sum(axis=1)
+                probability[first:past] = np.r_[typed[:1, OPENS], typed[1:, GOES_ON]]
+        yield np.minimum(probability, 1)

@@ -1,1 +1,1 @@
-"""Finding triggers, and the arguments of each."""
+"""Events, in two layers: triggers, and then the arguments of each."""

@@ -1,5 +1,5 @@
 """Which segments depend on which: by the input's parse where it has one, and elsewhere by the
-words between them. Both give the same kinds of tie, so a book mined on one serves the other."""
+words between them. Both give the same kinds of answer, so a book mined on one serves the other."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,45 +13,47 @@ from patternner.kernels.tagger import TAGS
 from patternner.text.analysis import Analysis
 from patternner.text.batch import Batch
 
-COORDINATED, UNTIED = -1, -2
+COORDINATED, UNCONNECTED = -1, -2
+"""What two segments have in place of a connecting word."""
 _CCONJ, _DET, _PUNCT = map(TAGS.index, ("CCONJ", "DET", "PUNCT"))
 
 
-class Parse(NamedTuple):
-    """By position of a batch."""
+class _Parse(NamedTuple):
+    """The input's dependency parse, with a cell for each position of a batch."""
 
     governor: np.ndarray
     """0 for a root, and -1 where there is no parse."""
-    tie: np.ndarray
-    """How the token hangs on its governor, as in `ties`."""
+    connector: np.ndarray
+    """What connects the token to its governor, as in `connectors`."""
 
 
-def ties(
+def connectors(
     analysis: Analysis,
     documents: Sequence[Document],
     segments: Spans,
     first: np.ndarray,
     second: np.ndarray,
 ) -> np.ndarray:
-    """For each pair of segments, in the order of the text: COORDINATED, UNTIED, or the position
-    of the word that joins them, such as a preposition or a comma."""
+    """For each pair of segments, in the order of the text: COORDINATED, UNCONNECTED, or the
+    position of the word that joins them, such as a preposition or a comma."""
     on_surface = _on_surface(analysis.tags, segments.end[first], segments.start[second])
     if not len(first) or (parse := _parse(analysis.batch, documents)) is None:
         return on_surface
     head = _heads(parse.governor, segments)
-    parsed = np.full(len(first), UNTIED)
-    for one, other in ((first, second), (second, first)):
-        governor = parse.governor[head[one]]
-        hangs = (segments.start[other] <= governor) & (governor < segments.end[other])
-        parsed[hangs] = parse.tie[head[one[hangs]]]
+    parsed = np.full(len(first), UNCONNECTED)
+    for lower, upper in ((first, second), (second, first)):
+        governor = parse.governor[head[lower]]
+        depends = (segments.start[upper] <= governor) & (governor < segments.end[upper])
+        parsed[depends] = parse.connector[head[lower[depends]]]
     return np.where(parse.governor[head[first]] >= 0, parsed, on_surface)
 
 
 def _on_surface(tags: np.ndarray, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """One word joins two segments, and an article after it changes nothing."""
+    """Without a parse, a lone word between two segments connects them. An article after it, or a
+    comma before a conjunction, changes nothing."""
     end = end - ((tags[end - 1] == _DET) & (end - start > 1))
-    alone = (end - start == 1) | (end - start == 2) & (tags[start] == _PUNCT)
-    joined = np.where(end - start == 1, start, UNTIED)
+    alone = (end - start == 1) | ((end - start == 2) & (tags[start] == _PUNCT))
+    joined = np.where(end - start == 1, start, UNCONNECTED)
     return np.where(alone & (tags[end - 1] == _CCONJ), COORDINATED, joined)
 
 
@@ -64,26 +66,31 @@ def _heads(governor: np.ndarray, segments: Spans) -> np.ndarray:
     return np.minimum.reduceat(np.where(inside, end - 1, token), offsets_of(lengths)[:-1])
 
 
-def _parse(batch: Batch, documents: Sequence[Document]) -> Parse | None:
+def _parse(batch: Batch, documents: Sequence[Document]) -> _Parse | None:
     parsed = [
-        (own.tokens, origin)
-        for own, origin in zip(documents, batch.origins, strict=True)
-        if own.tokens and "conllu" in own.tokens.lines
+        (document.tokens, origin)
+        for document, origin in zip(documents, batch.origins, strict=True)
+        if document.tokens and "conllu" in document.tokens.lines
     ]
     if not parsed:
         return None
     from patternner.formats.columns.conllu import dependencies
 
-    governor, tie = np.full(len(batch.words), -1), np.full(len(batch.words), UNTIED)
+    governor, connector = np.full(len(batch.words), -1), np.full(len(batch.words), UNCONNECTED)
     for tokens, origin in parsed:
         at = np.searchsorted(batch.starts, tokens.starts + origin, side="right") - 1
         arcs = dependencies(tokens)
         for token, head, name in reversed(arcs):  # so that the first of two prepositions stays
             governor[at[token]] = 0 if head is None else at[head]
             if head is not None and name == "case":
-                tie[at[head]] = at[token]
+                connector[at[head]] = at[token]
         for token, head, name in arcs:
-            if head is not None and name == "punct" and token < head and tie[at[head]] == UNTIED:
-                tie[at[head]] = at[token]
-        tie[at[[token for token, _, name in arcs if name == "conj"]]] = COORDINATED
-    return Parse(governor, tie)
+            if (
+                head is not None
+                and name == "punct"
+                and token < head
+                and connector[at[head]] == UNCONNECTED
+            ):
+                connector[at[head]] = at[token]
+        connector[at[[token for token, _, name in arcs if name == "conj"]]] = COORDINATED
+    return _Parse(governor, connector)

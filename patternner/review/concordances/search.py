@@ -19,12 +19,12 @@ from patternner.kernels.nesting import Interior
 from patternner.kernels.ragged import group, ints
 from patternner.kernels.spans import covered
 from patternner.layers.entities.cascade import Cascade
-from patternner.layers.findings import Anchors, Finding, FrameReader, findings_of
-from patternner.layers.gold import GoldLevel, LayerGold, lesson, with_all_spans
+from patternner.layers.findings import Anchors, Finding, FrameReader, findings_of, with_all_spans
+from patternner.layers.gold import AnnotatedBatch, GoldLevel
 from patternner.layers.paths.fact_graph import FactGraph
 from patternner.layers.paths.items import Paths
-from patternner.layers.relations.pairs import EntityPairs
-from patternner.layers.relations.signatures import Signature, signature
+from patternner.layers.signatures import Signature, signature
+from patternner.layers.table import layer_called
 from patternner.learn.matches import is_right
 from patternner.review.concordances.item_index import ItemIndex, Postings
 from patternner.rules.columns import Columns, Links, Succession
@@ -230,11 +230,8 @@ class Concordance:
     def _view(self, section: Section, foreign: Signature | None, follows_paths: bool) -> _View:
         layer, level = section
         paths = Paths(FactGraph(self._book.facts), self.documents) if follows_paths else None
-        _, frames, levels = (
-            self._unrelated(foreign, paths)
-            if foreign
-            else lesson(layer, self.documents, self._batch, 1, self._subjects, paths)
-        )
+        corpus = AnnotatedBatch(self.documents, self._batch, 1, self._subjects, paths, foreign)
+        _, frames, levels = layer_called(layer).gold(corpus)
         nothing = GoldLevel(Spans.joined([]), Links([]) if layer == RELATIONS else Columns([]))
         outer, (spans, columns) = (
             levels[i] if 0 <= i < len(levels) else nothing for i in (level - 2, level - 1)
@@ -248,14 +245,6 @@ class Concordance:
         totals = np.bincount(gold[1:-1].ravel() + 1, minlength=len(columns) + 2)[1:]
         framing = FrameReader(frames, self._batch)
         return _View(framing, interior, outer.columns.types, columns, spans, gold, totals)
-
-    def _unrelated(self, types: Signature, paths: Paths | None) -> LayerGold:
-        line = EntityPairs(self._batch, self.documents, self._subjects)
-        pairs = line.candidates()
-        names = np.array(line.mentions.types, str)[line.mentions.spans.state]
-        wanted = (names[pairs.head] == types[0]) & (names[pairs.tail] == types[1])
-        frames = line.frames(pairs := pairs.take(wanted))
-        return LayerGold(RELATIONS, paths.added(frames, pairs) if paths else frames, [])
 
 
 def _unannotated(documents: Sequence[Document], batch: Batch) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ import numpy as np
 from patternner.book.contents import Book
 from patternner.document import Document, Entity
 from patternner.layers.findings import Anchors, Finding
-from patternner.layers.gold import fingerprint
+from patternner.layers.summary import fingerprint
 from patternner.review.concordances.search import Concordance, Line
 from patternner.rules.layers import HEAD, JOINT, RELATIONS, TAIL, TRIGGER
 from patternner.rules.phrases import NOUNS

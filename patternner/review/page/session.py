@@ -9,7 +9,7 @@ from patternner.book.verdicts.rules import Verdict
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.layers.findings import findings_of
-from patternner.layers.gold import fingerprint
+from patternner.layers.summary import fingerprint
 from patternner.render.markup import Palette
 from patternner.review.concordances.search import Concordance
 from patternner.review.page.catalogue import Catalogue
