@@ -97,13 +97,15 @@ def test_no_expression_is_passed_over_for_a_word_that_it_matches():
     words = ["".join(random.choices("abA1-", k=random.randint(1, 3))) for _ in range(100)]
 
     def part():
-        own = random.choice(parts)
-        return own + ("" if own == "(?i)" else random.choice(["", "", "?", "*", "+?", "{2}"]))
+        part = random.choice(parts)
+        return part + ("" if part == "(?i)" else random.choice(["", "", "?", "*", "+?", "{2}"]))
 
     sources = ["".join(part() for _ in range(random.randint(1, 3))) for _ in range(300)]
     expressions = Expressions(sources)
     for word in words:
-        assert expressions.matching(word) == [own for own in sources if regex.fullmatch(own, word)]
+        assert expressions.matching(word) == [
+            source for source in sources if regex.fullmatch(source, word)
+        ]
 
 
 def test_many_entities_are_written_as_few_would_be(book, long, monkeypatch):

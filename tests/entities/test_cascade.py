@@ -74,7 +74,7 @@ EXAMPLES = {
     "entries side by side": ("list m = a b\n<x> @m </x>", "<x>a b</x> <x>a b</x>"),
     "a list takes in another": ("list m = a\nlist n = @m, b\n<x> @n </x>", "<x>a</x> <x>b</x>"),
     "a list that ships": ("<time> @month </time>", "in <time>March</time>"),
-    "an own list takes its place": (
+    "a list of its own takes its place": (
         "list month = Thermidor\n<time> @month </time>",
         "March or <time>Thermidor</time>",
     ),

@@ -29,7 +29,7 @@ TOWNS, FIRMS = ([f"Z{vowel}{letter}" for letter in "bcdfghjklmnq"] for vowel in 
 def visits(towns, others):
     """Little but a grammar could tell the two kinds apart."""
     pairs = zip(towns, others, strict=True)
-    return "\n".join(f"We like <loc>{town}</loc>. We like {other}." for town, other in pairs)
+    return "\n".join(f"We like <loc>{town}</loc>. We like {thing}." for town, thing in pairs)
 
 
 def mined_with(*grammars, corpus=STAFF, **options):

@@ -146,10 +146,13 @@ def token_states(words, listed, entities):
 
 
 def naive_cascade(passes, listed, words):
-    binding = [[line for line in own if line.force] for own in passes]
-    rounds = [[line for own in binding for line in own if "[" not in str(line)]]
-    for own, bound in zip(passes, binding, strict=True):
-        rounds += [[line for line in bound if "[" in str(line)], [x for x in own if not x.force]]
+    binding = [[line for line in in_pass if line.force] for in_pass in passes]
+    rounds = [[line for in_pass in binding for line in in_pass if "[" not in str(line)]]
+    for in_pass, bound in zip(passes, binding, strict=True):
+        rounds += [
+            [line for line in bound if "[" in str(line)],
+            [x for x in in_pass if not x.force],
+        ]
     entities, barred, bound = {}, set(), set()
     for lines in rounds:
         earlier = [(*extent, name) for extent, name in entities.items()]
@@ -186,7 +189,7 @@ def test_a_cascade_finds_what_re_finds(grammar, first_seed):
             [
                 f"list m = {', '.join(map(' '.join, listed))}",
                 *(f"<{name}> unheard </{name}>" for name in TYPES),
-                *(f"pass p:\n{chr(10).join(map(str, own))}" for own in passes),
+                *(f"pass p:\n{chr(10).join(map(str, in_pass))}" for in_pass in passes),
             ]
         )
         found = grammar(text, "xx").pipe(Document(" ".join(words)) for words in sentences())

@@ -1,3 +1,5 @@
+"""One small book that has entities, relations and events."""
+
 import random
 
 import pytest

@@ -78,6 +78,10 @@ def triples(document):
 
 def happenings(document):
     return [
-        (name, document.words(trigger), {own.role: document.words(own) for own in arguments})
+        (
+            name,
+            document.words(trigger),
+            {argument.role: document.words(argument) for argument in arguments},
+        )
         for name, trigger, arguments, _ in document.events
     ]

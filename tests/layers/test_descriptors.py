@@ -32,9 +32,9 @@ STATED = (
 def marked(text, name=RELATED):
     """A document whose person is related to its organisation by the words in <d>, if any."""
     document = parse_inline(text)
-    spans = [Span(own.start, own.end) for own in document.entities if own.type == "d"]
+    spans = [Span(entity.start, entity.end) for entity in document.entities if entity.type == "d"]
     document = document.renamed({"d": ""})
-    types = [own.type for own in document.entities]
+    types = [entity.type for entity in document.entities]
     ends = types.index("pers"), types.index("org")
     return replace(document, relations=tuple(Relation(name, *ends, span) for span in spans))
 
@@ -98,8 +98,8 @@ def test_typed_relations_are_learned_with_their_descriptors():
     gold = corpus("works_for")
     book = patternner.mine(gold, language="en", given_entities=True, without=("classes", "lists"))
     found = book.predict(gold, given_entities=True)
-    assert [[r[:4] for r in own.relations] for own in found] == [
-        [r[:4] for r in own.relations] for own in gold
+    assert [[r[:4] for r in document.relations] for document in found] == [
+        [r[:4] for r in document.relations] for document in gold
     ]
 
 
@@ -124,7 +124,7 @@ def test_a_relation_gives_the_direction_and_keeps_its_own_descriptor(grammar):
         return book(replace(document, relations=(relation,))).relations
 
     assert given(Relation("employs", 1, 0)) == (Relation("employs", 1, 0, Span(10, 12)),)
-    assert given(own := Relation("employs", 1, 0, Span(3, 12))) == (own,)
+    assert given(stated := Relation("employs", 1, 0, Span(3, 12))) == (stated,)
 
 
 def test_tests_of_place_and_of_chunks(grammar):
@@ -132,7 +132,7 @@ def test_tests_of_place_and_of_chunks(grammar):
 
     def words(test):
         book = grammar(f"descriptors:\n<descriptor> ({test})+ </descriptor>")
-        return [own[1] for own in triples(book, text)]
+        return [triple[1] for triple in triples(book, text)]
 
     assert words("side:after") == ["in May."]
     assert words("behind:3-4") == [", was"]

@@ -1,3 +1,5 @@
+"""Mining and finding triggers and their arguments."""
+
 import pytest
 
 import patternner
@@ -81,7 +83,7 @@ def test_entities_and_events_are_learned_together(hires):
 
 
 def test_no_names_keeps_private_triggers_and_arguments_out(hires):
-    book = mined([own.with_entities(()) for own in hires], names=False)
+    book = mined([hire.with_entities(()) for hire in hires], names=False)
     text = "\n".join(map(spell_rule, book.rules)).lower()
     assert "<hire>" in text
     assert not any(word in text for word in ("zorked", "zorbix", "quillco"))

@@ -212,8 +212,8 @@ def test_a_faulty_line_is_named(line, message):
 
 
 def test_the_order_of_roles_does_not_matter():
-    one, other = parse_rules("joint:roles(a.head, b.tail) +1\njoint:roles(b.tail,a.head) -1", "")
-    assert rule_id(one) == rule_id(other)
+    first, second = parse_rules("joint:roles(a.head, b.tail) +1\njoint:roles(b.tail,a.head) -1", "")
+    assert rule_id(first) == rule_id(second)
 
 
 def test_too_few_documents_are_refused():
@@ -223,8 +223,8 @@ def test_too_few_documents_are_refused():
 
 def mined(**options):
     """Two sentences lack their entities, since the search learns only from mistakes."""
-    documents = [replace(own, events=()) for own in story(0, 32)]
-    documents += [each.with_entities(()) for each in story(1, 8) if not each.relations]
+    documents = [replace(document, events=()) for document in story(0, 32)]
+    documents += [document.with_entities(()) for document in story(1, 8) if not document.relations]
     options |= {"support": 3, "max_rules": 600, "without": ("classes", "lists")}
     return patternner.mine(documents, language="en", joint=True, **options)
 
@@ -242,7 +242,7 @@ def test_a_mined_book_has_lines_that_read_back(joint_folder):
     assert {FEATURES[key_of(rule)[0]].group for rule in lines} >= {"local", "segment"}
     assert len(book.rules) <= 600
     again = parse_rules("\n".join(map(spell_line, lines)), "")
-    assert [own[:3] for own in again] == [own[:3] for own in lines]
+    assert [line[:3] for line in again] == [line[:3] for line in lines]
     found = book("Ada works for Acme.")
     assert facts(found) == ["Ada works_for Acme"]
     assert Entity(*found.entities[0][:3]) == Entity(0, 3, "pers")

@@ -25,9 +25,9 @@ def ask(book, name=None, pair=(ADA, ACME), document=PAIR, min_score=0.0):
 def test_all_that_is_found_is_explained(book):
     account = book.explain("Hooli hired Eva today.")
     assert account.document == book("Hooli hired Eva today.")
-    layers = [own.claim.layer for own in account.explanations()]
+    layers = [why.claim.layer for why in account.explanations()]
     assert layers == [*["entities"] * 2, "relations", "triggers", *["arguments"] * 2]
-    assert all(own.found and own.margin > 0 for own in account.explanations())
+    assert all(why.found and why.margin > 0 for why in account.explanations())
     (relation,), (event,) = account.document.relations, account.document.events
     asked = [account.why(relation), account.why(event), account.why(event, event.arguments[0])]
     assert asked == account.explanations()[2:5]
@@ -42,28 +42,28 @@ def test_a_pair_gets_each_line_that_matches_it_once():
             (chance.choices(list(steps), k=chance.randint(0, 3)), name, chance.uniform(-3, 3))
             for name in ("x", "y", "no relation") * 5
         ]
-        rules = [own for own in rules if set(own[0]) != {"..."}] + [([], "x", 0), ([], "y", 0)]
+        rules = [rule for rule in rules if set(rule[0]) != {"..."}] + [([], "x", 0), ([], "y", 0)]
         lines = (f"{' '.join(parts)} => {name} {weight:+.3f}" for parts, name, weight in rules)
         letters = chance.sample([*chance.choices("ab", k=4), "H", "T"], 6)
         document = tagged(re.sub("[HT]", r"<e>\g<0></e>", " ".join(letters)))
-        pair = [Span(2 * letters.index(own), 2 * letters.index(own) + 1) for own in "HT"]
+        pair = [Span(2 * letters.index(letter), 2 * letters.index(letter) + 1) for letter in "HT"]
         sums = dict.fromkeys(("x", "y", "no relation"), 0.0)
         for parts, name, weight in rules:
             if re.search("".join(map(steps.get, parts)), "".join(letters)):
                 sums[name] += round(weight, 3)
         book, (best, second, _) = hand_made("\n".join(lines)), sorted(sums, key=sums.get)[::-1]
         for name in "xy":
-            own = ask(book, name, pair, document)
-            assert own.chosen.score == pytest.approx(sums[best])
-            assert own.rival.score == pytest.approx(sums[second if name == best else name])
+            why = ask(book, name, pair, document)
+            assert why.chosen.score == pytest.approx(sums[best])
+            assert why.rival.score == pytest.approx(sums[second if name == best else name])
             odds = math.exp(sums[name]) / sum(map(math.exp, sums.values()))
-            assert own.claim.score == pytest.approx(odds, abs=1e-3)
+            assert why.claim.score == pytest.approx(odds, abs=1e-3)
 
 
 def test_a_relation_that_loses_to_its_reverse():
-    own = ask(hand_made("ARG1 of => owns +1\nARG2 of => employs +2"), "owns")
-    assert (own.found, own.remark, own.instead.type) == (False, inquiry.REVERSED, "employs")
-    assert own.weights_agree and own.margin == 1
+    why = ask(hand_made("ARG1 of => owns +1\nARG2 of => employs +2"), "owns")
+    assert (why.found, why.remark, why.instead.type) == (False, inquiry.REVERSED, "employs")
+    assert why.weights_agree and why.margin == 1
 
 
 def test_what_else_keeps_a_pair_apart(book):
@@ -80,8 +80,8 @@ def test_what_else_keeps_a_pair_apart(book):
 
 def test_entities_may_be_renamed_or_end_inside_a_token():
     book = hand_made("ARG1:pers of ARG2 => owns +1").renamed({"pers": "P"})
-    *_, own = book.explain(tagged("<P>Ada</P>m of <org>Acme</org>")).explanations()
-    assert (own.claim.type, own.margin) == ("owns", 1)
+    *_, why = book.explain(tagged("<P>Ada</P>m of <org>Acme</org>")).explanations()
+    assert (why.claim.type, why.margin) == ("owns", 1)
 
 
 def test_an_inner_argument_is_explained_at_its_own_level():
@@ -105,14 +105,14 @@ def test_a_path_shows_the_facts_that_it_followed():
 def test_descriptors(grammar):
     rules = "ARG1 <descriptor> of </descriptor> +2\nARG2 <descriptor> of </descriptor> +1"
     account, words = grammar(rules).explain(PAIR), Span(4, 6)
-    own = account.why(account.document.relations[0])
-    assert (own.claim.layer, own.margin) == ("descriptors", 4)
-    assert [own] == account.ask(words) == account.ask(ADA, None, "relations", (ADA, ACME))
+    why = account.why(account.document.relations[0])
+    assert (why.claim.layer, why.margin) == ("descriptors", 4)
+    assert [why] == account.ask(words) == account.ask(ADA, None, "relations", (ADA, ACME))
     (back,) = account.ask(words, None, "descriptors", (ACME, ADA))
-    assert (back.remark, back.instead) == (inquiry.REVERSED, own.claim)
+    assert (back.remark, back.instead) == (inquiry.REVERSED, why.claim)
     ruled = grammar("ARG1 <descriptor> of </descriptor>\nARG1 <descriptor> _ </descriptor> ARG2")
-    *_, own = ruled.explain(PAIR).explanations()
-    assert (own.rule.line, [rule.line for rule in own.losers]) == (1, [2])
+    *_, why = ruled.explain(PAIR).explanations()
+    assert (why.rule.line, [rule.line for rule in why.losers]) == (1, [2])
 
 
 def test_a_grammar_names_its_winner_and_its_losers(grammar):
@@ -157,12 +157,13 @@ def test_annotate_explains_every_layer(run):
     relation, argument = record["explanations"][2], record["explanations"][-1]
     assert (relation["head"]["text"], argument["trigger"]["text"]) == ("Eva", "hired")
     (gap,) = relation["chosen"]["gaps"]
-    assert sum(own["weight"] for own in gap["rules"]) == pytest.approx(relation["chosen"]["score"])
+    total = sum(rule["weight"] for rule in gap["rules"])
+    assert total == pytest.approx(relation["chosen"]["score"])
 
 
 def test_an_argument_is_not_sought_in_another_sentence():
     book = hand_made("triggers:\n<Go> 'left' </Go> +9\narguments:\n<Who> 'she' </Who> +9")
     text = "She sang. Then he left."
     for span, remark in ((Span(0, 3), inquiry.ELSEWHERE), (Span(4, 14), inquiry.OVER_THE_END)):
-        (own,) = book.explain(text).ask(span, "Who", "arguments", [Span(18, 22)])
-        assert own.remark == remark
+        (why,) = book.explain(text).ask(span, "Who", "arguments", [Span(18, 22)])
+        assert why.remark == remark

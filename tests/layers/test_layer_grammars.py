@@ -29,7 +29,7 @@ FORCES = ["", "", "", "must ", "never "]
 
 def facts(document):
     events = [
-        (event.type, *((own.role, document.words(own)) for own in event.arguments))
+        (event.type, *((argument.role, document.words(argument)) for argument in event.arguments))
         for event in document.events
     ]
     return [*map(document.triple, document.relations), *events]
@@ -68,7 +68,7 @@ def test_random_rules_for_relations_agree_with_regular_expressions(grammar):
             rules.append(
                 (chance.choice(FORCES), [before, first, between, second], chance.choice("xy"))
             )
-        book = grammar("\n".join(f"{force}{' '.join(own)} => {to}" for force, own, to in rules))
+        book = grammar("\n".join(f"{force}{' '.join(parts)} => {to}" for force, parts, to in rules))
         letters = chance.choices("abPQ", k=7)
         places = [i for i, letter in enumerate(letters) if letter in "PQ"]
         expected = set()
@@ -81,7 +81,7 @@ def test_random_rules_for_relations_agree_with_regular_expressions(grammar):
             left = sorted((r for r in fired if r[2] not in barred), key=lambda r: r[0] != "must ")
             expected |= {(name, head, tail) for _, _, name in left[:1]}
         text = " ".join(letters).replace("P", "<p>P</p>").replace("Q", "<q>Q</q>")
-        assert {own[:3] for own in book(tagged(text)).relations} == expected
+        assert {relation[:3] for relation in book(tagged(text)).relations} == expected
         related += len(expected)
     assert related > 25
 
@@ -94,11 +94,11 @@ def marked(rules, letters):
         for start in range(len(letters))
         if re.match(f"(?s:.{{{start}}})(?<={''.join(before)}){''.join(body)}", letters)
     ]
-    barred, chosen = {own[:3] for own in spans if own[3] == "never "}, []
+    barred, chosen = {span[:3] for span in spans if span[3] == "never "}, []
     for force in ("must ", ""):
-        for start, end, name, own in sorted(spans, key=lambda span: (span[0], -span[1])):
-            is_free = all(end <= other[0] or other[1] <= start for other in chosen)
-            if own == force and is_free and (start, end, name) not in barred:
+        for start, end, name, strength in sorted(spans, key=lambda span: (span[0], -span[1])):
+            is_free = all(end <= taken[0] or taken[1] <= start for taken in chosen)
+            if strength == force and is_free and (start, end, name) not in barred:
                 chosen.append((start, end, name))
     return sorted(chosen)
 
@@ -125,7 +125,7 @@ def test_random_rules_for_events_agree_with_brute_force(grammar):
         for layer, rules in layers.items():
             lines.append(f"{layer}:")
             for force, *parts, name in rules:
-                before, body = (" ".join(map(spelled.get, own)) for own in parts)
+                before, body = (" ".join(map(spelled.get, tests)) for tests in parts)
                 lines.append(f"{force}{before} <{name}> {body} </{name}>")
         letters = "".join(chance.choices("abb", k=6))
         expected = [
@@ -138,11 +138,11 @@ def test_random_rules_for_events_agree_with_brute_force(grammar):
             for s, e, name in marked(layers["triggers"], letters)
         ]
         found = [
-            (s // 2, (e + 1) // 2, name, [(a.start // 2, (a.end + 1) // 2, a.role) for a in own])
-            for name, (s, e), own, _ in grammar("\n".join(lines))(" ".join(letters)).events
+            (s // 2, (e + 1) // 2, name, [(a.start // 2, (a.end + 1) // 2, a.role) for a in roles])
+            for name, (s, e), roles, _ in grammar("\n".join(lines))(" ".join(letters)).events
         ]
         assert found == expected
-        arguments += sum(len(own[3]) for own in found)
+        arguments += sum(len(event[3]) for event in found)
     assert arguments > 25
 
 

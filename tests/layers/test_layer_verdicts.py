@@ -32,13 +32,13 @@ def plant(run):
 
 
 def has_planted(document):
-    roles = [document.words(own) for event in document.events for own in event.arguments]
+    roles = [document.words(argument) for event in document.events for argument in event.arguments]
     return len(document.relations) == 1 and "." in roles
 
 
 def test_every_mined_line_reads_as_english_and_passes_the_lint(book):
     assert {rule.layer for rule in book.rules} == {"entities", *LATER}
-    assert not [own for own in map(describe, book.rules) if "passes the test" in own]
+    assert not [gloss for gloss in map(describe, book.rules) if "passes the test" in gloss]
     assert not list(unknown_names(book.rules, {}, book.contents.lists, book.contents.classes, []))
 
 
@@ -62,7 +62,9 @@ def test_a_concordance_counts_what_mining_did(small_folder):
     """Mining counts a repeated sentence once, so none is repeated here. It reads each part of the
     corpus with lists learned from the others, so none are learned."""
     corpus = list(
-        {own.text: own for own in patternner.read([small_folder / "train.jsonl"])}.values()
+        {
+            document.text: document for document in patternner.read([small_folder / "train.jsonl"])
+        }.values()
     )
     distinct = patternner.mine(
         corpus, language="en", support=3, max_rules=400, without=["classes", "learned lists"]
@@ -78,11 +80,11 @@ def test_added_rules_find_their_layer_and_hold_after_mining_again(run):
     assert not has_planted(patternner.load("book")(TEXT))
     plant(run)
     pinned = listed(run, "--verdict pin")
-    assert sorted(own["layer"] for own in pinned.values()) == sorted(LATER)
+    assert sorted(rule["layer"] for rule in pinned.values()) == sorted(LATER)
     assert has_planted(patternner.load("book")(TEXT))
-    rejected = [next(iter(listed(run, f"--layer {own} --unreviewed"))) for own in LATER]
+    rejected = [next(iter(listed(run, f"--layer {layer} --unreviewed"))) for layer in LATER]
     run(f"rules reject {' '.join(rejected)} --model book")
-    accepted = [next(iter(listed(run, f"--layer {own} --unreviewed"))) for own in LATER]
+    accepted = [next(iter(listed(run, f"--layer {layer} --unreviewed"))) for layer in LATER]
     run(f"rules accept {' '.join(accepted)} --model book")
     with Path("book/mined.rules").open("a", encoding="utf-8") as file:
         file.write("\ntriggers:\n<Hire> 'left' </Hire> +30\n")
@@ -138,14 +140,14 @@ def test_mistakes_and_changes_are_told_by_layer(run):
     shutil.copytree("book", "old")
     plant(run)
     errors = json.loads(run("evaluate dev.jsonl --model book --errors --json").out)["errors"]
-    blamed = [own["rule"] for own in errors if own["rule"]]
-    assert {own["layer"] for own in blamed if own["verdict"] == "pin"} == set(LATER)
+    blamed = [error["rule"] for error in errors if error["rule"]]
+    assert {rule["layer"] for rule in blamed if rule["verdict"] == "pin"} == set(LATER)
     assert (
         "2 mistakes in relations"
         in run("evaluate dev.jsonl --model book --errors --given-entities").out
     )
     changes = json.loads(run("rules diff old book dev.jsonl --json").out)
-    assert [(own["change"], own["right"]) for own in changes["relations"]] == [
+    assert [(change["change"], change["right"]) for change in changes["relations"]] == [
         ("gained", False)
     ] * 2
     assert "Triggers gained: 2 (0 right)" in run("rules diff old book dev.jsonl").out
@@ -177,9 +179,10 @@ def test_a_rule_that_does_not_fit_its_layer_is_refused(run, rule, said):
 
 
 def test_every_layer_comes_from_the_cache_as_from_the_rules(book, small_folder, monkeypatch):
-    texts = [own.text for own in patternner.read([small_folder / "dev.jsonl"])]
+    texts = [document.text for document in patternner.read([small_folder / "dev.jsonl"])]
     wanted = list(patternner.RuleBook(book.contents).pipe(texts))
-    assert any(own.relations for own in wanted) and any(own.events for own in wanted)
+    assert any(document.relations for document in wanted)
+    assert any(document.events for document in wanted)
     book("")
     monkeypatch.setattr("patternner.book.compiled.stored.with_rules", None)
     assert list(patternner.load(small_folder / "book").pipe(texts)) == wanted
@@ -195,7 +198,7 @@ def test_a_verdict_that_changes_no_rule_compiles_nothing(run):
 
 
 def test_the_page_with_a_corpus_that_has_only_events(run):
-    corpus = [own.with_entities(()) for own in patternner.read(["dev.jsonl"])]
+    corpus = [document.with_entities(()) for document in patternner.read(["dev.jsonl"])]
     desk = ReviewSession(patternner.Review("book"), corpus)
     client = create_app(desk).test_client()
 

@@ -32,7 +32,7 @@ BOB = story(COMPANION.format("Bob Smith", "Bill Smith"))
 def families():
     """A companion is a brother only where the two have a brother in common."""
     for letters in map("".join, product("bdklmn", "aeiou")):
-        one, two, three, *others = (f"{own}{letters}x" for own in "ABCDEFG")
+        one, two, three, *others = (f"{initial}{letters}x" for initial in "ABCDEFG")
         yield story(BROTHER.format(one, three), ("brother", 0, 1))
         yield story(BROTHER.format(two, three), ("brother", 0, 1))
         yield story(COMPANION.format(one, two), ("brother", 0, 1))
@@ -81,8 +81,9 @@ def test_the_first_pass_gives_facts_to_its_own_document_only(book):
         BROTHER.format("Bob Smith", "John") + "\n\n" + COMPANION.format("Bob Smith", "Bill Smith")
     )
     book = book.with_facts(IN_COMMON[1:])
-    assert (2, 3) in [own[1:3] for own in book(both).relations]
-    assert (2, 3) not in [own[1:3] for own in book.with_facts(fact_score=1)(both).relations]
+    assert (2, 3) in [relation[1:3] for relation in book(both).relations]
+    without_first_pass = book.with_facts(fact_score=1)(both)
+    assert (2, 3) not in [relation[1:3] for relation in without_first_pass.relations]
     assert list(map(types, book.pipe([sure, BOB]))) == [["brother"], []]
 
 
@@ -95,7 +96,7 @@ def test_an_entity_is_known_by_its_ref_or_else_by_its_name(book):
 
 def test_only_a_names_file_has_the_facts_and_the_book_opens_without_it(saved, tmp_path):
     def quoting(folder):
-        return {own.name for own in folder.glob("*.*") if "Abax" in own.read_text("utf-8")}
+        return {file.name for file in folder.glob("*.*") if "Abax" in file.read_text("utf-8")}
 
     assert (
         "names.facts.tsv" in quoting(saved) <= {"names.facts.tsv", "names.rules", "names.lists.tsv"}
@@ -117,13 +118,13 @@ def test_a_path_is_listed_and_takes_a_verdict_and_a_hand_edit(saved, tmp_path, r
 
     def found():
         record = json.loads(run("annotate bob.jsonl --model book --facts facts.csv").out)
-        return [own["type"] for own in record.get("relations", ())]
+        return [relation["type"] for relation in record.get("relations", ())]
 
     assert found() == ["brother"]
     asked = f"explain '{markup(BOB)}' --tagged --model book --layer relations"
     assert "Found: brother" in run(f"{asked} --facts facts.csv").out
     assert "Found: brother" not in run(asked).out
-    ids = {own["rule"]: key for key, own in listed(run).items()}
+    ids = {line["rule"]: key for key, line in listed(run).items()}
     for answer in ("brother", "no relation"):
         run(f"rules reject {ids[f'brother . ^brother => {answer}']} --model book")
     assert found() == []
@@ -178,7 +179,7 @@ def all_paths(facts, head, tail, most):
     """Every run of facts through distinct entities."""
     steps = [(h, Edge(r), t) for h, r, t in facts] + [(t, Edge(r, True), h) for h, r, t in facts]
     names = {start for start, _, _ in steps}
-    hubs = {own for own in names if len({t for h, _, t in steps if h == own != t}) > most}
+    hubs = {name for name in names if len({t for h, _, t in steps if h == name != t}) > most}
     if head == tail or {head, tail} <= hubs:
         return
     for size in (1, 2):
@@ -216,7 +217,9 @@ def test_conjunctions_are_those_of_a_plain_search(seed):
         best = max((relation[pairs(part)] == state).mean() for part in parts)
         return right.sum() >= 7 and right.mean() > best
 
-    sets = [own for size in (2, 3) for own in combinations(range(5), size)]
-    wanted = {own: list(pairs(own)) for own in sets if is_wanted(own, 1) or is_wanted(own, 2)}
+    sets = [paths for size in (2, 3) for paths in combinations(range(5), size)]
+    wanted = {
+        paths: list(pairs(paths)) for paths in sets if is_wanted(paths, 1) or is_wanted(paths, 2)
+    }
     found = conjunctions(csc_array(has.astype(np.int8)), relation, 7)
-    assert {paths: list(own) for paths, own in found} == wanted != {}
+    assert {paths: list(numbers) for paths, numbers in found} == wanted != {}

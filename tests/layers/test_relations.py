@@ -1,3 +1,5 @@
+"""Mining and finding typed relations between entities."""
+
 import random
 import re
 from dataclasses import replace
@@ -158,7 +160,7 @@ def test_scores_are_those_of_regular_expressions_over_each_pair(seed):
         for (head, tail), (name, score) in best.items()
         if (score, head < tail) > (best.get((tail, head), ("", 0))[1], tail < head)
     }
-    found = book(story(" ".join("[x Q Z]" if own == "e" else own for own in letters)))
+    found = book(story(" ".join("[x Q Z]" if letter == "e" else letter for letter in letters)))
     assert set(found.relations) == expected
 
 

@@ -81,12 +81,12 @@ def test_pairs_across_sentences_are_those_of_a_plain_search(way):
     chance, documents, wanted = random.Random(0), [], []
     for number in range(40):
         sentences = [chance.choices("sxx", k=chance.randrange(3)) for _ in range(4)]
-        marked = (" ".join(f"[{name} Ada] and" for name in own) for own in sentences)
-        documents.append(story("".join(f"We saw {own} more.\n\n" for own in marked)))
-        places = [(at, name) for at, own in enumerate(sentences) for name in own]
+        marked = (" ".join(f"[{name} Ada] and" for name in names) for names in sentences)
+        documents.append(story("".join(f"We saw {words} more.\n\n" for words in marked)))
+        places = [(at, name) for at, names in enumerate(sentences) for name in names]
         subjects = [i for i, (_, name) in enumerate(places) if name == "s"]
         for i, (at, _) in enumerate(places if subjects else ()):
-            earlier = [own for own in subjects if places[own][0] < at and way == "latest"]
+            earlier = [number for number in subjects if places[number][0] < at and way == "latest"]
             subject = earlier[-1] if earlier else subjects[0]
             if places[subject][0] != at:
                 wanted += [(number, subject, i), (number, i, subject)]
