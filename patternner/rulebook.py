@@ -15,7 +15,7 @@ from patternner.book.contents import Book
 from patternner.book.folder.manifest import MANIFEST
 from patternner.book.folder.saving import save_book
 from patternner.book.layout import by_usefulness
-from patternner.book.lookup import foreign_types
+from patternner.book.rule_checks import foreign_types
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.resources import BOOKS, PACKS

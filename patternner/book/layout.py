@@ -1,31 +1,48 @@
-"""Lay a book's rules out like a hand-written grammar: by type, each under its plain-words gloss."""
+"""The order and layout of a book's rules: in files by type, in listings by usefulness.
+
+A file reads like a hand-written grammar, with each rule under its gloss in plain words.
+"""
 
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from patternner.book.contents import Book
 from patternner.rules.describe import describe
-from patternner.rules.layers import JOINT, RELATIONS
 from patternner.rules.rule import OUTERMOST, Rule
 from patternner.rules.spell import spell_line
 
 _WIDTH = 100
-_EXCEPTIONS_FROM = 0.1
+_EXCEPTION_DELAY = 0.1
+"""Exceptions make sense only after the rules that they limit, so they start later in a listing."""
 
 
-def group_of(rule: Rule) -> tuple[bool, str, bool]:
-    """Whether it is for every type, else its type, and whether it is an exception."""
-    name = rule.marks[0].marker.type if rule.marks else ""
-    return not name, name, (rule.marker_weight or 0) < 0
+class _RuleGroup(NamedTuple):
+    """The rules under one title of a file. Groups sort in the order in which they are written."""
+
+    is_exception: bool
+    is_untyped: bool
+    type: str
+
+    @classmethod
+    def of(cls, rule: Rule) -> "_RuleGroup | None":
+        """None for a line that stands under no title and has no gloss: a cue, a joint line, or one
+        of the published method's thousands of rules, which have a weight for every marker."""
+        if rule.support is None or not isinstance(rule.weight, float) or rule.is_joint:
+            return None
+        name = rule.marks[0].marker.type if rule.marks else ""
+        return cls(rule.weight < 0, not name, name)
 
 
 def in_order(rules: Sequence[Rule]) -> list[Rule]:
     """One section's rules in their groups, each of which keeps its order. The exceptions come
     after all that they limit, and cues last."""
-    mined = sorted(filter(_has_gloss, rules), key=lambda rule: (group_of(rule)[2], group_of(rule)))
-    return mined + [rule for rule in rules if not _has_gloss(rule)]
+    groups = [(_RuleGroup.of(rule), rule) for rule in rules]
+    grouped = sorted((pair for pair in groups if pair[0]), key=itemgetter(0))
+    return [rule for _, rule in grouped] + [rule for group, rule in groups if not group]
 
 
 def by_usefulness(book: Book, rules: Sequence[Rule]) -> list[Rule]:
@@ -33,19 +50,21 @@ def by_usefulness(book: Book, rules: Sequence[Rule]) -> list[Rule]:
 
 
 def usefulness_order(book: Book, rules: Sequence[Rule]) -> list[int]:
-    """The places of a book's lines, with the groups of each file and section dealt into one
-    another. A type that has twice the rules has twice as many in any top part. Exceptions
-    make sense only after the rules that they limit, so they start later."""
-    groups = defaultdict[object, dict[tuple[bool, str, bool], list[int]]](lambda: defaultdict(list))
+    """The indexes of a book's lines, the most useful first.
+
+    Within each file and section, the groups are interleaved in proportion: a type with twice the
+    rules has twice as many in any top part. Lines outside the groups keep their places.
+    """
+    sections = defaultdict[object, dict[_RuleGroup, list[int]]](lambda: defaultdict(list))
     for number, rule in enumerate(rules if book.is_grouped else ()):
-        if _has_gloss(rule):
-            groups[rule.file, rule.section][group_of(rule)].append(number)
+        if group := _RuleGroup.of(rule):
+            sections[rule.file, rule.section][group].append(number)
     order = list(range(len(rules)))
-    for section in groups.values():
+    for groups in sections.values():
         ranks = {
-            number: (i + 0.5) / len(group) + _EXCEPTIONS_FROM * is_exception
-            for (_, _, is_exception), group in section.items()
-            for i, number in enumerate(group)
+            number: (i + 0.5) / len(numbers) + _EXCEPTION_DELAY * group.is_exception
+            for group, numbers in groups.items()
+            for i, number in enumerate(numbers)
         }
         for place, number in zip(sorted(ranks), sorted(ranks, key=ranks.__getitem__), strict=True):
             order[place] = number
@@ -53,26 +72,25 @@ def usefulness_order(book: Book, rules: Sequence[Rule]) -> list[int]:
 
 
 def rule_lines(rules: Sequence[Rule], lists: Mapping[str, str]) -> Iterator[str]:
-    section = OUTERMOST
-    rules = [rule for _, run in groupby(rules, lambda r: r.section) for rule in in_order(list(run))]
-    for (here, group), members in groupby(
-        rules, lambda r: (r.section, _has_gloss(r) and group_of(r))
-    ):
-        if here != section:
-            yield f"\n{(section := here)}:"
-        if group:
-            untyped = "No relation" if here.layer == RELATIONS else "Any type"
-            title = (group[1] or untyped) + ": exceptions" * group[2]
+    """The lines of a rule file, with its headings, titles and glosses."""
+    previous = OUTERMOST
+    for section, in_section in groupby(rules, lambda rule: rule.section):
+        if section != previous:
+            yield f"\n{section}:"
+        previous = section
+        for group, members in groupby(in_order(list(in_section)), _RuleGroup.of):
+            if not group:
+                yield from map(spell_line, members)
+                continue
+            title = group.type or (
+                f"No {section.spec.noun}" if section.spec.is_link else "Any type"
+            )
+            if group.is_exception:
+                title += ": exceptions"
             yield "\n" + _comment(f"==== {title} ".ljust(_WIDTH - 2, "="))
-        for rule in members:
-            if group:
+            for rule in members:
                 yield "\n" + _comment(describe(rule, lists))
-            yield spell_line(rule)
-
-
-def _has_gloss(rule: Rule) -> bool:
-    """The published method's rules have a weight for every marker, and run to many thousands."""
-    return rule.support is not None and isinstance(rule.weight, float) and rule.layer != JOINT
+                yield spell_line(rule)
 
 
 def _comment(text: str) -> str:

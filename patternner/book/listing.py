@@ -1,4 +1,4 @@
-"""A book's rules beside their verdicts, to choose from and to read."""
+"""Finding a book's rules, lists and classes by id or name, and listing rules with verdicts."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,14 +10,15 @@ from patternner.book.contents import NAMES, Book
 from patternner.book.layout import usefulness_order
 from patternner.book.verdicts.common import NOTE
 from patternner.book.verdicts.rules import KINDS, PIN, Verdicts
+from patternner.book.word_lists import entries_in
 from patternner.errors import PatternnerError
 from patternner.rules.joint import key_of, types_in
-from patternner.rules.layers import JOINT, RELATIONS
+from patternner.rules.layers import JOINT
 from patternner.rules.parse import layer_named
 from patternner.rules.rule import OUTERMOST, Rule, items_in
 from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
-from patternner.text.vocabulary import without_part
+from patternner.text.vocabulary import Item, without_part
 
 ORDERS: dict[str, Callable[[Rule], float]] = {
     # `known_rules` has the most useful lines first, so it is enough to put rules before cues.
@@ -28,6 +29,8 @@ ORDERS: dict[str, Callable[[Rule], float]] = {
 
 
 class ListedRule(NamedTuple):
+    """A rule with its id, its verdict and its place, as listings show it."""
+
     id: str
     rule: Rule
     verdict: str
@@ -43,9 +46,9 @@ class ListedRule(NamedTuple):
     def of(cls, rule: Rule, verdicts: Verdicts, key: str = "") -> "ListedRule":
         key, private = key or rule_id(rule), rule.file.endswith(NAMES)
         if not (verdict := verdicts.get(key)):
-            return cls(key, rule, "", "", private, _name(rule.file), rule.line)
+            return cls(key, rule, "", "", private, _file_name(rule.file), rule.line)
         source = verdict.rule if verdict.kind == PIN else rule
-        kind, file = "" if verdict.kind == NOTE else verdict.kind, _name(source.file)
+        kind, file = "" if verdict.kind == NOTE else verdict.kind, _file_name(source.file)
         return cls(key, rule, kind, verdict.note, private or verdict.private, file, source.line)
 
     @property
@@ -70,15 +73,14 @@ class ListedRule(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def _name(file: str) -> str:
+def _file_name(file: str) -> str:
     return Path(file).name
 
 
 def section_note(rule: Rule) -> str:
-    """Where a rule stands, unless its text or the lack of a note says so."""
-    return (
-        "" if rule.section == OUTERMOST or rule.layer in (RELATIONS, JOINT) else f"({rule.section})"
-    )
+    """A rule's section, in brackets, unless it is the first or the rule's own form shows it."""
+    is_evident = rule.section == OUTERMOST or rule.spec.is_link or rule.is_joint
+    return "" if is_evident else f"({rule.section})"
 
 
 def known_rules(book: Book, ids: Iterable[str] | None = None) -> dict[str, Rule]:
@@ -87,14 +89,14 @@ def known_rules(book: Book, ids: Iterable[str] | None = None) -> dict[str, Rule]
     keys = list(ids or map(rule_id, book.lines))
     rules = {keys[number]: book.lines[number] for number in usefulness_order(book, book.lines)}
     for key, verdict in book.verdicts.items():
-        own = rules.setdefault(key, verdict.rule)
+        rule = rules.setdefault(key, verdict.rule)
         if verdict.kind == PIN:
-            rules[key] = own._replace(weight=verdict.rule.weight)
+            rules[key] = rule._replace(weight=verdict.rule.weight)
     return rules
 
 
 def plain_id(typed: str) -> str:
-    """In a spreadsheet an id follows an `r`, so that it is not taken for a number."""
+    """An id without the `r` before it, which keeps a spreadsheet from taking it for a number."""
     return typed.strip().lower().removeprefix("r")
 
 
@@ -130,14 +132,13 @@ def list_rules(
         raise PatternnerError(f"this book has no type {type}.{did_you_mean(type, sorted(types))}")
     present = set(map(rule_id, book.lines)) if book.verdicts else rules.keys()
     listed = [
-        entry
+        ListedRule.of(rule, book.verdicts, key)
         for key, rule in rules.items()
         if (rule.support or 0) >= min_support
         and (not type or type in types_in(rule))
         and (not word or _mentions(rule, word))
-        for entry in [ListedRule.of(rule, book.verdicts, key)]
-        if _is_wanted(entry, verdicts, key in present)
     ]
+    listed = [entry for entry in listed if _is_wanted(entry, verdicts, entry.id in present)]
     return sorted(listed, key=lambda entry: ORDERS[order](entry.rule))
 
 
@@ -148,12 +149,13 @@ def for_export(
     chosen, left_out = [], Counter[str]()
     for entry in listed:
         if not cues and entry.rule.support is None and not entry.verdict and not entry.note:
-            left_out["cues"] += names or not entry.private
+            if names or not entry.private:  # or else `cues` alone would not add it
+                left_out["cues"] += 1
         elif entry.private and not names:
             left_out["names"] += 1
         else:
             chosen.append(entry)
-    return chosen, +left_out
+    return chosen, left_out
 
 
 def _is_wanted(entry: ListedRule, verdicts: Sequence[str] | None, present: bool) -> bool:
@@ -165,7 +167,7 @@ def _is_wanted(entry: ListedRule, verdicts: Sequence[str] | None, present: bool)
 
 def _mentions(rule: Rule, word: str) -> bool:
     """Whether a test quotes the word, or is spelled so, as `PROPN` or `@city` are."""
-    if rule.layer == JOINT:
+    if rule.is_joint:
         return word.casefold() in map(str.casefold, key_of(rule))
     for item in items_in(rule.steps):
         whole = item.kind in ("list", "entity")
@@ -173,3 +175,23 @@ def _mentions(rule: Rule, word: str) -> bool:
         if word.casefold() in (named.value.casefold(), spell(named).casefold()):
             return True
     return False
+
+
+def grammar_rule(book: Book, key: str) -> Rule | None:
+    """The rule of the book's grammar that a test such as `by:3fa9c1d2e0.first` names."""
+    rules = [*book.grammar.rules, *book.grammar.later] if book.grammar else ()
+    return next((rule for rule in rules if rule_id(rule) == key), None)
+
+
+def members(book: Book, name: str) -> list[str]:
+    """The words of `@list`, of `~class`, or of a test such as `likely:pers`."""
+    if name.startswith("@") and name[1:] in book.lists:
+        return entries_in(book.lists[name[1:]])
+    kind, _, value = name.replace("~", "class:", 1).rpartition(":")
+    if book.classes and (words := book.classes.members(Item(kind or "class", value))):
+        return words
+    known = [f"@{listed}" for listed in book.lists]
+    known += [f"~{named}" for named in sorted(book.classes.class_names)] if book.classes else []
+    raise PatternnerError(
+        f"this book has no rule, class or list named {name}.{did_you_mean(name, known)}"
+    )

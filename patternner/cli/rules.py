@@ -95,8 +95,7 @@ def show(
 
     Given a word class or a word list, this lists its words.
     """
-    from patternner.book.listing import ListedRule, known_rules, plain_id
-    from patternner.book.lookup import grammar_rule, members
+    from patternner.book.listing import ListedRule, grammar_rule, known_rules, members, plain_id
     from patternner.rules.spell import spell_rule
 
     book = open_book(model, language).contents

@@ -17,6 +17,12 @@ def read_text(path: Path | str, encoding: str | None = None, language: str | Non
         return decode(Path(path).read_bytes(), encoding, language)
 
 
+def is_blank(path: Path) -> bool:
+    """Whether a file has only blanks and byte-order marks, or the zeros that a crash leaves."""
+    with reading(path):
+        return not path.read_bytes().strip(b" \t\r\n\0\xef\xbb\xbf\xfe\xff")
+
+
 def is_compressed(path: Path) -> bool:
     return path.name.lower().endswith(".gz")
 

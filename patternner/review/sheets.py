@@ -1,4 +1,4 @@
-"""Rules as a spreadsheet with a column for verdicts, and such a spreadsheet's cells read back."""
+"""Writing rules as a spreadsheet with a column for verdicts, and reading its cells back."""
 
 import csv
 import io
@@ -8,14 +8,14 @@ from pathlib import Path
 from types import ModuleType
 from zipfile import BadZipFile, is_zipfile
 
+from patternner.book.cells import escape_formula, unescape_formula
 from patternner.book.contents import Book
 from patternner.book.listing import ListedRule
-from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT, guarded, unguarded
+from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
 from patternner.errors import InputError, PatternnerError
 from patternner.files.reading import read_text, reading
 from patternner.review.concordances.survey import Survey
 from patternner.rules.describe import describe
-from patternner.rules.layers import JOINT
 from patternner.rules.spell import spell_rule
 
 AS_EXPORTED = "as exported"
@@ -32,7 +32,7 @@ Table = list[list[str]]
 def as_csv(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> bytes:
     file = io.StringIO()
     csv.writer(file).writerows(
-        [guarded(cell) if isinstance(cell, str) else cell for cell in row]
+        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row]
         for row in _rows(book, entries, survey)
     )
     return file.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes a code page
@@ -62,7 +62,7 @@ def as_xlsx(book: Book, entries: Sequence[ListedRule], survey: Survey | None) ->
     return file.getvalue()
 
 
-def readings(path: Path, encoding: str | None, language: str) -> Iterator[Table]:
+def candidate_tables(path: Path, encoding: str | None, language: str) -> Iterator[Table]:
     """The cells of each sheet of a workbook, or of a text file under each usual separator."""
     if is_zipfile(path):
         yield from _sheets(path)
@@ -71,12 +71,13 @@ def readings(path: Path, encoding: str | None, language: str) -> Iterator[Table]
     for separator in ",;\t|":
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         try:
-            yield [[unguarded(cell).strip() for cell in row] for row in rows]
+            yield [[unescape_formula(cell).strip() for cell in row] for row in rows]
         except csv.Error as error:
             raise InputError(f"{error}. Save it again as CSV.", path, rows.line_num) from None
 
 
 def storable(text: str) -> str:
+    """Text without the characters that a workbook cannot hold."""
     return _NOT_IN_XML.sub("\ufffd", text)
 
 
@@ -102,10 +103,12 @@ def _rows(book: Book, entries: Sequence[ListedRule], survey: Survey | None) -> I
         if survey:
             usage = survey.usages[number]
             row += [
-                None if rule.layer == JOINT else usage.matches,
+                None if rule.is_joint else usage.matches,
                 usage.precision and round(usage.precision, 3),
             ]
-            row += ["\n".join(map(str, own)) for own in (usage.examples, usage.counter_examples)]
+            row += [
+                "\n".join(map(str, texts)) for texts in (usage.examples, usage.counter_examples)
+            ]
         row.append(f"{verdict or 'none'} {rule.marker_weight} {note}".strip())
         yield [storable(cell) if isinstance(cell, str) else cell for cell in row]
 

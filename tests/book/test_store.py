@@ -146,7 +146,7 @@ def test_mining_again_replaces_an_unedited_book(folder):
 
 
 @pytest.mark.parametrize(
-    ("change", "other", "cause"),
+    ("change", "options", "cause"),
     [
         (
             lambda folder: add_line(folder, "# mine"),
@@ -159,11 +159,11 @@ def test_mining_again_replaces_an_unedited_book(folder):
         (lambda folder: None, {"corpus": "<gene>p53</gene> binds"}, "none of this corpus's types"),
     ],
 )
-def test_nothing_of_value_is_mined_over(folder, change, other, cause):
+def test_nothing_of_value_is_mined_over(folder, change, options, cause):
     change(folder)
     before = contents(folder)
     with pytest.raises(PatternnerError, match=cause):
-        mine(**other).save(folder)
+        mine(**options).save(folder)
     assert contents(folder) == before
 
 

@@ -16,8 +16,8 @@ def small_batches(monkeypatch):
 def many(run, tmp_path, small_batches):  # noqa: F811
     """Sixty records in many.jsonl, with ids that repeat or are missing, and one broken line."""
     lines = [
-        json.dumps({"text": f"Soon, Mia Dunn flew to Bern {n}.", "n": n} | own)
-        for n, own in enumerate([{"id": "same"}, {}, {"id": 7}] * 20)
+        json.dumps({"text": f"Soon, Mia Dunn flew to Bern {n}.", "n": n} | with_id)
+        for n, with_id in enumerate([{"id": "same"}, {}, {"id": 7}] * 20)
     ]
     lines.insert(4, '{"text": ')
     (tmp_path / "many.jsonl").write_text("\n".join(lines))

@@ -122,9 +122,9 @@ def test_a_cluster_survives_a_killed_worker_and_resumes(run, shards, dask):
 def test_a_scheduler_that_does_not_answer_is_named(run):
     import dask
 
-    with socket.socket() as own, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
-        own.bind(("127.0.0.1", 0))  # and does not listen
-        address = f"127.0.0.1:{own.getsockname()[1]}"
+    with socket.socket() as silent, dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}):
+        silent.bind(("127.0.0.1", 0))  # and does not listen
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
         ran = run(f"annotate new.txt --model book --scheduler {address} --out out")
     assert ran.status == 2 and f"no Dask scheduler answers at {address}" in ran.err
     assert not Path("out").exists()

@@ -24,7 +24,7 @@ def reweighed(line):
 
 def test_every_kind_of_edit_becomes_a_verdict(run, with_cues, book):
     before = listed(run)
-    at = {(own["file"], own["line"]): key for key, own in before.items()}
+    at = {(record["file"], record["line"]): key for key, record in before.items()}
     mined, cues, names = (
         sorted(line for file, line in at if file == f"{name}.rules")
         for name in ("mined", "cues", "names")
@@ -61,16 +61,24 @@ def test_every_kind_of_edit_becomes_a_verdict(run, with_cues, book):
     for command in ("rules list --model book", MINE_CUES_AGAIN):
         run(command)
         judged, in_force = listed(run, EVERY_VERDICT), listed(run)
-        old = {key: (own["verdict"], own["note"]) for key, own in judged.items() if key in before}
+        old = {
+            key: (record["verdict"], record["note"])
+            for key, record in judged.items()
+            if key in before
+        }
         assert old == expected
-        assert {own["rule"]: own["note"] for k, own in judged.items() if k not in before} == added
+        assert {
+            record["rule"]: record["note"] for k, record in judged.items() if k not in before
+        } == added
         assert [
             in_force[at[f, n]]["weight"]
             for f, n in (("mined.rules", mined[1]), ("cues.rules", cues[0]))
         ] == [1.75] * 2
         text = "".join(path.read_text("utf-8") for path in book.glob("*.rules"))
         assert re.search(r"^<loc> the +-3.00", text, re.MULTILINE)
-        assert in_force.keys().isdisjoint(k for k, own in expected.items() if own[0] == "reject")
+        assert in_force.keys().isdisjoint(
+            k for k, (kind, _) in expected.items() if kind == "reject"
+        )
 
 
 def test_of_an_edit_and_a_verdict_the_later_holds(run, book):
@@ -80,7 +88,7 @@ def test_of_an_edit_and_a_verdict_the_later_holds(run, book):
     assert "hand edit of mined.rules" in run(f"rules withdraw {first} --model book", status=2).err
     run(f"rules reject {second} --model book")
     rewrite(book / "mined.rules", {two: lambda line: f"{line} second thoughts"})
-    notes = {key: own["note"] for key, own in listed(run, "--verdict reject").items()}
+    notes = {key: record["note"] for key, record in listed(run, "--verdict reject").items()}
     assert notes == {first: "fine", second: "second thoughts"}
 
 
@@ -92,7 +100,7 @@ def test_a_gloss_makes_no_note(run, book, change, with_gloss):
     first = max(n for n in range(rule["line"]) if not lines[n]) + 2 if with_gloss else rule["line"]
     rewrite(book / "mined.rules", dict.fromkeys(range(first, rule["line"] + 1), change))
     judged = listed(run, EVERY_VERDICT)
-    assert {k: (each["verdict"], each["note"]) for k, each in judged.items()} == {
+    assert {k: (record["verdict"], record["note"]) for k, record in judged.items()} == {
         key: ("reject", None)
     }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner.book.verdicts.rule_edits import unsealed
+from patternner.book.folder.mined_copies import decode_copy
 from patternner.errors import PatternnerError
 from patternner.review.concordances.search import Concordance
 from patternner.rules.spell import rule_id
@@ -50,7 +50,7 @@ def test_verdicts_from_a_spreadsheet_outlive_mining(run):
     assert after.keys().isdisjoint(rejected)
     assert (after[pinned]["weight"], after[accepted]["verdict"]) == (1.25, "accept")
     assert listed(run, "--unreviewed").keys() == after.keys() - {pinned, accepted}
-    notes = {key: own["note"] for key, own in listed(run, "--verdict reject").items()}
+    notes = {key: record["note"] for key, record in listed(run, "--verdict reject").items()}
     assert notes == dict.fromkeys(rejected, "trop général; à revoir")
     review = patternner.Review("book")
     corpus = list(patternner.read(["first", "more"]))
@@ -72,7 +72,7 @@ def test_the_other_rules_are_weighed_without_the_rejected(run):
 def test_accepted_rules_outlast_a_small_budget_and_keep_their_classes(run, with_cues):
     before = patternner.load("book").contents
     weakest = list(listed(run, "--min-support 1"))[-12:]
-    classy = [key for key, own in listed(run).items() if own["rule"].count("~")][:5]
+    classy = [key for key, record in listed(run).items() if record["rule"].count("~")][:5]
     run(f"rules accept {' '.join([*weakest, *classy])} --model book")
     run("mine first more --lang en --out book --preset cues --max-rules 60")
     after, review = listed(run), patternner.Review("book")
@@ -102,7 +102,7 @@ def test_an_edited_rule_takes_the_old_ones_place(run):
     run(f"rules edit {old} 'on <time> @weekday </time>' --note narrower --model book")
     run("rules add '<loc> the -4' --model book")
     judged = listed(run, "--verdict accept --verdict pin --verdict reject")
-    kinds = {own["rule"]: own["verdict"] for key, own in judged.items() if key != old}
+    kinds = {record["rule"]: record["verdict"] for key, record in judged.items() if key != old}
     assert kinds == {"on <time> @weekday </time>": "accept", "<loc> the": "pin"}
     assert (judged[old]["verdict"], judged[old]["note"]) == ("reject", "narrower")
 
@@ -140,7 +140,7 @@ def test_a_verdict_that_is_cut_short_leaves_the_files_whole(
         raise fault
 
     review, rules = patternner.Review(book), listed(run)
-    by_file = {own["file"]: key for key, own in rules.items()}
+    by_file = {record["file"]: key for key, record in rules.items()}
     review.accept(by_file["cues.rules"])
     before = contents(book)
     monkeypatch.setattr(step, fail)
@@ -185,7 +185,7 @@ def test_names_stay_in_the_files_called_names(run, book, sample):
     def leaks():
         texts = {path.name: data.decode(errors="replace") for path, data in contents(book).items()}
         for path in book.rglob("*.z"):  # as someone could read them who lacks names.rules
-            texts[f"copy of {path.name}"] = unsealed(path.read_bytes(), "") or ""
+            texts[f"copy of {path.name}"] = decode_copy(path.read_bytes(), "") or ""
         assert "support" in texts["copy of mined.rules.z"]
         for to in ("csv", "html"):
             texts[to] = run(f"rules export --model book --cues --to {to}").out
@@ -194,7 +194,7 @@ def test_names_stay_in_the_files_called_names(run, book, sample):
     patternner.mine(corpus, language="en", preset="cues", max_rules=1500).save(book)
     review = patternner.Review(book)
     quoting = [
-        k for k, own in listed(run).items() if any(s in own["rule"].lower() for s in secrets)
+        k for k, record in listed(run).items() if any(s in record["rule"].lower() for s in secrets)
     ]
     rejected, *accepted = quoting
     review.reject(rejected, note="Zorvexia is a client")

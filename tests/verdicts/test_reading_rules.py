@@ -46,7 +46,7 @@ def test_a_rule_in_plain_words(line, reading):
 def test_every_mined_line_has_a_reading_without_syntax(run, cues_folder, paper_book):
     books = [book.contents for book in (*map(patternner.load, ("book", cues_folder)), paper_book)]
     readings = [describe(rule, book.lists) for book in books for rule in book.rules]
-    assert not [own for own in readings if "passes the test" in own or "Item(" in own]
+    assert not [text for text in readings if "passes the test" in text or "Item(" in text]
 
 
 def test_the_most_useful_rules_are_of_several_types(run):
@@ -78,10 +78,10 @@ def test_evidence_from_the_document_is_found_though_no_rule_uses_it():
 
 def test_filters(run):
     rules = listed(run, "--type time --min-support 10").values()
-    assert rules and all("time>" in own["rule"] and own["support"] >= 10 for own in rules)
+    assert rules and all("time>" in record["rule"] and record["support"] >= 10 for record in rules)
     rules = listed(run, "--word propn").values()
-    assert rules and all("PROPN" in own["rule"] for own in rules)
-    supports = [own["support"] for own in listed(run, "--sort support --limit 9").values()]
+    assert rules and all("PROPN" in record["rule"] for record in rules)
+    supports = [record["support"] for record in listed(run, "--sort support --limit 9").values()]
     assert len(supports) == 9 and supports == sorted(supports, reverse=True)
     assert "Did you mean time?" in run("rules list --model book --type tim", status=2).err
 
@@ -106,10 +106,10 @@ def test_diff(run):
     run(f"rules edit {second} 0.01 --model book")
     run("rules add '<org> the </org> +30' --model book")
     changes = json.loads(run("rules diff old book unseen --json").out)
-    kinds = {own["change"]: own["id"] for own in changes["rules"]}
+    kinds = {record["change"]: record["id"] for record in changes["rules"]}
     assert len(changes["rules"]) == 3 and (kinds["removed"], kinds["reweighed"]) == (first, second)
-    the = [own for own in changes["entities"] if own["text"] == "the"]
-    assert the and all((own["change"], own["right"]) == ("gained", False) for own in the)
+    the = [record for record in changes["entities"] if record["text"] == "the"]
+    assert the and all((record["change"], record["right"]) == ("gained", False) for record in the)
     assert changes["f1"][0] > changes["f1"][1]
     plain = run("rules diff old - --model book", "We saw the sea.").out
     assert "Entities gained: 1\n  We saw <org>the</org> sea." in plain and "F1" not in plain

@@ -20,7 +20,7 @@ def rows(run):
 
 def verdicts(run):
     judged = listed(run, "--verdict accept --verdict reject --verdict pin")
-    return {f"r{key}": own["verdict"] for key, own in judged.items()}
+    return {f"r{key}": record["verdict"] for key, record in judged.items()}
 
 
 def test_a_workbook_goes_there_and_back(run):

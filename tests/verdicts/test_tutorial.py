@@ -28,7 +28,7 @@ def test_every_command_works(run):
                 rows = read_rows()
                 next(row for row in rows if not row["verdict"])["verdict"] = "reject"
                 write_rows(rows)
-            ran = run(shlex.join(each for word in words for each in expanded(ids.get(word, word))))
+            ran = run(shlex.join(part for word in words for part in expanded(ids.get(word, word))))
             if words[:2] == ["rules", "list"]:  # "any id from your own list will do"
                 ids.setdefault("b7bd7dff53", ran.out.split()[0])
             assert program == "patternner" and "warning" not in ran.err

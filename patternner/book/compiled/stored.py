@@ -1,4 +1,8 @@
-"""A book in a folder, which annotates from the cache and reads its rules only if asked for them."""
+"""A book opened from its folder, whose plan comes from the cache.
+
+Parsing and compiling the rules takes far longer than annotating a text, so the rules are read only
+if the cache lacks the plan, or if something asks for them.
+"""
 
 import os
 import sys
@@ -15,11 +19,12 @@ import regex
 
 from patternner.book.compiled.plan import Plan
 from patternner.book.contents import Book
+from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.loading import load_without_rules, with_rules
 from patternner.book.folder.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
 from patternner.book.folder.transaction import read_whole
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
-from patternner.book.verdicts.rules import VERDICTS
+from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.files import cache
 from patternner.files.reading import reading
 from patternner.files.resources import GRAMMARS, PACKS
@@ -36,27 +41,24 @@ KNOWN_WORDS = 40_000
 
 
 class StoredBook:
-    """It stays the book that the folder held when it was opened."""
+    """A snapshot of a book's files, which later changes to its folder do not reach."""
 
     def __init__(self, folder: Path, files: Mapping[str, bytes] | None = None) -> None:
         """`files` are those that the folder held when another process opened it."""
-        self._folder, self._home = folder, folder.absolute()
+        self._folder, self._absolute = folder, folder.absolute()
         self._files = read_whole(folder, lambda: _book_files(folder)) if files is None else files
-        self._is_all_named = True
-        """Whether all that was read of the book went into its name in the cache."""
+        self._is_cacheable = True
+        """Whether all that was read of the book went into its key in the cache."""
         manifest, pack = self._read(_manifest_and_pack)
-        self.language, self.settings, self.summary = (
-            manifest.language,
-            manifest.settings,
-            manifest.summary,
-        )
+        self.language = manifest.language
+        self.settings, self.summary = manifest.settings, manifest.summary
         self._is_shipped = manifest.shipped
-        self._name = self._digest()
-        self.warnings = self._checked()
+        self._key = self._cache_key()
+        self.warnings = self._check()
         self.analyser = Analyser(self.language, pack, self.settings)
 
     def __reduce__(self) -> tuple[type["StoredBook"], tuple[Path, Mapping[str, bytes]]]:
-        return StoredBook, (self._home, self._files)
+        return StoredBook, (self._absolute, self._files)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -66,40 +68,43 @@ class StoredBook:
     def without_rules(self) -> Book:
         book, folder = self._read(lambda folder: (load_without_rules(folder), folder))
         if book.grammar:  # it may have been edited to reach out of the book
-            home, own = (GRAMMARS, _files(GRAMMARS)) if self._is_shipped else (folder, self._files)
-            named = {os.path.normpath(home / name) for name in own}
-            self._is_all_named &= named.issuperset(map(os.path.normpath, book.grammar.sources))
+            home, keyed = (
+                (GRAMMARS, _files(GRAMMARS)) if self._is_shipped else (folder, self._files)
+            )
+            named = {os.path.normpath(home / name) for name in keyed}
+            self._is_cacheable &= named.issuperset(map(os.path.normpath, book.grammar.sources))
         return book
 
     @cached_property
     def contents(self) -> Book:
         book = self._read(partial(with_rules, self.without_rules))
-        return replace(book, folder=self._home.resolve())
+        return replace(book, folder=self._absolute.resolve())
 
     def plan(self, make: Callable[[], Plan], variant: Iterable[str], *, lasting: bool) -> Plan:
-        """`variant` is all else that goes into it. A `lasting` one is worth making quicker."""
-        name = f"books/{cache.key([self._name, str(KNOWN_WORDS), *variant])}"
+        """The cached plan, or else a new one. `variant` is all but the book that goes into it. A
+        `lasting` plan will be used often, so the commonest words are analysed for it now."""
+        name = f"books/{cache.key([self._key, str(KNOWN_WORDS), *variant])}"
         if plan := cache.fetch_value(name):
             return plan
         plan = make()
-        if self._is_all_named:
-            plan = plan._replace(tables=self._for_keeping(plan.tables, lasting=lasting))
+        if self._is_cacheable:
+            plan = plan._replace(tables=self._for_cache(plan.tables, lasting=lasting))
             cache.keep_value(name, plan)
         return plan
 
-    def _checked(self) -> list[str]:
+    def _check(self) -> list[str]:
         """Read the whole book, unless an earlier run found it sound. Returns its warnings."""
-        name, place = f"checks/{self._name}", str(self._folder)
+        name, place = f"checks/{self._key}", str(self._folder)
         if earlier := cache.fetch_value(name):
             warnings, checked_in = earlier
             if not warnings or checked_in == place:
                 return warnings
         warnings = list(self.contents.warnings)
-        if self._is_all_named:
+        if self._is_cacheable:
             cache.keep_value(name, (warnings, place))
         return warnings
 
-    def _for_keeping(self, tables: Tables, *, lasting: bool) -> Tables:
+    def _for_cache(self, tables: Tables, *, lasting: bool) -> Tables:
         # Chinese words and given lemmas are not known by their form alone.
         if lasting and self.language != "zh" and not self.settings.given_tags:
             tables = Lexicon(tables, self.language).knowing(self._common_words(tables))
@@ -116,20 +121,22 @@ class StoredBook:
         return chain.from_iterable(islice(entries_of(text), KNOWN_WORDS // 2) for text in texts)
 
     def _read(self, read: Callable[[Path], T]) -> T:
-        def from_intact() -> T:
-            with self._intact() as folder:
+        """The result of `read` on a folder with the snapshot's files."""
+
+        def read_snapshot() -> T:
+            with self._snapshot_folder() as folder:
                 return read(folder)
 
-        return read_whole(self._home, from_intact)
+        return read_whole(self._absolute, read_snapshot)
 
     @contextmanager
-    def _intact(self) -> Iterator[Path]:
-        """A folder with the files as they were: the user's if it still has them, so that messages
-        name it, or else a private one for the while."""
-        folder = self._folder if self._folder.absolute() == self._home else self._home
+    def _snapshot_folder(self) -> Iterator[Path]:
+        """The user's folder if it still has the same files, so that messages name it, or else a
+        temporary one."""
+        folder = self._folder if self._folder.absolute() == self._absolute else self._absolute
         if _book_files(folder) == self._files:
             yield folder
-            self._is_all_named &= _book_files(folder) == self._files
+            self._is_cacheable &= _book_files(folder) == self._files
             return
         with TemporaryDirectory(prefix="patternner-") as scratch:
             for name, data in self._files.items():
@@ -137,7 +144,8 @@ class StoredBook:
                 Path(scratch, name).write_bytes(data)
             yield Path(scratch)
 
-    def _digest(self) -> str:
+    def _cache_key(self) -> str:
+        """A digest of the book's files, and of all the code and data that compile it."""
         shipped = [
             *_files(PACKS / self.language, CONVENTIONS, TAGGER, LISTS).items(),
             *_files(PACKS / "common").items(),
@@ -149,27 +157,27 @@ class StoredBook:
 
 
 def _manifest_and_pack(folder: Path) -> tuple[Manifest, Pack]:
-    manifest = Manifest.read(folder)
-    return manifest, manifest.pack(folder)
+    opened = BookFolder(folder)
+    return opened.manifest, opened.pack
 
 
 def _book_files(folder: Path) -> dict[str, bytes]:
     rules = sorted(path.name for path in folder.glob("[!.]*.rules"))
     names = sorted(path.name for path in folder.glob("names.*") if path.is_file())
-    tables = dict.fromkeys([*rules, *names, CLASSES, VERDICTS, ENTRY_VERDICTS])
+    tables = dict.fromkeys([*rules, *names, CLASSES, RULE_VERDICTS.public, ENTRY_VERDICTS.public])
     return _files(folder, MANIFEST, *tables, PACK, GRAMMAR, LISTS)
 
 
 def _files(folder: Path, *names: str) -> dict[str, bytes]:
     """The contents of some files and folders in a folder, or of all."""
     files = {}
-    for path in chain.from_iterable(_within(folder / name) for name in names or [""]):
+    for path in chain.from_iterable(_files_under(folder / name) for name in names or [""]):
         with reading(path):
             files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return files
 
 
-def _within(path: Path) -> Iterator[Path]:
+def _files_under(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
     for home, folders, names in os.walk(path, followlinks=True):

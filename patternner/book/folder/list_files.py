@@ -1,62 +1,138 @@
-"""A book's word lists on disk. Each has a file in lists/, and the entries that quote the corpus
-stand apart, in one file for all lists."""
+"""A book's word lists on disk, read with their verdicts in force.
+
+Each list has a file in lists/. The entries that quote the corpus stand apart, in one table for all
+the lists, so that a book can be shared without them.
+"""
 
 import csv
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
-from patternner.book.verdicts.rules import guarded, table_text, unguarded
-from patternner.book.word_lists import PRIVATE, list_text
+from patternner.book.cells import escape_formula, tsv_text, unescape_formula
+from patternner.book.folder.book_folder import BookFolder
+from patternner.book.folder.mined_copies import KEY_LINE
+from patternner.book.verdicts.common import apply_hand_edits
+from patternner.book.verdicts.entries import (
+    ADD,
+    ENTRY_VERDICTS,
+    EntryKey,
+    EntryVerdict,
+    EntryVerdicts,
+    lists_in_force,
+)
+from patternner.book.verdicts.entry_checker import EntryChecker
+from patternner.book.verdicts.list_edits import EditedLines, NumberedLines, list_edits
+from patternner.book.word_lists import NAME_LISTS, PRIVATE, list_text
 from patternner.errors import InputError
 from patternner.rules.scanner import did_you_mean
 from patternner.text.pack import LISTS
+from patternner.text.wordlists import pack_lists, read_lists
 
-KEY = "# Keep this line, which unlocks the copy as mined: "
 _HEADER = ("list", "entry")
 
-Lines = dict[int, str]
-"""By their numbers in a file."""
+
+class ReviewedLists(NamedTuple):
+    texts: dict[str, str]
+    """As the verdicts leave them."""
+    verdicts: EntryVerdicts
+    """All that stand, hand edits included."""
+    edits: EntryVerdicts
 
 
 def list_file(name: str) -> str:
     return f"{LISTS}/{name}.txt"
 
 
-def with_private_lines(text: str, private: Collection[str]) -> str:
-    """A list's text, from that of its file. What somebody typed at the file's end stays public."""
-    if not private and PRIVATE not in text:
-        return text
-    return list_text([], [text.replace(PRIVATE, "").rstrip("\r\n")], private)
-
-
 def split_lists(texts: Mapping[str, str]) -> tuple[dict[str, str], str]:
-    """The text of each list's own file, and that of NAME_LISTS, which may be empty."""
-    public, rows = {}, list[list[str]]()
+    """The text of each list's public file, and that of NAME_LISTS, which may be empty."""
+    public, rows = dict(texts), list[list[str]]()
     for name, text in texts.items():
         shared, line, private = text.rpartition(f"{PRIVATE}\n")
-        public[name] = shared + line if line else text
-        rows += ([name, *map(guarded, row.split("\t"))] for row in private.splitlines() if line)
-    return public, table_text(_HEADER, rows) if rows else ""
+        if line:
+            public[name] = shared + line
+            rows += ([name, *map(escape_formula, row.split("\t"))] for row in private.splitlines())
+    return public, tsv_text(_HEADER, rows) if rows else ""
 
 
-def private_lines(text: str, path: Path, names: Collection[str]) -> dict[str, Lines]:
-    """The rows of NAME_LISTS, by list. A comment goes with the next row, or else the last."""
-    lines, comments, name = defaultdict[str, Lines](dict), Lines(), ""
+def read_reviewed_lists(folder: BookFolder) -> ReviewedLists:
+    """The lists as mined, with the stored verdicts and the hand edits applied to them."""
+    texts, edited_files = _read_as_mined(folder)
+    checker = EntryChecker(texts, folder.language, folder.pack, folder.manifest.settings)
+    edits: dict[EntryKey, EntryVerdict] = {}
+    for name, files in edited_files.items():
+        edits |= list_edits(name, files, checker)
+    verdicts = apply_hand_edits(ENTRY_VERDICTS.read(folder.path, folder.language), edits)
+    for key, edit in edits.items():
+        if edit.kind == verdicts[key].kind == ADD:  # an entry stays in the file where it was typed
+            verdicts[key] = verdicts[key]._replace(private=edit.private)
+    return ReviewedLists(lists_in_force(texts, verdicts), verdicts, edits)
+
+
+def _read_as_mined(folder: BookFolder) -> tuple[dict[str, str], dict[str, list[EditedLines]]]:
+    """Each list's text before any hand edit, and the edits. A file whose copy as mined is lost is
+    taken as it stands."""
+    public = pack_lists(folder.language) if folder.manifest.shipped else {}
+    public |= read_lists(folder.path / LISTS, folder.language)
+    edited_files = defaultdict[str, list[EditedLines]](list)
+
+    def record_edit(name: str, file: str, before: list[str], after: NumberedLines) -> list[str]:
+        if file not in folder.manifest.files:  # its loss of lines was accepted, as no verdict
+            left = set(after.values())
+            before = [line for line in before if line in left or line.startswith("#")]
+        edited_files[name].append(EditedLines(folder.path / file, before, after))
+        return before
+
+    for name, text in public.items():
+        if (file := list_file(name)) in folder.changed and (mined := folder.as_mined(file, text)):
+            lines = record_edit(
+                name, file, mined.splitlines(), dict(enumerate(text.splitlines(), 1))
+            )
+            public[name] = "\n".join([*lines, ""])
+
+    path = folder.path / NAME_LISTS
+    table = folder.read_text(NAME_LISTS) if folder.has(NAME_LISTS) else ""
+    rows = _parse_private_lines(table, path, public)
+    private = {name: list(rows[name].values()) for name in public}
+    if NAME_LISTS in folder.changed and (mined := folder.as_mined(NAME_LISTS, table)) is not None:
+        named = {row.partition("\t")[0] for row in mined.splitlines() if "\t" in row}
+        mined_rows = _parse_private_lines(mined, path, {*public, *named})
+        for name in public:
+            if (lines := list(mined_rows[name].values())) != private[name]:
+                private[name] = record_edit(name, NAME_LISTS, lines, rows[name])
+    return {name: _join_sides(public[name], private[name]) for name in public}, edited_files
+
+
+def _join_sides(public: str, private: list[str]) -> str:
+    """A list's whole text. What somebody typed at the end of its public file stays public."""
+    entries = [line for line in private if not line.startswith("#")]
+    if not entries and PRIVATE not in public:
+        return public
+    return list_text([], [public.replace(PRIVATE, "").rstrip("\r\n")], entries)
+
+
+def _parse_private_lines(text: str, path: Path, names: Collection[str]) -> dict[str, NumberedLines]:
+    """The rows of NAME_LISTS as the lines of each list. A comment goes to the list of the next
+    row, or else of the last."""
+    lines, comments, name = defaultdict[str, NumberedLines](dict), NumberedLines(), ""
     for number, line in enumerate(text.splitlines(), 1):
         row = "\t".join(next(csv.reader([line], "excel-tab")) if '"' in line else [line]).strip()
-        first, rest = [*row.lstrip("#@ ").split("\t" if "\t" in row else " ", 1), ""][:2]
-        if not row or row.startswith(KEY) or (first.lower(), rest.lower()) == _HEADER:
+        first, _, rest = row.lstrip("#@ ").partition("\t" if "\t" in row else " ")
+        if not row or row.startswith(KEY_LINE) or (first.lower(), rest.lower()) == _HEADER:
             continue
-        if row[0] == "#" and (first not in names or "\t" not in row):
+        is_comment = row.startswith("#")
+        if is_comment and (first not in names or "\t" not in row):
             comments[number] = row
             continue
-        if first not in names or not rest:
-            cause = f"there is no word list named {first}.{did_you_mean(first, names)} "
-            advice = "A row has a list, a tab and an entry."
-            raise InputError(cause * (first not in names) + advice, path, number)
-        name, entry = first, "\t".join(unguarded(cell.strip()) for cell in rest.split("\t"))
-        lines[name] |= {**comments, number: "# " * (row[0] == "#") + entry}
+        advice = "A row has a list, a tab and an entry."
+        if first not in names:
+            cause = f"there is no word list named {first}.{did_you_mean(first, names)}"
+            raise InputError(f"{cause} {advice}", path, number)
+        if not rest:
+            raise InputError(advice, path, number)
+        name, entry = first, "\t".join(unescape_formula(cell.strip()) for cell in rest.split("\t"))
+        lines[name] |= {**comments, number: f"# {entry}" if is_comment else entry}
         comments = {}
     if name:
         lines[name] |= comments

@@ -2,30 +2,31 @@
 
 import hashlib
 import tomllib
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import tomli_w
 
-from patternner.book.contents import RULE_FILES
-from patternner.book.word_lists import NAME_LISTS
 from patternner.errors import PatternnerError
 from patternner.files.decoding import decode
 from patternner.files.reading import reading
 from patternner.layers.summary import Summary
 from patternner.settings import Settings
-from patternner.text.pack import Pack
 
 FORMAT = 2
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
 FACTS = "names.facts.tsv"
-SHIPPED_COPY, AS_MINED = "pack/grammars", "pack/as-mined"
+SHIPPED_COPY = "pack/grammars"
+"""The book's copies of the grammars that ship with patternner."""
 _OPTIONAL = ("layers", "subjects", "signatures", "mutual", "described", "head_first")
+"""The fields of the summary that are written only if they hold anything."""
 
 
 class Manifest(NamedTuple):
+    """The contents of book.toml."""
+
     language: str
     settings: Settings
     summary: Summary
@@ -34,7 +35,7 @@ class Manifest(NamedTuple):
     grammars: list[str]
     libraries: dict[str, str]
     files: dict[str, str]
-    """The digest of each."""
+    """The digest of each file, by its path in the folder."""
     format: int = FORMAT
 
     @classmethod
@@ -72,56 +73,25 @@ class Manifest(NamedTuple):
                 ) from None
 
     def text(self) -> str:
+        settings, summary = asdict(self.settings).items(), asdict(self.summary).items()
         table = {
             "format": self.format,
             "language": self.language,
             "types": sorted(self.summary.entities),
             "shipped": self.shipped,
             "grammars": self.grammars,
-            "settings": {k: v for k, v in asdict(self.settings).items() if v is not None},
-            "corpus": {k: v for k, v in asdict(self.summary).items() if v or k not in _OPTIONAL},
+            "settings": {name: value for name, value in settings if value is not None},
+            "corpus": {name: value for name, value in summary if value or name not in _OPTIONAL},
             "libraries": self.libraries,
             "files": self.files,
         }
         return tomli_w.dumps(table)
-
-    def pack(self, folder: Path) -> Pack:
-        return Pack.of(self.language) if self.shipped else Pack.read(folder / PACK)
-
-    @property
-    def editable(self) -> set[str]:
-        """The files in which a hand edit is a verdict."""
-        copies = (name for name in self.files if name.startswith(f"{AS_MINED}/"))
-        return {*RULE_FILES, NAME_LISTS, *map(original_of, copies)}
-
-    def changed(self, folder: Path) -> set[str]:
-        """The book's files that are there, and not as mining wrote them."""
-        present = (name for name in {*self.files, *self.editable} if (folder / name).exists())
-        return {name for name in present if file_digest(folder / name) != self.files.get(name)}
-
-    def is_shared(self, folder: Path) -> bool:
-        """Whether the folder has a copy of the book that leaves out all of names.*"""
-        private = list(filter(quotes_names, self.files))
-        return bool(private) and not any((folder / name).exists() for name in private)
-
-    def settings_in(self, folder: Path) -> Settings:
-        """Such a copy is a book without names."""
-        return replace(self.settings, names=False) if self.is_shared(folder) else self.settings
 
 
 def libraries(language: str) -> dict[str, str]:
     """The installed version of what analyses a language."""
     names = ("rjieba", "opencc") if language == "zh" else ("simplemma",)
     return {name: version(name) for name in names}
-
-
-def copy_of(name: str) -> str:
-    """Where a file's copy as mined is kept."""
-    return f"{AS_MINED}/{name}.z"
-
-
-def original_of(name: str) -> str:
-    return name.removeprefix(f"{AS_MINED}/").removesuffix(".z")
 
 
 def quotes_names(name: str) -> bool:
@@ -133,11 +103,6 @@ def is_inside(name: str) -> bool:
     """Whether a file's name keeps to the folder."""
     path = PurePath(name)
     return bool(path.parts) and not path.anchor and ".." not in path.parts
-
-
-def file_digest(path: Path) -> str:
-    with reading(path):
-        return digest(path.read_bytes())
 
 
 def digest(data: bytes) -> str:

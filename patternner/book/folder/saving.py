@@ -1,10 +1,11 @@
-"""Write a rule book as a folder of text files."""
+"""Writing a rule book as a folder of text files."""
 
 import os
 import shutil
 from pathlib import Path
 
 from patternner.book.contents import CUES, MINED, NAMES, RULE_FILES, Book
+from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.list_files import list_file, split_lists
 from patternner.book.folder.manifest import (
     CLASSES,
@@ -14,10 +15,10 @@ from patternner.book.folder.manifest import (
     PACK,
     SHIPPED_COPY,
     Manifest,
-    copy_of,
     digest,
     libraries,
 )
+from patternner.book.folder.mined_copies import copy_of, encode_copy, key_line
 from patternner.book.folder.overwriting import (
     as_successor,
     holds_book,
@@ -27,9 +28,9 @@ from patternner.book.folder.overwriting import (
 )
 from patternner.book.folder.transaction import LOCK, locked, replace_files
 from patternner.book.layout import rule_lines
-from patternner.book.verdicts.entries import entry_verdict_files
-from patternner.book.verdicts.rule_edits import key_line, sealed
-from patternner.book.verdicts.rules import VERDICTS, verdict_files
+from patternner.book.verdicts.common import forget_hand_edits
+from patternner.book.verdicts.entries import ENTRY_VERDICTS
+from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.book.word_lists import NAME_LISTS
 from patternner.files.atomic import folder_target, writing
 from patternner.formats.tables.facts import facts_text
@@ -59,10 +60,10 @@ _HEADINGS = {
 
 
 def save_book(book: Book, folder: Path, *, shipped: bool = False) -> Book:
-    """The folder is left as it was unless the book is written whole. Returns the book with any
-    verdicts that were given there while it was mined."""
+    """Write a book whole, or leave the folder as it was. Returns the book with any verdicts that
+    were given there while it was mined."""
     files, is_new = _mined_files(book, shipped), not folder.exists()
-    holds_book(folder)
+    holds_book(folder)  # refuses any other folder before a lock is left in it
     with writing(folder):
         folder_target(folder).mkdir(exist_ok=True)
     try:
@@ -70,20 +71,27 @@ def save_book(book: Book, folder: Path, *, shipped: bool = False) -> Book:
             replaced = set[str]()
             if earlier := replaceable_book(folder, book.language, book.summary.types):
                 mined, book = book, as_successor(book, earlier, folder)
-                replaced = replaced_files(folder)
+                replaced = replaced_files(BookFolder(folder))
                 if book.lists != mined.lists:
                     files = _mined_files(book, shipped)
-            verdicts = {key: verdict._replace(over="") for key, verdict in book.verdicts.items()}
-            entries = {key: each._replace(over="") for key, each in book.entry_verdicts.items()}
-            for name, text in (verdict_files(verdicts) | entry_verdict_files(entries)).items():
-                if text.count("\n") > 1 or (name == VERDICTS and not shipped):
-                    files[name] = text.encode(errors="replace")
+            files |= _verdict_files(book, shipped)
             refuse_taking_places(folder, files, replaced)
             replace_files(folder, files, sorted(replaced - files.keys()))
     finally:
         if is_new and list(folder.iterdir()) == [folder / LOCK]:
             shutil.rmtree(folder)
     return book
+
+
+def _verdict_files(book: Book, shipped: bool) -> dict[str, bytes]:
+    """Those that have a row. A book that can be reviewed has verdicts.tsv in any case."""
+    texts = RULE_VERDICTS.texts(forget_hand_edits(book.verdicts))
+    texts |= ENTRY_VERDICTS.texts(forget_hand_edits(book.entry_verdicts))
+    return {
+        name: text.encode(errors="replace")
+        for name, text in texts.items()
+        if text.count("\n") > 1 or (name == RULE_VERDICTS.public and not shipped)
+    }
 
 
 def _mined_files(book: Book, shipped: bool) -> dict[str, bytes]:
@@ -99,7 +107,7 @@ def _mined_files(book: Book, shipped: bool) -> dict[str, bytes]:
     files = {}
     roots, copies = _grammar_files(book.grammar, shipped)
     if not shipped:
-        files = {copy_of(name): sealed(text) for name, text in texts.items()}
+        files = {copy_of(name): encode_copy(text) for name, text in texts.items()}
         files |= {f"{PACK}/{name}": data for name, data in book.pack.files.items()}
         texts |= copies
     if book.facts and book.settings.names:
@@ -107,8 +115,11 @@ def _mined_files(book: Book, shipped: bool) -> dict[str, bytes]:
     if book.classes:
         texts[CLASSES] = book.classes.text()
     files |= {name: text.encode() for name, text in texts.items()}
-    about = book.language, book.settings, book.summary, shipped, roots, libraries(book.language)
-    manifest = Manifest(*about, {name: digest(files[name]) for name in sorted(files)})
+    digests = {name: digest(files[name]) for name in sorted(files)}
+    versions = libraries(book.language)
+    manifest = Manifest(
+        book.language, book.settings, book.summary, shipped, roots, versions, digests
+    )
     return files | {MANIFEST: manifest.text().encode()}
 
 
@@ -116,26 +127,26 @@ def _grammar_files(grammar: Grammar | None, shipped: bool) -> tuple[list[str], d
     """Where a grammar's main files go, and the text of all, placed so that includes work."""
     if not grammar:
         return [], {}
-    own = [path for path in grammar.sources if path not in grammar.borrowed]
+    written = [path for path in grammar.sources if path not in grammar.borrowed]
     # An include may climb out of a folder and come back, so the copy starts at the highest.
     folders = [
-        _plain(folder)
-        for path in own
+        _normalised(folder)
+        for path in written
         for folder in path.parents
         if folder == path.parent or not any(folder in root.parents for root in grammar.roots)
     ]
-    top = os.path.commonpath(folders) if own else ""
+    top = os.path.commonpath(folders) if written else ""
 
     def place(path: Path) -> str:
         if path in grammar.borrowed:
             return ("" if shipped else f"{SHIPPED_COPY}/") + grammar.borrowed[path].as_posix()
-        return f"{GRAMMAR}/{_plain(path).relative_to(top).as_posix()}"
+        return f"{GRAMMAR}/{_normalised(path).relative_to(top).as_posix()}"
 
     roots = [place(root) for root in grammar.roots if root in grammar.sources]
     return roots, {place(path): text for path, text in grammar.sources.items()}
 
 
-def _plain(path: Path) -> Path:
+def _normalised(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 

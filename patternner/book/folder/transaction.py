@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from patternner.book.folder.manifest import MANIFEST, is_inside, quotes_names
-from patternner.book.verdicts.rules import VERDICTS
+from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.errors import PatternnerError
 from patternner.files.atomic import open_draft, replace_by_renaming, writing
 
@@ -129,6 +129,7 @@ def _linked_file(folder: Path, path: Path) -> Path | None:
     linked = path.resolve()
     book = next((above for above in linked.parents if (above / MANIFEST).is_file()), None)
     # Books may share their verdicts, but any other file must agree with its book's manifest.
-    is_of_another_book = book not in (None, folder.resolve()) and not path.name.endswith(VERDICTS)
+    is_verdicts = path.name.endswith(RULE_VERDICTS.public)  # as all four such names do
+    is_of_another_book = book not in (None, folder.resolve()) and not is_verdicts
     is_writable = os.access(linked, os.W_OK) and os.access(linked.parent, os.W_OK)
     return linked if is_writable and not is_of_another_book else None

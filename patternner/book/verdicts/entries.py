@@ -1,23 +1,23 @@
-"""What a reviewer decided about entries of word lists. Such a verdict outlives its list."""
+"""Verdicts on the entries of word lists. Such a verdict outlives its list."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.book.verdicts.common import NOTE
-from patternner.book.verdicts.rules import guarded, read_rows, table_text
+from patternner.book.cells import escape_formula
+from patternner.book.verdicts.common import NOTE, VerdictFiles
 from patternner.book.word_lists import PRIVATE, ListLine, list_text, sides
 from patternner.errors import InputError
 from patternner.text.learned_lists import ALSO, NOT, knows_words, unit_of
 from patternner.text.spelling import normal
 
 ADD, REMOVE = "add", "remove"
-ENTRY_VERDICTS, NAME_ENTRY_VERDICTS = "list-verdicts.tsv", "names.list-verdicts.tsv"
-_HEADER = ("list", "entry", "verdict", "note", "ids", "over")
 
 
 class EntryVerdict(NamedTuple):
+    """What a reviewer decided about one entry of one list."""
+
     kind: str
     """`add`, `remove`, or `note` for no decision."""
     note: str = ""
@@ -26,15 +26,17 @@ class EntryVerdict(NamedTuple):
     ids: str = ""
     """What follows the tab on each of an added entry's lines, one to a line."""
     over: str = ""
-    """The hand edit of the entry that this verdict came after, and so overrules."""
+    """The `state` of the hand edit that this verdict came after, and so overrules."""
 
     @property
     def state(self) -> str:
+        """Text that changes when the entry is edited again."""
         return " ".join([self.kind, *self.ids.split()])
 
 
-EntryVerdicts = Mapping[tuple[str, str], EntryVerdict]
-"""By list and entry."""
+EntryKey = tuple[str, str]
+"""A list's name and an entry."""
+EntryVerdicts = Mapping[EntryKey, EntryVerdict]
 
 
 def lists_in_force(texts: Mapping[str, str], verdicts: EntryVerdicts) -> dict[str, str]:
@@ -44,55 +46,58 @@ def lists_in_force(texts: Mapping[str, str], verdicts: EntryVerdicts) -> dict[st
         if verdict.kind != NOTE:
             by_list[name][entry] = verdict
     return {
-        name: _in_force(text, by_list[name]) if name in by_list else text
+        name: _list_in_force(text, by_list[name]) if name in by_list else text
         for name, text in texts.items()
     }
 
 
-def _in_force(text: str, verdicts: Mapping[str, EntryVerdict]) -> str:
-    """A verdict changes one list only. So it leaves a known word known and an unknown one unknown,
-    since that decides how all the other lists look it up."""
-    of_words, makes_known = bool(unit_of(text)), knows_words(text)
-    kept, listed = (list[str](), list[str]()), set[str]()
-    for side, lines in zip(kept, sides(text), strict=True):
+def _list_in_force(text: str, verdicts: Mapping[str, EntryVerdict]) -> str:
+    """Drop the lines of the entries that have verdicts, and write new ones for them at the end.
+
+    Some lists also define which words the book knows, and that decides how all the other lists
+    look a word up. A verdict changes one list only, so there a removed word keeps its line and
+    gets a `not:`, and a word that was unknown is added with `also:`.
+    """
+    of_words, defines_known_words = bool(unit_of(text)), knows_words(text)
+    public, private, listed = list[str](), list[str](), set[str]()
+    for kept, lines in zip((public, private), sides(text), strict=True):
         for line in lines:
             mark, entry, _ = ListLine.of(line, of_words=of_words)
             verdict = verdicts.get(entry)
             if verdict and not mark:
                 listed.add(entry)
-            if not verdict or (makes_known and not mark and verdict.kind == REMOVE):
-                side.append(line)
-    for entry, (kind, _, private, ids, _) in verdicts.items():
-        if kind == ADD:
-            mark = ALSO * (makes_known and entry not in listed)
-            kept[private].extend(f"{mark}{entry}\t{ref}".rstrip() for ref in ids.split("\n"))
+            if not verdict or (defines_known_words and not mark and verdict.kind == REMOVE):
+                kept.append(line)
+    for entry, verdict in verdicts.items():
+        kept = private if verdict.private else public
+        if verdict.kind == ADD:
+            mark = ALSO if defines_known_words and entry not in listed else ""
+            kept += (f"{mark}{entry}\t{ref}".rstrip() for ref in verdict.ids.split("\n"))
         elif of_words:  # or its ending might bring it back
-            kept[private].append(NOT + entry)
-    return list_text([], *kept) if kept[1] or PRIVATE in text else "\n".join([*kept[0], ""])
+            kept.append(NOT + entry)
+    if private or PRIVATE in text:
+        return list_text([], public, private)
+    return "\n".join([*public, ""])
 
 
-def read_entry_verdicts(folder: Path, language: str) -> dict[tuple[str, str], EntryVerdict]:
-    verdicts = {}
-    for path in (folder / ENTRY_VERDICTS, folder / NAME_ENTRY_VERDICTS):
-        for line, (name, entry, kind, note, ids, over) in read_rows(path, _HEADER, language):
-            if (kind := kind.lower()) not in (ADD, REMOVE, NOTE) or not (entry or kind == NOTE):
-                cause = "expected, between tabs: a list, an entry, and add, remove or note."
-                raise InputError(cause, path, line)
-            key = name.removeprefix("@"), normal(" ".join(entry.split()))
-            verdicts[key] = EntryVerdict(kind, note, path.name == NAME_ENTRY_VERDICTS, ids, over)
-    return verdicts
+def _parse_row(cells: list[str], path: Path, line: int) -> tuple[EntryKey, EntryVerdict]:
+    name, entry, kind, note, ids, over = cells
+    if (kind := kind.lower()) not in (ADD, REMOVE, NOTE) or not (entry or kind == NOTE):
+        cause = "expected, between tabs: a list, an entry, and add, remove or note."
+        raise InputError(cause, path, line)
+    key = name.removeprefix("@"), normal(" ".join(entry.split()))
+    return key, EntryVerdict(kind, note, ids=ids, over=over)
 
 
-def entry_verdict_files(verdicts: EntryVerdicts) -> dict[str, str]:
-    """The text of both files, by name."""
-    return {
-        file: table_text(
-            _HEADER,
-            (
-                map(guarded, (*key, kind, note.replace("\r", ""), ids, over))
-                for key, (kind, note, private, ids, over) in verdicts.items()
-                if private == (file == NAME_ENTRY_VERDICTS)
-            ),
-        )
-        for file in (ENTRY_VERDICTS, NAME_ENTRY_VERDICTS)
-    }
+def _format_row(key: EntryKey, verdict: EntryVerdict) -> Iterable[str]:
+    kind, note, _, ids, over = verdict
+    return map(escape_formula, (*key, kind, note.replace("\r", ""), ids, over))
+
+
+ENTRY_VERDICTS = VerdictFiles(
+    "list-verdicts.tsv",
+    "names.list-verdicts.tsv",
+    ("list", "entry", "verdict", "note", "ids", "over"),
+    _parse_row,
+    _format_row,
+)

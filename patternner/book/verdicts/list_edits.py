@@ -1,110 +1,41 @@
-"""Read a book's word lists, with hand edits as verdicts: a new line adds its entry, a deleted one
-removes it, and a comment is kept as a note."""
+"""Hand edits of a word list, read as verdicts by comparing its lines with those as mined.
+
+A new line adds its entry, a deleted line removes it, and a comment is a note.
+"""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.book.folder.list_files import Lines, list_file, private_lines, with_private_lines
-from patternner.book.folder.manifest import Manifest
-from patternner.book.verdicts.common import NOTE, joined_notes
-from patternner.book.verdicts.entries import (
-    ADD,
-    REMOVE,
-    EntryVerdict,
-    EntryVerdicts,
-    lists_in_force,
-    read_entry_verdicts,
-)
-from patternner.book.verdicts.rule_edits import as_mined, standing
-from patternner.book.word_lists import NAME_LISTS, EntryChecker, ListLine
+from patternner.book.verdicts.common import NOTE, join_notes
+from patternner.book.verdicts.entries import ADD, REMOVE, EntryVerdict, EntryVerdicts
+from patternner.book.verdicts.entry_checker import EntryChecker
+from patternner.book.word_lists import NAME_LISTS, ListLine
 from patternner.errors import InputError
-from patternner.files.reading import read_text
-from patternner.text.learned_lists import NOT, unit_of
-from patternner.text.pack import LISTS
-from patternner.text.wordlists import pack_lists, read_lists
+from patternner.text.learned_lists import NOT
+
+NumberedLines = dict[int, str]
+"""Lines by their numbers in a file."""
 
 
-class ReviewedLists(NamedTuple):
-    texts: dict[str, str]
-    """As the verdicts leave them."""
-    verdicts: EntryVerdicts
-    edits: EntryVerdicts
-
-
-class _Change(NamedTuple):
-    """To the lines that one list has in one file."""
+class EditedLines(NamedTuple):
+    """The lines that one list has in one file, before and after an edit."""
 
     path: Path
     mined: list[str]
-    edited: Lines
+    edited: NumberedLines
 
 
-def read_reviewed_lists(folder: Path, manifest: Manifest, changed: Container[str]) -> ReviewedLists:
-    """`changed` are the files that differ from the manifest. One whose copy as mined is lost holds
-    as it stands, and gives no verdicts."""
-    language, path = manifest.language, folder / NAME_LISTS
-    public = pack_lists(language) if manifest.shipped else {}
-    public |= read_lists(folder / LISTS, language)
-    changes = defaultdict[str, list[_Change]](list)
-    for name, text in public.items():
-        if (file := list_file(name)) in changed and (mined := as_mined(folder, file, text)):
-            edited = dict(enumerate(text.splitlines(), 1))
-            before = _counted(mined.splitlines(), edited, is_whole=file in manifest.files)
-            changes[name].append(_Change(folder / file, before, edited))
-            public[name] = "\n".join([*before, ""])
-    text = read_text(path, None, language) if path.exists() else ""
-    rows = private_lines(text, path, public)
-    private = {name: list(rows[name].values()) for name in public}
-    if NAME_LISTS in changed and (mined := as_mined(folder, NAME_LISTS, text)) is not None:
-        originals = private_lines(mined, path, {*public, *_lists_named(mined)})
-        for name in public:
-            if (before := list(originals[name].values())) != private[name]:
-                private[name] = _counted(before, rows[name], is_whole=NAME_LISTS in manifest.files)
-                changes[name].append(_Change(path, private[name], rows[name]))
-    texts = {
-        name: with_private_lines(text, [line for line in private[name] if line[:1] != "#"])
-        for name, text in public.items()
-    }
-    edits: dict[tuple[str, str], EntryVerdict] = {}
-    if changes:
-        checker = EntryChecker(texts, language, manifest.pack(folder), manifest.settings)
-        for name, each in changes.items():
-            edits |= _hand_edits(name, each, checker, of_words=bool(unit_of(texts[name])))
-    verdicts = standing_entries(read_entry_verdicts(folder, language), edits)
-    return ReviewedLists(lists_in_force(texts, verdicts), verdicts, edits)
-
-
-def standing_entries(stored: EntryVerdicts, edits: EntryVerdicts) -> EntryVerdicts:
-    """The later holds, and an entry stays in the file where it was typed."""
-    verdicts = standing(stored, edits)
-    for key, edit in edits.items():
-        if edit.kind == verdicts[key].kind == ADD:
-            verdicts[key] = verdicts[key]._replace(private=edit.private)
-    return verdicts
-
-
-def _lists_named(rows: str) -> Iterator[str]:
-    return (row.partition("\t")[0] for row in rows.splitlines() if "\t" in row)
-
-
-def _counted(mined: list[str], edited: Lines, *, is_whole: bool) -> list[str]:
-    """The lines to compare with. Unless the file is meant to be whole, its loss is no verdict."""
-    left = set(edited.values())
-    return [line for line in mined if is_whole or line in left or line[:1] == "#"]
-
-
-def _hand_edits(
-    name: str, changes: Iterable[_Change], checker: EntryChecker, *, of_words: bool
-) -> EntryVerdicts:
-    """A new line counts for more than a deleted entry, and that for more than a deleted `not:`."""
+def list_edits(name: str, files: Iterable[EditedLines], checker: EntryChecker) -> EntryVerdicts:
+    """The verdicts in the edited files of the list `name`."""
+    of_words = checker.is_of_words(name)
     unbarred, deleted, written, notes = (dict[str, EntryVerdict]() for _ in range(4))
-    for path, mined, edited in changes:
+    for path, mined, edited in files:
         private = path.name == NAME_LISTS
         before = dict.fromkeys(ListLine.of(line, of_words=of_words) for line in mined)
         after = {ListLine.of(line, of_words=of_words): number for number, line in edited.items()}
-        ids = defaultdict[str, list[str]](list)
+        ids = defaultdict[str, list[str]](list)  # a phrase has a line for each thing that it names
         for line in () if of_words else after:
             ids[line.entry].append(line.id)
         for mark, entry, _ in (line for line in before if line.entry and line not in after):
@@ -112,14 +43,15 @@ def _hand_edits(
             verdict = EntryVerdict(kind, "", private, "\n".join(ids.get(entry, ())))
             (unbarred if mark == NOT else deleted)[entry] = verdict
         for line in (line for line in after if line.entry and line not in before):
-            kind, entry = REMOVE if line.mark == NOT else ADD, checker.spelled(name, line.entry)
+            kind, entry = REMOVE if line.mark == NOT else ADD, checker.spell(name, line.entry)
             if kind == ADD and (cause := checker.fault(name, entry)):
                 raise InputError(cause, path, after[line])
             written[entry] = EntryVerdict(kind, "", private, "\n".join(ids.get(entry, ())))
-        for entry, note in _notes(mined, edited.values(), deleted, of_words=of_words):
-            key = checker.spelled(name, entry)
-            earlier = notes.get(key, EntryVerdict(NOTE))
-            notes[key] = EntryVerdict(NOTE, joined_notes(earlier.note, note), private)
+        for typed, note in _notes(mined, edited.values(), deleted, of_words=of_words):
+            entry = checker.spell(name, typed)
+            earlier = notes[entry].note if entry in notes else ""
+            notes[entry] = EntryVerdict(NOTE, join_notes(earlier, note), private)
+    # A new line counts for more than a deleted entry, and that for more than a deleted `not:`.
     verdicts = notes | unbarred | deleted | written
     return {
         (name, entry): verdict._replace(note=notes[entry].note) if entry in notes else verdict
@@ -128,23 +60,23 @@ def _hand_edits(
 
 
 def _notes(
-    mined: Iterable[str],
-    edited: Iterable[str],
-    deleted: Mapping[str, EntryVerdict],
-    *,
-    of_words: bool,
+    mined: Iterable[str], edited: Iterable[str], deleted: Container[str], *, of_words: bool
 ) -> Iterator[tuple[str, str]]:
-    """Each new comment, with the next entry or else the last. Some just hide a `deleted` line."""
-    known, entry, waiting = {line.strip() for line in mined if line[:1] == "#"}, "", list[str]()
-    for line in (line.strip() for line in edited if line.strip() not in known):
-        if line[:1] == "#":
+    """Each new comment with its entry, which is the next or else the last. A `deleted` entry that
+    was commented out is no note, but a further comment on its line is one."""
+    mined_comments = {line.strip() for line in mined if line.startswith("#")}
+    entry, waiting = "", list[str]()
+    for line in map(str.strip, edited):
+        if not line or line in mined_comments:
+            continue
+        if line.startswith("#"):
             comment = line.lstrip("# \t")
             line, _, reason = comment.partition(" #")
-            hides = ListLine.of(line, of_words=of_words).entry in deleted
-            line = line * hides
-            waiting.append(reason.strip() if hides else comment)
-        if line:
-            entry = ListLine.of(line, of_words=of_words).entry
-            yield from ((entry, note) for note in waiting if note)
-            waiting = []
+            if ListLine.of(line, of_words=of_words).entry not in deleted:
+                waiting.append(comment)
+                continue
+            waiting.append(reason.strip())
+        entry = ListLine.of(line, of_words=of_words).entry
+        yield from ((entry, note) for note in waiting if note)
+        waiting = []
     yield from ((entry, note) for note in waiting if note)

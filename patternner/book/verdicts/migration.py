@@ -1,17 +1,16 @@
-"""Carry an earlier book's verdicts into a new one, or refuse where that would lose any."""
+"""Carrying an earlier book's verdicts into a newly mined one, or refusing if any would be lost."""
 
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 from patternner.book.contents import NAMES, RULE_FILES, Book
-from patternner.book.verdicts.common import NOTE, joined_notes
-from patternner.book.verdicts.entries import NAME_ENTRY_VERDICTS, lists_in_force
-from patternner.book.verdicts.rules import ACCEPT, NAME_VERDICTS, PIN, REJECT, Verdicts, in_force
+from patternner.book.rule_checks import unknown_references
+from patternner.book.verdicts.common import NOTE, forget_hand_edits, join_notes
+from patternner.book.verdicts.entries import ENTRY_VERDICTS, lists_in_force
+from patternner.book.verdicts.rules import ACCEPT, REJECT, RULE_VERDICTS, Verdicts, rules_in_force
 from patternner.book.word_lists import NAME_LISTS
 from patternner.errors import PatternnerError
 from patternner.rules.joint import types_in
-from patternner.rules.layers import ENTITIES
-from patternner.rules.lint import unknown_names
 from patternner.rules.retyping import entity_types
 from patternner.rules.rule import Rule, lists_in
 from patternner.rules.spell import rule_id, spell_rule
@@ -20,8 +19,8 @@ from patternner.text.learned_lists import is_learned, knows_words
 
 
 def refuse_stale_verdicts(earlier: Book, settings: Settings, types: Container[str]) -> None:
-    """Under other settings, a rejected rule could come back by another name, or a kept one mark
-    what the book no longer learns. `types` are the new corpus's, as renamed."""
+    """Refuse settings under which a rejected rule could come back by another name, or a kept one
+    mark what the book no longer learns. `types` are the new corpus's, as renamed."""
     for key, subject in _stale(earlier, settings, types):
         raise PatternnerError(
             f"the earlier book's verdict on {key} is about {subject}. Mine with the options that "
@@ -30,7 +29,7 @@ def refuse_stale_verdicts(earlier: Book, settings: Settings, types: Container[st
     drops_names = earlier.settings.names and not settings.names
     if drops_names and any(verdict.private for verdict in earlier.entry_verdicts.values()):
         raise PatternnerError(
-            f"the earlier book has verdicts on names in {NAME_ENTRY_VERDICTS} or {NAME_LISTS}, "
+            f"the earlier book has verdicts on names in {ENTRY_VERDICTS.private} or {NAME_LISTS}, "
             "and --no-names keeps none. Mine into another folder, or withdraw such verdicts."
         )
 
@@ -52,11 +51,10 @@ def carry_over_verdicts(earlier: Book, book: Book, quotes: Callable[[Rule], bool
         key: verdict._replace(
             rule=fitted.get(key, verdict.rule) if verdict.kind == ACCEPT else verdict.rule,
             private=verdict.private or quotes(verdict.rule),
-            over="",
         )
-        for key, verdict in verdicts.items()
+        for key, verdict in forget_hand_edits(verdicts).items()
     }
-    rules = in_force(book.rules, standing, ids)
+    rules = rules_in_force(book.rules, standing, ids)
     if private := {key for key, verdict in standing.items() if verdict.private}:
         rules = [
             rule._replace(file=NAMES)
@@ -67,9 +65,9 @@ def carry_over_verdicts(earlier: Book, book: Book, quotes: Callable[[Rule], bool
     return replace(book, rules=rules, verdicts=standing, folder=earlier.folder)
 
 
-def taken_over(earlier: Book, book: Book) -> Book:
-    """A book with the verdicts that the one before it has by now. Those that came too late for
-    mining hold as if they were given just after it. If one cannot, it is kept as a note."""
+def add_late_verdicts(earlier: Book, book: Book) -> Book:
+    """A new book with the verdicts that the `earlier` one got while it was being mined. They hold
+    as if they were given just afterwards. One that cannot hold is kept as a note."""
     verdicts, warnings, late = {}, list(book.warnings), {}
     for key, verdict in earlier.verdicts.items():
         known = book.verdicts.get(key)
@@ -87,7 +85,7 @@ def taken_over(earlier: Book, book: Book) -> Book:
         if key in void:
             remark = f"{verdict.kind} cannot hold in the new book: {void[key]}"
             warnings.append(f"the verdict on {key} is kept as a note, since {remark}")
-            note = joined_notes(verdict.note, f"({remark})")
+            note = join_notes(verdict.note, f"({remark})")
             verdicts[key] = verdicts[key]._replace(kind=NOTE, note=note)
     if earlier.entry_verdicts != book.entry_verdicts:
         book = _with_entry_verdicts(earlier, book)
@@ -96,9 +94,9 @@ def taken_over(earlier: Book, book: Book) -> Book:
 
 def _with_learned_lists(earlier: Book, book: Book, late: Verdicts) -> Book:
     """Mining writes only the lists that its rules test, so a rule kept later brings its own."""
-    kept = (verdict.rule for verdict in late.values() if verdict.kind in (ACCEPT, PIN))
+    kept = (verdict.rule for verdict in late.values() if verdict.keeps_rule)
     wanted = set(lists_in(step for rule in kept for step in rule.steps)) - book.lists.keys()
-    if not wanted or earlier.settings.names > book.settings.names:
+    if not wanted or (earlier.settings.names and not book.settings.names):
         return book
     brought = {
         name: text
@@ -109,8 +107,8 @@ def _with_learned_lists(earlier: Book, book: Book, late: Verdicts) -> Book:
 
 
 def _with_entry_verdicts(earlier: Book, book: Book) -> Book:
-    """One on a list that the book lacks waits until the list returns."""
-    verdicts = {key: each._replace(over="") for key, each in earlier.entry_verdicts.items()}
+    """A verdict on a list that the book lacks waits until the list returns."""
+    verdicts = forget_hand_edits(earlier.entry_verdicts)
     return replace(book, lists=lists_in_force(book.lists, verdicts), entry_verdicts=verdicts)
 
 
@@ -123,22 +121,22 @@ def _stale(earlier: Book, settings: Settings, types: Container[str]) -> Iterator
         if name not in types or before.get(name, name) != now.get(name, name)
     }
     drops_entities = settings.given_entities and not earlier.settings.given_entities
-    for key, (kind, rule, _, private, _) in earlier.verdicts.items():
-        is_kept = kind in (ACCEPT, PIN)
-        if drops_entities and is_kept and rule.layer == ENTITIES:
+    drops_names = earlier.settings.names and not settings.names
+    for key, verdict in earlier.verdicts.items():
+        rule = verdict.rule
+        if drops_entities and verdict.keeps_rule and not rule.spec.in_frames:
             yield key, "entities, which --given-entities does not learn"
-        if private and earlier.settings.names and not settings.names:
-            yield key, f"a name, as all in {NAME_VERDICTS} are, and --no-names keeps none"
+        if drops_names and verdict.private:
+            yield key, f"a name, as all in {RULE_VERDICTS.private} are, and --no-names keeps none"
         for name in sorted(renamed & {*types_in(rule), *entity_types([rule])}):
-            if is_kept or (kind == REJECT and now.get(name) != ""):
+            if verdict.keeps_rule or (verdict.kind == REJECT and now.get(name) != ""):
                 yield key, f"the type {name}, which this --map changes"
 
 
 def _unrunnable(verdicts: Verdicts, book: Book) -> Iterator[tuple[str, str]]:
     """The ids of the kept rules that name what the book lacks, each with the cause."""
-    types = book.grammar.types if book.grammar else []
-    for key, (kind, rule, *_) in verdicts.items():
-        if kind in (ACCEPT, PIN):
-            text, typed = spell_rule(rule), rule._replace(file="", line=1)
-            for fault in unknown_names([typed], {"": text}, book.lists, book.classes, types):
+    for key, verdict in verdicts.items():
+        if verdict.keeps_rule:
+            rule = verdict.rule._replace(file="", line=1)
+            for fault in unknown_references([rule], {"": spell_rule(rule)}, book):
                 yield key, fault.cause

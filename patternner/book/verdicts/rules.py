@@ -1,44 +1,44 @@
-"""What a reviewer decided about rules. A verdict holds its rule, so it outlives the rule's line."""
+"""Verdicts on rules. A verdict holds its rule, so it outlives the rule's line in the book."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from patternner.book.verdicts.common import NOTE
+from patternner.book.cells import escape_formula
+from patternner.book.verdicts.common import NOTE, VerdictFiles
 from patternner.errors import InputError
-from patternner.files.reading import read_text
 from patternner.rules.parse import parse_rules, parse_section
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
 ACCEPT, REJECT, PIN = "accept", "reject", "pin"
 KINDS = (ACCEPT, REJECT, PIN, NOTE)
-VERDICTS, NAME_VERDICTS = "verdicts.tsv", "names.verdicts.tsv"
-_HEADER = ("id", "verdict", "level", "rule", "weight", "note", "over")
-# A spreadsheet would take such a cell for a formula.
-_GUARDED = re.compile(r"'*[=+\-@\t\r]")
 
 
 class Verdict(NamedTuple):
+    """What a reviewer decided about a rule."""
+
     kind: str
-    """`accept`: never pruned. `pin`: its weight is fixed too. `note`: no decision."""
+    """`accept`: never pruned. `pin`: its weight is fixed too. `reject`: off. `note`: undecided."""
     rule: Rule
     note: str = ""
     private: bool = False
     """Whether the rule quotes the corpus."""
     over: str = ""
-    """The hand edit of the rule's line that this verdict came after, and so overrules."""
+    """The `state` of the hand edit that this verdict came after, and so overrules."""
+
+    @property
+    def keeps_rule(self) -> bool:
+        return self.kind in (ACCEPT, PIN)
 
     @property
     def decision(self) -> tuple[str, object]:
         """What was decided. Mining may weigh any but a pinned rule anew."""
-        return self.kind, self.kind == PIN and self.rule.weight
+        return self.kind, self.rule.weight if self.kind == PIN else None
 
     @property
     def state(self) -> str:
+        """Text that changes when the rule's line is edited again."""
         return self.kind if self.kind == REJECT else f"{self.kind} {spell_weight(self.rule)}"
 
 
@@ -46,70 +46,25 @@ Verdicts = Mapping[str, Verdict]
 """By rule id."""
 
 
-def in_force(
+def rules_in_force(
     lines: Iterable[Rule], verdicts: Verdicts, ids: Iterable[str] | None = None
 ) -> list[Rule]:
     """A book's lines as the verdicts leave them. `ids` are the lines', if they are known."""
     lines = list(lines)
     if not verdicts:
         return lines
-    rules, unseen = [], dict(verdicts)
-    for rule, name in zip(lines, ids or map(rule_id, lines), strict=True):
-        verdict, first = verdicts.get(name), unseen.pop(name, None)
+    rules, without_line = [], dict(verdicts)
+    for rule, key in zip(lines, ids or map(rule_id, lines), strict=True):
+        verdict = verdicts.get(key)
+        is_first_line = without_line.pop(key, None) is not None
         if verdict is None or verdict.kind in (ACCEPT, NOTE):
             rules.append(rule)
-        elif verdict.kind == PIN and first:
+        elif verdict.kind == PIN and is_first_line:
             rules.append(rule._replace(weight=verdict.rule.weight))
-    return rules + [verdict.rule for verdict in unseen.values() if verdict.kind in (ACCEPT, PIN)]
+    return rules + [verdict.rule for verdict in without_line.values() if verdict.keeps_rule]
 
 
-def read_verdicts(folder: Path, language: str) -> dict[str, Verdict]:
-    verdicts = (
-        _verdict(cells, path, line)
-        for path in (folder / VERDICTS, folder / NAME_VERDICTS)
-        for line, cells in read_rows(path, _HEADER, language)
-    )
-    return {rule_id(verdict.rule): verdict for verdict in verdicts}
-
-
-def verdict_files(verdicts: Verdicts) -> dict[str, str]:
-    """The text of both files, by name."""
-    rows = {VERDICTS: list[Sequence[str]](), NAME_VERDICTS: []}
-    for key, (kind, rule, note, private, over) in verdicts.items():
-        text, note = guarded(spell_rule(rule)), guarded(note.replace("\r", ""))
-        level = str(rule.section).removeprefix("level ")
-        row = key, kind, level, text, spell_weight(rule), note, over
-        rows[NAME_VERDICTS if private else VERDICTS].append(row)
-    return {name: table_text(_HEADER, each) for name, each in rows.items()}
-
-
-def read_rows(path: Path, header: Sequence[str], language: str) -> Iterator[tuple[int, list[str]]]:
-    """Those of a file of verdicts, if it is there: each with its line, and a cell for a column."""
-    text = read_text(path, None, language) if path.exists() else ""
-    rows = csv.reader(io.StringIO(text, newline=""), "excel-tab")
-    try:
-        for row in rows:
-            cells = [*(unguarded(cell).strip() for cell in row), *[""] * len(header)][: len(header)]
-            if any(cells) and cells[:2] != list(header[:2]):
-                yield rows.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{error}.", path, rows.line_num) from None
-
-
-def table_text(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
-    csv.writer(file := io.StringIO(), "excel-tab", lineterminator="\n").writerows([header, *rows])
-    return file.getvalue()
-
-
-def guarded(cell: str) -> str:
-    return f"'{cell}" if _GUARDED.match(cell) else cell
-
-
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
-
-
-def _verdict(cells: list[str], path: Path, line: int) -> Verdict:
+def _parse_row(cells: list[str], path: Path, line: int) -> tuple[str, Verdict]:
     _, kind, level, text, weight, note, over = cells
     if kind.lower() not in KINDS or not (section := parse_section(level)):
         cause = f"expected, between tabs: an id, one of {', '.join(KINDS)}, a level and a rule."
@@ -121,5 +76,20 @@ def _verdict(cells: list[str], path: Path, line: int) -> Verdict:
         raise InputError(error.cause, path, line) from None
     if rule is None or rule.weight is None:
         raise InputError("this verdict lacks its rule or its weight.", path, line)
-    rule = rule._replace(line=line)
-    return Verdict(kind.lower(), rule, note, path.name == NAME_VERDICTS, over)
+    return rule_id(rule), Verdict(kind.lower(), rule._replace(line=line), note, over=over)
+
+
+def _format_row(key: str, verdict: Verdict) -> Iterable[str]:
+    kind, rule, note, _, over = verdict
+    text, note = escape_formula(spell_rule(rule)), escape_formula(note.replace("\r", ""))
+    level = str(rule.section).removeprefix("level ")
+    return key, kind, level, text, spell_weight(rule), note, over
+
+
+RULE_VERDICTS = VerdictFiles(
+    "verdicts.tsv",
+    "names.verdicts.tsv",
+    ("id", "verdict", "level", "rule", "weight", "note", "over"),
+    _parse_row,
+    _format_row,
+)

@@ -4,7 +4,8 @@ from typing import Any, TypeVar
 
 from flask import Blueprint, abort, current_app, render_template, request
 
-from patternner.book.lookup import members, rule_warnings
+from patternner.book.listing import members
+from patternner.book.rule_checks import rule_warnings
 from patternner.document import Span
 from patternner.errors import PatternnerError
 from patternner.explain.html import claim_html, explanation_html
