@@ -1,4 +1,4 @@
-"""Libraries that only some formats need, and that are installed as extras."""
+"""Importing the libraries that only some formats need, and that are installed as extras."""
 
 from importlib import import_module
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from patternner.errors import PatternnerError
 
 
-def imported(module: str, extra: str, otherwise: str = "") -> Any:
-    """`otherwise` says how to do without it."""
+def import_extra(module: str, extra: str, otherwise: str = "") -> Any:
+    """The module, or an error that names its extra. `otherwise` says how to do without it."""
     try:
         return import_module(module)
     except ImportError:

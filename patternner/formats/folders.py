@@ -22,7 +22,7 @@ from patternner.formats.reporter import WriteReporter
 LEDGER = ".patternner-files"
 
 
-class _Entry(NamedTuple):
+class _LedgerEntry(NamedTuple):
     """A line of the ledger."""
 
     file: str
@@ -31,10 +31,10 @@ class _Entry(NamedTuple):
     """The checksum of its documents' text, which tells a new version from a namesake."""
 
 
-class _Group(NamedTuple):
+class _FileGroup(NamedTuple):
     """Files that are written together or not at all."""
 
-    entries: list[_Entry]
+    entries: list[_LedgerEntry]
     documents: int
 
 
@@ -43,15 +43,15 @@ class OutputFolder:
 
     def __init__(self, path: Path, drafts: Path, reporter: WriteReporter) -> None:
         self.path, self._drafts, self._reporter = path, drafts, reporter
-        self._groups: list[_Group] = []
+        self._groups: list[_FileGroup] = []
         self._taken: set[str] = set()
         self._copies = Counter[str]()
-        self._ledger = defaultdict[str, list[_Entry]](list)
+        self._ledger = defaultdict[str, list[_LedgerEntry]](list)
         """By name, in folded case, since the folder may be on a disk that ignores case."""
         with suppress(FileNotFoundError), (path / LEDGER).open("rb") as lines:
             for line in lines:
                 with suppress(ValueError, TypeError):  # a damaged line vouches for nothing
-                    entry = _Entry(**json.loads(line))
+                    entry = _LedgerEntry(**json.loads(line))
                     self._ledger[str(entry.file).casefold()].append(entry)
 
     def add(self, stem: str, files: Mapping[str, bytes], documents: Sequence[Document]) -> None:
@@ -64,7 +64,7 @@ class OutputFolder:
         if name != stem:
             self._reporter.remark("repair", "file numbered, since another text has its name", name)
         entries = [self._write_draft(name + suffix, data, text) for suffix, data in files.items()]
-        self._groups.append(_Group(entries, len(documents)))
+        self._groups.append(_FileGroup(entries, len(documents)))
 
     def add_document(self, document: Document, files: Mapping[str, bytes]) -> None:
         """Add files that are named after a document's id, made safe to stay inside the folder."""
@@ -108,11 +108,11 @@ class OutputFolder:
         last = earlier[-1]
         return (last.file, last.text) != (name, text) and os.path.lexists(self.path / last.file)
 
-    def _write_draft(self, name: str, data: bytes, text: str) -> _Entry:
+    def _write_draft(self, name: str, data: bytes, text: str) -> _LedgerEntry:
         self._taken.add(name.casefold())
         (self._drafts / name).parent.mkdir(parents=True, exist_ok=True)
         (self._drafts / name).write_bytes(data)
-        return _Entry(name, _checksum(data), text)
+        return _LedgerEntry(name, _checksum(data), text)
 
     def _present(self, name: str) -> str | None:
         """The checksum of the folder's file; empty for what is no file, and None for nothing."""
@@ -120,7 +120,7 @@ class OutputFolder:
             return None
         return _checksum(path.read_bytes()) if path.is_file() else ""
 
-    def _obstacle(self, entry: _Entry) -> str | None:
+    def _obstacle(self, entry: _LedgerEntry) -> str | None:
         """Why the folder's file of this name may not be replaced, if it may not."""
         path, present = self.path / entry.file, self._present(entry.file)
         if present in (None, entry.sha256):
@@ -136,7 +136,7 @@ class OutputFolder:
             return None
         return f"{path} {cause}, so it stays as it is. Remove it, or name another folder."
 
-    def _move_in(self, entries: Sequence[_Entry]) -> None:
+    def _move_in(self, entries: Sequence[_LedgerEntry]) -> None:
         new = [entry for entry in entries if self._present(entry.file) != entry.sha256]
         if not new:
             return

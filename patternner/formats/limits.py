@@ -1,8 +1,6 @@
-"""How large an input may be. Past these sizes, a run would more likely fill memory than end."""
+"""The limits on an input's size. Past them, a run would more likely fill memory than end."""
 
-from collections.abc import Sequence
-
-from patternner.document import Document, Entity, nesting_levels
+from patternner.document import Document, nesting_levels
 from patternner.errors import PatternnerError
 
 LARGEST_FILE = 500_000_000
@@ -19,20 +17,17 @@ def check_size(size: int) -> None:
         )
 
 
-def excess(document: Document) -> str | None:
+def limit_exceeded(document: Document) -> str | None:
     """Why the document is refused, if it is."""
     if len(document.text) > LONGEST_DOCUMENT:
         return (
             f"document {document.id!r} has {len(document.text):,} characters, and the limit is "
             f"{LONGEST_DOCUMENT:,}. Split it into several."
         )
-    if _too_deep(document.entities):
+    entities = document.entities
+    if len(entities) > DEEPEST_NESTING and len(nesting_levels(entities)) > DEEPEST_NESTING:
         return (
             f"document {document.id!r} has entities nested more than {DEEPEST_NESTING} deep. "
             "Check that each ends where it should."
         )
     return None
-
-
-def _too_deep(entities: Sequence[Entity]) -> bool:
-    return len(entities) > DEEPEST_NESTING and len(nesting_levels(entities)) > DEEPEST_NESTING

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from patternner.document import Entity, nesting_levels
-from patternner.formats.notes import Remark, describe
+from patternner.formats.notes import Remark, describe_entity
 
 
 class Insertion(NamedTuple):
@@ -32,5 +32,5 @@ def writable_levels(entities: Sequence[Entity], remark: Remark) -> list[list[Ent
     levels = nesting_levels(entities)
     if sum(map(len, levels)) < len(entities):
         for entity in (Counter(entities) - Counter(chain.from_iterable(levels))).elements():
-            remark("loss", "crossing or repeated entity not written", describe(entity))
+            remark("loss", "crossing or repeated entity not written", describe_entity(entity))
     return levels

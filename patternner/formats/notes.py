@@ -1,4 +1,4 @@
-"""What a reader or writer has to say that is not an error."""
+"""Notes: what a reader or writer has to tell the user that is not an error."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +14,8 @@ for."""
 
 
 class Note(NamedTuple):
+    """One message about a file, such as a repair or a loss."""
+
     path: Path | str
     line: int | None
     kind: Kind
@@ -44,6 +46,6 @@ class Remark(Protocol):
     def __call__(self, kind: Kind, what: str, detail: str = "") -> None: ...
 
 
-def describe(entity: Entity) -> str:
+def describe_entity(entity: Entity) -> str:
     """Point at an entity without quoting it, since notes end up in logs."""
     return f"{entity.type!r} at {entity.start}-{entity.end}"

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from patternner.document import Entity, Span, nesting_levels
-from patternner.formats.notes import describe
+from patternner.formats.notes import describe_entity
 from patternner.formats.source import Source
 from patternner.formats.unicode import Utf16, normalise
 from patternner.formats.word_edges import is_inside_word
@@ -129,7 +129,7 @@ def check_entities(
     for entity, line in zip(entities, lines or itertools.repeat(None), strict=False):
         source.check_type(entity.type, line)
         if id(entity) not in nested:
-            detail = f"{describe(entity)} is kept but cannot be learned"
+            detail = f"{describe_entity(entity)} is kept but cannot be learned"
             source.note("doubt", "entity crosses or repeats another", detail, line)
 
 

@@ -15,7 +15,7 @@ from patternner.files.atomic import is_stream
 from patternner.files.decoding import decode
 from patternner.files.reading import open_bytes, plain_name, reading
 from patternner.formats.ids import DocumentIds, temporary_database
-from patternner.formats.limits import excess
+from patternner.formats.limits import limit_exceeded
 from patternner.formats.notes import Note, Report
 from patternner.formats.recognition import recognise
 from patternner.formats.source import Columns, ReadOptions, Source, companion_file, cut_short
@@ -103,7 +103,7 @@ def checked_documents(
 ) -> Iterator[Document]:
     """A reader's documents with their `unannotated` marks applied, but for those past a limit."""
     for document in map(marks_as_fields, documents):
-        if cause := excess(document):
+        if cause := limit_exceeded(document):
             options.fail(InputError(cause, path))
         else:
             yield document

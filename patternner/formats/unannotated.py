@@ -1,4 +1,4 @@
-"""Saying what was not annotated, in formats that have only spans and their types.
+"""Marks that say what was not annotated, in formats that have only spans and their types.
 
 A span of the type `unannotated` is such a passage. One of the type `unannotated.org`, wherever it
 stands, says that `org` was not annotated in its document.
@@ -28,6 +28,7 @@ def is_wholly_unannotated(document: Document) -> bool:
 
 
 def marks_as_fields(document: Document) -> Document:
+    """After reading: the document with its marks as unannotated passages and types."""
     if not (marks := [entity for entity in document.entities if is_mark(entity.type)]):
         return document
     passages = [Span(mark.start, mark.end) for mark in marks if mark.type == UNANNOTATED]
@@ -40,7 +41,7 @@ def marks_as_fields(document: Document) -> Document:
 
 
 def marks_as_entities(document: Document) -> Document:
-    """A type's mark takes in the whole text, so that it crosses no entity."""
+    """Before writing: the reverse. A type's mark takes in the whole text, to cross no entity."""
     marks = [Entity(*passage, UNANNOTATED) for passage in document.unannotated_passages]
     if document.unannotated_types and (text := document.text).strip():
         start, end = len(text) - len(text.lstrip()), len(text.rstrip())

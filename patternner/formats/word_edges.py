@@ -19,7 +19,7 @@ def is_inside_word(text: str, offset: int) -> bool:
 def with_whole_words(document: Document) -> Document:
     """The document with its entities widened until none begins or ends inside a word."""
 
-    def widened(entity: Entity) -> Entity:
+    def widen(entity: Entity) -> Entity:
         start, end = entity.start, entity.end
         while is_inside_word(document.text, start) and entity.start - start < _LONGEST_WORD:
             start -= 1
@@ -27,4 +27,4 @@ def with_whole_words(document: Document) -> Document:
             end += 1
         return entity._replace(start=start, end=end)
 
-    return replace(document, entities=tuple(map(widened, document.entities)))
+    return replace(document, entities=tuple(map(widen, document.entities)))

@@ -11,7 +11,7 @@ SALE = "甲 A_Buyer|厂 A_Buyer|8 A_Time|月 A_Time|收购 T_Business|了 O|乙�
 
 
 def rows(*instances):
-    return "".join(one.replace(" ", "\t").replace("|", "\n") + "\n\n" for one in instances)
+    return "".join(rows.replace(" ", "\t").replace("|", "\n") + "\n\n" for rows in instances)
 
 
 def events(document):

@@ -85,7 +85,7 @@ def test_json_values_of_the_wrong_type(save, format):
         if rng.random() < 0.04:
             return rng.choice([None, 1, -1, 2.5, True, "", "x", [], [1], [[]], {}, [{}]])
         if isinstance(value, dict):
-            return {key: damaged(one) for key, one in value.items() if rng.random() < 0.98}
+            return {key: damaged(item) for key, item in value.items() if rng.random() < 0.98}
         return list(map(damaged, value)) if isinstance(value, list) else value
 
     for _ in range(ROUNDS):

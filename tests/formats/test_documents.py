@@ -38,7 +38,7 @@ def pdf(*pages):
             f"/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(shown)}>>stream\n{shown}\nendstream",
         ]
-    body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))
+    body = "".join(f"{number} 0 obj\n{value}\nendobj\n" for number, value in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode("cp1252")
 
 

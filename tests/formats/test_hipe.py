@@ -27,12 +27,12 @@ Ja O O O O _ EndOfSentence
 )
 def test_documents_sentences_spacing_and_nesting(load, content):
     loaded = load("a.tsv", content)
-    one, two = loaded.documents
-    assert (one.id, one.text, two.id) == ("one", "Uni¬\nversität Bern.\n# Genfersee", "two")
+    first, second = loaded.documents
+    assert (first.id, first.text, second.id) == ("one", "Uni¬\nversität Bern.\n# Genfersee", "two")
     assert loaded.entities == [("Uni¬\nversität Bern", "org"), ("Bern", "loc"), ("Genf", "loc")]
-    assert [entity.ref for entity in one.entities] == ["Q1", None, None]
-    assert one.tokens.sentences.tolist() == [0, 4]
-    assert one.extra == {"hipe2022:date": "1901-01-01"}
+    assert [entity.ref for entity in first.entities] == ["Q1", None, None]
+    assert first.tokens.sentences.tolist() == [0, 4]
+    assert first.extra == {"hipe2022:date": "1901-01-01"}
     assert [note.detail[:14] for note in loaded.notes if note.kind == "loss"] == [
         "NE-COARSE-METO",
         "NE-FINE-LIT; g",

@@ -19,7 +19,7 @@ def test_min_score_applies_to_every_layer():
         TEXT,
         (Entity(20, 22, "pers", 0.1), *ENTITIES),
         relations=tuple(
-            Relation("r", *own) for own in [(0, 1), (1, 2, None, 0.4), (2, 1, None, 0.9)]
+            Relation("r", *fields) for fields in [(0, 1), (1, 2, None, 0.4), (2, 1, None, 0.9)]
         ),
         events=(Event("low", WORDS[1], (), 0.4), Event("high", WORDS[1], arguments, 0.6)),
     ).above(0.5)
@@ -121,7 +121,7 @@ def test_prodigy_arcs_may_name_only_tokens(load):
     arcs = [{"head": 0, "child": 3, "label": "at"}, {"head": 0, "child": 1, "label": "subject"}]
     tasks = [{"text": TEXT, "spans": spans, "relations": arcs}, {"text": TEXT, "relations": arcs}]
     loaded = load("a.jsonl", "\n".join(map(json.dumps, tasks)))
-    assert [one.relations for one in loaded.documents] == [(Relation("at", 0, 1),), ()]
+    assert [document.relations for document in loaded.documents] == [(Relation("at", 0, 1),), ()]
     assert [line for line, _ in loaded.remarks] == [1, 2, 2]
 
 

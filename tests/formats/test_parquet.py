@@ -51,7 +51,7 @@ def test_every_layer_comes_back(out, documents):
 
 
 def test_other_columns_keep_their_types_and_places(given, out):
-    write([one.extended([Entity(0, 2, "pers")]) for one in given], "parquet", out)
+    write([document.extended([Entity(0, 2, "pers")]) for document in given], "parquet", out)
     table = parquet.read_table(out)
     assert table.select(range(TABLE.num_columns)).equals(TABLE.take([0, 2]))
     assert [cell[0]["text"] for cell in table["entities"].to_pylist()] == ["Ad", "Bo"]
@@ -68,7 +68,7 @@ def test_other_columns_reach_json_lines(given, tmp_path):
 def test_keys_that_fit_no_column_are_not_lost(out, monkeypatch):
     monkeypatch.setattr("patternner.formats.tables.parquet_output._GROUP_CHARACTERS", 1)
     extras = [{"year": 1850, "meta": {"a": [1]}}, {"year": "c. 1850", "late": True}]
-    write([Document("Hi", id=str(n), extra=own) for n, own in enumerate(extras)], "parquet", out)
+    write([Document("Hi", id=str(n), extra=keys) for n, keys in enumerate(extras)], "parquet", out)
     assert parquet.read_table(out)["year"].to_pylist() == [1850, None]
     assert [dict(document.extra) for document in read(out)] == extras
 

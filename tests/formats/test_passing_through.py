@@ -35,7 +35,7 @@ def brat_faults(folder):
             section = declared.setdefault(line[1:-1], {})
             continue
         name, _, arguments = line.partition("\t")
-        keys = [re.fullmatch(r"(\S*?):\S+", one)[1] for one in arguments.split(", ") if one]
+        keys = [re.fullmatch(r"(\S*?):\S+", part)[1] for part in arguments.split(", ") if part]
         section.setdefault(name, []).append(keys)
         if name != "<OVERLAP>" and not re.fullmatch(r"[a-zA-Z0-9_-]+", name):
             yield f"{name} is not appropriate for storage"
@@ -49,7 +49,7 @@ def brat_faults(folder):
             name, *words = body.split()
             labels = [word.split(":")[0] for word in words]
             if key[0] == "T":
-                edges = [map(int, one.split()) for one in " ".join(words).split(";")]
+                edges = [map(int, part.split()) for part in " ".join(words).split(";")]
                 is_sound = name in declared["entities"] | declared["events"]
                 is_sound &= [" ".join(text[start:end] for start, end in edges)] == quote
             elif key[0] == "E":

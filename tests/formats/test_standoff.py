@@ -136,7 +136,10 @@ def test_the_pubtator_corpus_as_the_bioc_library_reads_it(corpora, load):
     pubtator = pytest.importorskip("bioc.pubtator")
     path = corpora / "formats/pubtator/tmVar.Normalization.txt"
     theirs = [
-        (article.pmid, sorted((one.start, one.end, one.type) for one in article.annotations))
+        (
+            article.pmid,
+            sorted((mention.start, mention.end, mention.type) for mention in article.annotations),
+        )
         for article in pubtator.loads(path.read_text("utf-8"))
     ]
     assert [(d.id, sorted(e[:3] for e in d.entities)) for d in load(path).documents] == theirs
@@ -148,7 +151,9 @@ def test_bioc_files_as_the_bioc_library_reads_them(corpora, load):
     for path in paths:
         totals = []
         for document in biocxml.loads(path.read_text("utf-8")).documents:
-            sentences = [one for passage in document.passages for one in passage.sentences]
+            sentences = [
+                sentence for passage in document.passages for sentence in passage.sentences
+            ]
             parts = [document, *document.passages, *sentences]
             totals.append((document.id, sum(len(part.annotations) for part in parts)))
         assert [(d.id, len(d.entities)) for d in load(path).documents] == totals
@@ -168,11 +173,11 @@ def test_a_bioc_relation_is_between_annotations_of_its_part(load, parts):
         keys = {"offset": offset, "text": "Ada met Bob", "annotations": annotations}
         return keys | {"relations": relations}
 
-    some = [part(0, "ab", link(*"ab")), part(12, "ab", link(*"ba")), part(24, "ac")]
-    some.append(part(36, "ad", link(*"ac")))
-    passages = some if parts == "passages" else [{"offset": 0, "sentences": some}]
+    pieces = [part(0, "ab", link(*"ab")), part(12, "ab", link(*"ba")), part(24, "ac")]
+    pieces.append(part(36, "ad", link(*"ac")))
+    passages = pieces if parts == "passages" else [{"offset": 0, "sentences": pieces}]
     document = {"id": "1", "passages": passages, "relations": [link(*"cd"), link(*"ad")]}
     loaded = load("a.json", json.dumps({"documents": [document]}))
-    pairs = sorted((one.head, one.tail) for one in loaded.documents[0].relations)
+    pairs = sorted((relation.head, relation.tail) for relation in loaded.documents[0].relations)
     assert pairs == [(0, 1), (3, 2), (5, 7), (6, 5)]
     assert any("several annotations have its id" in what for _, what in loaded.remarks)

@@ -37,7 +37,7 @@ def test_label_studio_gets_back_its_peoples_work_beside_the_predictions(load, wr
     ).documents
     (task,) = json.loads(written([document.extended([FOUND])], "label-studio"))
     assert task["annotations"] == WORK
-    assert [one["value"]["text"] for one in task["predictions"][0]["result"]] == ["joined"]
+    assert [result["value"]["text"] for result in task["predictions"][0]["result"]] == ["joined"]
     (replaced,) = json.loads(written([document.unannotated().extended([FOUND])], "label-studio"))
     assert replaced.keys() == {"data", "predictions"}
     (renamed,) = json.loads(written([document.renamed({"pers": "act"})], "label-studio"))
@@ -55,7 +55,7 @@ def test_given_entities_of_any_format_are_annotations_in_label_studio(written):
 def test_json_min_has_a_document_for_each_task(load, written):
     def row(task, annotation, day, *regions):
         keys = {"id": task, "text": TEXT, "annotation_id": annotation, "created_at": day}
-        return keys | ({"ner": [one["value"] for one in regions]} if regions else {})
+        return keys | ({"ner": [result["value"] for result in regions]} if regions else {})
 
     rows = [row(1, 5, "2020-01-02", RESULT[1]), row(1, 4, "2020-01-01", RESULT[0])]
     loaded = load("a.json", json.dumps([*rows, row(2, None, None), row(3, 6, "2020-01-01")]))
@@ -106,7 +106,7 @@ def test_prodigy_spans_keep_their_makers(load, written):
     documents = load("a.jsonl", "\n".join(map(json.dumps, tasks))).documents
     lines = written([document.extended([FOUND]) for document in documents], "prodigy").splitlines()
     accepted, rejected = map(json.loads, lines)
-    assert [(one["source"], one.get("kb_id")) for one in accepted["spans"]] == [
+    assert [(span["source"], span.get("kb_id")) for span in accepted["spans"]] == [
         ("ann", "Q1"),
         ("patternner", None),
     ]

@@ -171,7 +171,7 @@ def test_label_studio_gets_its_own_names_back_and_guesses_as_predictions(load, c
     )
     (task,) = json.loads(capsys.readouterr().out)
     assert task["data"] == {"story": TEXT, "id": 7}
-    assert [one["from_name"] for one in task["predictions"][0]["result"]] == ["ner", "ner"]
+    assert [result["from_name"] for result in task["predictions"][0]["result"]] == ["ner", "ner"]
 
 
 def test_label_studio_json_min(load):

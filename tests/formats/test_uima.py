@@ -87,9 +87,9 @@ def test_new_annotation_joins_a_persons(load, cas, types, tmp_path, format, suff
     (document,) = load(f"a{suffix}", dumped(cas, suffix)).documents
     write([document.extended([Entity(22, 26, "loc", 0.9)])], format, tmp_path / f"b{suffix}")
     written = opened(tmp_path / f"b{suffix}", types)
-    spans = [(one.get_covered_text(), one.label, one.note) for one in written.select("custom.Span")]
+    spans = [(fs.get_covered_text(), fs.label, fs.note) for fs in written.select("custom.Span")]
     assert spans == [("Ada", "pers", "sure"), ("Acme", "org", None), ("Oslo", "loc", None)]
-    assert [one.Governor.label for one in written.select("custom.Relation")] == ["pers"]
+    assert [fs.Governor.label for fs in written.select("custom.Relation")] == ["pers"]
 
 
 @SYNTAXES
@@ -101,7 +101,7 @@ def test_replaced_annotation_stays_on_its_layer(load, cas, types, tmp_path, form
     ):
         write([changed], format, tmp_path / f"b{suffix}")
         assert [
-            one.label for one in opened(tmp_path / f"b{suffix}", types).select("custom.Span")
+            fs.label for fs in opened(tmp_path / f"b{suffix}", types).select("custom.Span")
         ] == ["x"]
 
 
@@ -112,11 +112,11 @@ def test_a_new_cas(load, tmp_path, format, suffix):
     document = Document(given.text, entities, "d", (Relation("at", 0, 1),), tokens=given.tokens)
     write([document], format, tmp_path / "out")
     written = opened(tmp_path / f"out/d{suffix}")
-    assert [(one.get_covered_text(), one.identifier) for one in written.select(NAMED_ENTITY)] == [
+    assert [(fs.get_covered_text(), fs.identifier) for fs in written.select(NAMED_ENTITY)] == [
         ("Ada", "Q1"),
         ("R&D", None),
     ]
-    assert [one.Dependent.value for one in written.select("webanno.custom.Relation")] == ["org"]
+    assert [fs.Dependent.value for fs in written.select("webanno.custom.Relation")] == ["org"]
     (again,) = load(tmp_path / "out").documents
     assert (again, again.tokens.sentences.tolist()) == (document, [0, 2])
     with pytest.raises(PatternnerError, match="Give --out a folder"):
@@ -130,7 +130,7 @@ def test_a_project(load, cas, types):
     project = {
         "source_documents": [{"name": name, "state": state} for name, state in names.items()],
         "annotation_documents": [
-            dict(zip(("name", "user", "state", "updated"), one, strict=True)) for one in work
+            dict(zip(("name", "user", "state", "updated"), row, strict=True)) for row in work
         ],
     }
     empty = dumped(cassis.Cas(types, sofa_string=TEXT))
@@ -168,16 +168,18 @@ def test_a_serialised_cas_has_what_its_projects_log_says(corpora, load):
     path = corpora / "formats/uima/test-project-with-recommenders.zip"
     with zipfile.ZipFile(path) as archive:
         events = list(map(json.loads, archive.read("event.log").splitlines()))
-    updates = [one["details"] for one in events if one["event"] == "FeatureValueUpdatedEvent"]
+    updates = [event["details"] for event in events if event["event"] == "FeatureValueUpdatedEvent"]
     logged = [
-        (one["annotation"]["begin"], one["annotation"]["end"], one["value"]) for one in updates
+        (edit["annotation"]["begin"], edit["annotation"]["end"], edit["value"]) for edit in updates
     ]
     assert logged and [entity[:3] for entity in load(path).documents[0].entities] == sorted(logged)
 
 
 def test_xmi_files_have_the_annotation_of_their_tsv_twins(corpora, load):
     def contents(loaded):
-        return sorted(loaded.entities), sorted(one.type for one in loaded.documents[0].relations)
+        return sorted(loaded.entities), sorted(
+            relation.type for relation in loaded.documents[0].relations
+        )
 
     paths = sorted((corpora / "formats/uima/tsv3-suite").glob("*/reference.xmi"))
     for path in paths:

@@ -6,10 +6,10 @@ from sys import intern
 
 from patternner.document import Document
 from patternner.formats.columns.joining import join
-from patternner.formats.columns.layout import DOCUMENT_START, Layout, find_layout
-from patternner.formats.columns.rows import NEW_DOCUMENT, Rows, documents
+from patternner.formats.columns.layout import DOCUMENT_START, ColumnLayout, find_layout
+from patternner.formats.columns.rows import NEW_DOCUMENT, DocumentRows, build_documents
 from patternner.formats.columns.tags import OUTSIDE, Tag, parse_tag
-from patternner.formats.columns.tokenised import BEFORE_TAG, TokenisedDocument, unbroken
+from patternner.formats.columns.tokenised import BEFORE_TAG, TokenisedDocument, as_cell
 from patternner.formats.notes import Remark
 from patternner.formats.source import Source, split_lines
 
@@ -22,15 +22,19 @@ def read(source: Source) -> Iterator[Document]:
     lines = split_lines(source.text())
     layout = find_layout(lines, source)
     source.note("read", "columns", str(layout))
-    return documents(_parse(lines, layout, source), source)
+    return build_documents(_parse(lines, layout, source), source)
 
 
-def _parse(lines: list[str], layout: Layout, source: Source) -> list[Rows]:
+def _parse(lines: list[str], layout: ColumnLayout, source: Source) -> list[DocumentRows]:
+    """The rows of each document. The loop is written for speed, as corpora have millions of
+    rows."""
     split, width, token_column, tag_column = layout.split, layout.width, layout.token, layout.tag
-    others = [index + 1 for index in range(width) if index not in (token_column, tag_column)]
+    extra_columns = [index + 1 for index in range(width) if index not in (token_column, tag_column)]
 
-    def new_document(name: str = "") -> Rows:
-        return Rows(name, column=token_column + 1, cells={column: [] for column in others})
+    def new_document(name: str = "") -> DocumentRows:
+        return DocumentRows(
+            name, column=token_column + 1, cells={column: [] for column in extra_columns}
+        )
 
     parts = [rows := new_document()]
     header, known = layout.header, {"_": OUTSIDE}
@@ -77,16 +81,16 @@ def _parse(lines: list[str], layout: Layout, source: Source) -> list[Rows]:
                 rows.tags[len(rows.words)] = tag
                 rows.tag_lines[len(rows.words)] = number
         rows.words.append(word)
-        for column in others:
+        for column in extra_columns:
             rows.cells[column].append(intern(cells[column - 1].strip()))
     return parts
 
 
-def _is_blank(line: str, layout: Layout) -> bool:
+def _is_blank(line: str, layout: ColumnLayout) -> bool:
     return not line.strip() or not line.strip(layout.separator)
 
 
-def _is_comment(line: str, layout: Layout, between_sentences: bool) -> bool:
+def _is_comment(line: str, layout: ColumnLayout, between_sentences: bool) -> bool:
     """Tell a comment from the row of a token such as # or #tag."""
     if "\t" not in line.rstrip() and (_METADATA.fullmatch(line) or NEW_DOCUMENT.match(line)):
         return True
@@ -101,7 +105,9 @@ def _is_comment(line: str, layout: Layout, between_sentences: bool) -> bool:
     return between_sentences or (line.startswith("# ") and len(cells) != layout.width)
 
 
-def _mend(line: str, cells: list[str], layout: Layout, source: Source, number: int) -> list[str]:
+def _mend(
+    line: str, cells: list[str], layout: ColumnLayout, source: Source, number: int
+) -> list[str]:
     """The cells of a row that may be ragged, if there is no doubt about its token and tag."""
     if layout.width == 1:
         *before, last = line.split()
@@ -125,7 +131,7 @@ def _mend(line: str, cells: list[str], layout: Layout, source: Source, number: i
     )
 
 
-def _tag(cell: str, layout: Layout, source: Source, number: int) -> Tag:
+def _tag(cell: str, layout: ColumnLayout, source: Source, number: int) -> Tag:
     tag = parse_tag(cell)
     if tag is OUTSIDE:
         return tag
@@ -146,7 +152,7 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     # Many scripts cannot read comments, so none is written that would add nothing.
     is_implied = number is None or document.id.endswith(f"-{number}")
     if document.id and not (tags and is_implied):
-        lines.append(f"# newdoc id = {unbroken(document.id)}")
+        lines.append(f"# newdoc id = {as_cell(document.id)}")
     for first, stop, sentence in tokens.lines(tags):
         words = tokens.words[first:stop]
         if sentence != join(words)[0]:

@@ -11,10 +11,10 @@ from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value
 
 from patternner.document import Document, Tokens
-from patternner.formats.columns.rows import NEW_DOCUMENT, Rows, documents
+from patternner.formats.columns.rows import NEW_DOCUMENT, DocumentRows, build_documents
 from patternner.formats.columns.tags import OUTSIDE, Tag, parse_tag
 from patternner.formats.columns.tagsets import UNIVERSAL
-from patternner.formats.columns.tokenised import TokenisedDocument, unbroken
+from patternner.formats.columns.tokenised import TokenisedDocument, as_cell
 from patternner.formats.notes import Remark
 from patternner.formats.source import Source, split_lines
 
@@ -44,7 +44,7 @@ _Word: TypeAlias = tuple[list[str], int]
 
 
 @dataclass(slots=True)
-class _Sentence:
+class _ConlluSentence:
     tokens: list[_Word] = field(default_factory=list)
     """What stands in the text: a word, or a range such as `du`."""
     words: dict[int, list[_Word]] = field(default_factory=dict)
@@ -55,14 +55,14 @@ class _Sentence:
 
 
 def read(source: Source) -> Iterator[Document]:
-    parts, sentence = [Rows()], _Sentence()
+    parts, sentence = [DocumentRows()], _ConlluSentence()
     comments, last_of_range = list[str](), 0
     for number, line in enumerate([*split_lines(source.text()), ""], 1):
         line = line.lstrip(" \ufeff").rstrip(" \t")
         if not line:
             if sentence.tokens:
                 _add_sentence(parts[-1], sentence, source)
-                sentence, last_of_range = _Sentence(), 0
+                sentence, last_of_range = _ConlluSentence(), 0
         elif line[0] != "#":
             word = line.split("\t"), number
             index = _id(word, source)
@@ -76,16 +76,18 @@ def read(source: Source) -> Iterator[Document]:
                 sentence.lines.append([*comments, line])
                 comments, last_of_range = [], 0 if isinstance(index, int) else index[2]
         elif new := NEW_DOCUMENT.match(line):
-            parts.append(Rows((new[1] or "").strip()))
+            parts.append(DocumentRows((new[1] or "").strip()))
         else:
             if given := _TEXT.match(line):
                 sentence.text = given[1].strip(), number
             comments.append(line)
     _report_brackets(parts, source)
-    return documents(parts, source, "conllu")
+    return build_documents(parts, source, "conllu")
 
 
 def _id(word: _Word, source: Source) -> int | tuple[int, str, int]:
+    """A row's id, checked: a word's number, or the parts of a range (1-2) or an empty node
+    (1.1)."""
     cells, line = word
     if len(cells) != _COLUMNS:
         raise source.error(
@@ -103,7 +105,7 @@ def _id(word: _Word, source: Source) -> int | tuple[int, str, int]:
     return index
 
 
-def _add_sentence(rows: Rows, sentence: _Sentence, source: Source) -> None:
+def _add_sentence(rows: DocumentRows, sentence: _ConlluSentence, source: Source) -> None:
     keys = (source.column_name,) if source.column_name else _ENTITY_KEYS
     rows.breaks.add(len(rows.words))
     if sentence.text:
@@ -149,7 +151,7 @@ def _contraction_tag(words: list[_Word], keys: tuple[str, ...], source: Source) 
     return inside[0]
 
 
-def _report_brackets(parts: list[Rows], source: Source) -> None:
+def _report_brackets(parts: list[DocumentRows], source: Source) -> None:
     for name, sign in _NOT_READ.items():
         if count := sum(sum(map(bool, map(sign.search, rows.lines))) for rows in parts):
             detail = f"on {count:,} tokens; entities are read from tags such as NER=B-PER"
@@ -157,20 +159,24 @@ def _report_brackets(parts: list[Rows], source: Source) -> None:
 
 
 def dependencies(tokens: Tokens) -> list[tuple[int, int | None, str]]:
-    """Each token that has a HEAD, the token that it hangs on or None for a root, and how: its
+    """For each token that has a HEAD: its index, its head's index or None for a root, and its
     DEPREL without the subtype. A range takes after its first word."""
     arcs: list[tuple[int, int | None, str]] = []
     lines = tokens.lines["conllu"]
     firsts = [0] if tokens.sentences is None else tokens.sentences.tolist()
     for first, stop in pairwise([*firsts, len(lines)]):
-        rows = [(i, own.split("\t")) for i in range(first, stop) for own in lines[i].split("\n")]
-        words = [(token, cells) for token, cells in rows if cells[0].isdigit()]
-        holder = {cells[0]: token for token, cells in words}
+        token_of: dict[str, int] = {}
+        first_words: dict[int, list[str]] = {}
+        for token in range(first, stop):
+            for line in lines[token].split("\n"):
+                if (cells := line.split("\t"))[0].isdigit():
+                    token_of[cells[0]] = token
+                    first_words.setdefault(token, cells)
         arcs += [
-            (token, holder.get(cells[_HEAD]), cells[_DEPREL].partition(":")[0])
-            for token, cells in dict(reversed(words)).items()
+            (token, token_of.get(cells[_HEAD]), cells[_DEPREL].partition(":")[0])
+            for token, cells in first_words.items()
             if cells[_HEAD].isdigit()
-        ][::-1]
+        ]
     return arcs
 
 
@@ -180,13 +186,13 @@ def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     for name in {entity.type for entity in document.entities if "|" in entity.type}:
         remark("repair", "| in a type written as _", repr(name))
     tags = [tag.replace("|", "_") for tag in tags]
-    lines = [f"# newdoc id = {unbroken(document.id)}"] if document.id else ["# newdoc"]
+    lines = [f"# newdoc id = {as_cell(document.id)}"] if document.id else ["# newdoc"]
     if kept := tokens.tokens.lines.get("conllu"):
         # The sentences stay, since the rows are numbered by them.
         for first, stop in tokens.sentences():
             if tags[first].startswith("I-"):
                 remark("loss", "entity cut at a sentence break", f"at {tokens.starts[first]}")
-            lines += [_retagged(kept[token], tags[token]) for token in range(first, stop)]
+            lines += [_retag(kept[token], tags[token]) for token in range(first, stop)]
             lines.append("")
     else:
         name = re.sub(r"\s", "_", document.id or str(number or 1))
@@ -210,7 +216,7 @@ def _new_rows(tokens: TokenisedDocument, tags: list[str]) -> list[str]:
     ]
 
 
-def _retagged(kept: str, tag: str) -> str:
+def _retag(kept: str, tag: str) -> str:
     """A token's lines as they came, with this tag in place of any that they had."""
     lines = kept.split("\n")
     for index, line in enumerate(lines):
@@ -227,7 +233,7 @@ def _retagged(kept: str, tag: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _misc_with(misc: str, tag: str, is_range: bool) -> str:
-    """A range gets a tag only if it had one."""
+    """A MISC cell with this tag in place of its own. A range gets a tag only if it had one."""
     if found := _tag_in(misc):
         name, sign, _ = found[0].partition("=")
         new = f"{name}={tag}" if sign else tag

@@ -14,7 +14,7 @@ import numpy as np
 
 from patternner.document import Document, Entity, Tokens
 from patternner.formats.columns.joining import is_unspaced, join, join_unspaced, positions
-from patternner.formats.columns.tokenised import TokenisedDocument, unbroken
+from patternner.formats.columns.tokenised import TokenisedDocument, as_cell
 from patternner.formats.columns.word_labels import (
     ARGUMENT,
     TRIGGER,
@@ -23,7 +23,7 @@ from patternner.formats.columns.word_labels import (
     trigger_marks,
     word_labels,
 )
-from patternner.formats.notes import Remark, describe
+from patternner.formats.notes import Remark, describe_entity
 from patternner.formats.source import Source, split_lines
 
 _LABEL = re.compile(r"O|[TA]_\S.*")
@@ -35,7 +35,7 @@ _GOLD, _PREDICTED = "course", "course predictions"
 
 
 def recognise(source: Source) -> bool:
-    """A few bad rows are left for `read` to name."""
+    """Whether most lines are such rows. A few bad ones are left for `read` to name."""
     if not _MARKED.search(source.sample) and not _AS_CELLS.search(source.sample):
         return False
     lines = list(filter(str.strip, _lines(source.sample)))
@@ -51,7 +51,6 @@ def read(source: Source) -> Iterator[Document]:
         raise source.error("the labels are in column 2 or 3. Give --columns 1,3, or leave it out.")
     instances = list(_instances(source, least_width=int(columns[1])))
     unspaced = is_unspaced([row[0] for _, rows in instances for row in rows])
-    has_triggers = False
     documents = []
     for number, (_, rows) in enumerate(instances, 1):
         words, *labels = zip(*rows, strict=True)
@@ -59,10 +58,9 @@ def read(source: Source) -> Iterator[Document]:
         lines = dict(zip((_GOLD, _PREDICTED), labels, strict=False))
         tokens = Tokens(*positions(words, gaps), np.zeros(1, np.int32), lines=lines)
         name = source.document_id(number, len(instances))
-        documents.append(
-            _labelled(Document(text, id=name, tokens=tokens), labels[columns == (1, 3)])
-        )
-        has_triggers |= bool(documents[-1].events)
+        chosen = labels[int(columns[1]) - 2]
+        documents.append(_apply_labels(Document(text, id=name, tokens=tokens), chosen))
+    has_triggers = any(document.events for document in documents)
     for (line, _), document in zip(instances, documents, strict=True):
         if has_triggers and document.entities:
             source.note("doubt", "arguments without a trigger read as entities", line=line)
@@ -72,11 +70,12 @@ def read(source: Source) -> Iterator[Document]:
 def predictions(document: Document) -> Document:
     """The document as its third column has it, if it was read from a result file."""
     labels = document.tokens.lines.get(_PREDICTED) if document.tokens else None
-    return _labelled(document, labels) if labels else document
+    return _apply_labels(document, labels) if labels else document
 
 
 def _lines(text: str) -> list[str]:
-    """With tabs, though a spreadsheet may have saved them with commas, semicolons or quotes."""
+    """The lines with tabs between cells, though a spreadsheet saved commas, semicolons or
+    quotes."""
     lines = list(split_lines(text))
     if not (saved := _AS_CELLS.search(text)):
         return lines
@@ -113,23 +112,21 @@ def _instances(source: Source, least_width: int) -> Iterator[tuple[int, list[lis
             yield first, rows
 
 
-def _labelled(document: Document, labels: Sequence[str]) -> Document:
-    """Neighbours with one label are one span. With no trigger, the arguments are entities."""
+def _apply_labels(document: Document, labels: Sequence[str]) -> Document:
+    """The document annotated from a label for each word. Neighbours with one label are one span.
+    With no trigger, the arguments are entities."""
     assert document.tokens
     starts, ends = document.tokens.starts.tolist(), document.tokens.ends.tolist()
     marks = []
     for label, run in groupby(range(len(labels)), labels.__getitem__):
         words = list(run)
         marks.append(Entity(starts[words[0]], ends[words[-1]], label))
-    triggers, arguments = (
-        [
-            mark._replace(type=mark.type.removeprefix(kind))
-            for mark in marks
-            if mark.type.startswith(kind)
-        ]
-        for kind in (TRIGGER, ARGUMENT)
-    )
-    events = attach_arguments(document.text, triggers, arguments)
+
+    def marks_with(prefix: str) -> list[Entity]:
+        found = (mark for mark in marks if mark.type.startswith(prefix))
+        return [mark._replace(type=mark.type.removeprefix(prefix)) for mark in found]
+
+    events = attach_arguments(document.text, marks_with(TRIGGER), marks_with(ARGUMENT))
     loose = () if events else tuple(mark for mark in marks if mark.type != "O")
     return replace(document, entities=loose, events=events)
 
@@ -148,19 +145,20 @@ def dump_result(document: Document, number: int | None, remark: Remark) -> bytes
 
 
 def _labels(tokens: TokenisedDocument) -> list[str]:
+    """A label for each word. What they would not give back when read is reported."""
     document, remark = tokens.document, tokens.remark
     triggers, arguments = trigger_marks(document), argument_marks(document)
     found = word_labels(arguments, tokens.starts, tokens.ends)
     found |= word_labels(triggers, tokens.starts, tokens.ends)
-    labels = [unbroken(found.get(word, "O")) for word in range(len(tokens.starts))]
+    labels = [as_cell(found.get(word, "O")) for word in range(len(tokens.starts))]
     for entity in document.entities:
         if not entity.type.startswith(ARGUMENT):
-            remark("loss", "entity not written", describe(entity))
-    again = _labelled(document, labels)
+            remark("loss", "entity not written", describe_entity(entity))
+    again = _apply_labels(document, labels)
     kept = {mark[:3] for mark in trigger_marks(again) + argument_marks(again)}
     for mark in dict.fromkeys(triggers + arguments):
         if mark[:3] not in kept:
-            remark("loss", "span changed to fit one label on each word", describe(mark))
+            remark("loss", "span changed to fit one label on each word", describe_entity(mark))
     if len(document.events) > 1 and arguments:
         remark("loss", "which trigger an argument has not written")
     return labels

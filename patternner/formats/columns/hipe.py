@@ -22,8 +22,8 @@ _NO_TAG = ("O", *_NO_VALUE)
 
 
 @dataclass
-class _Part:
-    """One document's share of the file."""
+class _HipeDocument:
+    """One document's rows, each by the headings, with their lines and its sentences' first rows."""
 
     id: str
     metadata: dict[str, str]
@@ -37,11 +37,10 @@ def recognise(source: Source) -> bool:
 
 
 def _find_header(lines: list[str]) -> tuple[int, str] | None:
-    """Its index, and the separator, which a spreadsheet may have changed."""
+    """The header's index, and the separator, which a spreadsheet may have changed."""
     for index, line in enumerate(lines[:20]):
-        if (match := _HEADER.search(line)) and re.search(
-            rf'(?:^|{match[1]})[ "]*TOKEN\b', line, re.I
-        ):
+        match = _HEADER.search(line)
+        if match and re.search(rf'(?:^|{match[1]})[ "]*TOKEN\b', line, re.IGNORECASE):
             return index, match[1]
     return None
 
@@ -65,9 +64,8 @@ def read(source: Source) -> Iterator[Document]:
             source.note("repair", "row above the header skipped", line=number)
     column = _chosen_column(headings, source)
     source.note("read", "columns", f"tags under {column} and {_NESTED}")
-    unread = [
-        name for name in headings if name not in ("TOKEN", column, _NESTED, _links(column), "MISC")
-    ]
+    used = ("TOKEN", column, _NESTED, _link_column(column), "MISC")
+    unread = [name for name in headings if name not in used]
     documents, filled = [], set[str]()
     for part in _parts(rows, headings, "document_id" in text, source):
         documents.append(_document(part, column, source))
@@ -78,15 +76,15 @@ def read(source: Source) -> Iterator[Document]:
     return iter(documents)
 
 
-def _links(column: str) -> str:
+def _link_column(column: str) -> str:
+    """The column with the Wikidata ids that go with a column of tags."""
     return "NEL-METO" if column.endswith("METO") else "NEL-LIT"
 
 
 def _chosen_column(headings: list[str], source: Source) -> str:
     chosen = source.options.columns or _COARSE
-    name = (
-        chosen.upper() if isinstance(chosen, str) else dict(enumerate(headings, 1)).get(chosen[1])
-    )
+    numbered = dict(enumerate(headings, 1))
+    name = chosen.upper() if isinstance(chosen, str) else numbered.get(chosen[1])
     choices = [heading for heading in headings if heading.startswith("NE-")]
     if name is None or name not in choices:
         raise source.error(f"--columns names no column of tags. Give one of {', '.join(choices)}.")
@@ -95,8 +93,10 @@ def _chosen_column(headings: list[str], source: Source) -> str:
 
 def _parts(
     rows: Iterable[tuple[int, list[str]]], headings: list[str], has_ids: bool, source: Source
-) -> Iterator[_Part]:
-    part, count = None, 0
+) -> Iterator[_HipeDocument]:
+    """A document starts at a `document_id` comment or, in a file without any, after a blank
+    line."""
+    part, count = None, 1
     metadata: dict[str, str] = {}
     after_blank = False
     for number, cells in rows:
@@ -117,9 +117,10 @@ def _parts(
         else:
             id_key = next((key for key in metadata if key.endswith("document_id")), None)
             if id_key or not part or (after_blank and not has_ids):
-                yield from filter(None, [part])
-                count += 1
-                part = _Part(metadata.pop(id_key or "", f"{source.name}-{count}"), metadata)
+                name = metadata.pop(id_key or "", f"{source.name}-{count}")
+                if part:
+                    yield part
+                part, count = _HipeDocument(name, metadata), count + 1
             row = dict(zip(headings, cells, strict=True))
             if after_blank:
                 part.breaks.add(len(part.rows))
@@ -128,7 +129,8 @@ def _parts(
             if "EndOfSentence" in row.get("MISC", ""):
                 part.breaks.add(len(part.rows))
             metadata, after_blank = {}, False
-    yield from filter(None, [part])
+    if part:
+        yield part
 
 
 def _gap(flags: str) -> str:
@@ -140,28 +142,29 @@ def _gap(flags: str) -> str:
     return "\n" if "EndOfSentence" in flags else " "
 
 
-def _document(part: _Part, column: str, source: Source) -> Document:
+def _document(part: _HipeDocument, column: str, source: Source) -> Document:
     words = [row["TOKEN"] for row in part.rows]
     gaps = [*(_gap(row.get("MISC", "")) for row in part.rows[:-1]), ""]
     starts, ends = positions(words, list(map(len, gaps)))
     found = [
-        (first, last, name, part.rows[first].get(_links(column), "_"))
-        for first, last, name in _tagged(part, column, source)
+        (first, last, name, part.rows[first].get(_link_column(column), "_"))
+        for first, last, name in _tagged_spans(part, column, source)
     ]
     if column != _NESTED and _NESTED in part.rows[0]:
         # Some corpora give fine types there, such as pers.author.
         found += [
             (first, last, name.partition(".")[0] if "COARSE" in column else name, "_")
-            for first, last, name in _tagged(part, _NESTED, source)
+            for first, last, name in _tagged_spans(part, _NESTED, source)
         ]
+    # Only the innermost entity at a token is cut to the part that MISC names.
     innermost = {at: n for n, (first, last, *_) in enumerate(found) for at in (first, last)}
     entities = []
     for number, (first, last, name, link) in enumerate(found):
         start, end = starts.item(first), ends.item(last)
         if innermost[first] == number:
-            start += _covered(part.rows[first])[0]
+            start += _covered_part(part.rows[first])[0]
         if innermost[last] == number:
-            end = starts.item(last) + _covered(part.rows[last])[1]
+            end = starts.item(last) + _covered_part(part.rows[last])[1]
         entities.append(Entity(start, end, name, ref=None if link in (*_NO_VALUE, "NIL") else link))
     entities.sort(key=lambda entity: (entity.start, -entity.end))
     sentences = np.array(sorted(part.breaks - {len(words)}), np.int32)
@@ -176,7 +179,10 @@ def _document(part: _Part, column: str, source: Source) -> Document:
     return wholly_unannotated(document) if is_masked else document
 
 
-def _tagged(part: _Part, column: str, source: Source) -> Iterator[tuple[int, int, str]]:
+def _tagged_spans(
+    part: _HipeDocument, column: str, source: Source
+) -> Iterator[tuple[int, int, str]]:
+    """The first token, last token and type of each entity in a column."""
     tags: list[tuple[int, Tag]] = []
     for index, (row, line) in enumerate(zip(part.rows, part.lines, strict=True)):
         if row[column] in _NO_VALUE or (tag := parse_tag(row[column])) is OUTSIDE:
@@ -186,14 +192,14 @@ def _tagged(part: _Part, column: str, source: Source) -> Iterator[tuple[int, int
             raise source.error(cause, line)
         source.check_type(tag.type, line)
         tags.append((index, tag))
-    return spans(tags, set())
+    return spans(tags)
 
 
-def _covered(row: dict[str, str]) -> tuple[int, int]:
+def _covered_part(row: dict[str, str]) -> tuple[int, int]:
     """The part of a token that its entity takes in, as in a German compound."""
     length = len(row["TOKEN"])
-    if (match := _PARTIAL.search(row.get("MISC", ""))) and int(match[1]) < min(
-        int(match[2]), length
-    ):
-        return int(match[1]), min(int(match[2]), length)
+    if match := _PARTIAL.search(row.get("MISC", "")):
+        start, end = int(match[1]), min(int(match[2]), length)
+        if start < end:
+            return start, end
     return 0, length

@@ -1,4 +1,4 @@
-"""The text that the tokens of a column file stand for."""
+"""Joining the tokens of a column file into the text that they stand for."""
 
 import re
 from collections.abc import Sequence
@@ -18,9 +18,9 @@ def join(words: Sequence[str]) -> tuple[str, list[int]]:
     if text.isascii() or not _CJK.search(text):
         return text, [1] * len(words)
     gaps = [
-        0 if _CJK.match(one[-1:]) and _CJK.match(other) else 1 for one, other in pairwise(words)
+        0 if _CJK.match(left[-1:]) and _CJK.match(right) else 1 for left, right in pairwise(words)
     ]
-    return spelt(words, gaps)
+    return join_with_gaps(words, gaps)
 
 
 def is_unspaced(words: Sequence[str]) -> bool:
@@ -31,13 +31,13 @@ def is_unspaced(words: Sequence[str]) -> bool:
 
 def join_unspaced(words: Sequence[str]) -> tuple[str, list[int]]:
     """As `join`, with a blank only where two Latin words or numbers would run together."""
-    touching = (normalise("NFC", one)[-1] + other[0] for one, other in pairwise(words))
+    touching = (normalise("NFC", left)[-1] + right[0] for left, right in pairwise(words))
     gaps = [int(pair.isalnum() and not _CJK.search(pair)) for pair in touching]
-    return spelt(words, gaps)
+    return join_with_gaps(words, gaps)
 
 
-def spelt(words: Sequence[str], gaps: Sequence[int]) -> tuple[str, list[int]]:
-    """As `join`, given the blanks between the words. A line end follows the last."""
+def join_with_gaps(words: Sequence[str], gaps: Sequence[int]) -> tuple[str, list[int]]:
+    """As `join`, given the blanks between the words. The last gap is the line end that follows."""
     gaps = [*gaps[: len(words) - 1], 1]
     return "".join(word + " " * gap for word, gap in zip(words, gaps, strict=True))[:-1], gaps
 
@@ -62,6 +62,7 @@ def sentence_openers(starts: np.ndarray, offsets: Sequence[int]) -> np.ndarray:
 
 
 def positions(words: Sequence[str], gaps: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The start and end of each word."""
     lengths = np.fromiter(map(len, words), np.int32, len(words))
     steps = lengths + np.array(gaps, np.int32)
     starts = np.cumsum(steps, dtype=np.int32) - steps

@@ -1,4 +1,4 @@
-"""How the lines of a column file divide, and which columns hold the token and the tag."""
+"""The layout of a column file: what divides its cells, and which hold the token and the tag."""
 
 import csv
 import re
@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from patternner.formats.columns.tags import OUTSIDE, UNTYPED, parse_tag
-from patternner.formats.source import Source, split_lines
+from patternner.formats.source import Columns, Source, split_lines
 
 DOCUMENT_START = re.compile(
     r"""["\s\ufeff]*(?:-+\s*doc[-_ ]?start\s*-*|(?-i:DOCSTART))(?!\w)""", re.I
@@ -38,8 +38,8 @@ _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 
 
-class Layout(NamedTuple):
-    """Columns count from 0 here, and from 1 for the user."""
+class ColumnLayout(NamedTuple):
+    """What was found out about one file. Columns count from 0 here, and from 1 for the user."""
 
     separator: str
     split: Callable[[str], list[str]]
@@ -92,45 +92,57 @@ def has_tag_column(source: Source) -> bool:
     )
 
 
-def find_layout(lines: Sequence[str], source: Source) -> Layout:
+def find_layout(lines: Sequence[str], source: Source) -> ColumnLayout:
+    """Work out the layout from the first rows, or take the columns that --columns names."""
     sample = _sample(lines, _SAMPLE_ROWS)
     separator = _separator(sample)
     split = splitter(separator, sample)
     rows = _of_usual_width(list(map(split, sample)))
     width = len(rows[0]) if rows else 1
     if width == 1 and not source.options.columns:
-        return Layout("\t", _split_at_tabs, 1, 0, None)
+        return ColumnLayout("\t", _split_at_tabs, 1, 0, None)
     headings = [cell.strip().lower() for cell in rows[0]] if rows else []
-    is_header = not any(map(_is_plain_tag, rows[0] if rows else [])) and (
-        bool(_TAG_HEADINGS.intersection(headings))
-        or (bool(_TOKEN_HEADINGS.intersection(headings)) and any(map(_is_plain_tag, rows[-1])))
-    )
+    is_header = bool(rows) and _opens_with_header(rows, headings)
     header = next(line for line in sample if split(line) == rows[0]) if is_header else None
     columns = list(zip(*(rows[is_header:] or rows), strict=True))
-    tag: int | None
-    if isinstance(chosen := source.options.columns, str):
-        raise source.error("its columns go by number. Give the token's and the tag's, such as 1,4.")
-    if chosen:
-        if not (1 <= chosen[0] <= width and 0 <= chosen[1] <= width) or chosen[0] == chosen[1]:
-            raise source.error(
-                f"columns {chosen[0]} and {chosen[1]} were asked for, and its rows have {width}. "
-                "Name the token's column and then the tag's, counting from 1, or 0 for no tags."
-            )
-        token, tag = chosen[0] - 1, chosen[1] - 1 if chosen[1] else None
+    if source.options.columns:
+        token, tag = _chosen_columns(source.options.columns, width, source)
     else:
         tag = _tag_column(columns, source)
         token = _token_column(columns, tag, headings if is_header else [])
     types_alone = tag is not None and _holds_types_alone(columns[tag])
     # Without a header, cells such as "Sentence: 1" say what their column is.
     names = headings if is_header else [_label_before_number(cell) for cell in headings]
-    sentence, document = (
-        next(
-            (i for i, name in enumerate(names) if i not in (token, tag) and kind.fullmatch(name)),
-            None,
-        )
-        for kind in (_SENTENCE_HEADING, _DOCUMENT_HEADING)
+
+    def column_headed(heading: re.Pattern[str]) -> int | None:
+        free = (index for index in range(len(names)) if index not in (token, tag))
+        return next((index for index in free if heading.fullmatch(names[index])), None)
+
+    sentence, document = column_headed(_SENTENCE_HEADING), column_headed(_DOCUMENT_HEADING)
+    return ColumnLayout(
+        separator, split, width, token, tag, header, types_alone, sentence, document
     )
-    return Layout(separator, split, width, token, tag, header, types_alone, sentence, document)
+
+
+def _opens_with_header(rows: list[list[str]], headings: list[str]) -> bool:
+    """A first row without tags that names the tags' column, or the tokens' above tagged rows."""
+    if any(map(_is_plain_tag, rows[0])):
+        return False
+    if _TAG_HEADINGS.intersection(headings):
+        return True
+    return bool(_TOKEN_HEADINGS.intersection(headings)) and any(map(_is_plain_tag, rows[-1]))
+
+
+def _chosen_columns(chosen: Columns, width: int, source: Source) -> tuple[int, int | None]:
+    if isinstance(chosen, str):
+        raise source.error("its columns go by number. Give the token's and the tag's, such as 1,4.")
+    token, tag = chosen
+    if not (1 <= token <= width and 0 <= tag <= width) or token == tag:
+        raise source.error(
+            f"columns {token} and {tag} were asked for, and its rows have {width}. "
+            "Name the token's column and then the tag's, counting from 1, or 0 for no tags."
+        )
+    return token - 1, tag - 1 if tag else None
 
 
 def _label_before_number(cell: str) -> str:
@@ -147,7 +159,7 @@ def _sample(lines: Sequence[str], size: int) -> list[str]:
 
 
 def _separator(sample: list[str]) -> str:
-    """The one that sets off a tag most often, or else one that most rows have."""
+    """The separator that sets off a tag most often, or else one that most rows have."""
     head = sample[:100]
     for separator in ",;":
         if _header_width(head, separator):
@@ -162,7 +174,7 @@ def _separator(sample: list[str]) -> str:
 
 
 def _header_width(sample: list[str], separator: str) -> int:
-    """Of a row near the top that names the token's and the tag's column; 0 without one."""
+    """How many cells a row near the top has that names the token's and the tag's column, or 0."""
     for line in sample[:5]:
         headings = [cell.strip().lower() for cell in _split_csv(line, separator)]
         if _TOKEN_HEADINGS.intersection(headings) and _TAG_HEADINGS.intersection(headings):
@@ -171,6 +183,7 @@ def _header_width(sample: list[str], separator: str) -> int:
 
 
 def splitter(separator: str, sample: list[str]) -> Callable[[str], list[str]]:
+    """The function that cuts a line into cells, given some lines that show how cells are quoted."""
     if separator == " ":
         return _split_at_spaces
     if separator != "\t":
@@ -258,13 +271,13 @@ def _tag_column(columns: list[tuple[str, ...]], source: Source) -> int | None:
 
 def _token_column(columns: list[tuple[str, ...]], tag: int | None, headings: list[str]) -> int:
     """The one that the header names, or else the first that does not number or group the rows."""
-    others = [index for index in range(len(columns)) if index != tag]
-    for index in others:
+    candidates = [index for index in range(len(columns)) if index != tag]
+    for index in candidates:
         if headings and headings[index] in _TOKEN_HEADINGS:
             return index
-    for index in others:
+    for index in candidates:
         cells = columns[index]
-        repeats = sum(other in ("", one) for one, other in pairwise(cells))
+        repeats = sum(cell in ("", above) for above, cell in pairwise(cells))
         if not all(map(_NUMBER.fullmatch, cells)) and 2 * repeats < len(cells):
             return index
-    return others[0]
+    return candidates[0]

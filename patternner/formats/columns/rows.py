@@ -1,4 +1,4 @@
-"""From the rows of a file with a token on each line to documents."""
+"""Building documents from the rows of a file with a token on each line."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from patternner.document import Document, Entity, Tokens
-from patternner.formats.columns.joining import align, join, positions, spelt
+from patternner.formats.columns.joining import align, join, join_with_gaps, positions
 from patternner.formats.columns.tags import OUTSIDE, Tag, name_scheme, spans
 from patternner.formats.source import Source
 
@@ -17,8 +17,8 @@ NEW_DOCUMENT = re.compile(r"#\s*(?:newdoc|begin document)\b(?:\s*id\s*=\s*(.*))?
 
 
 @dataclass
-class Rows:
-    """One document's share of the file. Tokens are named by their index in `words`."""
+class DocumentRows:
+    """What a reader has gathered for one document. Tokens are named by their index in `words`."""
 
     id: str = ""
     words: list[str] = field(default_factory=list)
@@ -38,16 +38,20 @@ class Rows:
     cells: dict[int, list[str]] = field(default_factory=dict)
 
     def sentences(self) -> list[int]:
+        """The first token of each."""
         return sorted(self.breaks - {len(self.words)})
 
     def tag_last(self, tag: Tag, line: int, source: Source) -> None:
+        """Give the token that was added last its tag."""
         if tag != OUTSIDE:
             source.check_type(tag.type, line)
             self.tags[len(self.words) - 1], self.tag_lines[len(self.words) - 1] = tag, line
 
 
-def documents(parts: list[Rows], source: Source, format: str = "") -> Iterator[Document]:
-    """`format` is the name under which the rows' `lines` are kept."""
+def build_documents(
+    parts: list[DocumentRows], source: Source, format: str = ""
+) -> Iterator[Document]:
+    """A document from each part. `format` is the name under which the rows' `lines` are kept."""
     parts = [rows for rows in parts if rows.words or rows.id]
     entities = [list(spans(rows.tags.items(), rows.breaks)) for rows in parts]
     _report_scheme(parts, entities, source)
@@ -77,7 +81,7 @@ def documents(parts: list[Rows], source: Source, format: str = "") -> Iterator[D
 
 
 def _report_scheme(
-    parts: list[Rows], entities: list[list[tuple[int, int, str]]], source: Source
+    parts: list[DocumentRows], entities: list[list[tuple[int, int, str]]], source: Source
 ) -> None:
     openings = [
         (rows.tags[first].place, rows.tag_lines[first])
@@ -96,7 +100,8 @@ def _report_scheme(
                 source.note("repair", "entity opens without B-", "read as a new entity", line)
 
 
-def _text(rows: Rows, sentences: list[int], source: Source) -> tuple[str, list[int]]:
+def _text(rows: DocumentRows, sentences: list[int], source: Source) -> tuple[str, list[int]]:
+    """The document's text, and how many characters follow each token."""
     texts: list[str] = []
     gaps: list[int] = []
     for first, stop in pairwise([*sentences, len(rows.words)]):
@@ -106,7 +111,9 @@ def _text(rows: Rows, sentences: list[int], source: Source) -> tuple[str, list[i
         if spacing is None:
             if line:
                 source.note("repair", "# text differs from its tokens", "the tokens are used", line)
-            text, spacing = spelt(words, rows.gaps[first:stop]) if rows.gaps else join(words)
+            text, spacing = (
+                join_with_gaps(words, rows.gaps[first:stop]) if rows.gaps else join(words)
+            )
         texts.append(text)
         gaps += spacing
     return "\n".join(texts), gaps

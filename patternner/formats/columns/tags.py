@@ -1,7 +1,7 @@
 """Token tags such as B-PER, in any of the usual schemes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ _SUFFIXED = re.compile(r"(.+)-([BIES])")
 
 
 class Tag(NamedTuple):
+    """A token's place in an entity, and the entity's type."""
+
     place: str
     """B, I, E, S, L, U or M; O outside an entity; empty for a type alone."""
     type: str
@@ -36,7 +38,9 @@ def parse_tag(cell: str) -> Tag:
     return Tag("", cell)
 
 
-def spans(tags: Iterable[tuple[int, Tag]], breaks: set[int]) -> Iterator[tuple[int, int, str]]:
+def spans(
+    tags: Iterable[tuple[int, Tag]], breaks: Container[int] = ()
+) -> Iterator[tuple[int, int, str]]:
     """The first token, last token and type of each entity.
 
     `tags` are those other than O, with their token's index; `breaks` are the tokens that open a
@@ -60,6 +64,7 @@ def spans(tags: Iterable[tuple[int, Tag]], breaks: set[int]) -> Iterator[tuple[i
 
 
 def name_scheme(places: set[str], opened_with_b: int, opened_with_i: int) -> str:
+    """The name of a file's scheme, from the places it uses and how its entities open."""
     if places & {"L", "U"}:
         return "BILOU"
     if "M" in places:

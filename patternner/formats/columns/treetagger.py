@@ -6,10 +6,10 @@ from html import escape, unescape
 from typing import NamedTuple
 
 from patternner.document import Document
-from patternner.formats.columns.rows import Rows, documents
+from patternner.formats.columns.rows import DocumentRows, build_documents
 from patternner.formats.columns.tags import OUTSIDE, parse_tag
 from patternner.formats.columns.tagsets import universal
-from patternner.formats.columns.tokenised import TokenisedDocument, unbroken
+from patternner.formats.columns.tokenised import TokenisedDocument, as_cell
 from patternner.formats.nesting import writable_levels
 from patternner.formats.notes import Remark
 from patternner.formats.source import Source, split_lines
@@ -30,7 +30,7 @@ def recognise(source: Source) -> bool:
     return bool(rows) and len(tagged) >= 0.7 * len(rows) and lemmas >= 0.4 * len(rows)
 
 
-class _Open(NamedTuple):
+class _OpenElement(NamedTuple):
     name: str
     type: str
     first: int
@@ -38,8 +38,8 @@ class _Open(NamedTuple):
 
 
 def read(source: Source) -> Iterator[Document]:
-    parts = [Rows()]
-    stack: list[_Open] = []
+    parts = [DocumentRows()]
+    stack: list[_OpenElement] = []
     lines = [line.strip(" \t") for line in split_lines(source.text())]
     marks_sentences = any(line == "</s>" for line in lines)
     for number, line in enumerate(lines, 1):
@@ -47,19 +47,19 @@ def read(source: Source) -> Iterator[Document]:
         if tag := _SGML.fullmatch(line):
             if tag[2].lower() in _DOCUMENTS:
                 _require_closed(stack, source)
-                parts.append(Rows(_attribute(tag, "id")))
+                parts.append(DocumentRows(_attribute(tag, "id")))
             elif tag[2].lower() in _BREAKS:
                 rows.breaks.add(len(rows.words))
             elif not tag[3].endswith("/"):
                 _mark(tag, number, stack, rows, source)
         else:
-            own_tag = _add_token(line, number, rows, source) if line else None
-            if not line or (own_tag == "SENT" and not marks_sentences and not stack):
+            part_of_speech = _add_token(line, number, rows, source) if line else None
+            if not line or (part_of_speech == "SENT" and not marks_sentences and not stack):
                 rows.breaks.add(len(rows.words))
     _require_closed(stack, source)
     for rows in parts:
         rows.marked.sort(key=lambda marked: (marked[0], -marked[1]))
-    return documents(parts, source, "treetagger")
+    return build_documents(parts, source, "treetagger")
 
 
 def _attribute(tag: re.Match[str], name: str) -> str:
@@ -67,10 +67,13 @@ def _attribute(tag: re.Match[str], name: str) -> str:
     return unescape(found[2]) if found else ""
 
 
-def _mark(tag: re.Match[str], line: int, stack: list[_Open], rows: Rows, source: Source) -> None:
+def _mark(
+    tag: re.Match[str], line: int, stack: list[_OpenElement], rows: DocumentRows, source: Source
+) -> None:
+    """Open or close an entity at an SGML tag."""
     if not tag[1]:
         name = (tag[2] == "entity" and _attribute(tag, "type")) or tag[2]
-        stack.append(_Open(tag[2], name, len(rows.words), line))
+        stack.append(_OpenElement(tag[2], name, len(rows.words), line))
     elif not stack or stack[-1].name != tag[2]:
         raise source.error(f"</{tag[2]}> does not close the last open tag. Correct it.", line)
     elif (opened := stack.pop()).first < len(rows.words):
@@ -80,13 +83,13 @@ def _mark(tag: re.Match[str], line: int, stack: list[_Open], rows: Rows, source:
         source.note("loss", "empty span dropped", line=line)
 
 
-def _require_closed(stack: list[_Open], source: Source) -> None:
+def _require_closed(stack: list[_OpenElement], source: Source) -> None:
     if stack:
         raise source.error(f"<{stack[-1].name}> is never closed. Close it.", stack[-1].line)
 
 
-def _add_token(line: str, number: int, rows: Rows, source: Source) -> str:
-    """Gives the token's own tag."""
+def _add_token(line: str, number: int, rows: DocumentRows, source: Source) -> str:
+    """Add a row's token, and return its TreeTagger tag."""
     cells = [cell.strip() for cell in line.split("\t")]
     entity = parse_tag(cells[3]) if len(cells) == 4 else OUTSIDE
     if len(cells) not in (3, 4) or not cells[0] or not entity.place:
@@ -110,25 +113,23 @@ def _add_token(line: str, number: int, rows: Rows, source: Source) -> str:
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
     tokens = TokenisedDocument(document, remark)
-    kept = tokens.tokens.lines.get("treetagger")
-    lines = [
-        f"{word}\t{kept[i]}\n"
-        if kept
-        else f"{word}\t{tokens.parts_of_speech[i] or _UNKNOWN}\t{tokens.lemmas[i] or _UNKNOWN}\n"
-        for i, word in enumerate(tokens.words)
+    cells = tokens.tokens.lines.get("treetagger") or [
+        f"{tag or _UNKNOWN}\t{lemma or _UNKNOWN}"
+        for tag, lemma in zip(tokens.parts_of_speech, tokens.lemmas, strict=True)
     ]
+    lines = [f"{word}\t{rest}\n" for word, rest in zip(tokens.words, cells, strict=True)]
     inside: set[int] = set()
     for level in reversed(writable_levels(document.entities, remark)):
         for entity in level:
-            if own := tokens.covering(entity):
+            if covered := tokens.covering(entity):
                 name = opening = entity.type
                 is_name = (tag := _SGML.fullmatch(f"<{name}>")) and tag[2] == name
                 if not is_name or name.lower() in _DOCUMENTS | _BREAKS:
-                    name, opening = "entity", f'entity type="{escape(unbroken(name))}"'
-                lines[own[0]] = f"<{opening}>\n{lines[own[0]]}"
-                lines[own[-1]] += f"</{name}>\n"
-                inside.update(own[1:])
+                    name, opening = "entity", f'entity type="{escape(as_cell(name))}"'
+                lines[covered[0]] = f"<{opening}>\n{lines[covered[0]]}"
+                lines[covered[-1]] += f"</{name}>\n"
+                inside.update(covered[1:])
     sentences = tokens.sentences(inside.__contains__)
     body = "".join(f"<s>\n{''.join(lines[first:stop])}</s>\n" for first, stop in sentences)
-    name = escape(unbroken(document.id or str(number or 1)))
+    name = escape(as_cell(document.id or str(number or 1)))
     return f'<doc id="{name}">\n{body}</doc>\n'.encode()

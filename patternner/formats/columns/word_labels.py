@@ -1,4 +1,7 @@
-"""Events as one label on each word, `T_Type` or `A_Role`, which names no argument's trigger."""
+"""Events as one label on each word, `T_Type` or `A_Role`.
+
+Such a label does not say which trigger an argument has, so that is guessed on reading.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
@@ -49,13 +52,19 @@ def attach_arguments(
     pauses = [0, *accumulate(character in _PAUSES for character in text)]
     starts = [trigger.start for trigger in triggers]
     taken: list[list[Argument]] = [[] for _ in triggers]
+
+    def distance(start: int, end: int) -> tuple[int, int]:
+        return pauses[end] - pauses[start], end - start
+
     for start, end, role, *_ in arguments:
         right = bisect_left(starts, start)
-        gaps = {right: (end, starts[right])} if right < len(triggers) else {}
-        gaps |= {right - 1: (triggers[right - 1].end, start)} if right else {}
-        *_, negated = min((pauses[b] - pauses[a], b - a, -n) for n, (a, b) in gaps.items())
-        taken[-negated].append(Argument(role, start, end))
+        gaps = {}  # the right one first, since it wins a tie
+        if right < len(triggers):
+            gaps[right] = distance(end, starts[right])
+        if right:
+            gaps[right - 1] = distance(triggers[right - 1].end, start)
+        taken[min(gaps, key=gaps.__getitem__)].append(Argument(role, start, end))
     return tuple(
-        Event(trigger.type, Span(trigger.start, trigger.end), tuple(own))
-        for trigger, own in zip(triggers, taken, strict=True)
+        Event(trigger.type, Span(trigger.start, trigger.end), tuple(its_arguments))
+        for trigger, its_arguments in zip(triggers, taken, strict=True)
     )

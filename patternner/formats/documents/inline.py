@@ -34,22 +34,22 @@ _HTML = re.compile(
 
 
 def recognise(source: Source) -> bool:
-    """Some tag is closed, and it is not just a scrap of HTML in the prose."""
+    """Whether some tag is closed that is not just a scrap of HTML in the prose."""
     return any(
         tag["close"] and not _HTML.fullmatch(tag["name"]) for tag in _TAG.finditer(source.sample)
     )
 
 
 def is_certain(source: Source) -> bool:
-    """Any prose may hold a tag such as <redacted>. These are all types of entity, or stand in the
-    <doc> that only this format has."""
+    """Whether every tag is a known type of entity, or the text opens with this format's own <doc>.
+    Any prose may hold a tag such as <redacted>."""
     types = {*_USUAL_TYPES, *_TYPED_BY_ATTRIBUTE, *map(str.lower, source.options.book_types or ())}
     names = {tag["name"].lower() for tag in _TAG.finditer(source.sample)}
     is_wrapped = re.match(r'<doc id="[^"<]*">\r?\n', source.sample) is not None
     return is_wrapped or all(name in types or is_mark(name) for name in names)
 
 
-class _Open(NamedTuple):
+class _OpenTag(NamedTuple):
     tag: re.Match[str]
     line: int
     start: int
@@ -57,14 +57,14 @@ class _Open(NamedTuple):
 
 
 @dataclass
-class _Part:
-    """A document in the making."""
+class _InlineDocument:
+    """A document while it is parsed: its text so far, and each closed tag with its end."""
 
     id: str | None = None
     """None for the text outside any <doc>."""
     pieces: list[str] = field(default_factory=list)
     length: int = 0
-    marked: list[tuple[_Open, int]] = field(default_factory=list)
+    marked: list[tuple[_OpenTag, int]] = field(default_factory=list)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -87,9 +87,10 @@ def parse_inline(markup: str) -> Document:
     return next(read(Source(Path(), "", io.BytesIO(markup.encode(errors="replace")), options)))
 
 
-def _parse(markup: str, source: Source) -> list[_Part]:
-    parts = [_Part()]
-    stack: list[_Open] = []
+def _parse(markup: str, source: Source) -> list[_InlineDocument]:
+    """Split the markup into its documents, and the stretches outside any."""
+    parts = [_InlineDocument()]
+    stack: list[_OpenTag] = []
     at, line, counted = 0, 1, 0
     for tag in _TAG.finditer(markup):
         line += markup.count("\n", counted, tag.start())
@@ -101,28 +102,35 @@ def _parse(markup: str, source: Source) -> list[_Part]:
         parts[-1].pieces.append(piece := _unescape(before))
         parts[-1].length += len(piece)
         if tag["close"]:
-            if all(opened.tag["name"].lower() != tag["name"].lower() for opened in reversed(stack)):
-                raise _fault(tag, "closes nothing. Open it", source)
-            if (opened := stack.pop()).tag["name"].lower() != tag["name"].lower():
-                raise _fault(opened.tag, f"is still open at {tag[0]}. Close it first", source)
+            opened = _close(tag, stack, source)
             if closes_document:
-                parts.append(_Part())
+                parts.append(_InlineDocument())
             else:
                 parts[-1].marked.append((opened, parts[-1].length))
             continue
         name, attributes = tag["name"], _attributes(tag)
         if name.lower() == "doc" and not stack:
-            parts.append(_Part(attributes.pop("id", "")))
+            parts.append(_InlineDocument(attributes.pop("id", "")))
             at += len(_line_end(markup, at))
         elif name.lower() in _TYPED_BY_ATTRIBUTE:
             name = attributes.pop("type", "") or name
         for attribute in attributes:
             source.note("loss", "attribute not read", attribute, line)
-        stack.append(_Open(tag, line, parts[-1].length, name))
+        stack.append(_OpenTag(tag, line, parts[-1].length, name))
     if stack:
         raise _fault(stack[-1].tag, "is never closed. Close it", source)
     parts[-1].pieces.append(_unescape(markup[at:]))
     return parts
+
+
+def _close(tag: re.Match[str], stack: list[_OpenTag], source: Source) -> _OpenTag:
+    """Take the tag that this one closes off the stack."""
+    name = tag["name"].lower()
+    if stack and stack[-1].tag["name"].lower() == name:
+        return stack.pop()
+    if any(opened.tag["name"].lower() == name for opened in stack):
+        raise _fault(stack[-1].tag, f"is still open at {tag[0]}. Close it first", source)
+    raise _fault(tag, "closes nothing. Open it", source)
 
 
 def _line_end(markup: str, at: int) -> str:
@@ -138,6 +146,7 @@ def _attributes(tag: re.Match[str]) -> dict[str, str]:
 
 
 def _fault(tag: re.Match[str], cause: str, source: Source) -> InputError:
+    """An error that points at a tag, and quotes its line if that is fit to show."""
     markup, at = tag.string, tag.start()
     line_start = markup.rfind("\n", 0, at) + 1
     quote = markup[line_start : at + 60].split("\n")[0].rstrip()

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 
 from patternner.document import Document
-from patternner.formats.extras import imported
+from patternner.formats.extras import import_extra
 from patternner.formats.source import Source
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -15,7 +15,7 @@ tell a broken word from Jean-Paul."""
 
 
 def read(source: Source) -> Iterator[Document]:
-    pdfium, data = imported("pypdfium2", "pdf"), source.data()
+    pdfium, data = import_extra("pypdfium2", "pdf"), source.data()
     try:
         with _ONE_AT_A_TIME, pdfium.PdfDocument(data) as file:
             pages = []

@@ -6,7 +6,7 @@ from charset_normalizer.utils import any_specified_encoding
 from lxml import etree, html
 
 from patternner.document import Document
-from patternner.formats.extras import imported
+from patternner.formats.extras import import_extra
 from patternner.formats.source import Source
 
 _WITHIN_WORDS = "abbr b big cite del em font i ins mark s small span strong sub u wbr"
@@ -17,8 +17,8 @@ _CONTROLS = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], "
 
 
 def read(source: Source) -> Iterator[Document]:
-    library = imported("html_text", "html")
-    source.legacy = source.legacy or _declared(source)
+    library = import_extra("html_text", "html")
+    source.legacy = source.legacy or _declared_encoding(source)
     parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
     root = etree.fromstring(f"{source.text().translate(_CONTROLS)}<p>".encode(), parser)
     if faults := parser.error_log.filter_from_fatals():
@@ -40,7 +40,7 @@ def read(source: Source) -> Iterator[Document]:
     yield Document(text, id=source.name)
 
 
-def _declared(source: Source) -> str | None:
+def _declared_encoding(source: Source) -> str | None:
     """The encoding that the page names, which serves only if its bytes are not UTF-8. To browsers,
     Latin-1 and GB2312 mean their supersets."""
     name = any_specified_encoding(source.head)

@@ -12,7 +12,7 @@ from lxml import etree
 
 from patternner.document import Document
 from patternner.formats import limits
-from patternner.formats.extras import imported
+from patternner.formats.extras import import_extra
 from patternner.formats.source import Source
 
 _MARGIN = re.compile(r"word/(?:header|footer)\d*\.xml")
@@ -24,7 +24,7 @@ _WITH_TEXT = ("w:fldSimple", "w:altChunk", "w:ruby", "w:dir", "w:bdo", "oMath", 
 
 
 def read(source: Source) -> Iterator[Document]:
-    docx, data = imported("mammoth.docx", "word"), io.BytesIO(source.data())
+    docx, data = import_extra("mammoth.docx", "word"), io.BytesIO(source.data())
     try:
         with ZipFile(data) as archive:
             limits.check_size(sum(part.file_size for part in archive.infolist()))

@@ -28,12 +28,13 @@ _Scope = Mapping[str, list[str]]
 """For an id of the file, the new ids of the annotations that have it."""
 
 
-class _Piece(NamedTuple):
+class _BiocPassage(NamedTuple):
     """A passage or a sentence that has text."""
 
     offset: int
+    """Where the file says that it starts."""
     start: int
-    """Where the file says that it starts, and where it starts in the document's text."""
+    """Where it starts in the document's text."""
     text: str
     annotations: list[dict[str, Any]]
 
@@ -57,6 +58,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _as_json(element: Any) -> dict[str, Any]:
+    """An element in the shape that BioC's JSON gives it."""
     keys: dict[str, Any] = {"infons": {}, **element.attrib}
     for child in element:
         if child.tag == "infon":
@@ -69,7 +71,7 @@ def _as_json(element: Any) -> dict[str, Any]:
 
 
 def _documents(value: Any) -> Iterator[Any]:
-    """NCBI's services wrap them in lists of collections, or under "PubTator3"."""
+    """The documents in a value. NCBI wraps them in lists of collections, or under "PubTator3"."""
     if isinstance(value, dict):
         value = value.get("documents", value.get("PubTator3", value))
     if isinstance(value, list):
@@ -82,7 +84,7 @@ def _document(record: Record) -> Document:
     keys, text = record.keys, ""
     if "passages" not in keys:
         raise record.error("it has no passage. Remove it, or give it its text.")
-    pieces: list[_Piece] = []
+    pieces: list[_BiocPassage] = []
     numbers, everywhere = count(), dict[str, list[str]]()
 
     def annotations_of(part: dict[str, Any], *scopes: dict[str, list[str]]) -> list[dict[str, Any]]:
@@ -105,17 +107,14 @@ def _document(record: Record) -> Document:
             annotations, words = annotations_of(part, in_part, in_passage), part.get("text")
             scope = ChainMap(in_part, in_passage, everywhere)
             links += ((link, scope) for link in record.take_objects(part, "relations"))
-            if (
-                not words
-                or not isinstance(words, str)
-                or (part is not passage and passage.get("text"))
-            ):
+            repeats_passage = part is not passage and passage.get("text")
+            if not words or not isinstance(words, str) or repeats_passage:
                 loose += annotations
                 continue
             offset = record.whole_number(part, "offset")
             gap = min(max(offset - len(text), int(bool(text[-1:].strip()))), _LONGEST_GAP)
             text += "\n"[:gap].ljust(gap)
-            pieces.append(_Piece(offset, len(text), words, annotations))
+            pieces.append(_BiocPassage(offset, len(text), words, annotations))
             text += words
     ordered = sorted(pieces, key=lambda piece: piece.offset)
     for annotation in loose:
@@ -134,42 +133,45 @@ def _infons(item: dict[str, Any]) -> dict[str, Any]:
     return dict(infons) if isinstance(infons, dict) else {}
 
 
-def _taken(infons: dict[str, Any], keys: tuple[str, ...]) -> Any:
+def _take_infon(infons: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    """Remove and return the first of these infons that is filled."""
     return next((infons.pop(key) for key in keys if infons.get(key)), None)
 
 
 def _locations(annotation: dict[str, Any], record: Record) -> list[Span]:
     places = record.take_objects(dict(annotation), "locations")
-    pairs = ((record.whole_number(p, "offset"), record.whole_number(p, "length")) for p in places)
-    return [Span(offset, offset + length) for offset, length in pairs]
+    spans = []
+    for place in places:
+        offset = record.whole_number(place, "offset")
+        spans.append(Span(offset, offset + record.whole_number(place, "length")))
+    return spans
 
 
-def _entities(piece: _Piece, record: Record) -> Iterator[dict[str, Any]]:
-    source, claims = record.source, []
+def _entities(piece: _BiocPassage, record: Record) -> Iterator[dict[str, Any]]:
+    """A piece's annotations in the shape of `jsonl`, with offsets into the document's text."""
+    source, given_spans = record.source, []
     located = [(annotation, _locations(annotation, record)) for annotation in piece.annotations]
     # Offsets should count from the document's start, but some tools count from the passage's.
     is_relative = any(start < piece.offset for _, spans in located for start, _ in spans)
     shift = 0 if is_relative else piece.offset
     for annotation, spans in located:
-        if not spans:
+        fragments = [Span(start - shift, end - shift) for start, end in spans]
+        if not fragments:
             source.note("loss", "tag without a span not read")
-        elif span := join_fragments(
-            piece.text, [Span(a - shift, b - shift) for a, b in spans], source, None
-        ):
+        elif span := join_fragments(piece.text, fragments, source, None):
             quote = annotation.get("text")
             is_quote = isinstance(quote, str) and quote and not spans[1:]
-            claims.append((annotation, GivenSpan(*span, quote if is_quote else None, None)))
-    offsets = Offsets(piece.text, [claim for _, claim in claims], source)
-    for annotation, claim in claims:
+            given_spans.append((annotation, GivenSpan(*span, quote if is_quote else None)))
+    offsets = Offsets(piece.text, [given for _, given in given_spans], source)
+    for annotation, given in given_spans:
         try:
-            start, end = offsets.locate(claim)
+            start, end = offsets.locate(given)
         except InputError:  # BioC does not require that an annotation's text be a quote
-            start, end = offsets.locate(claim._replace(quote=None))
-            source.note(
-                "doubt", "span differs from its annotation's text", f"at {claim.start + shift}"
-            )
+            start, end = offsets.locate(given._replace(quote=None))
+            where = f"at {given.start + shift}"
+            source.note("doubt", "span differs from its annotation's text", where)
         infons = _infons(annotation)
-        name, ref = _taken(infons, _TYPE_INFONS) or UNTYPED, _taken(infons, _REF_INFONS)
+        name, ref = _take_infon(infons, _TYPE_INFONS) or UNTYPED, _take_infon(infons, _REF_INFONS)
         for key in sorted(infons):
             source.note("loss", "infon not read", repr(key))
         yield {
@@ -189,14 +191,14 @@ def _relations(
         nodes = record.take_objects(link, "nodes")
         nodes.sort(key=lambda node: str(node.get("role")).lower() in ("target", "arg2", "object"))
         named = [scope.get(str(node.get("refid")), []) for node in nodes]
-        ends = [end for some in named for end in some]
+        ends = [end for matches in named for end in matches]
         # PubTator 3 lists concepts as role1 and role2, and its nodes then index no annotation.
         if not nodes or "role1" in _infons(link):
             record.source.note("loss", "relation between concepts not read")
-        elif any(some[1:] for some in named):
+        elif any(matches[1:] for matches in named):
             record.source.note("loss", "relation dropped, as several annotations have its id")
         elif len(ends) == len(nodes) == 2 and ids.issuperset(ends):
-            name = _taken(_infons(link), _TYPE_INFONS) or RELATED
+            name = _take_infon(_infons(link), _TYPE_INFONS) or RELATED
             yield {"type": name, "from_id": ends[0], "to_id": ends[1]}
         else:
             record.source.note("loss", "relation without two entities dropped")

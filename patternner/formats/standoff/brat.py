@@ -12,7 +12,7 @@ from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Kind
 from patternner.formats.offsets import GivenSpan, Offsets, check_entities, trim
 from patternner.formats.source import Source, companion_file, split_lines
-from patternner.formats.standoff.brat_schema import restored, stored
+from patternner.formats.standoff.brat_schema import escape_name, unescape_name
 
 ARGUMENT_ONLY = "Event-argument"
 """brat needs a type for every span; this one marks an argument that is not an entity."""
@@ -38,7 +38,9 @@ _REPEAT = re.compile("[2-9]|[1-9][0-9]")
 _FRAGMENT = re.compile(r"\S(?:[^\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*\S)?")
 
 
-class Line(NamedTuple):
+class AnnLine(NamedTuple):
+    """A line of an .ann file, to be written back."""
+
     key: str
     text: str
     """As brat wants it. Empty for a span that is not in the text."""
@@ -47,11 +49,11 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Standoff:
-    """An .ann file's lines, and what some of them were read as, by their keys."""
+class AnnFile:
+    """An .ann file's lines, and by their keys what they were read as. The writer edits it."""
 
     text: str
-    lines: list[Line] = field(default_factory=list)
+    lines: list[AnnLine] = field(default_factory=list)
     entities: dict[str, Entity] = field(default_factory=dict)
     relations: dict[str, tuple[str, str, str]] = field(default_factory=dict)
     """The type, and the keys of the head and the tail."""
@@ -72,10 +74,10 @@ def text_bound(key: str, name: str, spans: Iterable[Span], text: str) -> str:
     edges = [
         edge
         for span in spans
-        for edge in [one.span() for one in _FRAGMENT.finditer(text, *span)] or [span]
+        for edge in [found.span() for found in _FRAGMENT.finditer(text, *span)] or [span]
     ]
     numbers = ";".join(f"{start} {end}" for start, end in edges)
-    return f"{key}\t{stored(name)} {numbers}\t{' '.join(text[a:b].strip() for a, b in edges)}"
+    return f"{key}\t{escape_name(name)} {numbers}\t{' '.join(text[a:b].strip() for a, b in edges)}"
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -86,11 +88,11 @@ def read(source: Source) -> Iterator[Document]:
         )
     text = source.text()
     with reading(path), open_bytes(path) as stream:
-        document = _Reader(text, replace(source, path=path, stream=stream)).document()
+        document = _AnnReader(text, replace(source, path=path, stream=stream)).document()
     yield document
 
 
-class _Reader:
+class _AnnReader:
     """Reads one .ann file, whose lines may refer to later ones."""
 
     def __init__(self, text: str, source: Source) -> None:
@@ -103,9 +105,9 @@ class _Reader:
         for number, line in enumerate(split_lines(source.text()), 1):
             if line.strip():
                 self.parse(line.lstrip(), number)
-        claims = {key: self.claim(key) for key in self.keys("T")}
-        self.offsets = Offsets(text, list(claims.values()), source)
-        self.pieces = {key: self.locate(key, claim) for key, claim in claims.items()}
+        spans = {key: self.given_span(key) for key in self.keys("T")}
+        self.offsets = Offsets(text, list(spans.values()), source)
+        self.pieces = {key: self.locate(key, given) for key, given in spans.items()}
         """Of each text-bound annotation: several if it is discontinuous, none if it is blank."""
 
     def keys(self, letter: str) -> list[str]:
@@ -132,7 +134,7 @@ class _Reader:
             raise self.source.error(cause, number)
         elif fields := re.fullmatch(_SHAPES[key[0]][0], body):
             name, *rest = fields.groups("")
-            self.fields[key], self.lines[key] = (restored(name), *rest), number
+            self.fields[key], self.lines[key] = (unescape_name(name), *rest), number
         else:
             example = f"{key[0]}1\t{_SHAPES[key[0]][1]}"
             raise self.source.error(f"{key!r} is malformed. Write it like {example!r}.", number)
@@ -142,7 +144,7 @@ class _Reader:
         key = next(reversed(self.fields), "")
         if key.startswith("T"):
             name, numbers, quote = self.fields[key]
-            start, end, *_ = self.claim(key)
+            start, end, *_ = self.given_span(key)
             if line.strip() in self.text[start:end].partition("\n")[2]:
                 self.fields[key] = name, numbers, f"{quote} {line}"
                 return
@@ -151,40 +153,42 @@ class _Reader:
         )
 
     def numbers(self, key: str) -> list[int]:
-        fragments = sorted(tuple(map(int, one.split())) for one in self.fields[key][1].split(";"))
+        """The starts and ends of a text-bound annotation's fragments, in the order of the text."""
+        fragments = sorted(_fragments(self.fields[key][1]))
         return [number for fragment in fragments for number in fragment]
 
-    def claim(self, key: str) -> GivenSpan:
+    def given_span(self, key: str) -> GivenSpan:
         """The span of a text-bound annotation, from its first fragment to its last."""
         start, *_, end = self.numbers(key)
         return GivenSpan(start, end, self.fields[key][2].strip() or None, self.lines[key])
 
-    def locate(self, key: str, claim: GivenSpan) -> list[Span]:
-        """Fragments with only white space between them are one piece."""
+    def locate(self, key: str, given: GivenSpan) -> list[Span]:
+        """The pieces of a text-bound annotation. Fragments with only blanks between them are
+        one."""
         edges: list[int] = []
         if ";" in self.fields[key][1]:
             for start, end in list(pairwise(self.numbers(key)))[1::2]:
-                gap = self.offsets.locate(GivenSpan(start, end, None, claim.line))
+                gap = self.offsets.locate(GivenSpan(start, end, None, given.line))
                 edges += gap if self.text[gap.start : gap.end].strip() else ()
             if edges:
-                claim = claim._replace(quote=None)  # it leaves out what lies between
+                given = given._replace(quote=None)  # it leaves out what lies between
             else:
-                self.set_aside("fragments joined", key, claim.line, "repair")
-        start, end = self.offsets.locate(claim)
+                self.set_aside("fragments joined", key, given.line, "repair")
+        start, end = self.offsets.locate(given)
         spans = map(Span, [start, *edges[1::2]], [*edges[::2], end])
         pieces = [
-            piece for one in spans if (piece := trim(self.text, one, self.source, claim.line))
+            piece for span in spans if (piece := trim(self.text, span, self.source, given.line))
         ]
         quote = "".join(self.fields[key][2].split())
-        if edges and quote and not self.spell(pieces, quote):
-            self.source.note("loss", "discontinuous span dropped", key, claim.line)
+        if edges and quote and not self.make_up(pieces, quote):
+            self.source.note("loss", "discontinuous span dropped", key, given.line)
             return []
         return pieces
 
-    def spell(self, pieces: list[Span], quote: str) -> bool:
+    def make_up(self, pieces: list[Span], quote: str) -> bool:
         """Whether the quote is made of the pieces, which a file may list in any order."""
         words = ["".join(self.text[start:end].split()) for start, end in pieces]
-        return sum(map(len, words)) == len(quote) and all(one in quote for one in words)
+        return sum(map(len, words)) == len(quote) and all(word in quote for word in words)
 
     def check_reference(self, key: str, target: str, letters: str) -> None:
         if target not in self.fields or target[0] not in letters:
@@ -219,14 +223,17 @@ class _Reader:
                 self.set_aside("discontinuous span dropped", key, self.lines[key])
         check_entities(list(entities.values()), self.source, [self.lines[key] for key in entities])
         indexes = {key: index for index, key in enumerate(entities)}
-        relations = {key: one for key in self.keys("R") if (one := self.relation(key, indexes))}
+        relations = {key: link for key in self.keys("R") if (link := self.relation(key, indexes))}
         events = {key: event for key in self.keys("E") if (event := self.event(key))}
         order = list(entities)
-        origin = Standoff(
+        origin = AnnFile(
             self.text,
             [self.line(key, body) for key, body in self.bodies],
             entities,
-            {key: (one.type, order[one.head], order[one.tail]) for key, one in relations.items()},
+            {
+                key: (name, order[head], order[tail])
+                for key, (name, head, tail, *_) in relations.items()
+            },
             {key: event_shape(event) for key, event in events.items()},
             {self.fields[key][1]: (event.type, event.trigger) for key, event in events.items()},
         )
@@ -239,28 +246,31 @@ class _Reader:
             origin=origin,
         )
 
-    def line(self, key: str, body: str) -> Line:
+    def line(self, key: str, body: str) -> AnnLine:
+        """A line as it will be written back, with its names escaped as brat demands."""
         if key[0] == "T":
-            return Line(key, self.span_line(key))
+            return AnnLine(key, self.span_line(key))
         head, tab, rest = body.partition("\t")
         words = head.split() or [""]
         if key[0] in "RE":
-            pairs = [word.rpartition(":")[::2] for word in words[key[0] == "R" :]]
-            words[key[0] == "R" :] = (f"{stored(restored(role))}:{end}" for role, end in pairs)
+            first = 1 if key[0] == "R" else 0  # an event's type is a pair too, with its trigger
+            pairs = [word.rpartition(":")[::2] for word in words[first:]]
+            words[first:] = (f"{escape_name(unescape_name(role))}:{end}" for role, end in pairs)
             targets = [end for _, end in pairs]
         else:
             targets = words[1:] if key == "*" else words[1:2]
         if key[0] in "RAM*":
-            words[0] = stored(restored(words[0]))
-        return Line(key, f"{key}\t{' '.join(words)}{tab}{rest}", tuple(targets))
+            words[0] = escape_name(unescape_name(words[0]))
+        return AnnLine(key, f"{key}\t{' '.join(words)}{tab}{rest}", tuple(targets))
 
     def span_line(self, key: str) -> str:
-        """With its own fragments if they quote the text exactly, and otherwise as it was mended."""
+        """A span's line: with its own fragments if they quote the text exactly, or else as
+        repaired."""
         name, numbers, quote = self.fields[key]
-        edges = [tuple(map(int, one.split())) for one in numbers.split(";")]
+        edges = _fragments(numbers)
         if quote and quote == " ".join(self.text[start:end] for start, end in edges):
             numbers = ";".join(f"{start} {end}" for start, end in edges)
-            return f"{key}\t{stored(name)} {numbers}\t{quote}"
+            return f"{key}\t{escape_name(name)} {numbers}\t{quote}"
         return text_bound(key, name, pieces, self.text) if (pieces := self.pieces[key]) else ""
 
     def relation(self, key: str, indexes: dict[str, int]) -> Relation | None:
@@ -272,8 +282,8 @@ class _Reader:
         if head not in indexes or tail not in indexes:
             self.set_aside("relation without two entities dropped", key, self.lines[key])
             return None
-        claim = self.descriptors.get(key)
-        descriptor = self.offsets.locate(claim) if claim else None
+        given = self.descriptors.get(key)
+        descriptor = self.offsets.locate(given) if given else None
         return Relation(name, indexes[head], indexes[tail], descriptor)
 
     def event(self, key: str) -> Event | None:
@@ -289,10 +299,10 @@ class _Reader:
             else:
                 pieces = self.pieces[target]
             # brat numbers a role that repeats: Theme, Theme2.
-            for other, _, _ in named:
-                if role.startswith(other) and _REPEAT.fullmatch(role, len(other)):
-                    role = other
-            arguments += (Argument(restored(role), *piece) for piece in pieces)
+            for plain_role, _, _ in named:
+                if role.startswith(plain_role) and _REPEAT.fullmatch(role, len(plain_role)):
+                    role = plain_role
+            arguments += (Argument(unescape_name(role), *piece) for piece in pieces)
             if not pieces:
                 self.source.note("loss", "argument dropped with its span", key, line)
             elif len(pieces) > 1:
@@ -305,5 +315,11 @@ class _Reader:
         return None
 
 
+def _fragments(numbers: str) -> list[Span]:
+    """The spans in offsets such as `0 3;8 12`."""
+    return [Span(*map(int, pair.split())) for pair in numbers.split(";")]
+
+
 def _longest(pieces: list[Span]) -> list[Span]:
+    """A list of the longest piece, if there is any."""
     return sorted(pieces, key=lambda piece: piece.start - piece.end)[:1]

@@ -11,10 +11,16 @@ from pathlib import Path
 from patternner.document import Document, Span
 from patternner.formats.folders import OutputFolder, output_folder
 from patternner.formats.notes import Remark
-from patternner.formats.originals import matched, matched_entities
+from patternner.formats.originals import match_entities, match_originals
 from patternner.formats.reporter import WriteReporter
-from patternner.formats.standoff.brat import ARGUMENT_ONLY, Line, Standoff, event_shape, text_bound
-from patternner.formats.standoff.brat_schema import Schema, stored
+from patternner.formats.standoff.brat import (
+    ARGUMENT_ONLY,
+    AnnFile,
+    AnnLine,
+    event_shape,
+    text_bound,
+)
+from patternner.formats.standoff.brat_schema import BratSchema, escape_name
 
 _CONFIGURATION = "annotation.conf"
 
@@ -22,7 +28,7 @@ _CONFIGURATION = "annotation.conf"
 def write_folder(documents: Iterable[Document], out: Path, reporter: WriteReporter) -> None:
     with output_folder(out, reporter) as folder:
         for document in documents:
-            annotations = _Lines(document, reporter.remark).text()
+            annotations = _AnnWriter(document, reporter.remark).text()
             files = {".txt": document.text.encode(), ".ann": annotations.encode()}
             folder.add_document(document, files)
         folder.commit()
@@ -31,7 +37,7 @@ def write_folder(documents: Iterable[Document], out: Path, reporter: WriteReport
 
 def _configure(folder: OutputFolder) -> None:
     """Declare what the whole folder uses, earlier batches and people's corrections included."""
-    schema = Schema()
+    schema = BratSchema()
     for path in filter(Path.is_file, folder.path.glob("*.ann")):
         schema.add(path.read_text("utf-8-sig", "replace").split("\n"))
     if labels := schema.visual_conf():
@@ -44,14 +50,14 @@ def _configure(folder: OutputFolder) -> None:
         folder.report_undeclared(_CONFIGURATION, missing)
 
 
-class _Lines:
+class _AnnWriter:
     """Writes one .ann file."""
 
     def __init__(self, document: Document, remark: Remark) -> None:
         self.document, self.remark = document, remark
         origin = document.origin
-        if not isinstance(origin, Standoff) or origin.text != document.text:
-            origin = Standoff(document.text)
+        if not isinstance(origin, AnnFile) or origin.text != document.text:
+            origin = AnnFile(document.text)
         self.origin = origin
         self.last = Counter[str]()
         """The highest number after each letter. That of a dropped line is not used again."""
@@ -64,17 +70,19 @@ class _Lines:
         """What an argument with this span refers to."""
 
     def text(self) -> str:
+        """The file's kept lines, and then new lines for the spans, relations and events it
+        lacked."""
         document, origin = self.document, self.origin
-        entities = matched_entities(origin.entities, document.entities)
+        entities = match_entities(origin.entities, document.entities)
         links = [(r.type, entities[r.head], entities[r.tail]) for r in document.relations]
-        relations = matched(origin.relations, links)
-        events = matched(origin.events, list(map(event_shape, document.events)))
-        types = {key: one.type for key, one in zip(entities, document.entities, strict=True) if key}
+        relations = match_originals(origin.relations, links)
+        events = match_originals(origin.events, list(map(event_shape, document.events)))
+        keyed = list(zip(entities, document.entities, strict=True))
+        types = {key: entity.type for key, entity in keyed if key}
         kept = self.kept(types, {*relations, *events})
         keys = {line.key for line in kept}
         entity_keys = [
-            key or self.bind(one.type, one.start, one.end)
-            for key, one in zip(entities, document.entities, strict=True)
+            key or self.bind(entity.type, entity.start, entity.end) for key, entity in keyed
         ]
         for key, entity in zip(entity_keys, document.entities, strict=True):
             self.targets.setdefault(entity[:2], key)
@@ -83,8 +91,10 @@ class _Lines:
         lines = [*(line.text for line in kept), *self.bound, *self.links]
         return "".join(f"{line}\n" for line in lines)
 
-    def kept(self, types: dict[str, str], links: set[str | None]) -> list[Line]:
-        """The file's lines, but for what has left the document and what refers to that."""
+    def kept(self, types: dict[str, str], links: set[str | None]) -> list[AnnLine]:
+        """The file's lines, without what has left the document and whatever refers to that. `types`
+        are those of the entities that stay, and `links` the keys of the relations and events that
+        do."""
         origin = self.origin
         gone = {*origin.relations, *origin.events} - links
         events = [line for line in origin.lines if line.key[0] == "E"]
@@ -95,33 +105,38 @@ class _Lines:
         gone |= origin.entities.keys() - types.keys()
         gone |= {line.targets[0] for line in events} - triggers - types.keys()
         gone |= {line.key for line in origin.lines if not line.text}
-        dependants = defaultdict[str, list[Line]](list)
-        for line in origin.lines:
-            for target in line.targets if line.key != "*" else ():
-                dependants[target].append(line)
-        waiting = list(gone)
-        while waiting:
-            for line in dependants.pop(waiting.pop(), ()):
-                if line.key not in gone:
-                    self.remark("loss", "line dropped with what it refers to", line.key)
-                    gone.add(line.key)
-                    waiting.append(line.key)
+        self.drop_dependants(gone)
         kept = []
         for key, text, targets in origin.lines:
             if key in types:
-                text = f"{key}\t{stored(types[key])} {text.partition(' ')[2]}"
+                text = f"{key}\t{escape_name(types[key])} {text.partition(' ')[2]}"
             elif key == "*" and gone.intersection(targets):
                 rest = [target for target in targets if target not in gone]
                 text = " ".join([text.partition(" ")[0], *rest]) if rest[1:] else ""
             if text and key not in gone:
-                kept.append(Line(key, text, targets))
+                kept.append(AnnLine(key, text, targets))
         return kept
+
+    def drop_dependants(self, gone: set[str]) -> None:
+        """Add the keys of all lines that refer to one that is gone, directly or not."""
+        dependants = defaultdict[str, list[str]](list)
+        for key, _, targets in self.origin.lines:
+            for target in targets if key != "*" else ():  # an equivalence only loses a member
+                dependants[target].append(key)
+        waiting = list(gone)
+        while waiting:
+            for key in dependants.pop(waiting.pop(), ()):
+                if key not in gone:
+                    self.remark("loss", "line dropped with what it refers to", key)
+                    gone.add(key)
+                    waiting.append(key)
 
     def new_key(self, letter: str) -> str:
         self.last[letter] += 1
         return f"{letter}{self.last[letter]}"
 
     def bind(self, name: str, start: int, end: int) -> str:
+        """Add a text-bound annotation, and return its key."""
         key = self.new_key("T")
         self.bound.append(text_bound(key, name, [Span(start, end)], self.document.text))
         return key
@@ -133,7 +148,7 @@ class _Lines:
             if key is None:
                 key = self.new_key("R")
                 ends = f"Arg1:{entities[relation.head]} Arg2:{entities[relation.tail]}"
-                self.links.append(f"{key}\t{stored(relation.type)} {ends}")
+                self.links.append(f"{key}\t{escape_name(relation.type)} {ends}")
             if span := relation.descriptor:
                 note = f"AnnotatorNotes {key}\tdescriptor {span.start} {span.end}"
                 self.links.append(f"{self.new_key('#')}\t{note}")
@@ -149,11 +164,11 @@ class _Lines:
                 continue
             if (name, trigger) not in triggers:
                 triggers[name, trigger] = self.bind(name, *trigger)
-            pairs, used = [f"{stored(name)}:{triggers[name, trigger]}"], Counter[str]()
+            pairs, used = [f"{escape_name(name)}:{triggers[name, trigger]}"], Counter[str]()
             for role, start, end, _ in arguments:
                 if self.targets.get((start, end), key) == key:
                     self.targets[start, end] = self.bind(ARGUMENT_ONLY, start, end)
                 used[role] += 1
                 repeat = used[role] if used[role] > 1 else ""
-                pairs.append(f"{stored(role)}{repeat}:{self.targets[start, end]}")
+                pairs.append(f"{escape_name(role)}{repeat}:{self.targets[start, end]}")
             self.links.append(f"{key}\t{' '.join(pairs)}")

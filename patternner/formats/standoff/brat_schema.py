@@ -12,18 +12,18 @@ _DIGITS = "0123456789"
 _HEADING = "# Written by patternner, which updates it for as long as nobody else changes it."
 
 
-def stored(name: str) -> str:
+def escape_name(name: str) -> str:
     """A type or role in ASCII letters, digits, _ and -, as brat demands. Other characters are
     escaped as in XML names, so that `pers.ind` is `pers_x002E_ind` and can be read back."""
     return _NOT_ALLOWED.sub(lambda found: f"_x{ord(found[0]):04X}_", name)
 
 
-def restored(name: str) -> str:
+def unescape_name(name: str) -> str:
     return _ESCAPE.sub(lambda escape: character_of(int(escape[1], 16)) or escape[0], name)
 
 
-class Schema:
-    """What the lines of some .ann files use."""
+class BratSchema:
+    """The types, roles and attributes that some .ann files use, and the files that declare them."""
 
     def __init__(self) -> None:
         self._spans: set[str] = set()
@@ -39,7 +39,10 @@ class Schema:
             key, _, rest = line.partition("\t")
             if not key or not (words := rest.partition("\t")[0].split()):
                 continue
-            name, pairs = stored(restored(words[0])), [w.rpartition(":")[::2] for w in words]
+            name, pairs = (
+                escape_name(unescape_name(words[0])),
+                [w.rpartition(":")[::2] for w in words],
+            )
             if key[0] == "T":
                 self._spans.add(name)
             elif key[0] == "R" and len(pairs) == 3:
@@ -48,8 +51,8 @@ class Schema:
                 ends += [(self._relations[name, *labels], end) for _, end in pairs[1:]]
             elif key[0] == "E" and pairs[0][0]:
                 triggers.add(pairs[0][1])
-                self._roles[stored(restored(pairs[0][0]))].update(
-                    _declared({role for role, _ in pairs[1:] if role.rstrip(_DIGITS)})
+                self._roles[escape_name(unescape_name(pairs[0][0]))].update(
+                    _role_declarations({role for role, _ in pairs[1:] if role.rstrip(_DIGITS)})
                 )
             elif key[0] in "AM":
                 self._values[name].update(v for v in words[2:] if not re.search("[,|<>]", v))
@@ -86,17 +89,18 @@ class Schema:
         roles = {role[:-1] for roles in self._roles.values() for role in roles}
         labels = [
             # brat would take these signs for a separator, a macro or a switch.
-            f"{name} | " + (re.sub(r"[|<>\s]|\A!", " ", restored(name)).strip() or name)
+            f"{name} | " + (re.sub(r"[|<>\s]|\A!", " ", unescape_name(name)).strip() or name)
             for name in sorted({*self.types, *roles})
-            if restored(name) != name
+            if unescape_name(name) != name
         ]
         drawing = "SPAN_DEFAULT\tfgColor:black, bgColor:lightgreen, borderColor:darken"
         lines = [_HEADING, "[labels]", *labels, "[drawing]", drawing, "ARC_DEFAULT\tcolor:black"]
         return "\n".join([*lines, ""]) if labels else None
 
 
-def _declared(roles: set[str]) -> Iterator[str]:
-    """brat checks a role without its last digits, and lets none that ends in a digit repeat."""
+def _role_declarations(roles: set[str]) -> Iterator[str]:
+    """Roles as `annotation.conf` must list them. brat checks a role without its last digits, and
+    lets none that ends in a digit repeat."""
     for role in roles:
         yield f"{(plain := role.rstrip(_DIGITS))}*"
         if plain not in roles:

@@ -32,7 +32,8 @@ def read(source: Source) -> Iterator[Document]:
     entities, links, units = [], [], Utf16(text)
     for tag in root.iterfind("TAGS//*"):
         if "start" in tag.attrib or "spans" in tag.attrib:
-            entities += _entity(tag, text, units, source)
+            if entity := _entity(tag, text, units, source):
+                entities.append(entity)
         elif ends := [to for key, to in tag.items() if key.endswith("ID") and key != "ID" and to]:
             links.append((tag, ends))
         else:
@@ -48,8 +49,8 @@ def read(source: Source) -> Iterator[Document]:
     yield Record(keys, source, None, 1).document("text")
 
 
-def _entity(tag: Any, text: str, units: Utf16, source: Source) -> list[dict[str, Any]]:
-    """None or one."""
+def _entity(tag: Any, text: str, units: Utf16, source: Source) -> dict[str, Any] | None:
+    """A tag in the shape of `jsonl`, if it marks one stretch of the text."""
     given = {key: value for key, value in tag.items() if value not in ("", "NA")}
     # In i2b2 the element is a class of types, such as NAME for PATIENT; in MedTator it is the type.
     usual = () if "spans" in given else ("TYPE", "type")
@@ -61,13 +62,13 @@ def _entity(tag: Any, text: str, units: Utf16, source: Source) -> list[dict[str,
         pieces = [Span(*(units.from_units(int(edge)) for edge in pair)) for pair in fragments]
         span = join_fragments(text, pieces, source, tag.sourceline)
         if span is None:
-            return []
+            return None
         entity["start"], entity["end"] = span
         if fragments[1:]:
             entity["text"] = tag.get("text", "").replace("...", " ") or None
     if str(entity["start"]) == "-1":
         source.note("loss", "tag without a span not read", repr(tag.tag), tag.sourceline)
-        return []
+        return None
     for name in sorted(given.keys() - {"text"}):
         source.note("loss", "attribute not read", f"{name!r} of {tag.tag!r}", tag.sourceline)
-    return [entity]
+    return entity

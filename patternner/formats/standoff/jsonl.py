@@ -29,30 +29,34 @@ def entity_record(entity: Entity, text: str) -> dict[str, Any]:
     return record
 
 
-def _quoted(span: Span | Argument, text: str) -> dict[str, Any]:
+def _span_record(span: Span | Argument, text: str) -> dict[str, Any]:
     return {"start": span.start, "end": span.end, "text": text[span.start : span.end]}
 
 
-def scored(record: dict[str, Any], score: float | None) -> dict[str, Any]:
+def with_score(record: dict[str, Any], score: float | None) -> dict[str, Any]:
     return record if score is None else record | {"score": score}
 
 
 def _relation_record(relation: Relation, document: Document) -> dict[str, Any]:
     record: dict[str, Any] = {"type": relation.type, "head": relation.head, "tail": relation.tail}
     if relation.descriptor:
-        record["descriptor"] = _quoted(relation.descriptor, document.text)
+        record["descriptor"] = _span_record(relation.descriptor, document.text)
         if wording := document.wordings.get(document.words(relation.descriptor)):
             record["descriptor"]["wording"] = wording
-    return scored(record, relation.score)
+    return with_score(record, relation.score)
 
 
 def _event_record(event: Event, text: str) -> dict[str, Any]:
     arguments = [
-        scored({"role": argument.role} | _quoted(argument, text), argument.score)
+        with_score({"role": argument.role} | _span_record(argument, text), argument.score)
         for argument in event.arguments
     ]
-    record = {"type": event.type, "trigger": _quoted(event.trigger, text), "arguments": arguments}
-    return scored(record, event.score)
+    record = {
+        "type": event.type,
+        "trigger": _span_record(event.trigger, text),
+        "arguments": arguments,
+    }
+    return with_score(record, event.score)
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:

@@ -35,12 +35,8 @@ def _document(source: Source, article: tuple[str, Iterable[tuple[int, str]]]) ->
             cause = f"{line[:60]!r} follows no title of its article. Put `ID|t|Title` before it."
             raise source.error(cause, number)
         elif len(cells) >= 5 and all(map(_OFFSET.fullmatch, cells[1:3])):
-            entity = {
-                "start": int(cells[1]),
-                "end": int(cells[2]),
-                "text": cells[3],
-                "type": cells[4],
-            }
+            _, start, end, quote, kind = cells[:5]
+            entity = {"start": int(start), "end": int(end), "text": quote, "type": kind}
             if cells[5:] and cells[5] not in _NO_CONCEPT:
                 entity["ref"] = cells[5]
             if cells[6:]:
@@ -52,9 +48,11 @@ def _document(source: Source, article: tuple[str, Iterable[tuple[int, str]]]) ->
             source.note("loss", "line that is no mention not read", line=number)
     # Offsets leave room for one character after the title, which is a line of its own. Blanks at
     # its end count, unless they were added later.
-    texts = ["\n".join(some).rstrip() for some in (map(str.rstrip, passages), passages)]
-    text = max(
-        texts, key=lambda text: sum(text.startswith(e["text"], e["start"]) for e in entities)
-    )
+    texts = ["\n".join(map(str.rstrip, passages)).rstrip(), "\n".join(passages).rstrip()]
+
+    def matching_quotes(text: str) -> int:
+        return sum(text.startswith(entity["text"], entity["start"]) for entity in entities)
+
+    text = max(texts, key=matching_quotes)
     keys = {"id": name, "text": text, "entities": entities}
     return Record(keys, source, lines[0][0], 1).document("text")

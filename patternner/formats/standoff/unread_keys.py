@@ -28,19 +28,20 @@ def annotation_keys(keys: Mapping[str, Any]) -> list[str]:
 
 
 def _holds_spans(value: Any, depth: int = 0) -> bool:
+    """Whether a value has objects with a start, lists such as [0, 3, "pers"], or IOB tags."""
     if isinstance(value, str):  # a table's cell
         return not depth and _SPANS_IN_A_CELL.match(value, 0, 2000) is not None
     if depth > 5 or not value:
         return False
     if isinstance(value, dict):
         return (depth > 0 and any(map(_START.fullmatch, value))) or any(
-            _holds_spans(one, depth + 1) for one in value.values()
+            _holds_spans(item, depth + 1) for item in value.values()
         )
     if not isinstance(value, list):
         return False
-    if depth and 2 <= len(value) <= 4 and sum(type(one) is int for one in value) == 2:
+    if depth and 2 <= len(value) <= 4 and sum(type(item) is int for item in value) == 2:
         return True
     if isinstance(value[0], str):
-        tags = [str(one) for one in value if one != "O"]
+        tags = [str(item) for item in value if item != "O"]
         return bool(tags) and all(map(_TAG.match, tags)) and (len(value) > 1 or tags[0].isupper())
-    return any(_holds_spans(one, depth + 1) for one in value[:20])
+    return any(_holds_spans(item, depth + 1) for item in value[:20])

@@ -12,7 +12,7 @@ from patternner.errors import PatternnerError
 from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Report
 from patternner.formats.source import ReadOptions, Source
-from patternner.formats.tables.cells import Row, all_rows, row_bytes, split_rows, unguarded
+from patternner.formats.tables.cells import TableRow, all_rows, row_bytes, split_rows, unguard
 from patternner.formats.unicode import normalise
 
 _HEADINGS = (
@@ -36,11 +36,13 @@ Facts = Iterable[tuple[str, str, str]] | Path | str
 
 
 def known_facts(facts: Facts, language: str | None = None) -> list[Fact]:
+    """The facts that a caller gave, as a path or as triples, checked."""
     if isinstance(facts, Path | str):
         return read_facts(facts, language=language)
     rows = list(facts)
     for row in rows:
-        if isinstance(row, str) or [isinstance(c, str) and c.strip() > "" for c in row] != [1] * 3:
+        filled = [isinstance(cell, str) and bool(cell.strip()) for cell in row]
+        if isinstance(row, str) or len(filled) != 3 or not all(filled):
             raise PatternnerError(f"{row!r} is no fact. Give a head, a relation and a tail.")
     return [Fact(*(" ".join(cell.split()) for cell in row)) for row in rows]
 
@@ -65,7 +67,7 @@ def read_facts(
     separator, widest = _separator(text, source)
     rows = all_rows(text, separator, widest, source)
     for index, row in enumerate(rows[:_FIRST_ROWS]):
-        is_first = all(len(_filled(above)) < 3 for above in rows[:index])
+        is_first = all(len(_filled_columns(above)) < 3 for above in rows[:index])
         if columns := _named_columns(row, is_first):
             for above in rows[:index]:
                 source.note("repair", "row above the header skipped", line=above.line)
@@ -81,25 +83,27 @@ def facts_text(facts: Iterable[Fact]) -> str:
     return b"".join(rows).decode()
 
 
-def _is_title(row: Row, source: Source) -> bool:
+def _is_title(row: TableRow, source: Source) -> bool:
     # A fact written with another separator is no title.
-    is_title = len(_filled(row)) == 1 and not re.search(r"[\t;|,].*[\t;|,]", "".join(row.cells))
+    is_title = len(_filled_columns(row)) == 1 and not re.search(
+        r"[\t;|,].*[\t;|,]", "".join(row.cells)
+    )
     if is_title:
         source.note("repair", "title row skipped", line=row.line)
     return is_title
 
 
-def _has(rows: list[Row], column: int) -> bool:
+def _has(rows: list[TableRow], column: int) -> bool:
     return any(cell.strip() for row in rows for cell in row.cells[column : column + 1])
 
 
-def _filled(row: Row) -> list[int]:
+def _filled_columns(row: TableRow) -> list[int]:
     return [column for column, cell in enumerate(row.cells) if cell.strip()]
 
 
-def _separator(text: str, source: Source) -> tuple[str, Row]:
-    """The one that gives three cells to most of the first rows, and the first such row."""
-    found: dict[str, list[Row]] = {}
+def _separator(text: str, source: Source) -> tuple[str, TableRow]:
+    """The separator that gives three cells to most of the first rows, and the first such row."""
+    found: dict[str, list[TableRow]] = {}
     for separator in "\t;|,":  # names hold commas more often than the others
         with suppress(csv.Error):
             rows = islice(split_rows(text[:1_000_000], separator), _FIRST_ROWS)
@@ -110,11 +114,11 @@ def _separator(text: str, source: Source) -> tuple[str, Row]:
             "commas, semicolons or tabs.",
             1,
         )
-    separator = max(found, key=lambda one: len(found[one]))
+    separator = max(found, key=lambda candidate: len(found[candidate]))
     return separator, found[separator][0]
 
 
-def _named_columns(row: Row, is_first: bool) -> list[int] | None:
+def _named_columns(row: TableRow, is_first: bool) -> list[int] | None:
     """The columns of the head, the relation and the tail, if the row is a header."""
     names = [_clean(cell).casefold() for cell in row.cells]
     heads, relations, tails = (
@@ -123,7 +127,7 @@ def _named_columns(row: Row, is_first: bool) -> list[int] | None:
     )
     if heads and relations and tails:
         return [heads[0], relations[0], tails[0]]
-    filled = _filled(row)
+    filled = _filled_columns(row)
     if len(filled) != 3 or not is_first:  # further down, such words are a fact's own
         return None
     if heads and tails:
@@ -135,14 +139,17 @@ def _named_columns(row: Row, is_first: bool) -> list[int] | None:
 
 
 def _facts(
-    rows: list[Row], columns: list[int], width: int, source: Source, header: Row | None = None
+    rows: list[TableRow],
+    columns: list[int],
+    width: int,
+    source: Source,
+    header: TableRow | None = None,
 ) -> list[Fact]:
     facts: dict[Fact, None] = {}
     headings = list(map(_clean, header.cells)) if header else []
     # An entity that has a ref is known by it.
-    refs = {
-        found[1].lower(): at for at, own in enumerate(headings) if (found := _REF.fullmatch(own))
-    }
+    matches = enumerate(map(_REF.fullmatch, headings))
+    refs = {match[1].lower(): column for column, match in matches if match}
     for row in rows:
         cells = [*map(_clean, row.cells), *[""] * (width - len(row.cells))]
         fact = Fact(*(cells[column] for column in columns))
@@ -158,10 +165,10 @@ def _facts(
         if not all(fact):
             missing = Fact._fields[fact.index("")]
             raise source.error(f"this row has no {missing}. Fill it in, or remove it.", row.line)
-        facts[fact._replace(**{own: cells[at] for own, at in refs.items() if cells[at]})] = None
+        facts[fact._replace(**{end: cells[at] for end, at in refs.items() if cells[at]})] = None
     return list(facts)
 
 
 def _clean(cell: str) -> str:
     # Files that were joined end to end bring their byte-order marks along.
-    return " ".join(normalise("NFC", unguarded(cell.strip("\ufeff "))).split())
+    return " ".join(normalise("NFC", unguard(cell.strip("\ufeff "))).split())

@@ -22,7 +22,7 @@ _LONGEST_SENTENCE = 200
 """A row of more tokens is taken for a document, whose sentences are still to be found."""
 
 
-class Row(NamedTuple):
+class TokenRow(NamedTuple):
     """What a row came with, so that it is written back as the same row."""
 
     words: list[str]
@@ -35,7 +35,8 @@ class Row(NamedTuple):
 
 
 def is_row(keys: Mapping[str, Any], chosen: str | None) -> bool:
-    """`chosen` is the key that --columns names: the tags' or, in another format, the text's."""
+    """Whether a record is a row of tokens. `chosen` is the key that --columns names: that of the
+    tags or, in another format, of the text."""
     if chosen and not isinstance(keys.get(chosen, []), list):
         return False
     words = keys.get(_key_among(_TOKEN_KEYS, keys))
@@ -56,7 +57,8 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def features_of(source: Source, metadata: bytes | None = None) -> dict[str, Any]:
-    """From a Parquet file's metadata, or else from the dataset_info.json beside the file."""
+    """The data set's description of its columns: from a Parquet file's metadata, or else from the
+    dataset_info.json beside the file."""
     with suppress(OSError, orjson.JSONDecodeError, AttributeError, KeyError, TypeError, ValueError):
         info = orjson.loads(metadata or source.path.with_name("dataset_info.json").read_bytes())
         return dict(info.get("info", info)["features"])
@@ -64,6 +66,7 @@ def features_of(source: Source, metadata: bytes | None = None) -> dict[str, Any]
 
 
 def tag_names(features: Mapping[str, Any], key: str) -> list[str]:
+    """The names of a column's tags, in the order of their numbers."""
     match features.get(key):
         case {"feature": {"names": list() as names}} | [{"names": list() as names}]:
             return list(map(str, names))
@@ -83,9 +86,8 @@ def document(record: Record, features: Mapping[str, Any]) -> Document:
     if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
         raise record.error(f'a row needs "{token_key}", a list of strings. Add it.')
     if cells and len(cells) != len(words):
-        raise record.error(
-            f"it has {len(words)} tokens and {len(cells)} tags. Give each token one."
-        )
+        cause = f"it has {len(words)} tokens and {len(cells)} tags. Give each token one."
+        raise record.error(cause)
     kept = [index for index, word in enumerate(words) if word.strip()]
     text, tokens = _text([words[index].strip() for index in kept], record)
     names = tag_names(features, tag_key)
@@ -93,20 +95,18 @@ def document(record: Record, features: Mapping[str, Any]) -> Document:
     starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
     marked = [(index, tag) for index, tag in enumerate(tags) if tag and tag is not OUTSIDE]
     unlabelled = [(index, Tag("I", UNANNOTATED)) for index, tag in enumerate(tags) if tag is None]
+    entities = [Entity(starts[first], ends[last], name) for first, last, name in spans(marked)]
+    passages = [Span(starts[first], ends[last]) for first, last, _ in spans(unlabelled)]
     if not cells:
         record.report_unread_annotation()
     return Document(
         text,
-        tuple(
-            Entity(starts[first], ends[last], name) for first, last, name in spans(marked, set())
-        ),
+        tuple(entities),
         record.take_id(),
         tokens=tokens,
         extra=keys,
-        unannotated_passages=tuple(
-            Span(starts[a], ends[b]) for a, b, _ in spans(unlabelled, set())
-        ),
-        origin=Row(words, tokens, token_key, tag_key, features),
+        unannotated_passages=tuple(passages),
+        origin=TokenRow(words, tokens, token_key, tag_key, features),
     )
 
 
@@ -128,7 +128,7 @@ def _text(words: list[str], record: Record) -> tuple[str, Tokens]:
 
 
 def _tag(cell: Any, names: list[str], key: str, record: Record) -> Tag | None:
-    """None where the row gives none, as test sets do with -1."""
+    """A cell's tag, or None where the row gives none, as test sets do with -1."""
     if cell is None or (type(cell) is int and cell < 0):
         return None
     if type(cell) is int and cell < len(names):

@@ -14,7 +14,7 @@ from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
 from patternner.formats.standoff.jsonl import with_other_keys
-from patternner.formats.tables.huggingface import Row, tag_names
+from patternner.formats.tables.huggingface import TokenRow, tag_names
 from patternner.formats.tables.parquet import import_arrow
 
 _ROWS_AT_A_TIME = 5_000
@@ -26,7 +26,7 @@ def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
 
 
 def _rows(document: Document, remark: Remark) -> Iterator[dict[str, Any]]:
-    if isinstance(row := document.origin, Row):
+    if isinstance(row := document.origin, TokenRow):
         tags = iter(TokenisedDocument(replace(document, tokens=row.tokens), remark).iob2())
         cells = [next(tags) if word.strip() else "" for word in row.words]
         following = "O"
@@ -46,11 +46,11 @@ def _rows(document: Document, remark: Remark) -> Iterator[dict[str, Any]]:
 
 
 def dump_parquet(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
-    arrow, origins = import_arrow(), list[Row]()
+    arrow, origins = import_arrow(), list[TokenRow]()
 
     def rows() -> Iterator[dict[str, Any]]:
         for document in documents:
-            if not origins and isinstance(document.origin, Row):
+            if not origins and isinstance(document.origin, TokenRow):
                 origins.append(document.origin)
             yield from _rows(document, remark)
 
@@ -61,7 +61,7 @@ def dump_parquet(documents: Iterable[Document], remark: Remark) -> Iterator[byte
         tables = [arrow.Table.from_struct_array(arrow.array(group)) for group in groups]
         table = arrow.concat_tables(tables or [empty.empty_table()], promote_options="permissive")
         sink = io.BytesIO()
-        arrow.parquet.write_table(_described(table, origins[0]) if origins else table, sink)
+        arrow.parquet.write_table(_with_features(table, origins[0]) if origins else table, sink)
     except (arrow.ArrowException, OverflowError) as error:
         raise PatternnerError(
             f"the documents' other keys fit no Parquet columns ({error}). Write JSON Lines."
@@ -69,19 +69,20 @@ def dump_parquet(documents: Iterable[Document], remark: Remark) -> Iterator[byte
     yield sink.getvalue()
 
 
-def _described(table: Any, row: Row) -> Any:
-    """Tags get the input's numbers if it has one for each. New numbers would differ from file to
-    file, and `datasets` reads all the files of a data set by the names of the first."""
+def _with_features(table: Any, row: TokenRow) -> Any:
+    """The table with the input's description of its columns.
+
+    Tags get the input's numbers if it has one for each. New numbers would differ from file to file,
+    and `datasets` reads all the files of a data set by the names of the first.
+    """
     arrow, features = import_arrow(), dict(row.features)
     numbers = {name: number for number, name in enumerate(tag_names(features, row.tag_key))}
     cells = table[row.tag_key].to_pylist()
     if numbers and all(tags is not None and numbers.keys() >= set(tags) for tags in cells):
-        column = arrow.array(
-            [[numbers[tag] for tag in tags] for tags in cells], arrow.list_(arrow.int64())
-        )
+        numbered = [[numbers[tag] for tag in tags] for tags in cells]
+        column = arrow.array(numbered, arrow.list_(arrow.int64()))
         table = table.set_column(table.column_names.index(row.tag_key), row.tag_key, column)
     else:
         features.pop(row.tag_key, None)
-    return table.replace_schema_metadata(
-        {"huggingface": orjson.dumps({"info": {"features": features}})}
-    )
+    metadata = {"huggingface": orjson.dumps({"info": {"features": features}})}
+    return table.replace_schema_metadata(metadata)

@@ -14,7 +14,7 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.reading import is_compressed
 from patternner.formats import exact_json
-from patternner.formats.extras import imported
+from patternner.formats.extras import import_extra
 from patternner.formats.ids import id_key
 from patternner.formats.source import ReadOptions, Source
 from patternner.formats.standoff.records import Record
@@ -27,11 +27,13 @@ _READ_BYTES, _READ_ROWS = 250_000, 256
 
 
 def import_arrow() -> Any:
-    imported("pyarrow.parquet", "parquet")  # pyarrow does not import it itself
-    return imported("pyarrow", "parquet")
+    import_extra("pyarrow.parquet", "parquet")  # pyarrow does not import it itself
+    return import_extra("pyarrow", "parquet")
 
 
 class RowBatch(NamedTuple):
+    """Consecutive rows of a file, as Arrow's record batch."""
+
     batch: Any
     first: int
     """The number of its first row in the file, from 1."""
@@ -46,19 +48,21 @@ class OtherColumns:
     def __init__(self, batch: Any, text_column: str) -> None:
         self.batch, self.text_column = batch, text_column
         self.has_named_ids = "id" in batch.schema.names and _is_text(batch.schema.field("id").type)
-        own = {text_column, *["id"] * self.has_named_ids}
-        self.names = [name for name in batch.schema.names if name not in own]
+        taken = {text_column, "id"} if self.has_named_ids else {text_column}
+        self.names = [name for name in batch.schema.names if name not in taken]
         self._values: dict[str, list[Any]] = {}
 
     def value(self, name: str, row: int) -> Any:
         if name not in self._values:
-            self._values[name] = _each(_as_json, self.batch[name])
+            self._values[name] = _convert_rows(_as_json, self.batch[name])
         if isinstance(value := self._values[name][row], Exception):
             raise PatternnerError(f"a cell of the column {name!r} cannot be read ({value}).")
         return value
 
 
 class OtherCells(Mapping[str, Any]):
+    """One row of the columns that pass through, as a document's `extra`."""
+
     def __init__(self, columns: OtherColumns, row: int) -> None:
         self.columns, self.row = columns, row
 
@@ -80,13 +84,15 @@ def _is_text(kind: Any) -> bool:
 
 
 def _as_json(column: Any) -> list[Any]:
-    def spelt(value: object) -> str:
+    """A column's cells as JSON's values: times and decimals as strings, and bytes in Base64."""
+
+    def as_string(value: object) -> str:
         return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
     types = import_arrow().types
     if types.is_timestamp(column.type) or types.is_time(column.type):
         column = column.cast("string")  # Python's own types have no nanoseconds
-    return orjson.loads(orjson.dumps(column.to_pylist(), default=spelt))
+    return orjson.loads(orjson.dumps(column.to_pylist(), default=as_string))
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -102,6 +108,7 @@ def read_detached(
 
 
 def row_batches(source: Source) -> Iterator[RowBatch]:
+    """The file's rows, some hundred kilobytes at a time."""
     arrow, text_column = import_arrow(), source.column_name or "text"
     is_seekable = source.path.is_file() and not is_compressed(source.path)
     try:
@@ -120,7 +127,7 @@ def row_batches(source: Source) -> Iterator[RowBatch]:
         for batch in file.iter_batches(_READ_ROWS, use_threads=False):
             held.append(batch)
             done += batch.num_rows
-            if sum(one.nbytes for one in held) >= _READ_BYTES or done == file.metadata.num_rows:
+            if sum(part.nbytes for part in held) >= _READ_BYTES or done == file.metadata.num_rows:
                 whole, held = arrow.concat_batches(held), []
                 yield RowBatch(whole, done - whole.num_rows + 1, done / file.metadata.num_rows)
     except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
@@ -167,7 +174,7 @@ def _read_text_rows(rows: RowBatch, source: Source) -> Iterator[Document]:
     annotation = [name for name in (*LAYERS, OTHER_KEYS) if name in batch.schema.names]
     wanted = (*annotation, id_key(batch.schema.names), text_column)
     selected = batch.select([name for name in batch.schema.names if name in wanted])
-    records = _each(type(selected).to_pylist, selected)
+    records = _convert_rows(type(selected).to_pylist, selected)
     columns = OtherColumns(batch.drop_columns(annotation), text_column)
     nested = [name for name in columns.names if batch.schema.field(name).type.num_fields]
 
@@ -187,14 +194,14 @@ def _read_text_rows(rows: RowBatch, source: Source) -> Iterator[Document]:
     return source.read_each(range(batch.num_rows), read_row)
 
 
-def _each(convert: Callable[[Any], list[Any]], rows: Any) -> list[Any]:
+def _convert_rows(convert: Callable[[Any], list[Any]], rows: Any) -> list[Any]:
     """Arrow's rows as Python's values, with an error in the place of one that has none."""
     try:
         return convert(rows)
     except (ValueError, OverflowError, TypeError) as error:
         if len(rows) == 1:
             return [error]
-        return [own for row in range(len(rows)) for own in _each(convert, rows.slice(row, 1))]
+        return [_convert_rows(convert, rows.slice(row, 1))[0] for row in range(len(rows))]
 
 
 def _other_keys(cell: Any, source: Source) -> dict[str, Any]:

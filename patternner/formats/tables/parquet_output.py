@@ -27,18 +27,18 @@ def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
     arrow, sink = import_arrow(), _Sink()
     layout, writer = None, None
     for group in _groups(documents):
-        layout = layout or _Layout(group)
+        layout = layout or _TableBuilder(group)
         table = layout.table(group)
         writer = writer or arrow.parquet.ParquetWriter(sink, table.schema, compression="zstd")
         writer.write_table(table)
-        yield sink.taken()
+        yield sink.take()
     assert writer
     writer.close()
-    yield sink.taken()
+    yield sink.take()
 
 
 def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """At least one, since a file with no rows still has columns."""
+    """The documents in row groups. There is at least one, since an empty file still has columns."""
     group, size = list[Document](), 0
     for document in documents:
         if size >= _GROUP_CHARACTERS:
@@ -50,6 +50,8 @@ def _groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 
 class _Sink(io.RawIOBase):
+    """A file for pyarrow to write to, whose bytes are passed on after each row group."""
+
     def __init__(self) -> None:
         self._pieces: list[bytes] = []
 
@@ -60,12 +62,12 @@ class _Sink(io.RawIOBase):
         self._pieces.append(bytes(data))
         return len(self._pieces[-1])
 
-    def taken(self) -> bytes:
+    def take(self) -> bytes:
         pieces, self._pieces = self._pieces, []
         return b"".join(pieces)
 
 
-class _Layout:
+class _TableBuilder:
     """The columns of one output: those of a Parquet input, or else made from the records' keys."""
 
     def __init__(self, group: Sequence[Document]) -> None:
@@ -80,23 +82,25 @@ class _Layout:
 
     def table(self, group: Sequence[Document]) -> Any:
         arrow = import_arrow()
-        table = self._passed(group, self._given) if self._given else self._made(group)
+        table = self._copy_rows(group, self._given) if self._given else self._make_rows(group)
         records = [jsonl.record_of(document) for document in group]
         for name, kind in _layer_types().items():
             cells = arrow.array([record.get(name, []) for record in records], arrow.list_(kind))
             table = table.append_column(name, cells)
         return table
 
-    def _passed(self, group: Sequence[Document], given: OtherColumns) -> Any:
+    def _copy_rows(self, group: Sequence[Document], given: OtherColumns) -> Any:
+        """The input's own rows, with each document's text and id put back."""
         arrow, parts = import_arrow(), []
         for columns, run in groupby(group, _columns_of):
-            own = list(run)
+            members = list(run)
             if not columns or columns.batch.schema != given.batch.schema:
                 raise PatternnerError(
-                    f"{own[0].id!r} has other columns than the first document, and a Parquet file "
-                    "has one set. Write its file apart, or use --to jsonl."
+                    f"{members[0].id!r} has other columns than the first document, and a Parquet "
+                    "file has one set. Write its file apart, or use --to jsonl."
                 )
-            rows = [one.extra.row for one in own if isinstance(one.extra, OtherCells)]
+            extras = (document.extra for document in members)
+            rows = [extra.row for extra in extras if isinstance(extra, OtherCells)]
             is_whole = rows == list(range(rows[0], rows[0] + len(rows)))
             spans = [(rows[0], len(rows))] if is_whole else [(row, 1) for row in rows]
             parts += [columns.batch.slice(*span) for span in spans]
@@ -106,27 +110,26 @@ class _Layout:
         if given.has_named_ids:
             written.setdefault("id", ids)
         for name, cells in written.items():
-            field = table.schema.field(name)
-            table = table.set_column(
-                table.schema.get_field_index(name), field, arrow.array(cells, field.type)
-            )
+            field, index = table.schema.field(name), table.schema.get_field_index(name)
+            table = table.set_column(index, field, arrow.array(cells, field.type))
         has_ids = id_key(table.column_names) in table.column_names
         return table if has_ids else table.add_column(0, "id", [ids])
 
-    def _made(self, group: Sequence[Document]) -> Any:
+    def _make_rows(self, group: Sequence[Document]) -> Any:
+        """Rows made from the documents' keys. What fits no column goes into one as JSON."""
         arrow = import_arrow()
         types = {str: "string", int: "int64", float: "float64", bool: "bool"}
         rows = []
         for document in group:
-            row, others = dict[str, Any](id=document.id, text=document.text), {}
+            row, leftover = dict[str, Any](id=document.id, text=document.text), {}
             for key, value in document.extra.items():
                 value = exact_json.plain(value)
                 if _is_plain(value) and type(value) is self._kinds.get(key):
                     row[key] = value
                 elif key != "id" and (value is not None or key not in self._kinds):
-                    others[key] = value
-            if others:
-                row[OTHER_KEYS] = exact_json.json_line(others, document).decode().rstrip()
+                    leftover[key] = value
+            if leftover:
+                row[OTHER_KEYS] = exact_json.json_line(leftover, document).decode().rstrip()
             rows.append(row)
         kinds = {"id": str, "text": str, **self._kinds, OTHER_KEYS: str}
         schema = arrow.schema([(name, types[kind]) for name, kind in kinds.items()])
@@ -142,17 +145,16 @@ def _is_plain(value: object) -> bool:
 
 
 def _layer_types() -> dict[str, Any]:
-    """The shapes of JSON Lines."""
+    """The Arrow types of entities, relations and events, in the shapes of JSON Lines."""
     arrow = import_arrow()
     number, string = arrow.int32(), arrow.string()
     span = {"start": number, "end": number, "text": string}
     name, score = {"type": string}, {"score": arrow.float64()}
     link = {"head": number, "tail": number, "descriptor": arrow.struct(span | {"wording": string})}
     arguments = arrow.list_(arrow.struct({"role": string} | span | score))
+    event = {"trigger": arrow.struct(span), "arguments": arguments}
     return {
         "entities": arrow.struct(span | name | score | {"ref": string}),
         "relations": arrow.struct(name | link | score),
-        "events": arrow.struct(
-            name | {"trigger": arrow.struct(span), "arguments": arguments} | score
-        ),
+        "events": arrow.struct(name | event | score),
     }

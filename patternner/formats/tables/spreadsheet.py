@@ -18,12 +18,12 @@ from patternner.formats.source import Source
 from patternner.formats.standoff.jsonl import entity_record
 from patternner.formats.standoff.records import Record
 from patternner.formats.tables.cells import (
-    Row,
+    TableRow,
     all_rows,
     header_bytes,
     row_bytes,
     split_rows,
-    unguarded,
+    unguard,
 )
 
 _TEXT_HEADINGS = ("text", "texte", "texto", "文本", "content", "body", "sentence")
@@ -54,14 +54,14 @@ def read(source: Source) -> Iterator[Document]:
     body = [row for row in rows if row.line > header.line]
     for row in rows[: len(rows) - len(body)]:
         source.note("repair", "row above the header skipped", line=row.line)
-    headings = _distinct(header, column, body, source)
+    headings = _distinct_headings(header, column, body, source)
     source.note("read", "columns", f"texts under {headings[column]!r}, divided by {separator!r}")
     yield from source.read_each(
         enumerate(body, 1), lambda numbered: _document(*numbered, headings, column, source)
     )
 
 
-def _find_header(text: str, source: Source) -> tuple[str, Row, int]:
+def _find_header(text: str, source: Source) -> tuple[str, TableRow, int]:
     """The separator, the first row that names a column of texts, and that column."""
     wanted = (source.column_name.strip().lower(),) if source.column_name else _TEXT_HEADINGS
     found = []
@@ -78,18 +78,22 @@ def _find_header(text: str, source: Source) -> tuple[str, Row, int]:
             "or the columns of tokens and tags by number, such as 1,4, or give --from text.",
             1,
         )
-    return min(found, key=lambda one: (-len(one[1].cells), one[1].line))
+    return min(found, key=lambda header: (-len(header[1].cells), header[1].line))
 
 
-def _distinct(header: Row, column: int, body: list[Row], source: Source) -> tuple[str, ...]:
+def _distinct_headings(
+    header: TableRow, column: int, body: list[TableRow], source: Source
+) -> tuple[str, ...]:
     """The headings, with a number on any that is repeated or that means something else to us."""
     headings: dict[str, None] = {}
     for index, cell in enumerate(header.cells):
-        name = unguarded(cell.strip())
+        name = unguard(cell.strip())
         cells = (row.cells[index] for row in body if index < len(row.cells))
         is_reserved = index != column and (
             name in ("text", "relations", "events", "unannotated")
-            or (name == _ENTITIES and not all(re.match(r"\Z|\[(?:\]|\{)", one) for one in cells))
+            or (
+                name == _ENTITIES and not all(re.match(r"\Z|\[(?:\]|\{)", value) for value in cells)
+            )
         )
         while is_reserved or name in headings:
             name, is_reserved = f"{name}~{index + 1}", False
@@ -99,7 +103,7 @@ def _distinct(header: Row, column: int, body: list[Row], source: Source) -> tupl
 
 
 def _document(
-    number: int, row: Row, headings: tuple[str, ...], column: int, source: Source
+    number: int, row: TableRow, headings: tuple[str, ...], column: int, source: Source
 ) -> Document:
     if any(cell.strip() for cell in row.cells[len(headings) :]):
         raise source.error(
@@ -112,7 +116,7 @@ def _document(
     cells = _Cells(zip(headings, chain(row.cells, [""] * len(headings)), strict=False))
     cells.headings, cells.text_heading = headings, headings[column]
     if _ENTITIES in cells and cells.text_heading != _ENTITIES:  # so we wrote it
-        cells.update({heading: unguarded(cell) for heading, cell in cells.items()})
+        cells.update({heading: unguard(cell) for heading, cell in cells.items()})
         try:
             cells[_ENTITIES] = orjson.loads(cells[_ENTITIES] or "[]")
         except orjson.JSONDecodeError as error:

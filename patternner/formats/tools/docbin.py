@@ -14,7 +14,7 @@ from patternner.formats import limits
 from patternner.formats.columns.joining import sentence_openers
 from patternner.formats.columns.tagsets import UNIVERSAL
 from patternner.formats.columns.tokenised import TokenisedDocument
-from patternner.formats.extras import imported
+from patternner.formats.extras import import_extra
 from patternner.formats.notes import Remark
 from patternner.formats.offsets import GivenSpan, Offsets, check_entities, trim
 from patternner.formats.source import Source
@@ -24,7 +24,7 @@ _GROUP = "sc"
 
 
 def read(source: Source) -> Iterator[Document]:
-    spacy, data = imported("spacy", "spacy"), source.data()
+    spacy, data = import_extra("spacy", "spacy"), source.data()
     try:
         _check_unpacked_size(data)
         stored = spacy.tokens.DocBin(store_user_data=True).from_bytes(data)
@@ -43,6 +43,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _check_unpacked_size(data: bytes) -> None:
+    """Refuse a file that unpacks past the limit, before spaCy unpacks it whole."""
     unpacker, size = zlib.decompressobj(), 0
     while block := unpacker.decompress(data, 1 << 24):
         limits.check_size(size := size + len(block))
@@ -65,16 +66,21 @@ def _document(doc: Any, source: Source, number: int) -> Document:
     ]
     check_entities(entities, source)
     name = str(doc.user_data.get("id") or f"{source.name}-{number}")
-    # spaCy tells a token that is outside any entity from one that nobody looked at.
     is_group_alone = group in doc.spans and (
         source.column_name or not doc.has_annotation("ENT_IOB")
     )
-    runs = groupby(() if is_group_alone else _words(doc), key=lambda token: token.ent_iob == 0)
-    missing = [list(run) for is_missing, run in runs if is_missing]
-    passages = tuple(Span(run[0].idx, run[-1].idx + len(run[-1])) for run in missing)
+    passages = () if is_group_alone else tuple(_unannotated_passages(doc))
     return Document(
         text, tuple(entities), name, tokens=tokens_of(doc), unannotated_passages=passages
     )
+
+
+def _unannotated_passages(doc: Any) -> Iterator[Span]:
+    """spaCy tells a token that is outside any entity from one that nobody looked at."""
+    for is_missing, run in groupby(_words(doc), key=lambda token: token.ent_iob == 0):
+        if is_missing:
+            tokens = list(run)
+            yield Span(tokens[0].idx, tokens[-1].idx + len(tokens[-1]))
 
 
 def _words(doc: Any) -> list[Any]:
@@ -99,15 +105,18 @@ def tokens_of(doc: Any) -> Tokens:
 
 
 def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
-    spacy = imported("spacy", "spacy")
+    spacy = import_extra("spacy", "spacy")
     stored, vocabulary = spacy.tokens.DocBin(store_user_data=True), spacy.vocab.Vocab()
     for document in documents:
         stored.add(_doc(TokenisedDocument(document, remark), spacy, vocabulary))
     yield stored.to_bytes()
 
 
-def _doc(tokens: TokenisedDocument, spacy: ModuleType, vocabulary: Any) -> Any:
-    document, text = tokens.document, tokens.document.text
+def _bare_doc(
+    tokens: TokenisedDocument, spacy: ModuleType, vocabulary: Any
+) -> tuple[Any, list[int]]:
+    """A `Doc` without entities, and the index that each of our tokens has in it."""
+    text = tokens.document.text
     firsts = {first for first, _ in tokens.sentences()}
     # spaCy keeps one space with the token before it, and other blanks as tokens.
     words, spaces, places, at = [], [], [], 0
@@ -126,6 +135,12 @@ def _doc(tokens: TokenisedDocument, spacy: ModuleType, vocabulary: Any) -> Any:
     if tokens.tokens.lemmas or tokens.tokens.tags:
         for place, lemma, tag in zip(places, tokens.lemmas, tokens.parts_of_speech, strict=False):
             doc[place].lemma_, doc[place].pos_ = lemma, tag
+    return doc, places
+
+
+def _doc(tokens: TokenisedDocument, spacy: ModuleType, vocabulary: Any) -> Any:
+    document = tokens.document
+    doc, places = _bare_doc(tokens, spacy, vocabulary)
     spans = {
         entity: spacy.tokens.Span(
             doc, places[covered[0]], places[covered[-1]] + 1, entity.type, kb_id=entity.ref or 0

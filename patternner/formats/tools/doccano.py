@@ -18,13 +18,14 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
-    """A project with relations reads another shape, and any one record may call for it."""
+    """All records in one shape. A project with relations reads another shape than one without, and
+    any record may call for it, so both are drafted until the last has been seen."""
     with TemporaryFile() as plain, TemporaryFile() as linked:
         needs_linked, entities, relations = False, 0, 0
         for document in documents:
             # A class may have taken "label".
             needs_linked |= bool(document.relations) or "label" in document.extra
-            linked.write(_line(_linked(document, entities, relations), document))
+            linked.write(_line(_linked_shape(document, entities, relations), document))
             if not needs_linked:
                 plain.write(_line({"label": _spans(document)}, document))
             entities += len(document.entities)
@@ -46,8 +47,8 @@ def _line(annotation: dict[str, Any], document: Document) -> bytes:
     return json_line(record, document)
 
 
-def _linked(document: Document, first_entity: int, first_relation: int) -> dict[str, Any]:
-    """Ids run through the whole file, as in doccano's own exports."""
+def _linked_shape(document: Document, first_entity: int, first_relation: int) -> dict[str, Any]:
+    """The shape with relations. Ids run through the whole file, as in doccano's own exports."""
     entities = [
         {"id": index, "start_offset": start, "end_offset": end, "label": name}
         for index, (start, end, name) in enumerate(_spans(document), first_entity)

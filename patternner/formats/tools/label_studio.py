@@ -14,7 +14,7 @@ _FORMAT = "label-studio"
 
 
 @dataclass(frozen=True)
-class Task:
+class LabelStudioTask:
     """What a task came with, so that its project gets back its own names and its people's work."""
 
     text_key: str = "text"
@@ -25,7 +25,7 @@ class Task:
     read: Document | None = None
     """The annotation that was read from them."""
 
-    def unannotated(self) -> "Task":
+    def unannotated(self) -> "LabelStudioTask":
         return replace(self, keys={"meta": self.keys.get("meta")}, read=None)
 
 
@@ -40,17 +40,18 @@ def _task_id(record: Record) -> object:
 
 
 def _document(records: list[Record]) -> Document:
-    record = max(records, key=lambda one: str(one.keys.get("created_at")))
+    """One task, from its one record in a JSON export or its several in JSON-MIN."""
+    record = max(records, key=lambda version: str(version.keys.get("created_at")))
     given = record.keys
     if isinstance(given.get("data"), dict) and not isinstance(given.get("text"), str):
-        data, keys = dict(given["data"]), _work(record)
+        data, keys = dict(given["data"]), _annotators_work(record)
         data.setdefault("id", given.get("id"))
     else:
-        made = [_flat_annotation(one.keys) for one in reversed(records)]
+        made = [_flat_annotation(version.keys) for version in reversed(records)]
         is_done = given.get("annotation_id", "") is not None
         data, keys = given, {"annotations": made if is_done else []}
     results, record.keys = _results(keys, record), data
-    task = Task(_text_key(data, record), keys=keys)
+    task = LabelStudioTask(_text_key(data, record), keys=keys)
     entities, links = record.take_entities(), []
     for result in results or ():
         value = result.get("value")
@@ -59,9 +60,8 @@ def _document(records: list[Record]) -> Document:
         elif isinstance(value, dict) and "start" in value and value.get("labels"):
             span = _span(value, data.get(task.text_key)) | {"id": result.get("id")}
             entities += [span | {"type": name} for name in record.take_list(dict(value), "labels")]
-            task = replace(
-                task, **{key: result[key] for key in ("from_name", "to_name") if key in result}
-            )
+            controls = {key: result[key] for key in ("from_name", "to_name") if key in result}
+            task = replace(task, **controls)
         else:
             record.note("loss", "result that is no labelled span", kept_by=_FORMAT)
     data["entities"] = entities
@@ -72,19 +72,19 @@ def _document(records: list[Record]) -> Document:
     return wholly_unannotated(document) if results is None else document
 
 
-def _work(record: Record) -> dict[str, Any]:
+def _annotators_work(record: Record) -> dict[str, Any]:
+    """A task's annotations, predictions and meta. Old versions say `completions`."""
     given = record.keys
     keys = {"meta": given.get("meta")}
     if given.keys() & {"annotations", "completions", "predictions"}:
-        keys["annotations"] = record.take_objects(given, "annotations") + record.take_objects(
-            given, "completions"
-        )
+        annotations = record.take_objects(given, "annotations")
+        keys["annotations"] = annotations + record.take_objects(given, "completions")
         keys["predictions"] = record.take_list(given, "predictions")
     return keys
 
 
 def _flat_annotation(keys: dict[str, Any]) -> dict[str, Any]:
-    """JSON-MIN keeps the spans under the name of their control."""
+    """A JSON-MIN record as an annotation. It keeps its spans under their control's name."""
     controls = [
         key
         for key, spans in keys.items()
@@ -117,7 +117,10 @@ def _results(keys: dict[str, Any], record: Record) -> list[dict[str, Any]] | Non
         record.note("loss", what, str(len(done) - 1), kept_by=_FORMAT)
     chosen = max(
         reversed(done),
-        key=lambda one: (bool(one.get("ground_truth")), str(one.get("created_at") or "")),
+        key=lambda candidate: (
+            bool(candidate.get("ground_truth")),
+            str(candidate.get("created_at") or ""),
+        ),
     )
     return record.take_objects(dict(chosen), "result")
 
@@ -142,7 +145,8 @@ def _text_key(data: dict[str, Any], record: Record) -> str:
 def _relations(
     links: list[dict[str, Any]], entities: list[Any], record: Record
 ) -> Iterator[dict[str, Any]]:
-    ids = {one["id"] for one in entities if isinstance(one, dict) and type(one.get("id")) is str}
+    objects = (entity for entity in entities if isinstance(entity, dict))
+    ids = {entity["id"] for entity in objects if type(entity.get("id")) is str}
     for link in links:
         head, tail = link.get("from_id"), link.get("to_id")
         if not all(isinstance(end, str) and end in ids for end in (head, tail)):
@@ -152,4 +156,6 @@ def _relations(
         ends = [(tail, head)] if direction == "left" else [(head, tail)]
         ends += [(tail, head)] if direction == "bi" else []
         for name in record.take_list(dict(link), "labels") or [RELATED]:
-            yield from ({"type": name, "from_id": one, "to_id": other} for one, other in ends)
+            yield from (
+                {"type": name, "from_id": from_id, "to_id": to_id} for from_id, to_id in ends
+            )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ from patternner.document import RELATED, Document, Entity, Tokens
 from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.exact_json import json_line
 from patternner.formats.notes import Remark
-from patternner.formats.originals import matched_entities
+from patternner.formats.originals import match_entities
 from patternner.formats.source import Source
-from patternner.formats.standoff.jsonl import scored, with_other_keys
+from patternner.formats.standoff.jsonl import with_other_keys, with_score
 from patternner.formats.standoff.records import Record, read_records
 from patternner.formats.unannotated import wholly_unannotated
 
@@ -25,7 +26,7 @@ _MANUAL_VIEWS = ("ner_manual", "spans_manual", "relations")
 _MIXED_VIEWS = (None, "blocks", "review")
 
 
-class _Task(NamedTuple):
+class _ProdigyTask(NamedTuple):
     """A task's own spans and relations, which hold more than is read, such as who made them."""
 
     spans: list[dict[str, Any]]
@@ -33,11 +34,12 @@ class _Task(NamedTuple):
     is_accepted: bool
     is_replaced: bool = False
 
-    def unannotated(self) -> "_Task":
-        return _Task([], [], is_accepted=True, is_replaced=True)
+    def unannotated(self) -> "_ProdigyTask":
+        return _ProdigyTask([], [], is_accepted=True, is_replaced=True)
 
 
 def recognise(source: Source) -> bool:
+    """Whether a file that has Prodigy's keys is not Label Studio's."""
     return not _LABEL_STUDIO.search(source.head)
 
 
@@ -52,7 +54,10 @@ def _is_accepted(item: dict[str, Any]) -> bool:
 def _document(record: Record) -> Document:
     keys = record.keys
     spans, relations = (record.take_objects(dict(keys), key) for key in ("spans", "relations"))
-    task, is_complete = _Task(spans, relations, _is_accepted(keys)), _asks_for_all_spans(keys)
+    task, is_complete = (
+        _ProdigyTask(spans, relations, _is_accepted(keys)),
+        _asks_for_all_spans(keys),
+    )
     if not task.is_accepted:
         record.note("loss", "rejected or ignored task read as unannotated", kept_by="prodigy")
         keys.pop("spans", None)
@@ -98,7 +103,7 @@ def _reshape(record: Record) -> None:
         head, tail = entities_at(relation, "head"), entities_at(relation, "child")
         if head and tail:
             link = {"type": relation.get("label") or RELATED, "head": head[0], "tail": tail[0]}
-            relations.append(scored(link, relation.get("score")))
+            relations.append(with_score(link, relation.get("score")))
         else:
             record.note("loss", "relation without two entities dropped")
     keys["entities"], keys["relations"] = spans + record.take_entities(), relations
@@ -110,7 +115,7 @@ def _has_arcs(keys: dict[str, Any]) -> bool:
 
 
 def _token_numbers(span: dict[str, Any], keys: dict[str, Any]) -> Iterator[str]:
-    """An arc that has no copies of its spans names a token of each."""
+    """The tokens of a span. An arc that has no copies of its spans names a token of each."""
     first, last, text = span.get("token_start"), span.get("token_end"), keys.get("text")
     if type(first) is int and type(last) is int and isinstance(text, str):
         yield from map(str, range(max(first, 0), min(last + 1, len(text))))
@@ -126,67 +131,71 @@ def _places(record: Record, span: Any) -> list[tuple[int, int, str | None]]:
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
-    text, own_tokens = document.text, _own_tokens(document)
-    task = document.origin if isinstance(document.origin, _Task) else None
-    if task and not task.is_accepted:  # its answer is about what it showed, and nothing else
+    text = document.text
+    task = (
+        document.origin if isinstance(document.origin, _ProdigyTask) else _ProdigyTask([], [], True)
+    )
+    record: dict[str, Any] = {"id": document.id, "text": text}
+    if not task.is_accepted:  # its answer is about what it showed, and nothing else
         if document.entities:
             remark("loss", "entities of a rejected or ignored task not written")
-        shown = {"spans": task.spans} | ({"relations": task.relations} if task.relations else {})
-        return json_line(
-            with_other_keys({"id": document.id, "text": text} | shown, document), document
-        )
-    given = dict(enumerate(filter(_is_accepted, task.spans if task else ())))
-    keys = matched_entities(dict(_entities(given)), document.entities)
-    source = {"source": "patternner"}
-    tokens = TokenisedDocument(replace(document, tokens=own_tokens or document.tokens), remark)
-    spans = {
-        index: (given[key] if key is not None else {} if entity.score is None else source)
-        | {
-            "start": tokens.starts[covered[0]],
-            "end": tokens.ends[covered[-1]],
-            "token_start": covered[0],
-            "token_end": covered[-1],
-            "label": entity.type,
-        }
-        | ({"kb_id": entity.ref} if entity.ref else {})
-        | scored({}, entity.score)
-        for index, (key, entity) in enumerate(zip(keys, document.entities, strict=True))
-        if (covered := tokens.covering(entity))
-    }
-    record: dict[str, Any] = {"id": document.id, "text": text, "spans": list(spans.values())}
-    record["spans"] += [span for span in task.spans if not _is_accepted(span)] if task else []
-    if not own_tokens:
+        record["spans"] = task.spans
+        if task.relations:
+            record["relations"] = task.relations
+        return json_line(with_other_keys(record, document), document)
+    task_tokens = _task_tokens(document)
+    tokens = TokenisedDocument(replace(document, tokens=task_tokens or document.tokens), remark)
+    spans = _spans(tokens, task)
+    record["spans"] = [*spans.values(), *filterfalse(_is_accepted, task.spans)]
+    if not task_tokens:
         record["tokens"] = [
             {"text": text[a:b], "start": a, "end": b, "id": index, "ws": text[b : b + 1] == " "}
             for index, (a, b) in enumerate(zip(tokens.starts, tokens.ends, strict=True))
         ]
     if document.relations:
         record["relations"] = [
-            {
-                "head": spans[head]["token_end"],
-                "child": spans[tail]["token_end"],
-                "head_span": spans[head],
-                "child_span": spans[tail],
-                "label": name,
-            }
-            | scored({}, score)
+            with_score(_arc(name, spans[head], spans[tail]), score)
             for name, head, tail, _, score in document.relations
             if head in spans and tail in spans
         ]
     record = with_other_keys(record, document)
-    if task and task.is_replaced:
+    if task.is_replaced:
         record.pop("answer", None)  # it was about other spans
     return json_line(record, document)
 
 
-def _entities(spans: dict[int, dict[str, Any]]) -> Iterator[tuple[int, Entity]]:
-    for key, span in spans.items():
+def _spans(tokens: TokenisedDocument, task: _ProdigyTask) -> dict[int, dict[str, Any]]:
+    """The span of each entity, by its index. One that the task came with keeps its other keys."""
+    entities, spans = tokens.document.entities, {}
+    given = list(filter(_is_accepted, task.spans))
+    originals = match_entities(dict(_entities(given)), entities)
+    for index, (original, entity) in enumerate(zip(originals, entities, strict=True)):
+        if not (covered := tokens.covering(entity)):
+            continue
+        span = {} if original is None else dict(given[original])
+        if original is None and entity.score is not None:
+            span["source"] = "patternner"
+        span.update(start=tokens.starts[covered[0]], end=tokens.ends[covered[-1]])
+        span.update(token_start=covered[0], token_end=covered[-1], label=entity.type)
+        if entity.ref:
+            span["kb_id"] = entity.ref
+        spans[index] = with_score(span, entity.score)
+    return spans
+
+
+def _arc(label: str, head: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
+    ends = {"head": head["token_end"], "child": child["token_end"]}
+    return ends | {"head_span": head, "child_span": child, "label": label}
+
+
+def _entities(spans: list[dict[str, Any]]) -> Iterator[tuple[int, Entity]]:
+    for key, span in enumerate(spans):
         with suppress(KeyError, TypeError, ValueError):
             start, end = int(span["start"]), int(span["end"])
             yield key, Entity(start, end, str(span.get("label")), score=span.get("score"))
 
 
-def _own_tokens(document: Document) -> Tokens | None:
+def _task_tokens(document: Document) -> Tokens | None:
     """The tokens that the task came with, if every entity is made of whole ones."""
     try:
         pairs = [(token["start"], token["end"]) for token in document.extra["tokens"]]

@@ -37,7 +37,9 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda escape: _CONTROLS.get(escape[1], escape[1]), text)
 
 
-class Layer(NamedTuple):
+class TsvLayer(NamedTuple):
+    """A layer that the header declares: of spans (SP), chains (CH) or relations (RL)."""
+
     kind: str
     name: str
     first: int
@@ -50,9 +52,8 @@ class Layer(NamedTuple):
 
     def is_slot(self, index: int) -> bool:
         """A feature that links to other spans takes two columns: its roles and its targets."""
-        return any(
-            name.startswith("ROLE_") for name in self.features[max(index - 1, 0) : index + 1]
-        )
+        this_and_previous = self.features[max(index - 1, 0) : index + 1]
+        return any(name.startswith("ROLE_") for name in this_and_previous)
 
     @property
     def short_name(self) -> str:
@@ -65,8 +66,8 @@ class Layer(NamedTuple):
 
 
 @dataclass
-class Sheet:
-    """A file's lines, and what was read from them."""
+class TsvFile:
+    """A file's lines, and what was read from them. The writer edits it."""
 
     text: str
     lines: list[str]
@@ -78,11 +79,13 @@ class Sheet:
     """By layer, row and place in the row: the type, the head and the tail."""
     is_replaced: bool = False
 
-    def unannotated(self) -> "Sheet":
+    def unannotated(self) -> "TsvFile":
         return replace(self, is_replaced=True)
 
 
-class _Row(NamedTuple):
+class _MarkedRow(NamedTuple):
+    """A token, or a part of one, on which something is marked."""
+
     address: str
     span: Span
     cells: list[str]
@@ -90,7 +93,7 @@ class _Row(NamedTuple):
 
 
 @dataclass
-class _Text:
+class _TextBuilder:
     """The text, put together from the sentences, and where each token lies in it."""
 
     source: Source
@@ -102,10 +105,13 @@ class _Text:
     """The #Text lines of a sentence that has had no token yet."""
     sentence: str = ""
     origin: int = 0
+    """Where the current sentence starts in the text."""
     at: int = 0
+    """Where its last token so far ends, in the sentence."""
     counted: int = 0
     """Where the last sentence ends, as the file counts."""
     token_offset: int = 0
+    """Where the last token starts, as the file counts."""
 
     def open_sentence(self, offset: int) -> None:
         # The file says how far apart its sentences are, but not what stands between them.
@@ -117,7 +123,8 @@ class _Text:
         self.pending = []
 
     def add_token(self, word: str, start: int, end: int, line: int) -> None:
-        """Tokens are found by their text, so it does not matter what the offsets count."""
+        """Find a token in its sentence by its text, so that it does not matter what offsets
+        count."""
         if self.pending:
             self.open_sentence(start)
         for spelling in (_unescape(word), word):
@@ -132,9 +139,8 @@ class _Text:
 
     def part_of_token(self, start: int, end: int, line: int) -> Span:
         if not self.starts or self.pending or not self.token_offset <= start <= end:
-            raise self.source.error(
-                "this part lies outside its token. Export the file again.", line
-            )
+            cause = "this part lies outside its token. Export the file again."
+            raise self.source.error(cause, line)
         first, last = self.starts[-1], self.ends[-1]
         word = self.sentence[first - self.origin : last - self.origin].encode("utf-16-le")
         # What lies between a token and the next may be marked too, and is trimmed off anyway.
@@ -146,7 +152,7 @@ def read(source: Source) -> Iterator[Document]:
     lines = split_lines(source.text())
     if not re.match(r"\s*#FORMAT=WebAnno TSV 3", "".join(lines[:5])):
         raise source.error("this does not open with #FORMAT=WebAnno TSV 3. Export it as 3.x.", 1)
-    layers, text, rows = layers_of(lines), _Text(source), []
+    layers, text, rows = layers_of(lines), _TextBuilder(source), []
     width = sum(len(layer.features) for layer in layers)
     for number, line in enumerate(lines, 1):
         if line.startswith("#"):
@@ -157,28 +163,27 @@ def read(source: Source) -> Iterator[Document]:
     whole = "".join(text.pieces)
     starts, ends = np.array([text.starts, text.ends], np.int32)
     tokens = Tokens(starts, ends, np.array(text.sentences, np.int32))
-    sheet = Sheet(whole, lines, tokens)
-    _read_annotation(sheet, rows, layers, source)
-    indexes = {key: index for index, key in enumerate(sheet.entities)}
+    tsv = TsvFile(whole, lines, tokens)
+    _read_annotation(tsv, rows, layers, source)
+    indexes = {key: index for index, key in enumerate(tsv.entities)}
     relations = tuple(
-        Relation(name, indexes[head], indexes[tail])
-        for name, head, tail in sheet.relations.values()
+        Relation(name, indexes[head], indexes[tail]) for name, head, tail in tsv.relations.values()
     )
-    entities = tuple(sheet.entities.values())
-    yield Document(whole, entities, source.name, relations, tokens=tokens, origin=sheet)
+    entities = tuple(tsv.entities.values())
+    yield Document(whole, entities, source.name, relations, tokens=tokens, origin=tsv)
 
 
-def layers_of(lines: list[str]) -> list[Layer]:
+def layers_of(lines: list[str]) -> list[TsvLayer]:
     layers, column = [], 0
     for header in filter(None, map(LAYER.match, lines)):
         name, *features = header[2].strip().split("|")
-        layers.append(Layer(header[1], name, column, features or [""]))
+        layers.append(TsvLayer(header[1], name, column, features or [""]))
         column += len(features) or 1
     return layers
 
 
-def _row(line: str, number: int, width: int, text: _Text) -> _Row | None:
-    """Adds the token to the text. None if nothing is marked on it."""
+def _row(line: str, number: int, width: int, text: _TextBuilder) -> _MarkedRow | None:
+    """Add a line's token to the text. None if nothing is marked on it."""
     row = ROW.fullmatch(line)
     cells = rest.split("\t") if row and (rest := row[6].rstrip()) else []
     if not row or len(cells) < width:
@@ -190,14 +195,14 @@ def _row(line: str, number: int, width: int, text: _Text) -> _Row | None:
     address, part, start, end, word, _ = row.groups("")
     if part:
         span = text.part_of_token(int(start), int(end), number)
-        return _Row(address + part, span, cells, number)
+        return _MarkedRow(address + part, span, cells, number)
     text.add_token(word, int(start), int(end), number)
     if cells.count("_") == len(cells):
         return None
-    return _Row(address, Span(text.starts[-1], text.ends[-1]), cells, number)
+    return _MarkedRow(address, Span(text.starts[-1], text.ends[-1]), cells, number)
 
 
-def _chosen(layers: list[Layer], source: Source) -> tuple[Layer, str] | None:
+def _entity_layer(layers: list[TsvLayer], source: Source) -> tuple[TsvLayer, str] | None:
     """The layer of entities, and the feature that gives their types."""
     spans = [layer for layer in layers if layer.kind == "SP"]
     if wanted := source.column_name:
@@ -207,15 +212,16 @@ def _chosen(layers: list[Layer], source: Source) -> tuple[Layer, str] | None:
             for feature in layer.columns:
                 if wanted in (feature, f"{layer.short_name}.{feature}"):
                     return layer, feature
-        names = ", ".join(f"{one.short_name}.{name}" for one in spans for name in one.columns)
-        raise source.error(f"there is no layer {wanted!r}. Give --columns one of: {names}.")
+        names = (f"{layer.short_name}.{name}" for layer in spans for name in layer.columns)
+        cause = f"there is no layer {wanted!r}. Give --columns one of: {', '.join(names)}."
+        raise source.error(cause)
     # The other built-in layers hold parts of speech, lemmas and the like.
-    usable = [one for one in spans if one.name == NAMED_ENTITY]
-    usable += [one for one in spans if "dkpro" not in one.name]
+    usable = [layer for layer in spans if layer.name == NAMED_ENTITY]
+    usable += [layer for layer in spans if "dkpro" not in layer.name]
     return (usable[0], usable[0].main_feature) if usable else None
 
 
-def keyed(cell: str, address: str) -> Iterator[tuple[Key, str]]:
+def annotations_in(cell: str, address: str) -> Iterator[tuple[Key, str]]:
     """Each annotation in a cell, as a key that its other rows share, and its value as written."""
     if cell != "_":
         for index, stacked in enumerate(STACKED.findall(cell)):
@@ -223,25 +229,28 @@ def keyed(cell: str, address: str) -> Iterator[tuple[Key, str]]:
             yield ((numbered[2], 0), numbered[1]) if numbered else ((address, index), stacked)
 
 
-def _values(row: _Row, column: int) -> Iterator[tuple[Key, str]]:
-    for key, value in keyed(row.cells[column], row.address):
+def _values(row: _MarkedRow, column: int) -> Iterator[tuple[Key, str]]:
+    for key, value in annotations_in(row.cells[column], row.address):
         yield key, "" if value == "*" else _unescape(value).strip()
 
 
 def link_ends(cell: str, address: str) -> tuple[Key, Key]:
-    """A relation stands on the row of its tail, and gives the address of its head."""
+    """The keys of a relation's head and tail. It stands on the row of its tail, and its cell gives
+    the address of its head."""
     home, head, tail = given.groups("0") if (given := _GOVERNOR.fullmatch(cell)) else ("", "0", "0")
     # The number 0 stands for an annotation that is alone on its token.
     return (home if head == "0" else head, 0), (address if tail == "0" else tail, 0)
 
 
-def _read_annotation(sheet: Sheet, rows: list[_Row], layers: list[Layer], source: Source) -> None:
-    chosen = _chosen(layers, source)
+def _read_annotation(
+    tsv: TsvFile, rows: list[_MarkedRow], layers: list[TsvLayer], source: Source
+) -> None:
+    chosen = _entity_layer(layers, source)
     if not chosen:
         _report_unread(rows, layers, set(), source)
         return
     layer, feature = chosen
-    sheet.chosen, columns, entities = (layer.name, feature), layer.columns, sheet.entities
+    tsv.chosen, columns, entities = (layer.name, feature), layer.columns, tsv.entities
     source.note("read", "layer", f"{layer.short_name}.{feature}")
     used = {columns[feature], columns.get("identifier", -1)}
     found: dict[Key, tuple[Span, str, int]] = {}
@@ -256,18 +265,18 @@ def _read_annotation(sheet: Sheet, rows: list[_Row], layers: list[Layer], source
     for key, (span, name, line) in found.items():
         if not name:
             source.note("loss", "span without a type dropped", line=line, kept_by="webanno")
-        elif trimmed := trim(sheet.text, span, source, line):
+        elif trimmed := trim(tsv.text, span, source, line):
             entities[key] = Entity(*trimmed, name, ref=refs.get(key) or None)
     check_entities(list(entities.values()), source, [found[key][2] for key in entities])
-    for other in layers:
-        if other.kind == "RL" and (base := other.columns.get(f"BT_{layer.name}")) is not None:
-            used |= {base, other.columns[other.main_feature]}
-            _read_relations(sheet, rows, other, base, source)
+    for links in layers:
+        if links.kind == "RL" and (base := links.columns.get(f"BT_{layer.name}")) is not None:
+            used |= {base, links.columns[links.main_feature]}
+            _read_relations(tsv, rows, links, base, source)
     _report_unread(rows, layers, used, source)
 
 
 def _read_relations(
-    sheet: Sheet, rows: list[_Row], layer: Layer, base: int, source: Source
+    tsv: TsvFile, rows: list[_MarkedRow], layer: TsvLayer, base: int, source: Source
 ) -> None:
     column = layer.columns[layer.main_feature]
     for row in rows:
@@ -276,15 +285,17 @@ def _read_relations(
         names = [name for _, name in _values(row, column)] if column != base else []
         for index, cell in enumerate(row.cells[base].split("|")):
             head, tail = link_ends(cell, row.address)
-            if head in sheet.entities and tail in sheet.entities:
+            if head in tsv.entities and tail in tsv.entities:
                 name = "".join(names[index : index + 1]) or layer.short_name
-                sheet.relations[layer.name, row.address, index] = name, head, tail
+                tsv.relations[layer.name, row.address, index] = name, head, tail
             else:
                 what = "relation without two entities dropped"
                 source.note("loss", what, line=row.line, kept_by="webanno")
 
 
-def _report_unread(rows: list[_Row], layers: list[Layer], used: set[int], source: Source) -> None:
+def _report_unread(
+    rows: list[_MarkedRow], layers: list[TsvLayer], used: set[int], source: Source
+) -> None:
     for layer in layers:
         for feature, column in layer.columns.items():
             cells = () if column in used else (row.cells[column] for row in rows)

@@ -1,9 +1,9 @@
-"""What the elements of one kind of XML mean to a reader of its text."""
+"""Dialects: what the elements of one kind of XML mean to a reader of its text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from patternner.formats.xml.schema import Schema
+from patternner.formats.xml.schema import TeiSchema
 from patternner.formats.xml.tags import Selector, Tags
 from patternner.formats.xml.tree import SEALED, Element
 
@@ -16,6 +16,8 @@ def names(words: str) -> frozenset[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
+    """The roles that elements play in TEI, HAREM or other XML. Most fields are sets of names."""
+
     name: str
     namespace: str
     """Elements of any other are read through, and get no tags."""
@@ -36,7 +38,7 @@ class Dialect:
     skipped: frozenset[str] = frozenset()
     left_out: tuple[Selector, ...] = ()
     """What the user wants skipped."""
-    schema: Schema | None = None
+    schema: TeiSchema | None = None
     closed: frozenset[str] = frozenset()
     """They may not hold the tag of an entity."""
     choices: Mapping[str, frozenset[str]] = field(default_factory=dict)
@@ -52,6 +54,7 @@ class Dialect:
     has_vague_types: bool = False
 
     def name_of(self, element: Element) -> str:
+        """An element's name, or the empty string for one of another namespace."""
         return element.name if element.namespace == self.namespace else ""
 
     def is_left_out(self, element: Element) -> bool:

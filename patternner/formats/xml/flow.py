@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from patternner.document import Span
 from patternner.formats.xml.dialect import Dialect
-from patternner.formats.xml.tree import SEALED, Element, Run
+from patternner.formats.xml.tree import SEALED, Element, TextRun
 
 _WORDS = re.compile(r"[^ \t\r\n]++(?: [^ \t\r\n]++)*+")
 _HYPHENS = ("-", "\u00ad", "\u00ac", "\u2010", "\u2e17")
@@ -17,7 +17,10 @@ _GAPS = ("", " ", _LINE, _PARAGRAPH)
 
 
 class Flow:
-    """Nothing here depends on the tags of entities, so adding some leaves the text as it was."""
+    """The text of one document, made of pieces that each know their element and place in the file.
+
+    Nothing here depends on the tags of entities, so adding some leaves the text as it was.
+    """
 
     def __init__(self, root: Element, dialect: Dialect) -> None:
         self._dialect = dialect
@@ -41,9 +44,12 @@ class Flow:
         joined = [gap + piece for gap, piece in zip(self._gaps, self._pieces, strict=True)]
         self.text = "".join(joined)
         self._ends = list(accumulate(map(len, joined)))
-        self._starts = [end - len(one) for end, one in zip(self._ends, self._pieces, strict=True)]
+        self._starts = [
+            end - len(piece) for end, piece in zip(self._ends, self._pieces, strict=True)
+        ]
 
     def extent(self, element: Element) -> Span | None:
+        """The span of the text that an element holds, if it holds any."""
         pieces = self.ranges[element]
         return Span(self._starts[pieces[0]], self._ends[pieces[-1]]) if pieces else None
 
@@ -88,7 +94,7 @@ class Flow:
         self._divide(edge)
         self.ranges[element] = range(len(self._pieces))  # set now to keep the order of reading
         for child in self._chosen(element, name):
-            if isinstance(child, Run):
+            if isinstance(child, TextRun):
                 self._read_run(child, element, verbatim)
             elif dialect.name_of(child) in dialect.skipped:
                 self.passed_over.append(child)
@@ -105,24 +111,24 @@ class Flow:
         if name in dialect.fields:
             self._after_field = len(self._pieces)
 
-    def _chosen(self, element: Element, name: str) -> list[Element | Run]:
+    def _chosen(self, element: Element, name: str) -> list[Element | TextRun]:
         """The children that are read."""
         if name in self._dialect.choices:
             readings = element.elements()
-            best = [one for one in readings if one.name in self._dialect.choices[name]]
+            best = [reading for reading in readings if reading.name in self._dialect.choices[name]]
             taken = (best or readings)[:1]
-            self.passed_over += [one for one in readings if one not in taken]
+            self.passed_over += [reading for reading in readings if reading not in taken]
             return [*taken]
         if name in self._dialect.barred:
             for number, child in enumerate(element.children):
-                if isinstance(child, Run) and "|" in child.text:
+                if isinstance(child, TextRun) and "|" in child.text:
                     rest = element.children[number:]
-                    self.passed_over += [one for one in rest if isinstance(one, Element)]
-                    last = Run(child.start, child.text.partition("|")[0])
+                    self.passed_over += [node for node in rest if isinstance(node, Element)]
+                    last = TextRun(child.start, child.text.partition("|")[0])
                     return [*element.children[:number], last]
         return element.children
 
-    def _read_run(self, run: Run, holder: Element, verbatim: bool) -> None:
+    def _read_run(self, run: TextRun, holder: Element, verbatim: bool) -> None:
         if verbatim and not self._joins:
             self._add(run.text, run.start, holder)
             return
@@ -140,14 +146,15 @@ class Flow:
                 self._end_line()
 
     def _end_line(self) -> None:
-        """After a hyphen the line's end stays, for the tokeniser: it joins the halves of the word,
-        and has a dictionary to tell whether the hyphen is a part of it."""
+        """Keep a line's end that follows a hyphen. The tokeniser joins the halves of the word, and
+        has a dictionary to tell whether the hyphen is a part of it."""
         if self._pieces and self._pieces[-1].endswith(_HYPHENS):
             before = self._pieces[-2][-1:] + self._gaps[-1] if len(self._pieces) > 1 else ""
             if (before + self._pieces[-1][-2:])[-2:-1].strip():
                 self._divide(_LINE)
 
     def _divide(self, gap: str) -> None:
+        """Ask for a gap before the next piece. Of several, the strongest holds."""
         self._gap = max(self._gap, gap, key=_GAPS.index)
 
     def _add(self, text: str, place: int, holder: Element) -> None:

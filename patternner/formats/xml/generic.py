@@ -1,4 +1,4 @@
-"""XML of no known kind: what its elements mean is told from where they stand."""
+"""The dialect of XML of no known kind, told from where its elements stand."""
 
 from patternner.formats.xml.dialect import AGENT, Dialect, names
 from patternner.formats.xml.tags import Tags
@@ -11,8 +11,9 @@ _TYPED = names("entity ne enamex timex numex")
 _BLOCKS = names("p s div head title text body para sentence")
 
 
-def dialect(root: Element, own: Tags) -> Dialect:
-    """An element that stands anywhere beside text is an entity, unless `own` tags say which are."""
+def dialect(root: Element, user_tags: Tags) -> Dialect:
+    """An element that stands anywhere beside text is an entity, unless the user's tags say which
+    are."""
     elements = [element for element in root.descendants() if element.name != SEALED]
     inline = {
         child.name
@@ -26,7 +27,7 @@ def dialect(root: Element, own: Tags) -> Dialect:
     typed = {name: "@TYPE" if name.isupper() else "@type" for name in sorted(found)}
     typed = {name: to for name, to in typed.items() if name.lower() in _TYPED}
     plain = {name: name for name in sorted(inline - _STYLES - _SPACES - _ASIDES - documents)}
-    named = {selector.partition("[")[0] for selector, to in own.items() if to}
+    named = {selector.partition("[")[0] for selector, to in user_tags.items() if to}
     tags = {} if named else plain | typed
     return Dialect(
         name="inline XML",

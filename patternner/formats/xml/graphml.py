@@ -16,7 +16,7 @@ _KEYS = {"node": _SHARED | {"ref": "string"}, "edge": _SHARED}
 
 @dataclass(slots=True)
 class _Mentions:
-    """Of one entity, or of one relation between two."""
+    """The mentions of one entity, or of one relation between two."""
 
     wordings: Counter[tuple[str, str]] = field(default_factory=Counter)
     best: float | None = None
@@ -36,12 +36,18 @@ def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
     nodes: defaultdict[int, _Mentions] = defaultdict(_Mentions)
     edges: defaultdict[tuple[int, int, str, str], _Mentions] = defaultdict(_Mentions)
     for document in documents:
-        own = [numbers.setdefault(_identity(e, document), len(numbers)) for e in document.entities]
-        for number, entity in zip(own, document.entities, strict=True):
+        identities = (_identity(entity, document) for entity in document.entities)
+        node_of = [numbers.setdefault(identity, len(numbers)) for identity in identities]
+        for number, entity in zip(node_of, document.entities, strict=True):
             nodes[number].add(document.words(entity), entity.type, entity.score)
         for relation in document.relations:
             _, label, _ = document.triple(relation)
-            key = own[relation.head], own[relation.tail], relation.type, _normalised(label)
+            key = (
+                node_of[relation.head],
+                node_of[relation.tail],
+                relation.type,
+                _comparable_name(label),
+            )
             edges[key].add(label, relation.type, relation.score)
     yield _opening().encode()
     for (ref, _, _), number in numbers.items():
@@ -54,20 +60,21 @@ def dump_all(documents: Iterable[Document], remark: Remark) -> Iterator[bytes]:
 
 
 def _identity(entity: Entity, document: Document) -> tuple[str, str, str]:
+    """What the mentions of one entity share: their ref, or else their name and type."""
     if entity.ref:
         return entity.ref, "", ""
-    return "", _normalised(document.words(entity)), entity.type
+    return "", _comparable_name(document.words(entity)), entity.type
 
 
-def _normalised(name: str) -> str:
+def _comparable_name(name: str) -> str:
     return normalise("NFKC", name).casefold().replace("’", "'")
 
 
 def _opening() -> str:
     keys = "".join(
         f'<key id="{kind}_{name}" for="{kind}" attr.name="{name}" attr.type="{value_type}"/>\n'
-        for kind, own in _KEYS.items()
-        for name, value_type in own.items()
+        for kind, attributes in _KEYS.items()
+        for name, value_type in attributes.items()
     )
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -53,7 +53,7 @@ def _links(element: Element) -> Iterator[tuple[str, str]]:
     targets, types = (element.attributes.get(key, "").split() for key in ("COREL", "TIPOREL"))
     for target, name in zip_longest(targets, types, fillvalue=""):
         match name.split("**"):
-            case [_, own_name, own_target, _]:  # CATEG**type**ID**CATEG, for vague entities
-                yield own_name, own_target
+            case [_, vague_name, vague_target, _]:  # CATEG**type**ID**CATEG, for vague entities
+                yield vague_name, vague_target
             case _:
                 yield name or RELATED, target

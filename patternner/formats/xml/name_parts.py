@@ -1,4 +1,5 @@
-"""Where an editor has tagged the parts of a person's name, one tag goes around them all."""
+"""Names whose parts an editor has tagged, such as `forename`. One new tag goes around all the
+parts."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,7 +9,7 @@ from operator import itemgetter
 from patternner.document import Entity, Span
 from patternner.formats.xml.dialect import Dialect
 from patternner.formats.xml.flow import Flow
-from patternner.formats.xml.tags import Tag, type_of
+from patternner.formats.xml.tags import XmlTag, type_of
 from patternner.formats.xml.tree import Element
 
 FORENAME, SURNAME = "forename", "surname"
@@ -17,28 +18,29 @@ _NAME_TAGS = ("persName", "placeName", "orgName")
 
 
 def around_whole_names(entities: list[Entity], flow: Flow, dialect: Dialect) -> list[Entity]:
-    """A person that touches such a name takes in all of it, and those that become the same are
-    one. A place or an organisation inside the name is that person too, since the editor said so."""
-    person, *mistaken = (type_of(Tag(name, {}), dialect.tags) for name in _NAME_TAGS)
+    """Widen each person that touches such a name to all of it, and merge those that then coincide.
+    A place or an organisation inside the name is that person too, since the editor said so."""
+    person, *mistaken = (type_of(XmlTag(name, {}), dialect.tags) for name in _NAME_TAGS)
     if not (dialect.schema and person and (names := sorted(_names(flow, dialect)))):
         return entities
-    others, people = [], defaultdict[Span, list[Entity]](list)
+    result, people = [], defaultdict[Span, list[Entity]](list)
     for entity in entities:
         first = bisect_right(names, entity.start, key=itemgetter(1))
         touched = names[first : bisect_left(names, entity.end, key=itemgetter(0))]
-        spans = [Span(entity.start, entity.end), *touched]
-        span = Span(min(one.start for one in spans), max(one.end for one in spans))
+        starts, ends = zip(entity[:2], *touched, strict=True)
+        span = Span(min(starts), max(ends))
         if touched and (entity.type == person or (entity.type in mistaken and span == touched[0])):
             people[span].append(entity)
         else:
-            others.append(entity)
+            result.append(entity)
     for span, parts in people.items():
         # The id of the whole name holds, or else the one that its parts agree on.
         found = [part for part in parts if part.type == person and part.ref]
-        refs = {part.ref for part in [one for one in found if one[:2] == span] or found}
+        whole = [part for part in found if part[:2] == span]
+        refs = {part.ref for part in whole or found}
         ref = refs.pop() if len(refs) == 1 else None
-        others.append(parts[0]._replace(start=span.start, end=span.end, type=person, ref=ref))
-    return others
+        result.append(parts[0]._replace(start=span.start, end=span.end, type=person, ref=ref))
+    return result
 
 
 def _names(flow: Flow, dialect: Dialect) -> Iterator[Span]:
@@ -46,9 +48,8 @@ def _names(flow: Flow, dialect: Dialect) -> Iterator[Span]:
     runs: list[list[tuple[Element, Span]]] = []
     for element in filter(lambda element: _is_bare_part(element, dialect), flow.ranges):
         if span := flow.extent(element):
-            if not runs or not _continues(
-                runs[-1], element, flow.text[runs[-1][-1][1].end : span.start]
-            ):
+            between = flow.text[runs[-1][-1][1].end : span.start] if runs else ""
+            if not runs or not _continues(runs[-1], element, between):
                 runs.append([])
             runs[-1].append((element, span))
     for run in runs:
@@ -57,11 +58,12 @@ def _names(flow: Flow, dialect: Dialect) -> Iterator[Span]:
 
 
 def _is_bare_part(element: Element, dialect: Dialect) -> bool:
+    """Whether it is a part of a name, and stands in no entity's tag or other part."""
     if dialect.name_of(element) not in PARTS:
         return False
     holder: Element | None = element
     while holder:
-        is_name = type_of(Tag(dialect.name_of(holder), holder.attributes), dialect.tags)
+        is_name = type_of(XmlTag(dialect.name_of(holder), holder.attributes), dialect.tags)
         if is_name or (holder is not element and holder.name in PARTS):
             return False
         holder = holder.parent
@@ -69,6 +71,7 @@ def _is_bare_part(element: Element, dialect: Dialect) -> bool:
 
 
 def _continues(run: list[tuple[Element, Span]], element: Element, between: str) -> bool:
+    """Whether a part belongs to the same name as the run before it."""
     last = run[-1][0]
     if element.parent is not last.parent or "\n\n" in between:
         return False

@@ -1,4 +1,4 @@
-"""Where in a file the tags of a document's new entities go."""
+"""Making the tags for a document's new entities, with their places in the file."""
 
 import re
 from bisect import bisect_right
@@ -7,15 +7,15 @@ from urllib.parse import quote
 
 from patternner.document import Entity, Span, overlap_test
 from patternner.formats.nesting import Insertion, writable_levels
-from patternner.formats.notes import Remark, describe
+from patternner.formats.notes import Remark, describe_entity
 from patternner.formats.unannotated import UNANNOTATED, is_mark
 from patternner.formats.xml.dialect import AGENT, Dialect
 from patternner.formats.xml.flow import Flow
 from patternner.formats.xml.name_parts import around_whole_names
 from patternner.formats.xml.reading import type_in
 from patternner.formats.xml.sites import Site, sites
-from patternner.formats.xml.tags import Tag, tags_for
-from patternner.formats.xml.tei import quoted
+from patternner.formats.xml.tags import XmlTag, tags_for
+from patternner.formats.xml.tei import quote_value
 from patternner.formats.xml.tree import Element
 
 # A URI has one # at most, a % only before two hexadecimal digits, and no brackets.
@@ -31,9 +31,9 @@ def insertions(
     remark: Remark,
 ) -> Iterator[Insertion]:
     """Tags for the entities that the file lacks. One that fits nowhere is reported."""
-    new = _new(entities, flow, dialect, remark)
+    new = _new_entities(entities, flow, dialect, remark)
     tags = {name: _tags(name, dialect) for name in {entity.type for entity in new}}
-    outer: list[list[tuple[Site, Tag]]] = []
+    outer: list[list[tuple[Site, XmlTag]]] = []
     for depth, level in enumerate(writable_levels(new, remark), 1):
         placed = []
         for entity in level:
@@ -45,11 +45,12 @@ def insertions(
                 if _fits_inside(outer, site, tag, dialect)
             )
             if not tags[entity.type]:
-                remark("loss", "entity whose type has no element not written", describe(entity))
-            elif not (option := next(options, None)):
                 remark(
-                    "loss", "entity with no valid place in the markup not written", describe(entity)
+                    "loss", "entity whose type has no element not written", describe_entity(entity)
                 )
+            elif not (option := next(options, None)):
+                what = "entity with no valid place in the markup not written"
+                remark("loss", what, describe_entity(entity))
             else:
                 placed.append(option)
                 site, tag = option
@@ -59,14 +60,16 @@ def insertions(
                 if is_automatic(entity):
                     attributes[dialect.mark] = AGENT
                 name = site.parent.prefix + tag.name
-                written = "".join(f" {key}={quoted(value)}" for key, value in attributes.items())
+                written = "".join(
+                    f" {key}={quote_value(value)}" for key, value in attributes.items()
+                )
                 yield Insertion(site.start, depth, f"<{name}{written}>")
                 yield Insertion(site.end, -depth, f"</{name}>")
         outer.append(sorted(placed, key=_start))
 
 
 def _fits_inside(
-    outer: list[list[tuple[Site, Tag]]], site: Site, tag: Tag, dialect: Dialect
+    outer: list[list[tuple[Site, XmlTag]]], site: Site, tag: XmlTag, dialect: Dialect
 ) -> bool:
     """Whether a tag may stand in the new one, if any, that will be its parent."""
     for level in reversed(outer):
@@ -77,15 +80,18 @@ def _fits_inside(
     return True
 
 
-def _start(option: tuple[Site, Tag]) -> int:
+def _start(option: tuple[Site, XmlTag]) -> int:
     return option[0].start
 
 
-def _new(entities: list[Entity], flow: Flow, dialect: Dialect, remark: Remark) -> list[Entity]:
-    """A tag of the file is known by its span, since its type may have been renamed."""
-    tagged = [flow.extent(one) for one in flow.ranges if _is_entity(one, dialect)]
-    old = {_trimmed(span, flow.text) for span in tagged if span}
-    spans = [_trimmed(Span(entity.start, entity.end), flow.text) for entity in entities]
+def _new_entities(
+    entities: list[Entity], flow: Flow, dialect: Dialect, remark: Remark
+) -> list[Entity]:
+    """The entities that need a tag. The file's own tags are known by their spans, since their types
+    may have been renamed."""
+    tagged = [flow.extent(element) for element in flow.ranges if _is_entity(element, dialect)]
+    old = {_trim(span, flow.text) for span in tagged if span}
+    spans = [_trim(Span(entity.start, entity.end), flow.text) for entity in entities]
     dropped = sorted(span for span in old.difference(spans) if span.start < span.end)
     for start, end in dropped:
         remark("doubt", "tag kept although its entity was dropped", f"{start}-{end}")
@@ -93,11 +99,10 @@ def _new(entities: list[Entity], flow: Flow, dialect: Dialect, remark: Remark) -
     is_left_alone = overlap_test(filter(None, map(flow.extent, filter(_is_marked, flow.ranges))))
     for entity, span in zip(entities, spans, strict=True):
         if span.start >= span.end or is_taken(*span):
-            remark("loss", "entity with no free text not written", describe(entity))
+            remark("loss", "entity with no free text not written", describe_entity(entity))
         elif span not in old and is_left_alone(*span):
-            remark(
-                "loss", f"entity in an element marked #{UNANNOTATED} not written", describe(entity)
-            )
+            what = f"entity in an element marked #{UNANNOTATED} not written"
+            remark("loss", what, describe_entity(entity))
         elif span not in old:
             new.append(entity._replace(start=span.start, end=span.end))
     return around_whole_names(new, flow, dialect)
@@ -112,26 +117,28 @@ def _is_entity(element: Element, dialect: Dialect) -> bool:
     return bool(name) and not is_mark(name)
 
 
-def _trimmed(span: Span, text: str) -> Span:
+def _trim(span: Span, text: str) -> Span:
     words = text[span.start : span.end]
     return Span(span.end - len(words.lstrip()), span.start + len(words.rstrip()))
 
 
-def _tags(name: str, dialect: Dialect) -> list[Tag]:
+def _tags(name: str, dialect: Dialect) -> list[XmlTag]:
     """The usual tag, then `rs` and `name`, which may stand in more places. No other will do, since
     `settlement` says more than `placeName`."""
     if is_mark(name):
-        return [Tag("seg", {"ana": f"#{quote(name)}"})]
+        return [XmlTag("seg", {"ana": f"#{quote(name)}"})]
     tags = tags_for(name, dialect.tags)
     return tags[:1] + [tag for tag in tags[1:] if dialect.schema and tag.name in ("rs", "name")]
 
 
-def _pointer(entity: Entity, tag: Tag, dialect: Dialect, remark: Remark) -> dict[str, str]:
-    """TEI has `ref` for URIs, and `key` for any other id."""
+def _pointer(entity: Entity, tag: XmlTag, dialect: Dialect, remark: Remark) -> dict[str, str]:
+    """The attribute for an entity's id. TEI has `ref` for URIs, and `key` for any other."""
     if not (ref := entity.ref):
         return {}
     attribute = "ref" if all(map(_POINTER.fullmatch, ref.split() or [ref])) else "key"
     if dialect.schema and not dialect.schema.has_attribute(tag.name, attribute):
-        remark("loss", "id that its element has no attribute for not written", describe(entity))
+        remark(
+            "loss", "id that its element has no attribute for not written", describe_entity(entity)
+        )
         return {}
     return {attribute: ref}

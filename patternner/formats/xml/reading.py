@@ -1,4 +1,4 @@
-"""From an XML file to documents."""
+"""Reading an XML file's documents, with the entities that its tags mark."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,20 +14,24 @@ from patternner.formats.xml import generic, harem, tei
 from patternner.formats.xml.dialect import Dialect
 from patternner.formats.xml.flow import Flow
 from patternner.formats.xml.markup import Markup, read_xml
-from patternner.formats.xml.tags import Tag, Tags, nearest_settings, type_of
+from patternner.formats.xml.tags import Tags, XmlTag, nearest_settings, type_of
 from patternner.formats.xml.tree import Element, parse
 
 _INCLUDE = "http://www.w3.org/2001/XInclude"
 
 
 class XmlFile(NamedTuple):
+    """A file as it was read, so that tags can be put into the same bytes."""
+
     path: Path
     name: str
     markup: Markup
     dialect: Dialect
 
 
-class Origin(NamedTuple):
+class XmlOrigin(NamedTuple):
+    """Where in which file a document was read."""
+
     file: XmlFile
     number: int
     """Of the document in its file, from 0."""
@@ -53,16 +57,16 @@ def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
         entities, automatic, indexes = _entities(flow, file.dialect, source)
         is_harem = file.dialect.name == harem.HAREM.name
         relations = harem.relations(part.descendants(), indexes, source) if is_harem else ()
-        own = next(filter(None, map(part.attributes.get, file.dialect.ids)), "")
-        if len(parts) == 1 and (file.dialect.name == tei.TEI.name or not own):
-            own = source.name  # the n of a lone TEI element is seldom more than a number
-        name = own or f"{source.name}-{number + 1}"
-        origin = Origin(file, number)
+        name = next(filter(None, map(part.attributes.get, file.dialect.ids)), "")
+        if len(parts) == 1 and file.dialect.name == tei.TEI.name:
+            name = ""  # the n of a lone TEI element is seldom more than a number
+        name = name or source.document_id(number + 1, len(parts))
         document = Document(flow.text, entities, name, relations, automatic=automatic)
-        yield replace(document, origin=origin, language=flow.language())
+        yield replace(document, origin=XmlOrigin(file, number), language=flow.language())
 
 
 def document_elements(root: Element, dialect: Dialect) -> list[Element]:
+    """The elements that are each a document, or else the root."""
     found, waiting = [], [root]
     while waiting:
         if dialect.name_of(element := waiting.pop()) in dialect.documents:
@@ -74,27 +78,28 @@ def document_elements(root: Element, dialect: Dialect) -> list[Element]:
 
 def type_in(element: Element, dialect: Dialect) -> str:
     """The element's type as an entity, or the empty string."""
-    name = type_of(Tag(dialect.name_of(element), element.attributes), dialect.tags)
+    name = type_of(XmlTag(dialect.name_of(element), element.attributes), dialect.tags)
     if not name and dialect.is_automatic(element):
         return element.attributes.get("type") or element.name
     return UNANNOTATED if dialect.has_vague_types and name == element.name else name
 
 
 def _dialect(root: Element, source: Source, as_tei: bool) -> Dialect:
-    settings, own, left_out = nearest_settings(source.path)
+    settings, user_tags, left_out = nearest_settings(source.path)
     dialect = tei.dialect(root, forced=as_tei) or (
-        harem.HAREM if harem.recognise(root) else generic.dialect(root, own)
+        harem.HAREM if harem.recognise(root) else generic.dialect(root, user_tags)
     )
     source.note("read", "kind of XML", dialect.name)
     if settings:
         source.note("read", "elements and their types", str(settings))
-    return replace(dialect, tags=_before(own, dialect.tags), left_out=left_out)
+    return replace(dialect, tags=_merge_tags(user_tags, dialect.tags), left_out=left_out)
 
 
-def _before(own: Tags, usual: Tags) -> Tags:
-    """The user's lines come first. One for a whole element replaces all the usual ones for it."""
-    kept = {key: to for key, to in usual.items() if key.partition("[")[0] not in own}
-    return {**own, **kept} | dict(own)
+def _merge_tags(user_tags: Tags, usual: Tags) -> Tags:
+    """The user's tags and then the usual ones. A line for a whole element replaces all the usual
+    ones for it."""
+    kept = {key: to for key, to in usual.items() if key.partition("[")[0] not in user_tags}
+    return {**user_tags, **kept} | dict(user_tags)
 
 
 def _entities(
@@ -109,9 +114,8 @@ def _entities(
         if dialect.name_of(element) in dialect.barred:
             source.note("read", "alternative readings", "the first is taken")
         for name in _types(element, dialect, source):
-            if not (span := flow.extent(element)) or not (
-                span := trim(flow.text, span, source, element.line)
-            ):
+            extent = flow.extent(element)
+            if not (span := extent and trim(flow.text, extent, source, element.line)):
                 source.note("loss", "tag with no text dropped", element.name, element.line)
             elif (span, name) in numbers:
                 indexes[element] = numbers[span, name]
@@ -124,11 +128,14 @@ def _entities(
                 if dialect.is_automatic(element):
                     automatic.add(span)
                     source.note("read", "automatic tags", "read like any other")
-    indexes = {one: index for one, index in indexes.items() if not is_mark(entities[index].type)}
+    indexes = {
+        tagged: index for tagged, index in indexes.items() if not is_mark(entities[index].type)
+    }
     return tuple(entities), frozenset(automatic), indexes
 
 
 def _types(element: Element, dialect: Dialect, source: Source) -> Iterator[str]:
+    """The types that an element gives its text: marks of what is unannotated, and an entity's."""
     for pointer in element.attributes.get("ana", "").split():
         if is_mark(name := unquote(pointer.removeprefix("#"))):
             yield name

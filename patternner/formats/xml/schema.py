@@ -9,7 +9,7 @@ from patternner.files.resources import TEI_TABLE
 
 
 @dataclass(frozen=True)
-class Schema:
+class TeiSchema:
     beside_text: Mapping[str, frozenset[str]]
     """For each element that may hold text, the children that may stand anywhere in that text."""
     without_text: frozenset[str]
@@ -29,11 +29,11 @@ class Schema:
 
 
 @cache
-def tei_schema() -> Schema:
+def tei_schema() -> TeiSchema:
     table = json.loads(TEI_TABLE.read_bytes())
     beside_text: dict[str, frozenset[str]] = {}
     for group in table["with text"]:
         children = frozenset(group["children"].split())
         beside_text |= dict.fromkeys(group["elements"].split(), children)
     attributes = {key: frozenset(names.split()) for key, names in table["attributes"].items()}
-    return Schema(beside_text, frozenset(table["without text"].split()), attributes)
+    return TeiSchema(beside_text, frozenset(table["without text"].split()), attributes)

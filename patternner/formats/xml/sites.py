@@ -9,12 +9,14 @@ from patternner.document import Span
 from patternner.formats.xml.dialect import Dialect
 from patternner.formats.xml.flow import Flow
 from patternner.formats.xml.name_parts import PARTS
-from patternner.formats.xml.tree import SEALED, Element, Run
+from patternner.formats.xml.tree import SEALED, Element, TextRun
 
 _START = attrgetter("start")
 
 
 class Site(NamedTuple):
+    """Where in the file a tag would open and close, and the element that it would stand in."""
+
     start: int
     end: int
     parent: Element
@@ -81,7 +83,7 @@ def _may_wrap(site: Site, name: str, dialect: Dialect) -> bool:
     )
 
 
-def _elements(children: Iterable[Element | Run]) -> Iterator[Element]:
+def _elements(children: Iterable[Element | TextRun]) -> Iterator[Element]:
     """With those that an entity reference stands for."""
     for child in children:
         if isinstance(child, Element):

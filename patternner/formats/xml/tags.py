@@ -21,7 +21,9 @@ _SKIPPED = re.compile(rf"""({NAME}|\*)(?:\[@?((?:{NAME}:)?{NAME})(?:=["']?([^\]"
 _ONE_WORD = re.compile(r"\S+")
 
 
-class Tag(NamedTuple):
+class XmlTag(NamedTuple):
+    """An element's name and attributes."""
+
     name: str
     attributes: dict[str, str]
 
@@ -40,17 +42,19 @@ class Selector(NamedTuple):
         return self.value is None or self.value in (given, *given.split())
 
 
-class Settings(NamedTuple):
+class TagSettings(NamedTuple):
+    """What a `.patternner-tags.toml` says."""
+
     file: Path | None
     tags: Tags
     left_out: tuple[Selector, ...]
 
 
-def nearest_settings(path: Path) -> Settings:
-    """Those in an XML file's folder, or in the nearest above it that has any."""
+def nearest_settings(path: Path) -> TagSettings:
+    """The settings in an XML file's folder, or in the nearest above it that has any."""
     nearby = (folder / SETTINGS for folder in path.absolute().parents)
     if not (file := next(filter(Path.is_file, nearby), None)):
-        return Settings(None, {}, ())
+        return TagSettings(None, {}, ())
     advice = 'Write lines such as persName = "pers" or "rs[type=ship]" = "prod".'
     try:
         tags = tomllib.loads(read_text(file))
@@ -61,7 +65,7 @@ def nearest_settings(path: Path) -> Settings:
         is_type = isinstance(name, str) and re.fullmatch(f"@{NAME}|(?!@).*", name)
         if not (_SELECTOR.fullmatch(selector) and is_type):
             raise InputError(f"{selector!r} is not an element with its type. {advice}", file)
-    return Settings(file, tags, left_out)
+    return TagSettings(file, tags, left_out)
 
 
 def _left_out(listed: object, file: Path) -> tuple[Selector, ...]:
@@ -74,19 +78,21 @@ def _left_out(listed: object, file: Path) -> tuple[Selector, ...]:
     return tuple(selectors)
 
 
-def type_of(tag: Tag, tags: Tags) -> str:
+def type_of(tag: XmlTag, tags: Tags) -> str:
     """The tag's type, or the empty string if it is not that of an entity."""
     selectors = (f"{tag.name}[{key}={value}]" for key, value in tag.attributes.items())
     found = tags.get(next(filter(tags.__contains__, selectors), tag.name), "")
-    return tag.attributes.get(found[1:]) or tag.name if found.startswith("@") else found
+    if found.startswith("@"):
+        return tag.attributes.get(found[1:]) or tag.name
+    return found
 
 
-def tags_for(name: str, tags: Tags) -> list[Tag]:
+def tags_for(name: str, tags: Tags) -> list[XmlTag]:
     """The tags that would be read back as this type, the usual one first."""
     return [tag for tag in _candidates(name, tags) if type_of(tag, tags) == name]
 
 
-def _candidates(name: str, tags: Tags) -> Iterator[Tag]:
+def _candidates(name: str, tags: Tags) -> Iterator[XmlTag]:
     for selector, to in sorted(tags.items(), key=lambda pair: pair[1].startswith("@")):
         if to != name and not to.startswith("@"):
             continue
@@ -94,6 +100,6 @@ def _candidates(name: str, tags: Tags) -> Iterator[Tag]:
         assert parts
         attributes = {parts[2]: parts[3]} if parts[2] else {}
         if not to.startswith("@"):
-            yield Tag(parts[1], attributes)
+            yield XmlTag(parts[1], attributes)
         elif to != "@type" or (_ONE_WORD.fullmatch(name) and name.isprintable()):  # as TEI asks
-            yield Tag(parts[1], attributes | {to[1:]: name})
+            yield XmlTag(parts[1], attributes | {to[1:]: name})

@@ -10,11 +10,7 @@ from patternner.formats.xml.schema import tei_schema
 from patternner.formats.xml.tree import Element
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
-_KINDS = {
-    "pers": "person",
-    "loc": "place",
-    "org": "org organisation organization",
-}
+_KINDS = {"pers": "person", "loc": "place", "org": "org organisation organization"}
 TEI = Dialect(
     name="TEI",
     namespace=NAMESPACE,
@@ -65,7 +61,8 @@ _IN_VALUES = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;
 
 
 def dialect(root: Element, *, forced: bool) -> Dialect | None:
-    """TEI may be a fragment, lack its namespace, or stand inside a harvester's envelope."""
+    """TEI's dialect, if the file is TEI. It may be a fragment, lack its namespace, or stand inside
+    a harvester's envelope."""
     for element in root.descendants():
         if element.namespace == NAMESPACE or element.name in TEI.documents:
             return in_namespace(element.namespace)
@@ -77,26 +74,26 @@ def in_namespace(namespace: str) -> Dialect:
 
 
 def storable(text: str) -> str:
-    """XML has no way to hold most control characters. A space keeps the offsets as they are."""
+    """The text with a space, which keeps the offsets, for each character that XML forbids."""
     return NOT_XML.sub(" ", text)
 
 
-def quoted(value: str) -> str:
+def quote_value(value: str) -> str:
     return f'"{storable(value).translate(_IN_VALUES)}"'
 
 
 def block(text: str) -> str:
     """An element that reads back as the same text, with the same white space."""
-    return f'<ab xml:space="preserve">{_escaped(text)}</ab>'
+    return f'<ab xml:space="preserve">{_escape(text)}</ab>'
 
 
 def whole_file(blocks: Sequence[tuple[str, str]]) -> str:
     """Given each document's id and block: one TEI element, or a corpus of several."""
     alone = len(blocks) == 1
     markup = "".join(
-        f'<TEI xmlns="{NAMESPACE}" n={quoted(name)}>\n{_header(name, declares_agent=alone)}'
-        f"  <text><body>{own}</body></text>\n</TEI>\n"
-        for name, own in blocks
+        f'<TEI xmlns="{NAMESPACE}" n={quote_value(name)}>\n{_header(name, declares_agent=alone)}'
+        f"  <text><body>{body}</body></text>\n</TEI>\n"
+        for name, body in blocks
     )
     if not alone:
         header = _header("Corpus", declares_agent=True)
@@ -111,12 +108,12 @@ def _header(title: str, *, declares_agent: bool) -> str:
     )
     return (
         "  <teiHeader>\n    <fileDesc>\n"
-        f"      <titleStmt><title>{_escaped(title)}</title>{agent * declares_agent}</titleStmt>\n"
+        f"      <titleStmt><title>{_escape(title)}</title>{agent * declares_agent}</titleStmt>\n"
         "      <publicationStmt><p>Unpublished.</p></publicationStmt>\n"
         "      <sourceDesc><p>Converted by patternner.</p></sourceDesc>\n"
         "    </fileDesc>\n  </teiHeader>\n"
     )
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return storable(text).translate(_IN_TEXT)

@@ -1,4 +1,7 @@
-"""Elements and text, each with its place in the file. lxml keeps no offsets, and expat does."""
+"""A tree of XML elements and text, each with its place in the file.
+
+It is built with expat, because lxml keeps no offsets.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -18,7 +21,9 @@ _MOST_EXPANSION, _FREE_EXPANSION = 10, 1_000_000
 _COST_OF_A_NODE = 4
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
+    """Some characters of text, and where they start in the file."""
+
     start: int
     text: str
 
@@ -34,7 +39,7 @@ class Element:
     namespace: str = ""
     prefix: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
-    children: "list[Element | Run]" = field(default_factory=list)
+    children: "list[Element | TextRun]" = field(default_factory=list)
 
     def elements(self) -> "list[Element]":
         return [child for child in self.children if isinstance(child, Element)]
@@ -54,12 +59,12 @@ class Element:
         return element.attributes[attribute] if element else ""
 
     def has_text(self) -> bool:
-        return any(isinstance(child, Run) and child.text.strip() for child in self.children)
+        return any(isinstance(child, TextRun) and child.text.strip() for child in self.children)
 
 
 def parse(markup: str, path: Path, unread: Callable[[str, int], None]) -> Element:
     """The root element. `unread` is told the name and line of each entity that has no text."""
-    builder = _Builder(markup, path, unread)
+    builder = _TreeBuilder(markup, path, unread)
     try:
         builder.parser.Parse(builder.data, True)
     except expat.ExpatError as error:
@@ -68,7 +73,9 @@ def parse(markup: str, path: Path, unread: Callable[[str, int], None]) -> Elemen
     return builder.open[0].elements()[0]
 
 
-class _Builder:
+class _TreeBuilder:
+    """Builds the tree from expat's events, and limits how far entities expand."""
+
     def __init__(self, markup: str, path: Path, unread: Callable[[str, int], None]) -> None:
         self.markup, self.data, self.path, self.unread = markup, markup.encode(), path, unread
         self.open = [Element("", None, 0, 0)]
@@ -105,9 +112,9 @@ class _Builder:
         last = parent.children[-1] if parent.children else None
         if isinstance(last, Element) and last.start == at:
             return last
-        return self.added(SEALED, parent, at, self.markup.index(";", at) + 1)
+        return self.add_element(SEALED, parent, at, self.markup.index(";", at) + 1)
 
-    def added(self, name: str, parent: Element, start: int, end: int = 0) -> Element:
+    def add_element(self, name: str, parent: Element, start: int, end: int = 0) -> Element:
         line = self.parser.CurrentLineNumber
         parent.children.append(element := Element(name, parent, start, line, end, parent.namespace))
         return element
@@ -118,9 +125,9 @@ class _Builder:
         at = self.here()
         namespace, local, prefix = _parts(name)
         size = _COST_OF_A_NODE + sum(map(len, attributes.values()))
-        element = self.added(local, self.holder(at, size), at)
+        element = self.add_element(local, self.holder(at, size), at)
         element.namespace, element.prefix = namespace, prefix
-        element.attributes = {_qualified(key): value for key, value in attributes.items()}
+        element.attributes = {_qualified_name(key): value for key, value in attributes.items()}
         self.open.append(element)
 
     def end(self, name: str) -> None:
@@ -131,7 +138,7 @@ class _Builder:
 
     def start_cdata(self) -> None:
         at = self.here()
-        self.open.append(self.added(SEALED, self.holder(at, _COST_OF_A_NODE), at))
+        self.open.append(self.add_element(SEALED, self.holder(at, _COST_OF_A_NODE), at))
         self.in_cdata = True
 
     def end_cdata(self) -> None:
@@ -140,7 +147,7 @@ class _Builder:
 
     def text(self, text: str) -> None:
         at = self.here()
-        self.holder(at, _COST_OF_A_NODE + len(text)).children.append(Run(at, text))
+        self.holder(at, _COST_OF_A_NODE + len(text)).children.append(TextRun(at, text))
 
     def undeclared(self, name: str, is_parameter: bool) -> None:
         """Its DTD is another file. Those of editions declare the ISO names, which HTML has too."""
@@ -169,6 +176,6 @@ def _parts(name: str) -> tuple[str, str, str]:
 
 
 @lru_cache(maxsize=1024)
-def _qualified(name: str) -> str:
+def _qualified_name(name: str) -> str:
     _, local, prefix = _parts(name)
     return prefix + local

@@ -21,7 +21,7 @@ from patternner.formats.xml import tei
 from patternner.formats.xml.flow import Flow
 from patternner.formats.xml.markup import NOT_XML, parse_xml
 from patternner.formats.xml.placing import insertions
-from patternner.formats.xml.reading import Origin, XmlFile, document_elements
+from patternner.formats.xml.reading import XmlFile, XmlOrigin, document_elements
 from patternner.formats.xml.tei import TEI
 from patternner.formats.xml.tree import Element, parse
 
@@ -30,8 +30,8 @@ def dump_all(
     documents: Iterable[Document], remark: Remark, *, as_tei: bool = False
 ) -> Iterator[bytes]:
     files = (
-        tagged_file(file, own, remark) if file else new_file(own, remark)
-        for file, own in _by_file(documents, as_tei)
+        tagged_file(file, group, remark) if file else new_file(group, remark)
+        for file, group in _by_file(documents, as_tei)
     )
     if len(first := list(islice(files, 2))) > 1:
         raise PatternnerError(
@@ -59,13 +59,13 @@ def write_folder(
 
 
 def tag_in_place(documents: Iterable[Document], reporter: WriteReporter) -> None:
-    for file, own in _by_file(documents, as_tei=False):
+    for file, group in _by_file(documents, as_tei=False):
         if not file or not file.path.is_file() or plain_name(file.path) != file.path:
             raise PatternnerError(
-                f"--in-place adds tags to plain XML files, and {next(own).id!r} is not from one. "
+                f"--in-place adds tags to plain XML files, and {next(group).id!r} is not from one. "
                 "Leave it out, or use --out."
             )
-        original, held = file.markup.text.encode(file.markup.encoding), list(own)
+        original, held = file.markup.text.encode(file.markup.encoding), list(group)
         with reporter.attempt(str(file.path), len(held)):
             data = tagged_file(file, reporter.revisit(held), reporter.remark)
             # Under another of its hard links, the file may have been tagged already.
@@ -82,8 +82,11 @@ def tag_in_place(documents: Iterable[Document], reporter: WriteReporter) -> None
 def _by_file(
     documents: Iterable[Document], as_tei: bool
 ) -> Iterator[tuple[XmlFile | None, Iterator[Document]]]:
+    """Runs of documents, each with the file that they go back into, or None if they need new
+    ones."""
+
     def file_of(document: Document) -> XmlFile | None:
-        if not isinstance(origin := document.origin, Origin):
+        if not isinstance(origin := document.origin, XmlOrigin):
             return None
         return None if as_tei and origin.file.dialect.name != TEI.name else origin.file
 
@@ -96,6 +99,7 @@ def _contents(path: Path) -> bytes:
 
 
 def tagged_file(file: XmlFile, documents: Iterable[Document], remark: Remark) -> bytes:
+    """A file's own bytes, with tags for its documents' new entities."""
     text, encoding, is_exact = file.markup
     if not is_exact:
         raise PatternnerError(
@@ -104,7 +108,7 @@ def tagged_file(file: XmlFile, documents: Iterable[Document], remark: Remark) ->
     parts = document_elements(_root(text, file.path), file.dialect)
     tags: dict[int, list[Insertion]] = {}
     for document in documents:
-        assert isinstance(document.origin, Origin)
+        assert isinstance(document.origin, XmlOrigin)
         flow = Flow(parts[document.origin.number], file.dialect)
         if flow.text != document.text:
             raise PatternnerError(
@@ -120,7 +124,9 @@ def tagged_file(file: XmlFile, documents: Iterable[Document], remark: Remark) ->
 
 
 def new_file(documents: Iterable[Document], remark: Remark) -> bytes:
-    return tei.whole_file([(own.id, _tagged_block(own, remark)) for own in documents]).encode()
+    return tei.whole_file(
+        [(document.id, _tagged_block(document, remark)) for document in documents]
+    ).encode()
 
 
 def _tagged_block(document: Document, remark: Remark) -> str:

@@ -58,11 +58,11 @@ def test_bad_settings_are_refused(xml, tei, write, line):
 
 
 def test_entities_of_the_dtd_are_expanded_and_nothing_is_fetched(xml, tei, write):
-    other = write("private", "other.txt")
+    private = write("private", "other.txt")
     dtd = write('<!ENTITY far "private">', "tei.dtd")
     prolog = (
         f'<!DOCTYPE TEI SYSTEM "{dtd}" [<!ENTITY q "<persName>Ada &amp; Co</persName>">'
-        f'<!ENTITY other SYSTEM "{other}">]>'
+        f'<!ENTITY other SYSTEM "{private}">]>'
     )
     file = xml(tei("<p>&q; caf&eacute; &other; &far;</p>", prolog))
     assert (file.text, file.entities) == ("Ada & Co café \ufffd", [("Ada & Co", "pers")])
@@ -144,8 +144,8 @@ def test_damaged_files_give_only_our_errors(xml, tei):
     ).encode()
     rng, outcomes = random.Random(0), Counter()
     for _ in range(250):
-        at, other = rng.randrange(len(whole)), rng.randrange(len(whole))
-        patch = rng.choice([b"", bytes([rng.randrange(256)]), whole[other : other + 8]])
+        at, copied = rng.randrange(len(whole)), rng.randrange(len(whole))
+        patch = rng.choice([b"", bytes([rng.randrange(256)]), whole[copied : copied + 8]])
         try:
             file = xml(whole[:at] + patch + whole[at + rng.randrange(4) :])
         except PatternnerError:

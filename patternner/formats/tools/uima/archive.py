@@ -19,8 +19,8 @@ from patternner.formats.source import Source
 from patternner.formats.tools.uima.binary import from_serialised
 from patternner.formats.tools.uima.reading import (
     NAMED_ENTITIES,
-    Layer,
-    Original,
+    CasLayer,
+    OriginalCas,
     document_of,
     read_json,
     read_xmi,
@@ -28,11 +28,12 @@ from patternner.formats.tools.uima.reading import (
 from patternner.formats.tools.webanno import TYPE_FEATURES
 
 _PROJECT = re.compile(r"(?!__MACOSX)(?:[^/]+/)?exportedproject[^/]*\.json")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+_EXPORT_AGAIN = "Export the project with UIMA CAS XMI or JSON."
 
 
 def read(source: Source) -> Iterator[Document]:
-    archive = _opened(source.data(), source)
+    archive = _open_zip(source.data(), source)
     if description := next(filter(_PROJECT.fullmatch, archive.namelist()), None):
         project = _Project(archive, description, source)
         return source.read_each(sorted(project.states), project.document)
@@ -48,13 +49,12 @@ def read(source: Source) -> Iterator[Document]:
     return source.read_each(names, read_member)
 
 
-def _opened(data: bytes, source: Source) -> zipfile.ZipFile:
+def _open_zip(data: bytes, source: Source) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(io.BytesIO(data))
-    except (*_DAMAGE, ValueError) as error:
-        raise source.error(
-            f"this is not a zip file, or a damaged one ({error}). Copy it again."
-        ) from None
+    except _DAMAGE as error:
+        cause = f"this is not a zip file, or a damaged one ({error}). Copy it again."
+        raise source.error(cause) from None
 
 
 def _xmi_files(archive: zipfile.ZipFile) -> list[str]:
@@ -63,26 +63,25 @@ def _xmi_files(archive: zipfile.ZipFile) -> list[str]:
     )
 
 
-def _bytes(archive: zipfile.ZipFile, name: str, source: Source) -> bytes:
+def _unpack(archive: zipfile.ZipFile, name: str, source: Source) -> bytes:
     limits.check_size(archive.getinfo(name).file_size)  # zipfile reads no more than it says
     try:
         return archive.read(name)
-    except (*_DAMAGE, ValueError) as error:
+    except _DAMAGE as error:
         raise source.error(f"{name} cannot be unpacked ({error}). Copy the file again.") from None
 
 
-def _read_member(archive: zipfile.ZipFile, name: str, source: Source, usual: Layer) -> Document:
+def _read_member(archive: zipfile.ZipFile, name: str, source: Source, usual: CasLayer) -> Document:
+    """Read a file of the archive: XMI, JSON, a serialised CAS, or a zip file of XMI."""
     source = source.within(name)
     try:
-        data = _bytes(archive, name, source)
+        data = _unpack(archive, name, source)
         if name.endswith(".zip"):
-            if not (names := _xmi_files(inner := _opened(data, source))):
-                raise source.error(
-                    "this holds no XMI. Export the project with UIMA CAS XMI or JSON."
-                )
-            data = _bytes(inner, names[0], source)
+            if not (names := _xmi_files(inner := _open_zip(data, source))):
+                raise source.error(f"this holds no XMI. {_EXPORT_AGAIN}")
+            data = _unpack(inner, names[0], source)
         if name.endswith(".ser"):
-            return document_of(partial(from_serialised, data), source, Original(usual))
+            return document_of(partial(from_serialised, data), source, OriginalCas(usual))
     except InputError:
         raise
     except PatternnerError as error:
@@ -92,32 +91,26 @@ def _read_member(archive: zipfile.ZipFile, name: str, source: Source, usual: Lay
 
 
 class _Project:
+    """A project's description, from which the version of each document to read is chosen."""
+
     def __init__(self, archive: zipfile.ZipFile, description: str, source: Source) -> None:
         self.archive, self.source = archive, source
-        self.root, self.files = (
-            description[: description.index("exportedproject")],
-            set(archive.namelist()),
-        )
+        self.root = description[: description.index("exportedproject")]
+        self.files = set(archive.namelist())
         self.work: dict[str, list[tuple[bool, int, str]]] = {}
         """On each document: whether an annotator has finished, when they last worked, and who."""
         try:
-            project = orjson.loads(_bytes(archive, description, source))
-            self.states = {
-                str(one["name"]): one.get("state") for one in project["source_documents"]
-            }
-            for one in project.get("annotation_documents") or ():
-                if one.get("state") in ("FINISHED", "IN_PROGRESS"):
-                    work = (
-                        one["state"] == "FINISHED",
-                        int(one.get("updated") or 0),
-                        str(one["user"]),
-                    )
-                    self.work.setdefault(one["name"], []).append(work)
+            project = orjson.loads(_unpack(archive, description, source))
+            sources = project["source_documents"]
+            self.states = {str(entry["name"]): entry.get("state") for entry in sources}
+            for entry in project.get("annotation_documents") or ():
+                if (state := entry.get("state")) in ("FINISHED", "IN_PROGRESS"):
+                    work = state == "FINISHED", int(entry.get("updated") or 0), str(entry["user"])
+                    self.work.setdefault(entry["name"], []).append(work)
             self.layer = _usual_layer(project.get("layers") or [])
         except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise source.error(
-                f"{description} is damaged ({error}). Export the project again."
-            ) from None
+            cause = f"{description} is damaged ({error}). Export the project again."
+            raise source.error(cause) from None
 
     def document(self, name: str) -> Document:
         """The curated version if it is finished, or else the latest that an annotator finished."""
@@ -130,46 +123,42 @@ class _Project:
         ]
         source = replace(self.source, name=name.rpartition(".")[0] or name)
         if not found and (work or versions[0][0]):
-            raise source.error(
-                f"{name} is annotated, but not in a UIMA format. "
-                "Export the project with UIMA CAS XMI or JSON."
-            )
+            raise source.error(f"{name} is annotated, but not in a UIMA format. {_EXPORT_AGAIN}")
         if found[1:]:
             source.note("loss", "other versions of a document not read", f"{found[0][1]} is read")
-        is_finished, file = (
-            found[0] if found else (False, self.file("annotation", name, "INITIAL_CAS"))
-        )
-        document = (
-            _read_member(self.archive, file, source, self.layer)
-            if file
-            else self.unopened(name, source)
-        )
+        found.append((False, self.file("annotation", name, "INITIAL_CAS")))
+        is_finished, file = found[0]
+        if file:
+            document = _read_member(self.archive, file, source, self.layer)
+        else:
+            document = self.read_source_text(name, source)
         if is_finished:
             return document
         # People work from the top, so what follows the last entity may not have been looked at.
         source.note("repair", "unfinished document read as unannotated after its last entity", name)
-        rest = Span(
-            max((entity.end for entity in document.entities), default=0), len(document.text)
-        )
+        last_end = max((entity.end for entity in document.entities), default=0)
+        rest = Span(last_end, len(document.text))
         return replace(document, unannotated_passages=(rest,) * (rest.start < rest.end))
 
-    def file(self, kind: str, name: str, user: str) -> str | None:
+    def file(self, kind: str, name: str, user: str) -> str:
+        """The member that holds one user's version of a document, or the empty string."""
         paths = [f"{self.root}{kind}/{name}/{user}.{suffix}" for suffix in ("xmi", "json", "zip")]
         paths.append(f"{self.root}{kind}_ser/{name}/{user}.ser")
-        return next(filter(self.files.__contains__, paths), None)
+        return next(filter(self.files.__contains__, paths), "")
 
-    def unopened(self, name: str, source: Source) -> Document:
+    def read_source_text(self, name: str, source: Source) -> Document:
+        """A document that nobody has opened has no CAS, only the file that was imported."""
         if (path := f"{self.root}source/{name}") not in self.files or not name.endswith(".txt"):
             raise source.error(f"{name} has no text yet. Open it in INCEpTION, and export again.")
-        text = replace(source, stream=io.BytesIO(_bytes(self.archive, path, source))).text()
-        return Document(text, id=source.name, origin=Original(self.layer))
+        text = replace(source, stream=io.BytesIO(_unpack(self.archive, path, source))).text()
+        return Document(text, id=source.name, origin=OriginalCas(self.layer))
 
 
-def _usual_layer(layers: list[dict[str, Any]]) -> Layer:
+def _usual_layer(layers: list[dict[str, Any]]) -> CasLayer:
     """Where the project wants the entities of a document that has none yet."""
     spans = [layer for layer in layers if layer["type"] == "span" and layer.get("enabled", True)]
     custom = (
-        Layer(str(layer["name"]), feature["name"])
+        CasLayer(str(layer["name"]), feature["name"])
         for layer in spans
         for feature in layer["features"]
         if "custom." in layer["name"] and feature["name"].lower() in TYPE_FEATURES

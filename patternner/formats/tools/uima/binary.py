@@ -11,7 +11,7 @@ from functools import cache
 from typing import Any
 
 from patternner.formats import limits
-from patternner.formats.extras import imported
+from patternner.formats.extras import import_extra
 from patternner.formats.tools.uima.structures import Cas, Structure, cas_of
 
 _SNAPPY = b"\xff\x06\0\0sNaPpY"
@@ -21,14 +21,8 @@ _NUMBERS = ("Float", "Boolean", "Byte", "Short", "Long", "Double")
 
 def from_serialised(data: bytes) -> Cas:
     type_system, contents = _parts(data)
-    types, features, strings = (
-        [one and one.value for one in names]
-        for names in (
-            type_system["typeNames"],
-            type_system["featureNames"],
-            contents["stringTable"],
-        )
-    )
+    types, features = _strings(type_system["typeNames"]), _strings(type_system["featureNames"])
+    strings = _strings(contents["stringTable"])
     parents, declarations = type_system["typeInheritance"], type_system["featDecls"]
     heap, index = contents["heapArray"], contents["fsIndex"]
     declared = defaultdict[int, list[tuple[str, int]]](list)
@@ -62,9 +56,10 @@ def from_serialised(data: bytes) -> Cas:
 
 
 def _parts(data: bytes) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The fields of the serialised type system, and those of the contents."""
     otherwise = "export the project with UIMA CAS XMI or JSON as secondary format"
-    cramjam = imported("cramjam", "inception", otherwise)
-    javaobj = imported("javaobj.v2", "inception", otherwise)
+    cramjam = import_extra("cramjam", "inception", otherwise)
+    javaobj = import_extra("javaobj.v2", "inception", otherwise)
     try:
         if data.startswith(_SNAPPY):
             data = bytes(cramjam.snappy.decompress(data))
@@ -73,6 +68,10 @@ def _parts(data: bytes) -> tuple[dict[str, Any], dict[str, Any]]:
     except (cramjam.DecompressionError, EOFError, OSError, struct.error) as error:
         raise ValueError(type(error).__name__) from None
     return _fields(whole["casMgrSer"]), _fields(whole["casSer"])
+
+
+def _strings(array: Any) -> list[Any]:
+    return [string and string.value for string in array]
 
 
 def _fields(instance: Any) -> dict[str, Any]:

@@ -16,10 +16,10 @@ from patternner.document import Document
 from patternner.errors import InputError, PatternnerError
 from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.folders import OutputFolder, output_folder
-from patternner.formats.notes import Remark, describe
-from patternner.formats.originals import matched, matched_entities
+from patternner.formats.notes import Remark, describe_entity
+from patternner.formats.originals import match_entities, match_originals
 from patternner.formats.reporter import WriteReporter
-from patternner.formats.tools.uima.reading import NAMED_ENTITIES, Layer, Original
+from patternner.formats.tools.uima.reading import NAMED_ENTITIES, CasLayer, OriginalCas
 from patternner.formats.tools.uima.structures import (
     CAS,
     SENTENCE,
@@ -43,7 +43,9 @@ _Types = dict[str, dict[str, str]]
 """Each type's features, with their ranges."""
 
 
-class _Changes(NamedTuple):
+class _CasChanges(NamedTuple):
+    """What must be done to a CAS for it to hold a document's annotation."""
+
     added: list[Structure]
     renamed: dict[int, dict[str, str]]
     """By a structure's id, the feature that holds its type, and the new value."""
@@ -54,7 +56,7 @@ def dump_all(documents: Iterable[Document], remark: Remark, *, format: str) -> I
         raise PatternnerError(
             "a CAS holds one document. Give --out a folder, whose name has no suffix."
         )
-    yield from (_dumped(format, document, remark, {}) for document in first)
+    yield from (_dump(format, document, remark, {}) for document in first)
 
 
 def write_folder(
@@ -65,14 +67,14 @@ def write_folder(
     with output_folder(out, reporter) as folder:
         for document in documents:
             with reporter.attempt(f"document {document.id!r}"):
-                data = _dumped(format, document, reporter.remark, types)
+                data = _dump(format, document, reporter.remark, types)
                 folder.add_document(document, {suffix: data})
         if types and format == "xmi":
             _update_type_system(folder, types)
 
 
 def _update_type_system(folder: OutputFolder, types: _Types) -> None:
-    """What it declares for earlier batches stays."""
+    """Add the types to the folder's file. What it declares for earlier batches stays."""
     declared = _declared_in(folder.path / _TYPE_SYSTEM)
     merged = declared | {name: declared.get(name, {}) | types[name] for name in types}
     if folder.update(_TYPE_SYSTEM, _type_system(merged)):
@@ -104,28 +106,28 @@ def _declared_in(path: Path) -> _Types:
     }
 
 
-def _dumped(format: str, document: Document, remark: Remark, types: _Types) -> bytes:
-    """The types of a new CAS are added to `types`."""
-    original = document.origin if isinstance(document.origin, Original) else Original()
+def _dump(format: str, document: Document, remark: Remark, types: _Types) -> bytes:
+    """One document as a CAS. If that is a new one, its types are added to `types`."""
+    original = document.origin if isinstance(document.origin, OriginalCas) else OriginalCas()
     changes = _changes(document, original, remark) if original.format == format else None
     if changes is None:
         if original.format == format:
             remark("loss", "other layers not written, as the annotation that was read has changed")
         original = original.unannotated()
-        changes = _changes(document, original, remark) or _Changes([], {})
+        changes = _changes(document, original, remark) or _CasChanges([], {})
         _declare(changes.added, types)
     try:
         return (_xmi if format == "xmi" else _json)(document, original, changes, remark)
     except ValueError as error:  # lxml's, for a control character in a name
-        raise PatternnerError(
-            f"{document.id!r} cannot be written: {error}. Use cas-json."
-        ) from None
+        cause = f"{document.id!r} cannot be written: {error}. Use cas-json."
+        raise PatternnerError(cause) from None
 
 
-def _changes(document: Document, original: Original, remark: Remark) -> _Changes | None:
-    """None if the document has lost something that the original has, or cannot be renamed."""
+def _changes(document: Document, original: OriginalCas, remark: Remark) -> _CasChanges | None:
+    """None if the original cannot be edited to fit: something in it was dropped, or has a new type
+    and no feature to hold that."""
     originals = dict(enumerate(entity for _, entity in original.entities))
-    places = matched_entities(originals, document.entities)
+    places = match_entities(originals, document.entities)
     if sum(place is not None for place in places) < len(originals):
         return None
     types = {
@@ -136,11 +138,8 @@ def _changes(document: Document, original: Original, remark: Remark) -> _Changes
     if types.keys() - original.type_features.keys():
         return None
     renamed = {number: {original.type_features[number]: name} for number, name in types.items()}
-    units, numbers, added = (
-        Utf16(document.text).to_units,
-        count(original.last_id + 1),
-        list[Structure](),
-    )
+    units, numbers = Utf16(document.text).to_units, count(original.last_id + 1)
+    added: list[Structure] = []
 
     def add(name: str, start: int, end: int, features: dict[str, Any]) -> int:
         place = {"sofa": original.sofa, "begin": units(start), "end": units(end)}
@@ -162,20 +161,23 @@ def _changes(document: Document, original: Original, remark: Remark) -> _Changes
         if entity.ref and layer == NAMED_ENTITIES:
             features["identifier"] = entity.ref
         elif entity.ref:
-            remark("loss", "id not written, as the layer has no identifier", describe(entity))
+            remark(
+                "loss", "id not written, as the layer has no identifier", describe_entity(entity)
+            )
         ids.append(add(layer.name, entity.start, entity.end, features))
-    links = [(one.type, ids[one.head], ids[one.tail]) for one in document.relations]
-    places = matched(dict(enumerate(original.relations)), links)
-    layer = original.relation_layer or Layer(usual_relation_layer(layer.name), "label")
+    links = [(name, ids[head], ids[tail]) for name, head, tail, *_ in document.relations]
+    places = match_originals(dict(enumerate(original.relations)), links)
+    layer = original.relation_layer or CasLayer(usual_relation_layer(layer.name), "label")
     for relation, (name, head, tail), place in zip(document.relations, links, places, strict=True):
         if place is None:
             start, end, *_ = document.entities[relation.tail]
             add(layer.name, start, end, {"Governor": head, "Dependent": tail, layer.feature: name})
     is_whole = sum(place is not None for place in places) == len(original.relations)
-    return _Changes(added, renamed) if is_whole else None
+    return _CasChanges(added, renamed) if is_whole else None
 
 
 def _declare(structures: list[Structure], types: _Types) -> _Types:
+    """Add the structures' types and features to `types`, and return that."""
     for _, name, features in structures:
         declared = types.setdefault(name, {})
         for key in sorted(features.keys() - {"sofa", "begin", "end"}):
@@ -183,12 +185,12 @@ def _declare(structures: list[Structure], types: _Types) -> _Types:
     return types
 
 
-def _sofa(text: str, original: Original) -> Structure:
+def _sofa(text: str, original: OriginalCas) -> Structure:
     features = {"sofaNum": 1, "sofaID": "_InitialView", "mimeType": "text", "sofaString": text}
     return Structure(original.sofa, SOFA, features)
 
 
-def _json(document: Document, original: Original, changes: _Changes, remark: Remark) -> bytes:
+def _json(document: Document, original: OriginalCas, changes: _CasChanges, remark: Remark) -> bytes:
     added, renamed = changes
 
     def item(structure: Structure) -> dict[str, Any]:
@@ -196,26 +198,24 @@ def _json(document: Document, original: Original, changes: _Changes, remark: Rem
         return {"%ID": structure.id, "%TYPE": structure.type} | features
 
     # A reader must meet the types before the structures.
-    cas: dict[str, Any] = {
-        "%TYPES": {},
-        "%FEATURE_STRUCTURES": [item(_sofa(document.text, original))],
-    }
+    sofa = item(_sofa(document.text, original))
+    cas: dict[str, Any] = {"%TYPES": {}, "%FEATURE_STRUCTURES": [sofa]}
     cas |= orjson.loads(original.markup or "{}")
     types = cas["%TYPES"] = cas["%TYPES"] or {}
     for name, features in _declare(added, {}).items():
         declared = types.setdefault(name, {"%NAME": name, "%SUPER_TYPE": _ANNOTATION})
         for key, kind in features.items():
             declared.setdefault(key, {"%NAME": key, "%RANGE": kind})
-    earlier = [one | renamed.get(int(one["%ID"]), {}) for one in json_structures(cas)]
+    earlier = [old | renamed.get(int(old["%ID"]), {}) for old in json_structures(cas)]
     cas["%FEATURE_STRUCTURES"] = [*earlier, *map(item, added)]
     views = cas["%VIEWS"] = cas.get("%VIEWS") or {}
     view = next((view for view in views.values() if view["%SOFA"] == original.sofa), None)
     view = view or views.setdefault("_InitialView", {"%SOFA": original.sofa})
-    view["%MEMBERS"] = [*view.get("%MEMBERS", ()), *(one.id for one in added)]
+    view["%MEMBERS"] = [*view.get("%MEMBERS", ()), *(structure.id for structure in added)]
     return orjson.dumps(cas, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def _xmi(document: Document, original: Original, changes: _Changes, remark: Remark) -> bytes:
+def _xmi(document: Document, original: OriginalCas, changes: _CasChanges, remark: Remark) -> bytes:
     added, renamed = changes
     root, structures = parse_xml(original.markup or _EMPTY_XMI, Path(document.id)), added
     for element in root if renamed else ():
@@ -229,10 +229,9 @@ def _xmi(document: Document, original: Original, changes: _Changes, remark: Rema
     view = next((view for view in views if int(view.get("sofa")) == original.sofa), None)
     if view is None:
         views.append(view := etree.SubElement(root, f"{{{CAS}}}View", sofa=str(original.sofa)))
-    view.set(
-        "members", " ".join([*view.get("members", "").split(), *(str(one.id) for one in added)])
-    )
-    tags = {one.type: _tag(one.type) for one in structures}
+    members = [*view.get("members", "").split(), *(str(structure.id) for structure in added)]
+    view.set("members", " ".join(members))
+    tags = {fs.type: _tag(fs.type) for fs in structures}
     prefixes = dict(root.nsmap)
     for uri in sorted({uri for uri, _ in tags.values()} - set(prefixes.values())):
         prefixes[next(f"layer{n}" for n in count(1) if f"layer{n}" not in prefixes)] = uri
@@ -254,18 +253,13 @@ def _tag(type_name: str) -> tuple[str, str]:
 def _type_system(types: _Types) -> bytes:
     namespace = "http://uima.apache.org/resourceSpecifier"
     make = builder.ElementMaker(namespace=namespace, nsmap={None: namespace})
-    descriptions = (
-        make.typeDescription(
-            make.name(name),
-            make.supertypeName(_ANNOTATION),
-            make.features(
-                *(
-                    make.featureDescription(make.name(key), make.rangeTypeName(kind))
-                    for key, kind in features.items()
-                )
-            ),
-        )
-        for name, features in types.items()
-    )
+    descriptions = []
+    for name, features in types.items():
+        declared = [
+            make.featureDescription(make.name(key), make.rangeTypeName(kind))
+            for key, kind in features.items()
+        ]
+        parts = make.name(name), make.supertypeName(_ANNOTATION), make.features(*declared)
+        descriptions.append(make.typeDescription(*parts))
     root = make.typeSystemDescription(make.types(*descriptions))
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)

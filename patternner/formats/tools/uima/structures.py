@@ -14,16 +14,16 @@ TOKEN, SENTENCE = f"{_DKPRO}segmentation.type.Token", f"{_DKPRO}segmentation.typ
 
 
 class Structure(NamedTuple):
+    """A feature structure: an annotation, a text (a sofa), or any other object of a CAS."""
+
     id: int
     type: str
     features: dict[str, Any]
 
-    @property
-    def short_name(self) -> str:
-        return self.type.rpartition(".")[2]
-
 
 class Cas(NamedTuple):
+    """The main text of a CAS, and the structures that belong to it."""
+
     text: str
     sofa: int
     """The id of the structure that holds the text."""
@@ -36,19 +36,18 @@ class Cas(NamedTuple):
 
 
 def cas_of(structures: list[Structure], views: dict[int, list[int]]) -> Cas:
-    """`views` has the members of each, by its sofa's id."""
-    sofas = [one for one in structures if one.type == SOFA]
-    sofas = [one for one in sofas if isinstance(one.features.get("sofaString"), str)]
+    """`views` has the members of each view, by the id of its sofa."""
+    sofas = [fs for fs in structures if fs.type == SOFA]
+    sofas = [sofa for sofa in sofas if isinstance(sofa.features.get("sofaString"), str)]
     if not sofas:
         raise ValueError("it holds no text")
-    sofa = min(sofas, key=lambda one: one.features.get("sofaID") != "_InitialView")
-    indexed = set(views.get(sofa.id, ()))
-    members = [
-        one
-        for one in structures
-        if (one.id in indexed if views else str(one.features.get("sofa")) == str(sofa.id))
-    ]
-    last_id = max(one.id for one in structures)
+    sofa = min(sofas, key=lambda sofa: sofa.features.get("sofaID") != "_InitialView")
+    if views:
+        indexed = set(views.get(sofa.id, ()))
+        members = [fs for fs in structures if fs.id in indexed]
+    else:
+        members = [fs for fs in structures if str(fs.features.get("sofa")) == str(sofa.id)]
+    last_id = max(fs.id for fs in structures)
     return Cas(sofa.features["sofaString"], sofa.id, members, last_id, len(sofas) - 1, bool(views))
 
 
@@ -67,7 +66,7 @@ def from_xmi(root: Any) -> Cas:
 
 
 def json_structures(value: Any) -> list[dict[str, Any]]:
-    """They stand in a list, or in an object under their ids."""
+    """The feature structures of CAS JSON, which stand in a list or under their ids."""
     items = value["%FEATURE_STRUCTURES"]
     return [{"%ID": int(key)} | items[key] for key in items] if isinstance(items, dict) else items
 
@@ -77,23 +76,19 @@ def from_json(value: Any) -> Cas:
         raise ValueError(f"its offsets count {counting}, and not UTF-16")
     items = json_structures(value)
     strings = {
-        one["%ID"]: one.get("%ELEMENTS") or []
-        for one in items
-        if one["%TYPE"] == "uima.cas.StringArray"
+        array["%ID"]: array.get("%ELEMENTS") or []
+        for array in items
+        if array["%TYPE"] == "uima.cas.StringArray"
     }
-    structures = [
-        Structure(
-            int(item["%ID"]),
-            str(item["%TYPE"]),
-            {
-                key.lstrip("@#"): strings.get(given, given) if key.startswith("@") else given
-                for key, given in item.items()
-                if not key.startswith("%") and given is not None
-            },
-        )
-        for item in items
-    ]
+    structures = []
+    for item in items:
+        # A key that opens with @ is a reference, and one with % is no feature.
+        features = {
+            key.lstrip("@#"): strings.get(given, given) if key.startswith("@") else given
+            for key, given in item.items()
+            if not key.startswith("%") and given is not None
+        }
+        structures.append(Structure(int(item["%ID"]), str(item["%TYPE"]), features))
     views = (value.get("%VIEWS") or {}).values()
-    return cas_of(
-        structures, {int(view["%SOFA"]): list(map(int, view.get("%MEMBERS", ()))) for view in views}
-    )
+    members = {int(view["%SOFA"]): list(map(int, view.get("%MEMBERS", ()))) for view in views}
+    return cas_of(structures, members)
