@@ -181,3 +181,20 @@ def test_a_bioc_relation_is_between_annotations_of_its_part(load, parts):
     pairs = sorted((relation.head, relation.tail) for relation in loaded.documents[0].relations)
     assert pairs == [(0, 1), (3, 2), (5, 7), (6, 5)]
     assert any("several annotations have its id" in what for _, what in loaded.remarks)
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "given"),
+    [
+        ("UTF-8", "utf-8-sig", None),
+        ("UTF-16", "utf-16", None),
+        ("windows-1252", "cp1252", None),
+        ("UTF-8", "cp1252", "cp1252"),
+    ],
+)
+def test_standoff_xml_is_read_in_its_encoding(load, declared, saved, given):
+    markup = (
+        f'<?xml version="1.0" encoding="{declared}"?><r><TEXT>€<!-- a note -->5 à Zoë</TEXT>'
+        '<TAGS><NAME start="5" end="8" text="Zoë"/></TAGS></r>'
+    )
+    assert load("a.xml", markup.encode(saved), encoding=given).entities == [("Zoë", "NAME")]
