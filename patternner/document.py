@@ -1,4 +1,7 @@
-"""A text and what is marked in it. Offsets count code points, and ends are exclusive."""
+"""`Document`, a text with its entities, relations and events.
+
+Offsets count code points, and ends are exclusive.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,6 +21,8 @@ class Span(NamedTuple):
 
 
 class Entity(NamedTuple):
+    """A span of the text with a type, such as a person's name."""
+
     start: int
     end: int
     type: str
@@ -34,7 +39,7 @@ RELATED = "related"
 
 
 class Relation(NamedTuple):
-    """`head` and `tail` index the document's entities."""
+    """A typed link between two entities. `head` and `tail` index the document's entities."""
 
     type: str
     head: int
@@ -45,6 +50,8 @@ class Relation(NamedTuple):
 
 
 class Argument(NamedTuple):
+    """A span that has a role in an event."""
+
     role: str
     start: int
     end: int
@@ -52,6 +59,8 @@ class Argument(NamedTuple):
 
 
 class Event(NamedTuple):
+    """Something that happens: the words that say so, which are its trigger, and who takes part."""
+
     type: str
     trigger: Span
     arguments: tuple[Argument, ...] = ()
@@ -83,8 +92,9 @@ class Tokens:
             firsts = np.unique(which.searchsorted(sentences))
             sentences = firsts[firsts < len(which)].astype(np.int32)
         starts, ends = self.starts[which] - origin, self.ends[which] - origin
-        lemmas, tags = (own and tuple(own[i] for i in numbers) for own in (self.lemmas, self.tags))
-        cells = {column: [own[i] for i in numbers] for column, own in self.cells.items()}
+        lemmas = self.lemmas and tuple(self.lemmas[i] for i in numbers)
+        tags = self.tags and tuple(self.tags[i] for i in numbers)
+        cells = {column: [values[i] for i in numbers] for column, values in self.cells.items()}
         return Tokens(starts, ends, sentences, lemmas, tags, {}, self.column, cells)
 
     def fit(self, entities: Iterable[Entity]) -> bool:
@@ -102,6 +112,8 @@ class AnnotatedOrigin(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Document(Displayed):
+    """A text and what is marked in it. Its methods give new documents, and leave it as it is."""
+
     text: str
     entities: tuple[Entity, ...] = ()
     id: str = ""
@@ -122,7 +134,7 @@ class Document(Displayed):
     wordings: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """How a triple words a descriptor that ends in a contraction: `diretor da` as `diretor de`."""
     language: str = field(default="", compare=False, repr=False)
-    """The one that the input declares, as in `xml:lang`. It serves where none is named."""
+    """The language that the input declares, as in `xml:lang`. It serves where none is named."""
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
         """The document with other entities. Relations follow theirs, or go with them."""
@@ -157,7 +169,7 @@ class Document(Displayed):
         return self.with_entities(e for e in self.entities if e[:2] not in self.automatic)
 
     def extended(self, found: Iterable[Entity]) -> "Document":
-        """The document with more entities, in order, but for those over an automatic one."""
+        """The document with more entities, sorted. None is added over one from an earlier run."""
         if self.automatic:
             is_taken = overlap_test(e for e in self.entities if e[:2] in self.automatic)
             found = (entity for entity in found if not is_taken(entity.start, entity.end))
@@ -171,9 +183,9 @@ class Document(Displayed):
 
         def clipped(spans: Iterable[_Marked]) -> tuple[_Marked, ...]:
             return tuple(
-                own._replace(start=max(own.start - start, 0), end=min(own.end, end) - start)
-                for own in spans
-                if own.start < end and start < own.end
+                span._replace(start=max(span.start - start, 0), end=min(span.end, end) - start)
+                for span in spans
+                if span.start < end and start < span.end
             )
 
         if tokens := self.tokens:
@@ -216,7 +228,7 @@ class Document(Displayed):
         return replace(document, relations=relations, events=events)
 
 
-_FIELDS_AFTER_ENTITIES = attrgetter(*(own.name for own in fields(Document)[2:]))
+_FIELDS_AFTER_ENTITIES = attrgetter(*(member.name for member in fields(Document)[2:]))
 _START, _END = itemgetter(0), itemgetter(1)
 
 

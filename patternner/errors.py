@@ -10,7 +10,7 @@ class PatternnerError(Exception):
     cuts_short = False
     """Whether an input was not read to its end, so that output made without it is partial."""
     documents = 1
-    """How many it kept from being written."""
+    """How many documents it kept from being written."""
 
     @property
     def subject(self) -> str:
@@ -19,7 +19,7 @@ class PatternnerError(Exception):
 
 
 class Failure(PatternnerError):
-    """What a run that went on has lost. It can be stored as its `args`."""
+    """The loss of a part of a run, which goes on. Its `args` are plain data, for storing."""
 
     def __init__(
         self, message: str, subject: str, cuts_short: bool = False, documents: int = 1
@@ -30,6 +30,13 @@ class Failure(PatternnerError):
     @classmethod
     def of(cls, error: PatternnerError) -> "Failure":
         return cls(str(error), error.subject, error.cuts_short, error.documents)
+
+    @classmethod
+    def of_document(cls, id: str, error: Exception, path: Path | None = None) -> "Failure":
+        """For a document that could not be annotated."""
+        cause = str(error) if isinstance(error, PatternnerError) else repr(error)
+        place = f"{path}: " if path else ""
+        return cls(f"{place}document {id!r} was left out: {cause}", f"document {id!r}")
 
     @property
     def subject(self) -> str:
@@ -66,6 +73,8 @@ class InputError(PatternnerError):
 
 
 class EarlierOutputKept(PatternnerError):
+    """Output from only a part of the input went beside an earlier file, and not over it."""
+
     def __init__(self, earlier: Path | str, partial: Path) -> None:
         super().__init__(earlier, partial)
         self.earlier, self.partial = earlier, partial

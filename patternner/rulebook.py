@@ -1,9 +1,12 @@
-"""The rule book, as programs use it."""
+"""`RuleBook`, with which programs annotate and explain, and the functions that open one."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +20,7 @@ from patternner.book.folder.saving import save_book
 from patternner.book.layout import by_usefulness
 from patternner.book.rule_checks import foreign_types
 from patternner.document import Document
-from patternner.errors import PatternnerError
+from patternner.errors import Failure, PatternnerError
 from patternner.files.resources import BOOKS, PACKS
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.summary import Summary
@@ -30,14 +33,15 @@ from patternner.settings import Settings, renames_in_turn
 from patternner.text.language import language_code, language_warning
 from patternner.text.pack import Pack
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # imported on first use, so that annotating starts sooner
     from patternner.explain.account import Account
     from patternner.explain.explainer import Explainer
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
 BATCH_CHARACTERS = 1_000_000
 LANGUAGE_CHECKS = 20
-_COMPILED = ("_compiler", "annotator", "explainer")
+_COMPILED = {"_compiler", "annotator", "explainer"}
+"""The cached properties that depend on the rules, and not on the verdicts."""
 
 
 class RuleBook:
@@ -50,7 +54,7 @@ class RuleBook:
         """How many more calls or batches are looked at for text in another language."""
 
     def __reduce__(self) -> tuple[type["RuleBook"], tuple[Book | StoredBook, Variant]]:
-        """Each process compiles its own, or finds it in the cache."""
+        """A pickle has no plan. Each process compiles one, or finds it in the cache."""
         return RuleBook, (self._book, self._variant)
 
     @cached_property
@@ -60,7 +64,7 @@ class RuleBook:
 
     @property
     def _resources(self) -> Book:
-        """For its lists, classes, grammar and facts, which need no rule to be read."""
+        """The book's lists, classes, grammar and facts, without reading its rules."""
         book = self._book
         return self._variant.apply_to(book.without_rules if isinstance(book, StoredBook) else book)
 
@@ -78,7 +82,7 @@ class RuleBook:
 
     @property
     def grammar(self) -> Grammar | None:
-        """The unweighed one in front of it."""
+        """The unweighed grammar that runs in front of the book."""
         return self._variant.in_force(self._variant.grammar)
 
     @property
@@ -92,12 +96,12 @@ class RuleBook:
 
     @property
     def entity_types(self) -> set[str]:
-        """Those that were learned or that a grammar in front marks, before any is `renamed`."""
+        """The types that were learned or that a grammar in front marks, before any renaming."""
         return {*self.summary.entities, *(self.grammar.types if self.grammar else ())} - {""}
 
     @property
     def named_types(self) -> set[str]:
-        """Those, and the ones that the grammar's relations and events test."""
+        """The entity types, and those that the grammar's relations and events test."""
         return self.entity_types | entity_types(self.grammar.later if self.grammar else ())
 
     @cached_property
@@ -127,12 +131,12 @@ class RuleBook:
         from patternner.explain.account import Account
 
         document = Document(text) if isinstance(text, str) else text
-        return Account(self.explainer, self._checked([document])[0], min_score)
+        return Account(self.explainer, self._check_language([document])[0], min_score)
 
     def __call__(self, text: str | Document, *, min_score: float = 0.0) -> Document:
         """Annotate one text. Entities that a document already has stay."""
         document = Document(text) if isinstance(text, str) else text
-        return self.annotator.annotate(self._checked([document]), min_score)[0]
+        return self.annotator.annotate(self._check_language([document]), min_score)[0]
 
     def pipe(
         self,
@@ -150,17 +154,21 @@ class RuleBook:
         if isinstance(texts, str):
             raise TypeError("pipe takes many texts. For one, call the book: book(text)")
         documents = (Document(text) if isinstance(text, str) else text for text in texts)
-        if jobs > 1 or on_error:
-            from patternner.runs.pipe import piped
-
-            yield from piped(
-                self, map(self._checked, batches(documents)), min_score, jobs, on_error
-            )
-        else:
-            for batch in map(self._checked, batches(documents)):
+        checked = map(self._check_language, batches(documents))
+        if jobs <= 1 and not on_error:
+            for batch in checked:
                 yield from self.annotator.annotate(batch, min_score)
+            return
+        with closing(_annotate_in_pool(self, checked, min_score, jobs)) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, Document):
+                    yield outcome
+                elif on_error:
+                    on_error(outcome)
+                else:
+                    raise outcome
 
-    def _checked(self, documents: list[Document]) -> list[Document]:
+    def _check_language(self, documents: list[Document]) -> list[Document]:
         if self.language_checks > 0:
             self.language_checks -= 1
             if warning := language_warning(documents, self.language):
@@ -202,18 +210,15 @@ class RuleBook:
         from patternner.layers.paths.fact_graph import respell_relations
 
         more = known_facts(facts or (), self.language)
-        known = [
-            *self._variant.facts,
-            *respell_relations(more, self.summary.layers.get(RELATIONS, ())),
-        ]
+        respelled = respell_relations(more, self.summary.layers.get(RELATIONS, ()))
         score = self.settings.fact_score if fact_score is None else fact_score
-        return self._with(facts=known, fact_score=score)
+        return self._with(facts=[*self._variant.facts, *respelled], fact_score=score)
 
     def reviewed(self, book: Book) -> "RuleBook":
         """The same book under other verdicts. What is compiled stays, if the rules do."""
         later = RuleBook(book, self._variant)
         if book.rules == self.rules:
-            vars(later).update({name: own for name, own in vars(self).items() if name in _COMPILED})
+            vars(later).update((name, vars(self)[name]) for name in _COMPILED & vars(self).keys())
         return later
 
     def renamed(self, types: Mapping[str, str]) -> "RuleBook":
@@ -277,6 +282,7 @@ def warn_of(messages: Iterable[str]) -> None:
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """The documents, in lists of about BATCH_CHARACTERS."""
     batch, size = [], 0
     for document in documents:
         batch.append(document)
@@ -286,3 +292,32 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def _annotate_in_pool(
+    book: RuleBook, batches: Iterable[Sequence[Document]], min_score: float, jobs: int
+) -> Generator[Document | Failure, None, None]:
+    """Each document as annotated, or its failure if it raises an error or kills its process."""
+    from patternner.workers import Pool, WorkerDied, isolate_failures  # slow to import
+
+    with Pool(partial(copy, book), jobs) if jobs > 1 else Pool(lambda: book, 0) as pool:
+
+        def attempt(documents: Sequence[Document]) -> list[Document | Failure]:
+            return pool.call(_annotate_batch, documents, min_score)
+
+        work = partial(isolate_failures, attempt, fault=WorkerDied, give_up=_failure_of)
+        yield from chain.from_iterable(pool.in_order(work, batches))
+
+
+def _annotate_batch(
+    book: RuleBook, documents: Sequence[Document], min_score: float
+) -> list[Document | Failure]:
+    from patternner.workers import isolate_failures
+
+    # The book is compiled here, outside the isolation, since a fault of its own is no document's.
+    annotate = partial(book.annotator.annotate, min_score=min_score)
+    return isolate_failures(annotate, documents, Exception, _failure_of)
+
+
+def _failure_of(document: Document, error: Exception) -> Document | Failure:
+    return Failure.of_document(document.id, error)

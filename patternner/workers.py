@@ -1,7 +1,8 @@
-"""Work in several processes, in order, so that a worker that dies costs one document.
+"""A pool of worker processes, in which one that dies costs at most the document that killed it.
 
-A worker is a plain child process that is spoken to through its standard streams. Unlike one from
-multiprocessing, it does not import the caller's script, and a Dask worker may start it.
+A worker is a plain child process, which exchanges pickles with its parent through its standard
+streams. The usual pools are all built on multiprocessing, which may not start a process from a
+Dask worker, because that is a daemon. Most of them also import the caller's script in each worker.
 """
 
 import gc
@@ -41,18 +42,21 @@ class WorkerDied(PatternnerError):
 
 
 class Pool(Generic[Job]):
-    """Processes that each `make` a job once, and start on that at once. With a `count` of 0, the
-    job is made and used in this process."""
+    """Processes that each hold a job, such as an open book, on which functions can be called."""
 
     def __init__(self, make: Callable[[], Job], count: int, scratch: str | None = None) -> None:
-        """Workers are killed when they are dismissed, so their temporary files go in a folder
-        that the pool removes. It is made in `scratch`."""
-        self._job = None if count else make()
+        """Start `count` workers, which each `make` their job at once. With a count of 0, the job
+        is made and used in this process.
+
+        Workers are killed when the pool closes, so their temporary files go in a folder that the
+        pool removes. It is made in `scratch`.
+        """
+        self._local_job = None if count else make()
         self._workers = list[_Worker]()
         if count:
             self._scratch = TemporaryDirectory(prefix="patternner-", dir=scratch)
-            order = pickle.dumps(make, pickle.HIGHEST_PROTOCOL)
-            self._workers += (_Worker(order, self._scratch.name) for _ in range(count))
+            pickled_make = pickle.dumps(make, pickle.HIGHEST_PROTOCOL)
+            self._workers += (_Worker(pickled_make, self._scratch.name) for _ in range(count))
         self._idle = SimpleQueue[_Worker]()
         for worker in self._workers:
             self._idle.put(worker)
@@ -61,20 +65,30 @@ class Pool(Generic[Job]):
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """`function(job, *arguments)` in the next free worker. Any thread may call this."""
         if not self._workers:
-            return function(self._job, *arguments)
+            return function(self._local_job, *arguments)
         worker = self._idle.get()
         try:
-            return worker.call(function, arguments)
+            return worker.call(function, *arguments)
         finally:
             self._idle.put(worker)
 
-    def pin(self, identify: Callable[[Job], str]) -> None:
-        """From now on, every worker has the job that one of them has now. One that has made
-        another, or that is started again, gets a copy."""
-        if self._workers:
-            identity, order = self.call(_with_copy, identify)
-            for worker in self._workers:
-                worker.pin(order, identify, identity)
+    def agree(self, describe: Callable[[Job], Result]) -> Result:
+        """Make all workers hold the same job, and describe it. Call this before any work.
+
+        Jobs can differ if their files change while they are made. A worker whose job has another
+        description than the first one's gets a copy of that, and so does any that starts again.
+        """
+        if not self._workers:
+            return self.call(describe)
+        description, pickled_job = self.call(_describe_and_pickle, describe)
+        pickled_make = pickle.dumps(partial(pickle.loads, pickled_job))
+        for worker in self._workers:
+            worker.pickled_make = pickled_make
+            with suppress(Exception):  # it may have met files that were half changed
+                if worker.call(describe) == description:
+                    continue
+            worker.stop()
+        return description
 
     def in_order(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """`map`, for work that uses `call`. It reads only as far ahead as keeps all busy."""
@@ -91,7 +105,7 @@ class Pool(Generic[Job]):
 
     def close(self) -> None:
         for worker in self._workers:
-            worker.dismiss()
+            worker.close()
         self._threads.shutdown(cancel_futures=True)
         if self._workers:
             self._scratch.cleanup()
@@ -103,17 +117,18 @@ class Pool(Generic[Job]):
         self.close()
 
 
-def _with_copy(job: Job, identify: Callable[[Job], str]) -> tuple[str, bytes]:
-    return identify(job), pickle.dumps(partial(pickle.loads, pickle.dumps(job)))
+def _describe_and_pickle(job: Job, describe: Callable[[Job], Result]) -> tuple[Result, bytes]:
+    return describe(job), pickle.dumps(job)
 
 
-def salvaged(
+def isolate_failures(
     work: Callable[[Sequence[Item]], Iterable[Result]],
     items: Sequence[Item],
     fault: type[Exception],
     give_up: Callable[[Item, Exception], Result],
 ) -> list[Result]:
-    """The results of `work`. After a `fault`, the halves are tried apart, down to single items."""
+    """The results of `work` on a batch. If it raises `fault`, the halves are tried apart, down to
+    single items. For an item that still fails, the result is that of `give_up`."""
     with suppress(fault):
         return list(work(items)) if items else []
     if len(items) == 1:
@@ -122,60 +137,55 @@ def salvaged(
         except fault as error:
             return [give_up(items[0], error)]
     halves = items[: len(items) // 2], items[len(items) // 2 :]
-    return [result for half in halves for result in salvaged(work, half, fault, give_up)]
-
-
-def left_out(name: str, error: Exception) -> str:
-    is_plain = isinstance(error, PatternnerError)
-    return f"document {name!r} was left out: {error if is_plain else repr(error)}"
+    return [result for half in halves for result in isolate_failures(work, half, fault, give_up)]
 
 
 class _Worker:
-    """One process, which is started again when it is needed after its death."""
+    """One process. After its death, the next call starts it again."""
 
     _process: subprocess.Popen
-    _is_ready: bool
+    _has_job: bool
 
-    def __init__(self, order: bytes, scratch: str) -> None:
-        self._order, self._is_dismissed, self._lock = order, False, threading.Lock()
-        self._scratch = scratch
-        self._expected: tuple[Callable[[Any], str], str] | None = None
+    def __init__(self, pickled_make: bytes, scratch: str) -> None:
+        self.pickled_make, self._scratch = pickled_make, scratch
+        self._is_closed, self._lock = False, threading.Lock()
         self._start()
 
-    def pin(self, order: bytes, identify: Callable[[Any], str], identity: str) -> None:
-        self._order, self._expected = order, (identify, identity)
-
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        if self._expected:
-            (identify, identity), self._expected, found = self._expected, None, None
-            with suppress(Exception):  # it may have met files that were half changed
-                found = self.call(identify, ())
-            if found != identity:
-                self._stop()
-        try:
-            self._get_ready()
-        except WorkerDied:
-            try:
-                self._get_ready()
-            except WorkerDied:
-                raise PatternnerError(
-                    "a worker process died as it started. Use fewer --jobs if memory is short."
-                ) from None
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        for _ in range(2):
+            with suppress(WorkerDied):
+                self._wait_for_job()
+                break
+        else:
+            raise PatternnerError(
+                "a worker process died as it started. Use fewer --jobs if memory is short."
+            )
         self._send((function, arguments))
         return self._receive()
 
-    def _get_ready(self) -> None:
+    def stop(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:
+            pass  # which closes its pipes and waits for it
+
+    def close(self) -> None:
+        """Stop for good, though another thread may be in the middle of a call."""
         with self._lock:
-            if self._is_dismissed:
+            self._is_closed = True
+        self.stop()
+
+    def _wait_for_job(self) -> None:
+        with self._lock:
+            if self._is_closed:
                 raise PatternnerError("the workers were stopped.")
             if self._process.returncode is not None:
                 self._start()
-        if not self._is_ready:
+        if not self._has_job:
             self._receive()
-            self._is_ready = True
+            self._has_job = True
 
     def _start(self) -> None:
-        self._is_ready = False
+        self._has_job = False
         paths = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self._scratch}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _SERVE],
@@ -184,7 +194,7 @@ class _Worker:
             # Each worker is meant for one core, and idle BLAS threads spin on the others.
             env={"OMP_NUM_THREADS": "1", **os.environ, **paths},
         )
-        self._send(self._order)
+        self._send(self.pickled_make)
 
     def _send(self, message: object) -> None:
         assert self._process.stdin
@@ -197,43 +207,37 @@ class _Worker:
         try:
             result, error = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            self._stop()
+            self.stop()
             raise WorkerDied from None
         if error:
-            if not self._is_ready:
-                self._stop()
+            if not self._has_job:
+                self.stop()
             raise error
         return result
 
-    def _stop(self) -> None:
-        self._process.kill()
-        with suppress(OSError), self._process:
-            pass  # which closes its pipes and waits for it
-
-    def dismiss(self) -> None:
-        with self._lock:
-            self._is_dismissed = True
-        self._stop()
-
 
 def serve() -> None:
-    """A worker's life. It ends when its parent does, since that closes the pipes."""
+    """A worker's main function: make the job, and then answer calls until the parent is gone."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a stray print is not taken for an answer
     gc.set_threshold(200_000)  # books and batches are many small objects with no cycles
-    jobs = []
+    job = None
 
-    def answer(work: Callable[..., object], *arguments: object) -> None:
+    def make_job(pickled_make: bytes) -> None:
+        nonlocal job
+        job = pickle.loads(pickled_make)()
+
+    def answer(function: Callable[..., object], *arguments: object) -> None:
         try:
-            data = pickle.dumps((work(*arguments), None), pickle.HIGHEST_PROTOCOL)
+            data = pickle.dumps((function(*arguments), None), pickle.HIGHEST_PROTOCOL)
         except Exception as error:
             data = pickle.dumps((None, error))
         answers.write(data)
         answers.flush()
 
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        answer(lambda order: jobs.append(pickle.loads(order)()), pickle.load(sys.stdin.buffer))
-        while jobs:
+    with suppress(EOFError, OSError, pickle.UnpicklingError):  # the parent's end closes the pipes
+        answer(make_job, pickle.load(sys.stdin.buffer))
+        while True:
             function, arguments = pickle.load(sys.stdin.buffer)
-            answer(function, jobs[0], *arguments)
+            answer(function, job, *arguments)
     os._exit(0)

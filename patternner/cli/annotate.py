@@ -1,4 +1,4 @@
-"""patternner annotate"""
+"""The command `patternner annotate`."""
 
 import sys
 from collections import defaultdict
@@ -18,14 +18,14 @@ from patternner.cli.inputs import (
     type_map,
     warn_of_idle_renames,
 )
-from patternner.cli.outcome import Outcome
+from patternner.cli.outcome import InputOutcome
 from patternner.cli.output import format_name, output_format
 from patternner.errors import EarlierOutputKept, PatternnerError
 
 if TYPE_CHECKING:
     from patternner.document import Document
     from patternner.runs.job import Explain
-    from patternner.runs.stream import Run
+    from patternner.runs.stream import AnnotationRun
 
 
 def annotate(
@@ -81,8 +81,8 @@ def annotate(
     """Find the entities, relations and events in text."""
     from patternner.formats import refuse_overwriting
     from patternner.formats.source import ReadOptions
-    from patternner.runs.job import Recipe
-    from patternner.runs.stream import Listener, NothingDone, started
+    from patternner.runs.job import JobSpec
+    from patternner.runs.stream import NothingDone, RunListener, start_run
 
     to = format_name(to, out)
     if in_place and (out or replace or to not in (None, "tei", "xml")):
@@ -99,11 +99,11 @@ def annotate(
         raise PatternnerError("--replace would drop the entities that --given-entities needs.")
     if resume and not out:
         raise PatternnerError("--resume needs the --out of the run that was stopped.")
-    paths, row = files or [Path("-")], output_format(to or "jsonl")
+    paths, output = files or [Path("-")], output_format(to or "jsonl")
     refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *filter(None, (model, facts))])
     on_terminal = to is None and out is None and not in_place and sys.stdout.isatty()
-    reader = InputReader(from_, encoding, columns, written_as=row.name)
-    recipe = Recipe(
+    reader = InputReader(from_, encoding, columns, written_as=output.name)
+    spec = JobSpec(
         open_book,
         model,
         stated_language(language, model, grammars) if grammars else language,
@@ -118,50 +118,55 @@ def annotate(
         probabilities,
     )
     # Either option says that the input is annotated, so whatever looks annotated is read so.
-    types = None if replace or given_entities else frozenset(recipe.renames)
+    types = None if replace or given_entities else frozenset(spec.renames)
     reading = ReadOptions(from_, encoding, None, reader.chosen_columns(), types)
     if is_typed := not files and sys.stdin.isatty():
         say("Type a text, then Ctrl-D.")
     shares_terminal = is_typed or (not out and not in_place and sys.stdout.isatty())
-    reader.outcome = Outcome(paths)
+    reader.outcome = InputOutcome(paths)
     try:
         with progress_bar(wanted=not shares_terminal) as advance:
-            listener = Listener(reader.fail, say, advance, reader.skip)
-            with started(paths, reading, recipe, jobs, listener) as run:
+            listener = RunListener(reader.fail, say, advance, reader.skip)
+            with start_run(paths, reading, spec, jobs, listener) as run:
                 written = list[Path]()
                 if scheduler:
                     from patternner.runs.cluster import annotate_shards
 
-                    written = annotate_shards(run, scheduler, row.name, out, resume=resume)
+                    written = annotate_shards(run, scheduler, output.name, out, resume=resume)
                 elif in_place:
                     changed = _tag_in_place(run, reader)
                 elif on_terminal:
-                    show_in_colour(_then_explained(run.documents()) if explain else run.documents())
+                    show_in_colour(
+                        _with_explanations_after(run.documents()) if explain else run.documents()
+                    )
                 else:
-                    written = run.write(row, out, resume=resume)
+                    written = run.write(output, out, resume=resume)
     except NothingDone:
         reader.outcome.is_finished = True
         raise
     except EarlierOutputKept as kept:
-        _conclude(run, reader, row.name, kept.partial, [kept.partial])
+        _conclude(run, reader, output.name, kept.partial, [kept.partial])
         reader.summarise()
         raise
-    _conclude(run, reader, row.name, out, written)
+    _conclude(run, reader, output.name, out, written)
     if in_place:
         say(f"Added tags to {count(changed, 'file')}." if changed else "No file got a new tag.")
     else:
         _report_given_entities(run)
-    warn_of_idle_renames(recipe.renames, run.book.types | run.tally.types)
+    warn_of_idle_renames(spec.renames, run.book.types | run.totals.types)
     reader.finish()
 
 
-def _tag_in_place(run: "Run", reader: InputReader) -> int:
-    """Returns how many files changed. Their folders get a record, also if the run is cut short."""
+def _tag_in_place(run: "AnnotationRun", reader: InputReader) -> int:
+    """Add tags to the XML files, and count those that changed. Their folders get a record, also if
+    the run is cut short."""
     from patternner.formats.writing import write_in_place
 
     changed = list[Path]()
     try:
-        write_in_place(run.documents(), report=run.tally.note, on_error=run.refuse, changed=changed)
+        write_in_place(
+            run.documents(), report=run.totals.note, on_error=run.refuse, changed=changed
+        )
     finally:
         by_folder = defaultdict[Path, list[Path]](list)
         for path in changed:
@@ -172,38 +177,34 @@ def _tag_in_place(run: "Run", reader: InputReader) -> int:
 
 
 def _conclude(
-    run: "Run", reader: InputReader, to: str, out: Path | None, written: list[Path]
+    run: "AnnotationRun", reader: InputReader, to: str, out: Path | None, written: list[Path]
 ) -> None:
     """Hand the run's notes and counts to the reader, and leave its record with the output."""
-    for note, times in run.tally.notes.values():
+    for note, times in run.totals.notes.values():
         reader.count(note, times)
     outcome = reader.outcome
-    outcome.done, outcome.is_finished = _done(run), True
+    outcome.done, outcome.is_finished = run.totals.written, True
     if run.book.fingerprint:
         outcome.remark = f"Book: {run.book.fingerprint}"
     if out and written:
         _record(run, outcome, to, out, written)
 
 
-def _done(run: "Run") -> int:
-    return run.tally.documents - run.tally.unwritten
-
-
-def _record(run: "Run", outcome: Outcome, to: str, out: Path, written: list[Path]) -> None:
+def _record(
+    run: "AnnotationRun", outcome: InputOutcome, to: str, out: Path, written: list[Path]
+) -> None:
     from patternner.runs.record import add_record
-    from patternner.runs.resume import options
 
-    counts = {"done": _done(run), "skipped": len(outcome.skipped), "failed": outcome.failed}
-    given = {name: value for name, value in options(run.recipe, run.reading, to).items() if value}
-    add_record(out, written, run.book, {"options": given, "documents": counts})
+    counts = {"done": run.totals.written, "skipped": len(outcome.skipped), "failed": outcome.failed}
+    add_record(run, to, out, written, counts)
 
 
-def _report_given_entities(run: "Run") -> None:
-    kept = run.tally.kept
+def _report_given_entities(run: "AnnotationRun") -> None:
+    kept = run.totals.kept
     if kept and not run.book.needs_entities:
         say(f"Kept {count(kept, 'entity', 'entities')} that the input had; --replace drops them.")
-    elif run.book.needs_entities and run.tally.documents and not kept:
-        cause = "--given-entities finds" if run.recipe.given_entities else "this book finds"
+    elif run.book.needs_entities and run.totals.documents and not kept:
+        cause = "--given-entities finds" if run.spec.given_entities else "this book finds"
         say(
             f"warning: no entities were given, and {cause} none, so there was nothing to relate. "
             "Give it text whose entities are marked, such as the output of another book."
@@ -225,7 +226,8 @@ def _explainer(*, on_terminal: bool) -> "Explain":
     return as_text if on_terminal else Records
 
 
-def _then_explained(documents: Iterable["Document"]) -> Iterator["Document"]:
+def _with_explanations_after(documents: Iterable["Document"]) -> Iterator["Document"]:
+    """Print each document's explanations once the caller has shown the document."""
     for document in documents:
         yield document
         print(f"\n{document.extra['explanations']}", end="")

@@ -1,4 +1,4 @@
-"""patternner cache"""
+"""The commands `patternner cache` and `patternner cache clear`."""
 
 import typer
 

@@ -1,15 +1,20 @@
-"""patternner convert"""
+"""The command `patternner convert`."""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from patternner.cli import options
 from patternner.cli.inputs import InputReader, type_map, warn_of_idle_renames
-from patternner.cli.output import format_name, output_format, write_documents
+from patternner.cli.output import format_name, output_format
 from patternner.errors import PatternnerError
+
+if TYPE_CHECKING:
+    from patternner.document import Document
 
 
 def convert(
@@ -33,7 +38,7 @@ def convert(
     columns: options.Columns = None,
 ) -> None:
     """Write annotated text in another format."""
-    from patternner.formats import refuse_overwriting
+    from patternner.formats import refuse_overwriting, write
 
     if not (to := format_name(to, out)):
         raise PatternnerError(
@@ -41,16 +46,34 @@ def convert(
         )
     refuse_overwriting(out, files)
     reader = InputReader(from_, encoding, columns, language, written_as=to)
-    documents, splitter = reader.documents(files, go_on=True), None
+    documents = reader.documents(files, go_on=True)
     if types := type_map(renames):
         documents = (document.renamed(types) for document in documents)
-    if output_format(to).tokens and (first := next(documents, None)):
-        from patternner.text.analysis import Analyser
-
-        documents = chain([first], documents)
-        if language or not first.tokens:  # only splitting text needs a language
-            language, documents = reader.settle_language(documents)
-        splitter = Analyser(language or "und").splitter
-    write_documents(documents, to, out, reader, splitter)
+    if (output := output_format(to)).tokens:
+        documents = _with_tokens(documents, reader, cut=output.tokens == "cut")
+    write(
+        documents,
+        output,
+        out,
+        report=reader.note,
+        on_error=reader.refuse,
+        is_partial=lambda: reader.is_partial,
+    )
     warn_of_idle_renames(types, reader.types)
     reader.finish()
+
+
+def _with_tokens(
+    documents: Iterator["Document"], reader: InputReader, *, cut: bool
+) -> Iterator["Document"]:
+    """Split the documents that come without tokens, for a format that needs them."""
+    from patternner.rulebook import batches
+    from patternner.text.analysis import Analyser
+
+    if not (first := next(documents, None)):
+        return documents
+    language, documents = "und", chain([first], documents)
+    if reader.language or not first.tokens:  # only splitting text needs a language
+        language, documents = reader.settle_language(documents)
+    split = partial(Analyser(language).splitter.with_tokens, cut=cut)
+    return chain.from_iterable(map(split, batches(documents)))

@@ -1,7 +1,6 @@
 """Reading a command's input, and telling the user what was repaired or lost."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from patternner.cli.console import say
-from patternner.cli.outcome import Outcome
+from patternner.cli.outcome import InputOutcome
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
@@ -23,28 +22,29 @@ if TYPE_CHECKING:
 
 @dataclass
 class InputReader:
+    """Reads documents under a command's options, and keeps its notes and errors for the end."""
+
     format: str | None
     encoding: str | None
     columns: str | None
     language: str | None = None
     failures: int = 0
     types: set[str] = field(default_factory=set)
-    """Those of the entities read so far."""
+    """The types of the entities read so far."""
     written_as: str = ""
     """The output's format, if the input's annotation passes through to it."""
-    outcome: Outcome = field(init=False)
-    """That of the paths that were last given."""
+    outcome: InputOutcome = field(init=False)
+    """The outcome of the paths that were last given."""
     is_partial: bool = False
-    _counts: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    _firsts: dict[tuple[str, ...], "Note"] = field(default_factory=dict)
+    _notes: dict[tuple[str, ...], tuple["Note", int]] = field(default_factory=dict)
 
     def documents(
         self, paths: Sequence[Path | str], *, go_on: bool = False
     ) -> Iterator["Document"]:
-        """With `go_on`, a bad document is named and the rest are read, if there are any."""
+        """The documents in some paths. With `go_on`, a bad one is named and the rest are read."""
         from patternner.formats import read
 
-        self.outcome = outcome = Outcome(paths)
+        self.outcome = outcome = InputOutcome(paths)
         for document in read(
             paths,
             format=self.format,
@@ -84,13 +84,15 @@ class InputReader:
         self.count(note, 1)
 
     def count(self, note: "Note", times: int) -> None:
+        """Count a note, unless it is of a loss that the output's format makes good."""
         if not note.kept_by or note.kept_by != self.written_as:
-            self._counts[note.topic] += times
-            self._firsts.setdefault(note.topic, note)
+            first, earlier = self._notes.get(note.topic, (note, 0))
+            self._notes[note.topic] = first, earlier + times
 
     def summarise(self, kinds: Sequence[str] = ("repair", "doubt", "loss")) -> None:
-        for topic, number in self._counts.items():
-            if (first := self._firsts[topic]).kind in kinds:
+        """Print the first note on each topic, and how many more there were."""
+        for first, number in self._notes.values():
+            if first.kind in kinds:
                 more = f" (and {number - 1:,} more)" if number > 1 else ""
                 say(f"{first.kind}: {first}{more}")
 
@@ -106,7 +108,7 @@ class InputReader:
         say(f"error: {error}")
 
     def refuse(self, error: PatternnerError) -> None:
-        """For documents that were read, and cannot be written."""
+        """Report documents that were read, and cannot be written."""
         self.outcome.done -= error.documents
         self.fail(error)
 
@@ -114,6 +116,7 @@ class InputReader:
         self.outcome.skipped.append(str(note))
 
     def chosen_columns(self) -> tuple[int, int] | str | None:
+        """What --columns gives: the token's column and the tag's, or else a name."""
         if self.columns is None or not re.match(r"\s*-?\d+\s*(,|\s\d|$)", self.columns):
             return self.columns
         if not (numbers := re.fullmatch(r"\s*([1-9]\d*)[,\s]+(\d+)\s*", self.columns)):
@@ -124,7 +127,7 @@ class InputReader:
 def stated_language(
     language: str | None, model: Path | None, grammars: Sequence[Path] | None
 ) -> str | None:
-    """The one that --lang gives or, with no book to settle it, the one a grammar declares."""
+    """The language that --lang gives or, with no book to settle it, the one a grammar declares."""
     from patternner.rules.grammar_files import declared_language
 
     return language or (None if model else declared_language(grammars or ()))
@@ -162,6 +165,7 @@ def open_book(
 
 
 def type_map(options: Sequence[str] | None) -> dict[str, str]:
+    """The new name of each type, from the values of --map."""
     pairs = [pair.partition("=") for option in options or () for pair in option.split(",")]
     if not all(old.strip() and sign for old, sign, _ in pairs):
         raise PatternnerError("--map takes an old type name and a new one, such as PER=pers.")
@@ -169,7 +173,7 @@ def type_map(options: Sequence[str] | None) -> dict[str, str]:
 
 
 def warn_of_idle_renames(renames: Iterable[str], types: Collection[str]) -> None:
-    """Only a warning, since one --map may serve several corpora."""
+    """Warn of renamed types that no entity has. One --map may serve several corpora."""
     for name in renames:
         if name not in types:
             from patternner.rules.scanner import did_you_mean

@@ -10,14 +10,14 @@ from patternner.cli.console import say
 from patternner.errors import PatternnerError
 
 _MOST_FAILURES = 20
-"""Named a second time, that is. Each was named with its cause when it happened."""
+"""So many are named again at the end. Each was named with its cause when it happened."""
 
-_outcomes = ContextVar[list["Outcome"]]("outcomes")
+_outcomes = ContextVar[list["InputOutcome"]]("outcomes")
 
 
 @dataclass
-class Outcome:
-    """That of one set of paths. It is reported when the command ends."""
+class InputOutcome:
+    """What became of the documents in one set of paths. Each is reported when the command ends."""
 
     paths: Sequence[Path | str]
     done: int = 0
@@ -48,8 +48,8 @@ class Outcome:
 
 
 def report_outcomes(status: int = 0) -> None:
-    """Those not yet reported. After a signal, or an error that was no document's, nothing can be
-    called done."""
+    """Print the outcomes not yet reported, given the command's exit status. After a signal, or an
+    error that was no document's, nothing can be called done."""
     outcomes = _outcomes.get([])
     for outcome in outcomes:
         is_counted = outcome.is_finished and (status < 2 or (status == 2 and outcome.failed > 0))
@@ -60,6 +60,7 @@ def report_outcomes(status: int = 0) -> None:
 
 @contextmanager
 def reporting() -> Iterator[None]:
+    """Collect the outcomes of a command, and report them however it ends."""
     token, status = _outcomes.set([]), 2
     try:
         yield

@@ -1,18 +1,12 @@
-"""Writing a command's documents."""
+"""Choosing the format of a command's output."""
 
-from collections.abc import Iterable
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from patternner.cli.inputs import InputReader
 from patternner.errors import PatternnerError
 
 if TYPE_CHECKING:
-    from patternner.document import Document
     from patternner.formats.table import Format
-    from patternner.text.batch import Splitter
 
 _NEVER_WRITTEN = (".ann", ".doc", ".ods", ".odt", ".rtf", ".xls", ".xlsx", ".zip")
 
@@ -32,7 +26,7 @@ def output_format(name: str) -> "Format":
 
 
 def format_name(to: str | None, out: Path | None) -> str | None:
-    """The one that --to gives, or else the one that the name of --out promises."""
+    """The format that --to gives, or else the one that the name of --out promises."""
     from patternner.files.reading import plain_name
     from patternner.formats.table import format_named, formats_for_path
 
@@ -47,29 +41,3 @@ def format_name(to: str | None, out: Path | None) -> str | None:
             ".jsonl, or give --to."
         )
     return names[0] if names else None
-
-
-def write_documents(
-    documents: Iterable["Document"],
-    to: str,
-    out: Path | None,
-    reader: InputReader,
-    splitter: "Splitter | None",
-) -> None:
-    """Some formats need a `splitter`, for the documents that come without tokens."""
-    from patternner.formats import write
-
-    row = output_format(to)
-    if (tokens := row.tokens) and splitter:
-        from patternner.rulebook import batches
-
-        split = partial(splitter.with_tokens, cut=tokens == "cut")
-        documents = chain.from_iterable(map(split, batches(documents)))
-    write(
-        documents,
-        row,
-        out,
-        report=reader.note,
-        on_error=reader.refuse,
-        is_partial=lambda: reader.is_partial,
-    )

@@ -1,4 +1,4 @@
-"""Shards on a Dask cluster. A task is one shard, which its worker reads and writes itself."""
+"""A run on a Dask cluster. Each input file is a task, which its worker reads and writes itself."""
 
 import hashlib
 import json
@@ -20,10 +20,10 @@ from patternner.formats.batching import batches, size_on_disk
 from patternner.formats.reading import File
 from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
-from patternner.runs.job import Job, Recipe
-from patternner.runs.resume import Fingerprint, fingerprint, refuse_changes
-from patternner.runs.stream import Listener, NothingDone, Run
-from patternner.runs.tally import Tally
+from patternner.runs.job import Job, JobSpec
+from patternner.runs.resume import Fingerprint, refuse_changes
+from patternner.runs.stream import AnnotationRun, NothingDone, RunListener
+from patternner.runs.totals import RunTotals
 from patternner.workers import Pool
 
 try:
@@ -34,17 +34,22 @@ except ImportError:
 
 _RECORDS, _MANIFEST = ".patternner", "run.json"
 
+Receipt = dict[str, Any]
+"""What there is to report of a finished shard, as JSON: its `totals` and its `failures`."""
+
 
 class Shard(NamedTuple):
+    """One input file, and where its output goes."""
+
     file: File
     size: int
     out: Path
     receipt: Path
-    """Written once `out` is whole, with what there is to report."""
+    """Written once `out` is whole."""
 
 
 def annotate_shards(
-    run: Run, address: str, to: str, out: Path | None, *, resume: bool
+    run: AnnotationRun, address: str, to: str, out: Path | None, *, resume: bool
 ) -> list[Path]:
     """Write a file into the folder `out` for each file of the run, and give their paths."""
     if out is None or to not in ("jsonl", "parquet"):
@@ -52,34 +57,32 @@ def annotate_shards(
     shards = _shards(run.files, to, out.absolute())
     if not shards:
         raise NothingDone
-    now = fingerprint(run.files, run.pool.call(Job.fingerprint), run.recipe, run.reading, to)
+    now = run.fingerprint(to)
     _check_folder(out, now, resume=resume)
     waiting = [shard for shard in shards if not (shard.receipt.exists() and shard.out.exists())]
     finished = sorted(set(shards) - set(waiting))
     if finished:
         run.listener.say(f"Resuming after {len(finished):,} of {len(shards):,} shards.")
-    total, behind = sum(shard.size for shard in shards) or 1, 0
+    total, bytes_done = sum(shard.size for shard in shards) or 1, 0
 
-    def take(shard: Shard, receipt: dict[str, Any]) -> None:
-        nonlocal behind
-        behind += shard.size
-        run.tally.add(Tally.from_dict(receipt["tally"]))
+    def take(shard: Shard, receipt: Receipt) -> None:
+        nonlocal bytes_done
+        bytes_done += shard.size
+        run.totals.add(RunTotals.from_dict(receipt["totals"]))
         for failure in receipt["failures"]:
             run.fail(Failure(*failure))
 
     for shard in finished:
         take(shard, json.loads(shard.receipt.read_bytes()))
     if waiting:
-        with _connected(address) as client:
-            with replacing(out / _RECORDS / _MANIFEST) as file:
-                file.write(json.dumps(now).encode())
-            run.listener.advance(run.tally.documents, behind / total)
+        with _connect(address) as client:
+            _write_json(out / _RECORDS / _MANIFEST, now)
+            run.listener.advance(run.totals.documents, bytes_done / total)
             for shard, receipt in _receipts(client, run, waiting, to, out):
                 take(shard, receipt)
-                run.listener.advance(run.tally.documents, behind / total)
+                run.listener.advance(run.totals.documents, bytes_done / total)
     remove_drafts(path for shard in shards for path in (shard.out, shard.receipt))
-    if run.failures and not run.tally.documents:
-        raise NothingDone
+    run.require_documents()
     return [shard.out for shard in shards if shard.out.exists()]
 
 
@@ -88,14 +91,14 @@ def _shards(files: Sequence[File], to: str, out: Path) -> list[Shard]:
     for number, (path, name) in enumerate(files):
         if (size := size_on_disk(path)) is None:
             raise InputError("this is not a file, and workers read only files. Check it.", path)
-        own = f"{name}.{to}" + ".gz" * (to == "jsonl" and is_compressed(path))
-        if other := shards.get(own.casefold()):
+        output = f"{name}.{to}.gz" if to == "jsonl" and is_compressed(path) else f"{name}.{to}"
+        if namesake := shards.get(output.casefold()):
             raise PatternnerError(
-                f"{other.file.path} and {path} would both be written to {own}. Rename one, or "
-                "name a folder that holds both."
+                f"{namesake.file.path} and {path} would both be written to {output}. Rename one, "
+                "or name a folder that holds both."
             )
         receipt = out / _RECORDS / f"{number}.json"
-        shards[own.casefold()] = Shard(File(path.absolute(), name), size, out / own, receipt)
+        shards[output.casefold()] = Shard(File(path.absolute(), name), size, out / output, receipt)
     return list(shards.values())
 
 
@@ -113,7 +116,7 @@ def _check_folder(out: Path, now: Fingerprint, *, resume: bool) -> None:
             )
 
 
-def _connected(address: str) -> Any:
+def _connect(address: str) -> Any:
     # It would log a traceback for each failure that is explained below.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
@@ -126,17 +129,18 @@ def _connected(address: str) -> Any:
 
 
 def _receipts(
-    client: Any, run: Run, shards: Sequence[Shard], to: str, out: Path
-) -> Iterator[tuple[Shard, dict[str, Any]]]:
+    client: Any, run: AnnotationRun, shards: Sequence[Shard], to: str, out: Path
+) -> Iterator[tuple[Shard, Receipt]]:
     # Named after the output, so that resuming replaces the plugin that a killed client left.
     name = f"patternner-{hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]}"
-    client.register_plugin(_Book(run.recipe, run.pool.call(pickle.dumps)), name=name)
+    client.register_plugin(_BookPlugin(run.spec, run.pool.call(pickle.dumps)), name=name)
     if not client.nthreads():
         run.listener.say("Waiting for a worker to join the scheduler.")
     task = partial(_annotate_shard, name, run.reading, to)
     futures = {
-        # The largest go first, so that none is left to run alone at the end.
-        client.submit(task, _Sealed(shard), pure=False, priority=shard.size): shard
+        # The largest go first, so that none is left to run alone at the end. The shard is no
+        # argument of the task, or Dask would search the tuple for tasks and keys.
+        client.submit(partial(task, shard), pure=False, priority=shard.size): shard
         for shard in shards
     }
     is_connected = True
@@ -158,30 +162,23 @@ def _receipts(
             client.unregister_worker_plugin(name)
 
 
-def _result(client: Any, future: Any) -> dict[str, Any]:
-    """A request that is under way when the scheduler dies may never be answered."""
+def _result(client: Any, future: Any) -> Receipt:
+    """Wait in steps: a request may never be answered if the scheduler dies meanwhile."""
     while client.status == "running":
         with suppress(TimeoutError):
             return future.result(timeout=10)
     raise CancelledError
 
 
-class _Sealed:
-    """Keeps Dask from searching a tuple for tasks and keys."""
-
-    def __init__(self, shard: Shard) -> None:
-        self.shard = shard
-
-
-class _Book(WorkerPlugin):
+class _BookPlugin(WorkerPlugin):
     """The book as it was opened. The scheduler gives a plugin to each worker, whenever it joins.
 
     Each of the worker's threads gets a process, so they do not contend for the interpreter, and a
     document that kills its process does not take the worker with it.
     """
 
-    def __init__(self, recipe: Recipe, job: bytes) -> None:
-        self.recipe, self._job, self._digest = recipe, job, code_digest()
+    def __init__(self, spec: JobSpec, job: bytes) -> None:
+        self.spec, self._job, self._digest = spec, job, code_digest()
 
     def setup(self, worker: Any) -> None:
         self.is_same_code = code_digest() == self._digest
@@ -192,28 +189,34 @@ class _Book(WorkerPlugin):
         self.pool.close()
 
 
-def _annotate_shard(plugin: str, reading: ReadOptions, to: str, sealed: _Sealed) -> dict[str, Any]:
-    worker, shard = get_worker(), sealed.shard
+def _annotate_shard(name: str, reading: ReadOptions, to: str, shard: Shard) -> Receipt:
+    """The task that a Dask worker runs, with the plugin of that name."""
+    worker = get_worker()
     for path in (shard.file.path, shard.receipt.with_name(_MANIFEST)):
         if not path.exists():
             raise PatternnerError(
                 f"the worker at {worker.address} cannot see {path}. The input and the output "
                 "must have the same paths on every machine."
             )
-    book, failures = worker.plugins[plugin], list[tuple]()
-    if not book.is_same_code:
+    plugin = worker.plugins[name]
+    if not plugin.is_same_code:
         raise PatternnerError(
             f"the worker at {worker.address} has another version of patternner. Install this one."
         )
-    listener = Listener(lambda error: failures.append(Failure.of(error).args))
-    cut, described = batches([shard.file], reading), book.pool.call(Job.describe)
-    run = Run([shard.file], reading, book.recipe, book.pool, listener, cut, Tally(), described)
-    try:
+    files, pool, failures = [shard.file], plugin.pool, list[tuple]()
+    book = pool.call(Job.describe)
+    listener = RunListener(lambda error: failures.append(Failure.of(error).args))
+    run = AnnotationRun(files, reading, batches(files, reading), plugin.spec, pool, book, listener)
+    written = []
+    with suppress(NothingDone):
         # No journal: a worker that was given up for dead may still hold its lock.
-        run.write(format_named(to), shard.out, resume=None)
-    except NothingDone:
-        return {"tally": run.tally.as_dict(), "failures": failures}
-    receipt = {"tally": run.tally.as_dict(), "failures": failures}
-    with replacing(shard.receipt) as file:
-        file.write(json.dumps(receipt).encode())
+        written = run.write(format_named(to), shard.out, resume=None)
+    receipt = {"totals": run.totals.as_dict(), "failures": failures}
+    if written:
+        _write_json(shard.receipt, receipt)
     return receipt
+
+
+def _write_json(path: Path, value: object) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(value).encode())

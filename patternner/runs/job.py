@@ -1,4 +1,4 @@
-"""What is done to each batch, in whichever process takes it: parse, annotate, serialise."""
+"""The work on one batch, in whichever process takes it: parse, annotate and serialise."""
 
 import hashlib
 import warnings
@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from patternner.document import Document
-from patternner.errors import Failure, InputError, PatternnerError
-from patternner.files import cache
+from patternner.errors import Failure, PatternnerError
 from patternner.files.resources import BOOKS
 from patternner.formats.batching import Parsed, Part, parse_parts
 from patternner.formats.columns.tokenised import with_columns
@@ -21,21 +20,21 @@ from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
 from patternner.formats.tables.facts import Fact
 from patternner.formats.writing import dump_document
-from patternner.runs.tally import Tally
-from patternner.workers import left_out, salvaged
+from patternner.runs.totals import RunTotals
+from patternner.workers import isolate_failures
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the main process of several jobs never imports the engine
     from patternner.book.verdicts.rules import Verdicts
     from patternner.explain.account import Account
     from patternner.rulebook import RuleBook
 
 Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
-"""For a book with these verdicts, what gives an annotated document with its explanations."""
+"""Takes a book's verdicts, and gives the function that adds explanations to a document."""
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """How to annotate. It names the book, which a worker opens."""
+class JobSpec:
+    """The options for annotating. They only name the book, which each worker opens itself."""
 
     open_book: Callable[[Path | None, str | None, Sequence[Path], Mapping[str, str]], "RuleBook"]
     model: Path | None = None
@@ -51,7 +50,7 @@ class Recipe:
     probabilities: bool = False
 
 
-class Target(NamedTuple):
+class OutputSpec(NamedTuple):
     """What a worker needs to know of the output."""
 
     name: str
@@ -60,104 +59,120 @@ class Target(NamedTuple):
     """Whether to serialise to JSON Lines. Other formats depend on the documents before."""
 
 
-class Described(NamedTuple):
+class BookInfo(NamedTuple):
+    """What the main process needs to know of the book that the workers opened."""
+
     language: str
     warnings: list[str]
     folder: Path | None
-    """The book's. A grammar that runs alone has none."""
+    """A grammar that runs alone has none."""
     fingerprint: str | None
     grammars: dict[str, str]
     """The SHA-256 of the text of each of their files."""
     types: set[str]
-    """Of the entities that the book and the grammars find or test, before any is renamed."""
+    """The entity types that the book and the grammars find or test, before any is renamed."""
     needs_entities: bool
     """Whether it only links the entities that the input has."""
 
 
-Output: TypeAlias = tuple[Path, str, Document | bytes]
-"""Where a document came from, its id, and it or its line."""
+class AnnotatedDocument(NamedTuple):
+    path: Path
+    """The file that it came from."""
+    id: str
+    output: Document | bytes
+    """The document, or its line of JSON."""
 
 
-class Done(NamedTuple):
-    outputs: list[Output]
+class BatchResult(NamedTuple):
+    documents: list[AnnotatedDocument]
     errors: list[PatternnerError]
-    tally: Tally
+    totals: RunTotals
 
-    @classmethod
-    def of_remarks(cls, parts: Sequence[Part]) -> "Done":
-        """With the notes and errors among the parts, and no documents yet."""
-        done = cls([], [part for part in parts if isinstance(part, InputError)], Tally())
-        for part in parts:
-            if isinstance(part, Note):
-                done.tally.note(part)
-        return done
+
+def parse_batch(parts: Sequence[Part], reading: ReadOptions) -> tuple[list[Parsed], BatchResult]:
+    """A batch's documents, and a result that so far has only the errors and notes of reading."""
+    documents, result = list[Parsed](), BatchResult([], [], RunTotals())
+    for part in parse_parts(parts, reading):
+        if isinstance(part, Parsed):
+            documents.append(part)
+        elif isinstance(part, Note):
+            result.totals.note(part)
+        else:
+            result.errors.append(part)
+    return documents, result
+
+
+def failure_of(part: Parsed, error: Exception) -> Failure:
+    return Failure.of_document(part.document.id, error, part.path)
 
 
 class Job:
-    def __init__(self, recipe: Recipe, opened: tuple["RuleBook", Described] | None = None) -> None:
-        self.recipe = recipe
-        self.book, self._described = opened or _opened(recipe)
-        # Now, because a book that cannot be compiled is no document's fault.
-        _ = self.book.annotator
-        self.book.language_checks = 0  # a run names each such file instead
-        self._explained = recipe.explain and recipe.explain(self.book.contents.verdicts)
+    """An open book, and the options with which it annotates batches."""
+
+    def __init__(self, spec: JobSpec, opened: tuple["RuleBook", BookInfo] | None = None) -> None:
+        self._spec = spec
+        self._book, self._info = opened or _open_book(spec)
+        _ = self._book.annotator  # now, since a book that cannot be compiled is no document's fault
+        self._book.language_checks = 0  # a run names each file in another language instead
+        self._add_explanations = spec.explain and spec.explain(self._book.contents.verdicts)
 
     def __reduce__(self) -> tuple[type["Job"], tuple[object, ...]]:
         """A copy has the book as it was opened, whatever has become of its files since."""
-        return Job, (self.recipe, (self.book, self._described))
+        return Job, (self._spec, (self._book, self._info))
 
-    def describe(self) -> Described:
-        return self._described
+    def describe(self) -> BookInfo:
+        return self._info
 
-    def fingerprint(self) -> str:
-        """Of the book and the grammars, by content, so that a copy counts as the same."""
-        return cache.key([self._described.fingerprint or "", *self._described.grammars.values()])
+    def work(self, batch: Sequence[Part], reading: ReadOptions, to: OutputSpec) -> BatchResult:
+        """Parse and annotate a batch. A document that fails is left out, with an error."""
+        parts, result = parse_batch(batch, reading)
+        self._count_input(parts, result.totals)
 
-    def work(self, parts: Sequence[Part], reading: ReadOptions, target: Target) -> Done:
-        parts = parse_parts(parts, reading)
-        done = Done.of_remarks(parts)
-        documents = [part for part in parts if isinstance(part, Parsed)]
-        for note in _language_doubts(documents, self.book.language):
-            done.tally.note(note)
+        def annotate(parts: Sequence[Parsed]) -> Iterator[Parsed | Failure]:
+            annotated = self._annotate([part.document for part in parts], to.tokens)
+            return map(Parsed, [part.path for part in parts], annotated)
 
-        def finished(own: Sequence[Parsed]) -> Iterator[Parsed | Failure]:
-            results = self._annotated([part.document for part in own], target.tokens)
-            return map(Parsed, [part.path for part in own], results)
-
-        reporter = WriteReporter(target.name, done.tally.note, done.errors.append)
-        for result in salvaged(finished, documents, Exception, lost):
-            if isinstance(result, Failure):
-                done.errors.append(result)
+        reporter = WriteReporter(to.name, result.totals.note, result.errors.append)
+        jsonl = format_named("jsonl")
+        for outcome in isolate_failures(annotate, parts, Exception, failure_of):
+            if isinstance(outcome, Failure):
+                result.errors.append(outcome)
                 continue
-            path, document = result
-            if (
-                output := dump_document(format_named("jsonl"), document, None, reporter)
-                if target.as_lines
-                else document
-            ):
-                done.outputs.append((path, document.id, output))
-        done.tally.types = {one.type for part in documents for one in part.document.entities}
-        if not self.recipe.replace:
-            renamed = (self._renamed(part.document) for part in documents if part.document.entities)
-            done.tally.kept = sum(len(document.entities) for document in renamed)
-        return done
+            path, document = outcome
+            output = dump_document(jsonl, document, None, reporter) if to.as_lines else document
+            if output:
+                result.documents.append(AnnotatedDocument(path, document.id, output))
+        return result
 
-    def _renamed(self, document: Document) -> Document:
-        return document.renamed(self.recipe.renames) if self.recipe.renames else document
+    def _count_input(self, parts: Sequence[Parsed], totals: RunTotals) -> None:
+        """Note the files in another language, and the entities that the input has."""
+        from patternner.text.language import language_mismatch
 
-    def _annotated(self, documents: Sequence[Document], tokens: str) -> list[Document]:
-        book, recipe = self.book, self.recipe
-        if recipe.replace:
+        for path, group in groupby(parts, attrgetter("path")):
+            if doubt := language_mismatch((part.document for part in group), self._book.language):
+                what = "text in another language than the book's"
+                totals.note(Note(path, None, "doubt", what, doubt))
+        annotated = [part.document for part in parts if part.document.entities]
+        totals.types = {entity.type for document in annotated for entity in document.entities}
+        if not self._spec.replace:
+            totals.kept = sum(len(self._rename_types(document).entities) for document in annotated)
+
+    def _rename_types(self, document: Document) -> Document:
+        return document.renamed(self._spec.renames) if self._spec.renames else document
+
+    def _annotate(self, documents: Sequence[Document], tokens: str) -> list[Document]:
+        book, spec = self._book, self._spec
+        if spec.replace:
             documents = list(map(Document.unannotated, documents))
-        given = list(map(self._renamed, documents))
-        if self._explained:
-            return [self._explained(book.explain(one, min_score=recipe.min_score)) for one in given]
-        found = list(book.pipe(given, min_score=recipe.min_score))
+        given = list(map(self._rename_types, documents))
+        if self._add_explanations:
+            accounts = (book.explain(document, min_score=spec.min_score) for document in given)
+            return list(map(self._add_explanations, accounts))
+        found = list(book.pipe(given, min_score=spec.min_score))
         if not tokens:
             return found
-        splitter = book.annotator.analyser.splitter
-        found = splitter.with_tokens(found, cut=tokens == "cut")
-        if recipe.probabilities:
+        found = book.annotator.analyser.splitter.with_tokens(found, cut=tokens == "cut")
+        if spec.probabilities:
             from patternner.layers.entities.tag_probabilities import tag_probabilities
 
             shares = tag_probabilities(book.annotator.entities, given, found)
@@ -165,32 +180,20 @@ class Job:
         return [with_columns(document, book.settings.columns) for document in found]
 
 
-def _language_doubts(parts: Sequence[Parsed], language: str) -> Iterator[Note]:
-    from patternner.text.language import language_mismatch
-
-    for path, group in groupby(parts, attrgetter("path")):
-        if doubt := language_mismatch((part.document for part in group), language):
-            yield Note(path, None, "doubt", "text in another language than the book's", doubt)
-
-
-def _opened(recipe: Recipe) -> tuple["RuleBook", Described]:
+def _open_book(spec: JobSpec) -> tuple["RuleBook", BookInfo]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        book = recipe.open_book(recipe.model, recipe.language, recipe.grammars, recipe.renames)
-    book = book.for_given_entities() if recipe.given_entities else book
+        book = spec.open_book(spec.model, spec.language, spec.grammars, spec.renames)
+    if spec.given_entities:
+        book = book.for_given_entities()
     sources = book.grammar.sources if book.grammar else {}
-    described = Described(
+    info = BookInfo(
         book.language,
-        [str(one.message) for one in caught],
-        recipe.model or (None if recipe.grammars else BOOKS / book.language),
+        [str(warning.message) for warning in caught],
+        spec.model or (None if spec.grammars else BOOKS / book.language),
         book.fingerprint,
         {str(path): hashlib.sha256(text.encode()).hexdigest() for path, text in sources.items()},
         book.named_types,
-        recipe.given_entities or (book.settings.given_entities and not book.entity_types),
+        spec.given_entities or (book.settings.given_entities and not book.entity_types),
     )
-    return book.with_facts(recipe.facts, fact_score=recipe.fact_score), described
-
-
-def lost(part: Parsed, error: Exception) -> Failure:
-    name = part.document.id
-    return Failure(f"{part.path}: {left_out(name, error)}", f"document {name!r}")
+    return book.with_facts(spec.facts, fact_score=spec.fact_score), info

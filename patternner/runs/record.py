@@ -13,33 +13,36 @@ from pathlib import Path
 
 from patternner.files.atomic import writing
 from patternner.files.cache import code_digest
-from patternner.runs.job import Described
+from patternner.runs.stream import AnnotationRun
 
 _SUFFIX = ".runs"
 
 
-def record_path(out: Path) -> Path:
-    """Arrow and Spark read every file in a folder of tables, but for names that open with _."""
-    if out.is_dir():
-        return out / f"_patternner{_SUFFIX}"
-    return out.with_name("_" * (out.suffix.lower() == ".parquet") + out.name + _SUFFIX)
-
-
 def add_record(
-    out: Path, files: Sequence[Path], book: Described, facts: Mapping[str, object]
+    run: AnnotationRun, to: str, out: Path, files: Sequence[Path], counts: Mapping[str, int]
 ) -> None:
-    path = record_path(out)
+    """Record that a run wrote these files, as `out` or inside it. `counts` are of its documents."""
+    path, book = _record_path(out), run.book
     with writing(path):
         line = {
             "ended": datetime.now(UTC).isoformat(timespec="seconds"),
             "book": book.folder and {"path": str(book.folder), "fingerprint": book.fingerprint},
             "grammars": book.grammars,
             "patternner": {"version": _version(), "code": code_digest()},
-            **facts,
+            "options": {name: value for name, value in run.options(to).items() if value},
+            "documents": counts,
             "sha256": {os.path.relpath(file, path.parent): _checksum(file) for file in files},
         }
         with path.open("ab") as record:
             record.write(f"{json.dumps(line)}\n".encode())
+
+
+def _record_path(out: Path) -> Path:
+    """Arrow and Spark read every file in a folder of tables, but for names that open with _."""
+    if out.is_dir():
+        return out / f"_patternner{_SUFFIX}"
+    prefix = "_" if out.suffix.lower() == ".parquet" else ""
+    return out.with_name(prefix + out.name + _SUFFIX)
 
 
 def _version() -> str | None:

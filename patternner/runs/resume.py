@@ -1,4 +1,4 @@
-"""A draft of the output, and a journal of how much of it is sound.
+"""Resuming a run: a draft of its output, and a journal of how much of that is sound.
 
 The journal is an SQLite database, for its atomic commits and its lock, which a kill releases.
 """
@@ -15,13 +15,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from patternner.errors import EarlierOutputKept, Failure, PatternnerError
-from patternner.files import cache
-from patternner.files.atomic import put_in_place, target_of, writing
+from patternner.files.atomic import put_in_place, sync, target_of, writing
 from patternner.files.reading import plain_name
 from patternner.formats.reading import File
-from patternner.formats.source import ReadOptions, companion_file
-from patternner.runs.job import Recipe
-from patternner.runs.tally import Tally
+from patternner.formats.source import companion_file
+from patternner.runs.totals import RunTotals
 
 CHECKPOINT_SECONDS = 1.0
 
@@ -29,39 +27,14 @@ Fingerprint = Mapping[str, str]
 """All that the output depends on, under the names by which a change is reported."""
 
 
-def fingerprint(
-    files: Iterable[File], book: str, recipe: Recipe, reading: ReadOptions, to: str
-) -> Fingerprint:
-    inputs = hashlib.sha256()
+def input_digest(files: Iterable[File]) -> str:
+    """A digest of the files' names, order, sizes and times of modification."""
+    digest = hashlib.sha256()
     for path, name in files:
         is_text = plain_name(path).suffix == ".txt"
         stamps = map(_stamp, [path, companion_file(path, ".ann")] if is_text else [path])
-        inputs.update(ascii((name, path.name, *stamps)).encode())
-    return {
-        "the input": inputs.hexdigest(),
-        "the book or a grammar": book,
-        "patternner itself": cache.code_digest(),
-        **{name: repr(value) for name, value in options(recipe, reading, to).items()},
-    }
-
-
-def options(recipe: Recipe, reading: ReadOptions, to: str) -> dict[str, object]:
-    """Those that affect the output."""
-    return {
-        "--to": to,
-        "--from": reading.format,
-        "--encoding": reading.encoding,
-        "--columns": reading.columns,
-        "--lang": reading.language,
-        "--map": sorted(recipe.renames.items()),
-        "--facts": recipe.facts and cache.key(map(ascii, recipe.facts)),
-        "--fact-score": recipe.fact_score,
-        "--replace": recipe.replace,
-        "--given-entities": recipe.given_entities,
-        "--min-score": recipe.min_score,
-        "--probabilities": recipe.probabilities,
-        "--explain": recipe.explain is not None,
-    }
+        digest.update(ascii((name, path.name, *stamps)).encode())
+    return digest.hexdigest()
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
@@ -81,16 +54,17 @@ def refuse_changes(then: Fingerprint, now: Fingerprint, advice: str) -> None:
 
 
 class Journal:
-    """What is written after the last checkpoint, to the draft or the database, does not count."""
+    """How far a run has come. What it writes after the last checkpoint, to the draft or the
+    database, does not count."""
 
     def __init__(self, database: sqlite3.Connection, draft: BinaryIO, now: Fingerprint) -> None:
         self.database, self.draft, self._fingerprint = database, draft, now
-        self.batches, self.tally = 0, Tally()
+        self.batches, self.totals = 0, RunTotals()
         self._saved_at = time.monotonic()
         database.execute("CREATE TABLE IF NOT EXISTS checkpoint (state TEXT)")
         database.execute("CREATE TABLE IF NOT EXISTS failures (message TEXT)")
 
-    def state(self) -> dict | None:
+    def checkpoint(self) -> dict | None:
         row = self.database.execute("SELECT state FROM checkpoint").fetchone()
         return json.loads(row[0]) if row else None
 
@@ -101,7 +75,7 @@ class Journal:
             raise PatternnerError(f"the draft has been cut short, so {advice}.")
         self.draft.truncate(state["bytes"])
         self.draft.seek(state["bytes"])
-        self.batches, self.tally = state["batches"], Tally.from_dict(state["tally"])
+        self.batches, self.totals = state["batches"], RunTotals.from_dict(state["totals"])
 
     def clear(self) -> None:
         self.database.execute("DROP TABLE IF EXISTS ids")
@@ -120,56 +94,56 @@ class Journal:
             yield Failure(*json.loads(message))
 
     def end_batch(self) -> None:
+        """Count a batch as written, and make a checkpoint if one is due."""
         self.batches += 1
         if time.monotonic() - self._saved_at < CHECKPOINT_SECONDS:
             return
-        self.flush()
+        sync(self.draft)
         state = {
             "fingerprint": self._fingerprint,
             "batches": self.batches,
             "bytes": self.draft.tell(),
-            "tally": self.tally.as_dict(),
+            "totals": self.totals.as_dict(),
         }
         self.database.execute("DELETE FROM checkpoint")
         self.database.execute("INSERT INTO checkpoint VALUES (?)", (json.dumps(state),))
         self.database.commit()
         self._saved_at = time.monotonic()
 
-    def flush(self) -> None:
-        self.draft.flush()
-        os.fsync(self.draft.fileno())
-
 
 @contextmanager
-def journalled(
-    out: Path, now: Fingerprint, *, resume: bool, is_partial: Callable[[], bool] = bool
+def open_journal(
+    out: Path, now: Fingerprint, *, resume: bool, is_partial: Callable[[], bool] = lambda: False
 ) -> Iterator[Journal]:
-    """The draft takes the place of `out` once the block has ended without an error. After an
-    error, as after a kill, it stays if there is a checkpoint to go on from."""
+    """A new journal for `out` or, with `resume`, the one that a stopped run left.
+
+    Its draft takes the place of `out` once the block has ended without an error. After an error,
+    as after a kill, it stays if there is a checkpoint to go on from.
+    """
     with writing(out):
         target = target_of(out)
         tag = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]  # names are cut short
         folder = target.with_name(f".{target.name[:40]}.{tag}.resume")
         folder.mkdir(mode=0o700, exist_ok=True)
-        draft, is_spent = folder / "draft", False
+        draft, can_discard = folder / "draft", False
         try:
-            with closing(_locked(folder / "journal")) as database:
+            with closing(_connect_exclusively(folder / "journal")) as database:
                 with draft.open("ab") as file:
                     journal = Journal(database, file, now)
-                    if resume and (state := journal.state()):
+                    if resume and (state := journal.checkpoint()):
                         journal.restore(state)
                     else:
                         journal.clear()
                     try:
                         yield journal
-                        journal.flush()
+                        sync(file)
                     except BaseException:
-                        is_spent = not journal.state()
+                        can_discard = not journal.checkpoint()
                         raise
                 put_in_place(draft, target, is_partial=is_partial())
-                is_spent = True
+                can_discard = True
         except EarlierOutputKept:
-            is_spent = True
+            can_discard = True
             raise
         except sqlite3.Error as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
@@ -180,11 +154,11 @@ def journalled(
                 f"the journal in {folder} failed: {error}. Check the free space, or delete it."
             ) from None
         finally:
-            if is_spent:
+            if can_discard:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _locked(path: Path) -> sqlite3.Connection:
+def _connect_exclusively(path: Path) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=0)
     try:
         database.execute("PRAGMA locking_mode = EXCLUSIVE")

@@ -1,20 +1,25 @@
-"""Files through the workers and out again, in order and in flat memory."""
+"""A run of `annotate`: batches of input go to the workers, and their results are written in order.
+
+Only a few batches are in memory at a time, however large the input is.
+"""
 
 import gzip
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
+from sqlite3 import Connection
 from typing import BinaryIO, NamedTuple
 
 from patternner.document import Document
-from patternner.errors import InputError, PatternnerError
+from patternner.errors import PatternnerError
+from patternner.files import cache
 from patternner.files.atomic import is_stream
 from patternner.files.reading import is_compressed
-from patternner.formats.batching import InputBatch, Parsed, Part, batches, parse_parts, size_on_disk
+from patternner.formats.batching import InputBatch, Parsed, Part, batches, size_on_disk
 from patternner.formats.ids import DocumentIds, temporary_database
 from patternner.formats.notes import Note
 from patternner.formats.reading import File, check_options, list_files
@@ -23,14 +28,23 @@ from patternner.formats.source import ReadOptions
 from patternner.formats.standoff import jsonl
 from patternner.formats.table import Format
 from patternner.formats.writing import dump_document, output_stream, write
-from patternner.runs.job import Described, Done, Job, Output, Recipe, Target, lost
-from patternner.runs.resume import Journal, fingerprint, journalled
-from patternner.runs.tally import Tally
-from patternner.workers import Pool, WorkerDied, salvaged
+from patternner.runs.job import (
+    AnnotatedDocument,
+    BatchResult,
+    BookInfo,
+    Job,
+    JobSpec,
+    OutputSpec,
+    failure_of,
+    parse_batch,
+)
+from patternner.runs.resume import Fingerprint, Journal, input_digest, open_journal
+from patternner.runs.totals import RunTotals
+from patternner.workers import Pool, WorkerDied, isolate_failures
 
 
-class Listener(NamedTuple):
-    """Who is told of what, as the run goes."""
+class RunListener(NamedTuple):
+    """The functions that a run calls to report errors, messages, progress and skipped files."""
 
     fail: Callable[[PatternnerError], None]
     say: Callable[[str], None] = lambda message: None
@@ -45,211 +59,246 @@ class NothingDone(PatternnerError):
 
 
 @dataclass
-class Run:
+class AnnotationRun:
+    """The annotation of some files by a pool of workers. Get one from `start_run`."""
+
     files: Sequence[File]
     reading: ReadOptions
-    recipe: Recipe
-    pool: Pool[Job]
-    listener: Listener
     batches: Iterator[InputBatch]
-    tally: Tally
-    book: Described
-    failures: int = 0
+    spec: JobSpec
+    pool: Pool[Job]
+    book: BookInfo
+    listener: RunListener
+    totals: RunTotals = field(default_factory=RunTotals)
+    _has_failures: bool = False
     _is_partial: bool = False
     _journal: Journal | None = None
 
+    def documents(self, tokens: str = "") -> Iterator[Document]:
+        """The annotated documents. `tokens` is what a format asks for: see `Format.tokens`."""
+        with closing(temporary_database()) as database:
+            ids = DocumentIds(database, self.totals.note)
+            for result, share in self._results(OutputSpec("", tokens)):
+                outputs = self._take(result, share, ids)
+                yield from (output for output in outputs if isinstance(output, Document))
+        self.require_documents()
+
+    def write(self, to: Format, out: Path | None, *, resume: bool | None = False) -> list[Path]:
+        """Write the annotated documents, and give the paths of the files. Where it can, this keeps
+        a journal from which a later run can `resume`; with `resume` None it keeps none."""
+        is_file = out is not None and not is_stream(out)
+        can_resume = to.dump and is_file and self._can_read_again()
+        if resume and not can_resume:
+            raise PatternnerError(
+                "--resume reads files, not pipes, and needs an --out file in a format that can be "
+                "added to, such as jsonl or conll. `patternner convert` makes the others from it."
+            )
+        if not to.dump:
+            documents, report = self.documents(to.tokens), self.totals.note
+            return write(
+                documents, to, out, report=report, on_error=self.refuse, is_partial=self.is_partial
+            )
+        if out and can_resume and resume is not None:
+            now = self.fingerprint(to.name)
+            with open_journal(out, now, resume=resume, is_partial=self.is_partial) as journal:
+                self._continue_from(journal)
+                self._append(to, out, journal.draft, journal.database)
+        else:
+            with (
+                output_stream(out, self.is_partial) as stream,
+                closing(temporary_database()) as database,
+            ):
+                self._append(to, out, stream, database)
+        return [out] if out and is_file else []
+
     def fail(self, error: PatternnerError) -> None:
-        self.failures += 1
+        self._has_failures = True
         self._is_partial |= error.cuts_short
         self.listener.fail(error)
         if self._journal:
             self._journal.fail(error)
 
     def refuse(self, error: PatternnerError) -> None:
-        """For documents that were annotated, and cannot be written."""
-        self.tally.unwritten += error.documents
+        """Report documents that were annotated, and cannot be written."""
+        self.totals.unwritten += error.documents
         self.fail(error)
 
     def is_partial(self) -> bool:
+        """Whether some input could not be read to its end."""
         return self._is_partial
 
-    def documents(self, tokens: str = "") -> Iterator[Document]:
-        with closing(temporary_database()) as database:
-            ids = DocumentIds(database, self.tally.note)
-            for batch in self._results(Target("", tokens)):
-                yield from (one for one in self._taken(*batch, ids) if isinstance(one, Document))
-        self._refuse_nothing()
+    def require_documents(self) -> None:
+        """Raise if every document failed, before an earlier output is replaced by nothing."""
+        if self._has_failures and not self.totals.documents:
+            raise NothingDone
 
-    def write(self, row: Format, out: Path | None, *, resume: bool | None = False) -> list[Path]:
-        """Returns the files written. With `resume` None, no journal is kept."""
-        is_file = out is not None and not is_stream(out)
-        can_resume = row.dump and is_file and all(map(_can_be_read_again, self.files))
-        if resume and not can_resume:
-            raise PatternnerError(
-                "--resume reads files, not pipes, and needs an --out file in a format that can be "
-                "added to, such as jsonl or conll. `patternner convert` makes the others from it."
-            )
-        if not row.dump:
-            return write(
-                self.documents(row.tokens),
-                row,
-                out,
-                report=self.tally.note,
-                on_error=self.refuse,
-                is_partial=self.is_partial,
-            )
-        if out and can_resume and resume is not None:
-            book = self.pool.call(Job.fingerprint)
-            now = fingerprint(self.files, book, self.recipe, self.reading, row.name)
-            with journalled(out, now, resume=resume, is_partial=self.is_partial) as journal:
-                self._take_up(journal)
-                self._append(
-                    row, out, journal.draft, DocumentIds(journal.database, self.tally.note)
-                )
-        else:
-            with (
-                output_stream(out, self.is_partial) as stream,
-                closing(temporary_database()) as database,
-            ):
-                self._append(row, out, stream, DocumentIds(database, self.tally.note))
-        return [out] if out and is_file else []
+    def options(self, to: str) -> dict[str, object]:
+        """The options that affect the output."""
+        spec, reading = self.spec, self.reading
+        return {
+            "--to": to,
+            "--from": reading.format,
+            "--encoding": reading.encoding,
+            "--columns": reading.columns,
+            "--lang": reading.language,
+            "--map": sorted(spec.renames.items()),
+            "--facts": spec.facts and cache.key(map(ascii, spec.facts)),
+            "--fact-score": spec.fact_score,
+            "--replace": spec.replace,
+            "--given-entities": spec.given_entities,
+            "--min-score": spec.min_score,
+            "--probabilities": spec.probabilities,
+            "--explain": spec.explain is not None,
+        }
 
-    def _take_up(self, journal: Journal) -> None:
+    def fingerprint(self, to: str) -> Fingerprint:
+        # The book and the grammars count by content, so that a copy of them is the same.
+        book = cache.key([self.book.fingerprint or "", *self.book.grammars.values()])
+        return {
+            "the input": input_digest(self.files),
+            "the book or a grammar": book,
+            "patternner itself": cache.code_digest(),
+            **{name: repr(value) for name, value in self.options(to).items()},
+        }
+
+    def _can_read_again(self) -> bool:
+        return not any(file.is_standard_input or is_stream(file.path) for file in self.files)
+
+    def _continue_from(self, journal: Journal) -> None:
         if journal.batches:
-            self.listener.say(f"Resuming after {journal.tally.documents:,} documents.")
+            self.listener.say(f"Resuming after {journal.totals.documents:,} documents.")
         for error in journal.failures():
             self.fail(error)
         self.batches = islice(self.batches, journal.batches, None)
-        self._journal, self.tally = journal, journal.tally
+        self._journal, self.totals = journal, journal.totals
 
-    def _append(self, row: Format, out: Path | None, stream: BinaryIO, ids: DocumentIds) -> None:
-        target = Target(str(out or "<stdout>"), row.tokens, row.name == "jsonl")
-        reporter = WriteReporter(target.name, self.tally.note, self.refuse)
-        is_packed = out is not None and is_compressed(out)
-        # Some formats mark the breaks between documents only if there are any.
-        results, first, count = self._results(target), [], self.tally.documents
-        while count < 2 and (result := next(results, None)):
-            first.append(result)
-            count += len(result[0].outputs)
-        for done, reach in chain(first, results):
-            start = self.tally.documents + 1
-            data = b"".join(
-                one
-                if isinstance(one, bytes)
-                else dump_document(row, one, number if count > 1 else None, reporter)
-                for number, one in enumerate(self._taken(done, reach, ids), start)
-            )
+    def _append(self, to: Format, out: Path | None, stream: BinaryIO, database: Connection) -> None:
+        """Write batch after batch, in a format that can be added to."""
+        name = str(out or "<stdout>")
+        ids = DocumentIds(database, self.totals.note)
+        reporter = WriteReporter(name, self.totals.note, self.refuse)
+        results = self._results(OutputSpec(name, to.tokens, as_lines=to.name == "jsonl"))
+        # Some formats number their documents only if there are several, so look ahead for two.
+        ahead, count = [], self.totals.documents
+        while count < 2 and (pair := next(results, None)):
+            ahead.append(pair)
+            count += len(pair[0].documents)
+
+        def dump(number: int, output: Document | bytes) -> bytes:
+            if isinstance(output, bytes):
+                return output
+            return dump_document(to, output, number if count > 1 else None, reporter)
+
+        for result, share in chain(ahead, results):
+            first = self.totals.documents + 1
+            data = b"".join(starmap(dump, enumerate(self._take(result, share, ids), first)))
             # A gzip member for each batch, so that the file is whole at every checkpoint.
-            stream.write(gzip.compress(data, 6, mtime=0) if is_packed else data)
+            stream.write(gzip.compress(data, 6, mtime=0) if out and is_compressed(out) else data)
             if self._journal:
                 self._journal.end_batch()
-        self._refuse_nothing()
+        self.require_documents()
 
-    def _results(self, target: Target) -> Iterator[tuple[Done, float | None]]:
-        sizes = [size_on_disk(file.path) for file in self.files]
-        total = sum(filter(None, sizes)) if all(map(_can_be_read_again, self.files)) else 0
+    def _results(self, to: OutputSpec) -> Iterator[tuple[BatchResult, float | None]]:
+        """Each batch's result and, if it is known, the share of the input that is then done."""
+        sizes = (size_on_disk(file.path) or 0 for file in self.files)
+        total = sum(sizes) if self._can_read_again() else 0
 
-        def work(batch: InputBatch) -> tuple[Done, float | None]:
-            return self._work(batch, target), batch.reach / total if total else None
+        def work(batch: InputBatch) -> tuple[BatchResult, float | None]:
+            return self._work(batch.parts, to), batch.reach / total if total else None
 
-        self.listener.advance(self.tally.documents, None)
+        self.listener.advance(self.totals.documents, None)
         return self.pool.in_order(work, self.batches)
 
-    def _work(self, batch: InputBatch, target: Target) -> Done:
-        try:
-            return self.pool.call(Job.work, batch.parts, self.reading, target)
-        except WorkerDied:
-            parts = parse_parts(batch.parts, self.reading)
+    def _work(self, batch: Sequence[Part], to: OutputSpec) -> BatchResult:
+        """If the batch kills its worker, it is parsed here, to find the document that does."""
 
-        def attempt(own: Sequence[Part]) -> list[Done]:
-            return [self.pool.call(Job.work, own, self.reading, target)]
+        def attempt(parts: Sequence[Part]) -> list[BatchResult]:
+            return [self.pool.call(Job.work, parts, self.reading, to)]
 
-        def give_up(part: Parsed, error: Exception) -> Done:
-            return Done([], [lost(part, error)], Tally())
+        def give_up(part: Parsed, error: Exception) -> BatchResult:
+            return BatchResult([], [failure_of(part, error)], RunTotals())
 
-        documents = [part for part in parts if isinstance(part, Parsed)]
-        whole = Done.of_remarks(parts)
-        for done in salvaged(attempt, documents, WorkerDied, give_up):
-            whole.outputs.extend(done.outputs)
-            whole.errors.extend(done.errors)
-            whole.tally.add(done.tally)
+        with suppress(WorkerDied):
+            return attempt(batch)[0]
+        parts, whole = parse_batch(batch, self.reading)
+        for result in isolate_failures(attempt, parts, WorkerDied, give_up):
+            whole.documents.extend(result.documents)
+            whole.errors.extend(result.errors)
+            whole.totals.add(result.totals)
         return whole
 
-    def _taken(self, done: Done, share: float | None, ids: DocumentIds) -> list[Document | bytes]:
-        for error in done.errors:
+    def _take(
+        self, result: BatchResult, share: float | None, ids: DocumentIds
+    ) -> list[Document | bytes]:
+        """Count a batch as done, report its errors, and give its documents distinct ids."""
+        for error in result.errors:
             self.fail(error)
-        self.tally.add(done.tally)
-        self.tally.documents += len(done.outputs)
-        self.listener.advance(self.tally.documents, share)
-        return [_with_distinct_id(output, ids) for output in done.outputs]
-
-    def _refuse_nothing(self) -> None:
-        if self.failures and not self.tally.documents:
-            raise NothingDone
+        self.totals.add(result.totals)
+        self.totals.documents += len(result.documents)
+        self.listener.advance(self.totals.documents, share)
+        return [_with_distinct_id(document, ids) for document in result.documents]
 
 
-def _with_distinct_id(output: Output, ids: DocumentIds) -> Document | bytes:
-    path, name, own = output
+def _with_distinct_id(document: AnnotatedDocument, ids: DocumentIds) -> Document | bytes:
+    path, name, output = document
     if (distinct := ids.distinct(name, path)) == name:
-        return own
-    return jsonl.with_id(own, distinct) if isinstance(own, bytes) else replace(own, id=distinct)
-
-
-def _can_be_read_again(file: File) -> bool:
-    return not file.is_standard_input and not is_stream(file.path)
+        return output
+    if isinstance(output, bytes):
+        return jsonl.with_id(output, distinct)
+    return replace(output, id=distinct)
 
 
 @contextmanager
-def started(
-    paths: Iterable[Path | str], reading: ReadOptions, recipe: Recipe, jobs: int, listener: Listener
-) -> Iterator[Run]:
-    """A run whose book is open. Its language is detected if nothing gives it."""
+def start_run(
+    paths: Iterable[Path | str],
+    reading: ReadOptions,
+    spec: JobSpec,
+    jobs: int,
+    listener: RunListener,
+) -> Iterator[AnnotationRun]:
+    """List the files, detect their language if nothing gives it, and open the book in each job."""
     check_options(reading)
-    said: list[Note | InputError] = []
-    files = list(list_files(paths, reading.reporting_to(said.append)))
-    for note in said:
-        if isinstance(note, Note):
-            listener.skip(note)
-    cut = None
-    if not recipe.model and not recipe.language:
-        cut = batches(files, reading)
-        language, cut = _detected(cut, reading, said, listener)
-        recipe = replace(recipe, language=language)
-    with Pool(partial(Job, recipe), jobs if jobs > 1 else 0) as pool:
-        pool.pin(Job.fingerprint)
-        described = pool.call(Job.describe)
-        for message in described.warnings:
+    errors: list[PatternnerError] = []
+    files = list(list_files(paths, replace(reading, report=listener.skip, on_error=errors.append)))
+    input_batches = None
+    if not spec.model and not spec.language:
+        language, input_batches = _detect_language(files, reading, errors, listener)
+        spec = replace(spec, language=language)
+    with Pool(partial(Job, spec), jobs if jobs > 1 else 0) as pool:
+        book = pool.agree(Job.describe)
+        for message in book.warnings:
             warnings.warn(message, stacklevel=1)
         if reading.book_types is not None:
-            types = None if described.needs_entities else reading.book_types | described.types
+            types = None if book.needs_entities else reading.book_types | book.types
             reading = replace(reading, book_types=types)
-        if cut is None:
-            reading = replace(reading, language=described.language)
-            cut = batches(files, reading)
-        run = Run(files, reading, recipe, pool, listener, cut, Tally(), described)
-        for error in said:
-            if isinstance(error, InputError):
-                run.fail(error)
+        if input_batches is None:
+            reading = replace(reading, language=book.language)
+            input_batches = batches(files, reading)
+        run = AnnotationRun(files, reading, input_batches, spec, pool, book, listener)
+        for error in errors:
+            run.fail(error)
         yield run
 
 
-def _detected(
-    cut: Iterator[InputBatch], reading: ReadOptions, said: Sequence[Part], listener: Listener
+def _detect_language(
+    files: Sequence[File],
+    reading: ReadOptions,
+    errors: list[PatternnerError],
+    listener: RunListener,
 ) -> tuple[str, Iterator[InputBatch]]:
-    """The language of the first documents, and the same batches."""
+    """The language of the first documents, and all the batches, since a pipe is read only once.
+    `errors` are those of listing the files."""
     from patternner.text.language import detect_language
 
-    first, parts = list[InputBatch](), list[Part](said)
-    for batch in cut:
+    rest, first, parts = batches(files, reading), list[InputBatch](), list[Parsed]()
+    while not parts and (batch := next(rest, None)):
         first.append(batch)
-        parts += parse_parts(batch.parts, reading)
-        if any(isinstance(part, Parsed) for part in parts):
-            break
-    documents = [part.document for part in parts if isinstance(part, Parsed)]
-    if not documents and (errors := [part for part in parts if isinstance(part, InputError)]):
+        parts, result = parse_batch(batch.parts, reading)
+        errors = errors + result.errors
+    if errors and not parts:
         for error in errors:
             listener.fail(error)
         raise NothingDone
-    language = detect_language(documents)
+    language = detect_language([part.document for part in parts])
     listener.say(f"Language: {language} (detected; --lang overrides)")
-    return language, chain(first, cut)
+    return language, chain(first, rest)

@@ -24,13 +24,13 @@ SHARDS = "annotate shards --model book --grammar rules/main.rules --map loc=plac
 # A worker that loads this stops for good in the middle of its first shard.
 STALL = """
 import pathlib, time
-from patternner.runs.stream import Run
+from patternner.runs.stream import AnnotationRun
 
 def stall(*_):
     pathlib.Path("stalled").touch()
     time.sleep(600)
 
-Run._refuse_nothing = stall
+AnnotationRun.require_documents = stall
 """
 
 

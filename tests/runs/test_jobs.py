@@ -8,8 +8,8 @@ import pytest
 import patternner
 from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
-from patternner.runs.job import Recipe
-from patternner.runs.stream import Listener, started
+from patternner.runs.job import JobSpec
+from patternner.runs.stream import RunListener, start_run
 from patternner.workers import Pool
 from tests.jobs import Fragile, die
 
@@ -45,8 +45,8 @@ def test_a_bad_document_costs_only_itself(tmp_path, jobs, bad):
     texts = ["a", *bad, "b"]
     source, out, errors = tmp_path / "in.jsonl", tmp_path / "out.jsonl", []
     source.write_text("".join(json.dumps({"id": text, "text": text}) + "\n" for text in texts))
-    recipe = Recipe(Fragile, language="en")
-    with started([source], ReadOptions(), recipe, jobs, Listener(errors.append)) as run:
+    spec = JobSpec(Fragile, language="en")
+    with start_run([source], ReadOptions(), spec, jobs, RunListener(errors.append)) as run:
         run.write(format_named("jsonl"), out, resume=None)
     assert [document.text for document in patternner.read([out])] == ["A", "B"]
     assert [str(error).split("'")[1] for error in errors] == bad
@@ -66,9 +66,9 @@ def test_a_worker_that_cannot_start_is_no_document_s_fault():
 
 
 def test_the_share_done_rises_to_the_whole(many):
-    seen, recipe = [], Recipe(Fragile, language="en")
-    listener = Listener(lambda error: None, advance=lambda *progress: seen.append(progress))
-    with started([many, "corpus"], ReadOptions(), recipe, 1, listener) as run:
+    seen, spec = [], JobSpec(Fragile, language="en")
+    listener = RunListener(lambda error: None, advance=lambda *progress: seen.append(progress))
+    with start_run([many, "corpus"], ReadOptions(), spec, 1, listener) as run:
         list(run.documents())
     assert seen[0] == (0, None) and len(seen) > 5 and seen == sorted(seen) and seen[-1] == (63, 1)
 
@@ -86,6 +86,14 @@ def test_pipe_reports_a_document_that_fails(staff_book):
     done = staff_book.pipe(["One.", broken, "Two."], on_error=errors.append)
     assert [document.text for document in done] == ["One.", "Two."]
     assert ["'broken' was left out" in str(error) for error in errors] == [True]
+
+
+def test_a_failure_that_ends_pipe_stops_its_workers(staff_book, monkeypatch):
+    closed = []
+    monkeypatch.setattr(Pool, "__exit__", lambda pool, *_: closed.append(pool.close()))
+    with pytest.raises(patternner.PatternnerError) as raised:  # which keeps pipe's frame alive
+        list(staff_book.pipe([patternner.Document("Ada", (None,), "broken")], jobs=2))
+    assert closed and "'broken' was left out" in str(raised.value)
 
 
 def test_the_main_process_of_several_jobs_needs_no_engine():

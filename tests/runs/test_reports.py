@@ -13,8 +13,8 @@ import pytest
 import patternner
 from patternner.cli.inputs import open_book
 from patternner.formats.source import ReadOptions
-from patternner.runs.job import Job, Recipe
-from patternner.runs.stream import Listener, started
+from patternner.runs.job import Job, JobSpec
+from patternner.runs.stream import RunListener, start_run
 from patternner.workers import Pool, WorkerDied
 from tests.jobs import die, leave_a_folder
 
@@ -121,8 +121,8 @@ def test_the_record_ties_each_output_to_its_book(run):
 
 def test_workers_that_start_again_have_the_book_of_the_run(run, write):
     grammar = write('<time> "Soon" </time>')
-    recipe = Recipe(open_book, Path("book"), grammars=[grammar])
-    with started(["new.txt"], ReadOptions(), recipe, 2, Listener(pytest.fail)) as job:
+    spec = JobSpec(open_book, Path("book"), grammars=[grammar])
+    with start_run(["new.txt"], ReadOptions(), spec, 2, RunListener(pytest.fail)) as job:
         shutil.rmtree("book")
         grammar.write_text('<other> "Soon" </other>')
         with pytest.raises(WorkerDied):
@@ -134,8 +134,8 @@ def test_workers_that_start_again_have_the_book_of_the_run(run, write):
 
 def test_workers_that_made_different_jobs_end_with_one():
     with Pool(partial(os.urandom, 8), 2) as pool:
-        pool.pin(bytes.hex)
-        assert len({pool.call(bytes.hex) for _ in range(4)}) == 1
+        agreed = pool.agree(bytes.hex)
+        assert {pool.call(bytes.hex) for _ in range(4)} == {agreed}
 
 
 def test_a_worker_s_temporary_files_go_with_the_pool():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from patternner.runs.resume import Journal, journalled
+from patternner.runs.resume import Journal, open_journal
 
 COMMAND = "annotate many.jsonl --model book"
 # The kill comes when the draft has a batch, and a scrap, beyond the last checkpoint.
@@ -22,7 +22,7 @@ resume.CHECKPOINT_SECONDS, end_batch = 0, resume.Journal.end_batch
 def end_or_die(journal):
     if journal.batches == 3:
         journal.draft.write(b'{"id": "cut sh')
-        journal.flush()
+        journal.draft.flush()
         os.kill(os.getpid(), signal.SIGKILL)
     end_batch(journal)
 
@@ -103,7 +103,7 @@ def test_with_nothing_to_resume_a_run_starts(run):
 
 
 def test_two_runs_do_not_share_a_draft(run):
-    with journalled(Path("out.jsonl"), {}, resume=False) as journal:
+    with open_journal(Path("out.jsonl"), {}, resume=False) as journal:
         journal.draft.write(b"first")
         assert "another run" in run("annotate new.txt --model book --out out.jsonl").err
     assert Path("out.jsonl").read_text() == "first"
