@@ -9,10 +9,11 @@ from benchmarks import crf
 from patternner import Document, Entity
 from patternner.document import outermost
 from patternner.kernels.tagger import TAGS
-from patternner.text import chinese
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.batch import Batch
 from patternner.text.classes import ClassTable
+from patternner.text.kinds import SEGMENT, kinds_from
+from patternner.text.lexicon import number_items
 from patternner.text.vocabulary import Vocabulary
 
 
@@ -62,9 +63,7 @@ def iob2_tags(documents: Sequence[Document], batch: Batch) -> list[str]:
 def described_words(analysis: Analysis, classes: ClassTable | None) -> list[crf.Word]:
     """The word at each position."""
     words, vocabulary = analysis.words, Vocabulary()
-    columns = words.columns(vocabulary, chinese.KINDS)
-    if classes:
-        columns |= classes.columns(words, vocabulary)
+    columns = number_items(words, vocabulary, kinds_from(SEGMENT), classes)
 
     @cache
     def describe(word: int, tag: int) -> crf.Word:

@@ -22,8 +22,9 @@ from patternner.kernels.tagger import TAGS
 from patternner.kernels.train import Examples, Regime, train_pass, untrained
 from patternner.rules.windows import is_possible, window_patterns
 from patternner.text.batch import Batch, Splitter
+from patternner.text.lexicon import number_items
 from patternner.text.pack import TAGGER, Conventions, Pack
-from patternner.text.tagger import KINDS, Tagger
+from patternner.text.tagger import Tagger
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
 
@@ -37,6 +38,7 @@ REGIME = Regime(
     margin=2.0,
     miss_margin=0.0,
 )
+KINDS = ("form", "lower", "lemma", "shape", "is", "ending")
 PASSES = 20
 SMALLEST_WEIGHT = 0.06
 
@@ -75,7 +77,7 @@ def train(sentences: list[Sentence], language: str) -> Tagger:
     batch, gold = as_batch(sentences)
     words = Words(batch, language)
     vocabulary = Vocabulary(prefixes=(1, 2, 3), suffixes=(1, 2, 3, 4, 5))
-    columns = list(words.columns(vocabulary, KINDS).values())
+    columns = list(number_items(words, vocabulary, KINDS).values())
     items = word_items(batch.edges, words.at, item_rows(columns, len(words)))
 
     def reach(kind: str, value: str) -> int:

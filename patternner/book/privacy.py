@@ -1,7 +1,7 @@
 """Which words, items and rules would give the corpus away.
 
-A word is *private* unless it is ordinary (see ordinary.py). An item is private unless its kind is
-declared here to quote nothing, or it quotes a spelling that is mostly that of ordinary words.
+A word is *private* unless it is ordinary (see ordinary_words.py). An item is private unless the row
+of its kind says that it quotes nothing, or it quotes a spelling that mostly ordinary words have.
 """
 
 import re
@@ -13,30 +13,24 @@ from itertools import compress, pairwise, product
 import numpy as np
 
 from patternner.book.ordinary_words import CommonWords, ordinary_words, word_keys
-from patternner.kernels import findings
 from patternner.rules.joint import arguments_of
-from patternner.rules.layers import ANCHORS, JOINT
+from patternner.rules.layers import JOINT
 from patternner.rules.rule import Pattern, Rule, items_in
 from patternner.text.analysis import Analysis
-from patternner.text.kinds import FRAME_KINDS, GRAMMAR_KINDS, PATH, TABLE_KINDS, is_column
+from patternner.text.kinds import (
+    AFFIX,
+    COLUMN,
+    FRAME,
+    SEGMENT,
+    SPELLING,
+    kind_named,
+)
+from patternner.text.lexicon import affix
 from patternner.text.spelling import fold
 from patternner.text.vocabulary import Item, Vocabulary
-from patternner.text.words import AFFIX_KINDS, affix
 
-PUBLIC_KINDS = frozenset(
-    {
-        *("any", "start", "end", "tag", "chunk", "shape", "mask", "number", "is", "list"),
-        *("case", *findings.KINDS),
-        *("jieba", "place", "run", "doc", "sentence", "within", PATH),
-        *(*TABLE_KINDS, *(f"word.{kind}" for kind in TABLE_KINDS)),
-        *(*GRAMMAR_KINDS, *ANCHORS, *FRAME_KINDS),
-    }
-    - {"trigger"}
-)
-"""The kinds of item whose values owe nothing to the corpus's words. A new kind is private until
-it is added here, or `Privacy` is taught what it quotes."""
-WORD_KINDS = ("form", "lower", "lemma", "word")
 WORDS_IN_A_CLASS = 10
+"""A column's value that so many words have names a class of words, and quotes none."""
 _SHORT = 2
 """So many letters do not spell a name."""
 
@@ -46,11 +40,13 @@ def quotations(steps: Iterable[Pattern]) -> Iterator[Item]:
     for item in items_in(steps):
         if item.kind == JOINT:
             yield from (Item("lower", word) for word in arguments_of(item.value, "word"))
-        elif item.kind not in PUBLIC_KINDS:
+        elif kind_named(item.kind).quotes:
             yield item
 
 
 class Privacy:
+    """Tells what is private in one corpus."""
+
     def __init__(self, analysis: Analysis, states: np.ndarray) -> None:
         """`states` has the type of the entity at each position, or 0."""
         self._analysis, self._words = analysis, analysis.words
@@ -58,7 +54,7 @@ class Privacy:
         self._keys = word_keys(analysis)
         in_any_case, as_spelled = ordinary_words(analysis, states, self._common)
         self.private_words: np.ndarray = ~as_spelled
-        """For each distinct word of the analysis."""
+        """For each distinct word of the analysis, whether it is private."""
         self.secrets = set(compress(self._keys, ~in_any_case))
         """In lower case, the words that are private however they are written."""
         self._ordinary = set(self._keys) - self.secrets
@@ -77,16 +73,16 @@ class Privacy:
         return not self._common.is_plain(words)
 
     def is_private(self, item: Item) -> bool:
-        kind, value = item
-        if kind in PUBLIC_KINDS:
+        kind, value = kind_named(item.kind), item.value
+        if not kind.quotes:
             return False
         if isinstance(value, Item):  # the item of a related token
             return self.is_private(value)
-        if kind == "trigger":
+        if kind.source == FRAME:  # the words of a trigger
             return self.is_secret(value)
-        if kind not in (*WORD_KINDS, *AFFIX_KINDS) and not is_column(kind):
+        if kind.source not in (SPELLING, SEGMENT, AFFIX, COLUMN):
             return True
-        group = kind, len(value) * (kind in AFFIX_KINDS)
+        group = kind.name, len(value) if kind.source == AFFIX else 0
         if group not in self._public:
             self._public[group] = self._public_values(*group)
         return value not in self._public[group]
@@ -98,7 +94,7 @@ class Privacy:
         return self._spells_secret(ending) or (len(ending) > 1 and ending.istitle())
 
     def private_items(self, vocabulary: Vocabulary) -> np.ndarray:
-        """For each item of the vocabulary."""
+        """For each item of the vocabulary, whether it is private."""
         return np.fromiter(map(self.is_private, vocabulary.items), np.bool_, len(vocabulary))
 
     def quotes(self, rule: Rule) -> bool:
@@ -113,10 +109,11 @@ class Privacy:
         )
 
     def _public_values(self, kind: str, length: int) -> set[str]:
-        words = self._words
-        if is_column(kind):
+        """The values of a kind that mostly ordinary words have. `length` is that of an affix."""
+        words, source = self._words, kind_named(kind).source
+        if source == COLUMN:
             return self._public_cells(kind)
-        if kind in AFFIX_KINDS:
+        if source == AFFIX:
             values = [form[affix(kind, length)] for form in words.forms]
         else:
             values = words.values(kind)
@@ -124,7 +121,7 @@ class Privacy:
         counts = np.bincount(words.at, minlength=len(words)).tolist()
         for value, count, hidden in zip(values, counts, self.private_words.tolist(), strict=True):
             (private if hidden else public)[value] += count
-        is_piece = kind in AFFIX_KINDS or (kind != "word" and bool(words.segments))
+        is_piece = source == AFFIX or (source == SPELLING and bool(words.segments))
         return {
             value
             for value, count in public.items()
@@ -140,7 +137,7 @@ class Privacy:
         """A column may hold anything. A value is taken for a quotation if only a few private words
         have it, and for a record's id or author if it mostly fills sentences."""
         words, edges = self._words, self._analysis.batch.edges
-        cells = [dict(row).get(kind, "") for row in words.cells] or [""] * len(words)
+        cells = words.values(kind)
         holders = Counter(value for value, _ in set(zip(cells, self._keys, strict=True)))
         public = {value for value, count in holders.items() if count >= WORDS_IN_A_CLASS}
         public.update(compress(cells, ~self.private_words))
@@ -165,10 +162,10 @@ class Privacy:
         first, second = np.divmod(codes, len(words))
         spellings = list(zip(words.lower, words.lemmas, strict=True))
 
-        def spelled(where: np.ndarray) -> Iterator[tuple[str, str]]:
+        def pairs(where: np.ndarray) -> Iterator[tuple[str, str]]:
             for left, right in zip(first[where].tolist(), second[where].tolist(), strict=True):
                 yield from product(spellings[left], spellings[right])
 
-        private = set(spelled(hidden[first] & hidden[second]))
-        private.difference_update(spelled(~hidden[first] & ~hidden[second]))
+        private = set(pairs(hidden[first] & hidden[second]))
+        private.difference_update(pairs(~hidden[first] & ~hidden[second]))
         return private

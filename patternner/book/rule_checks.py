@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from patternner.book.contents import Book
 from patternner.errors import InputError
 from patternner.rules.grammar import HIDDEN, Grammar
-from patternner.rules.grammar_warnings import unmatchable_tests
+from patternner.rules.grammar_warnings import absent_types, unknown_relations, unmatchable_tests
 from patternner.rules.joint import types_in
 from patternner.rules.layers import DESCRIPTOR, ENTITIES, TRIGGERS
-from patternner.rules.lint import absent_types, unknown_names, unknown_relations
+from patternner.rules.lint import unknown_names
 from patternner.rules.rule import Rule
 from patternner.rules.scanner import did_you_mean
 from patternner.text.analysis import Analyser

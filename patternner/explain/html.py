@@ -17,8 +17,7 @@ from patternner.explain.explanation import (
 from patternner.layers.findings import Finding
 from patternner.render.html import marker_html, passage_html, rule_html
 from patternner.render.markup import Html, Palette, element, joined
-from patternner.rules.layers import RELATIONS
-from patternner.rules.phrases import NOUNS
+from patternner.rules.layers import RELATIONS, spec_of
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id
 
@@ -98,7 +97,7 @@ def _span(span: Entity, text: str, palette: Palette) -> Html:
 def _heading(title: str, reading: Reading, layer: str, text: str, palette: Palette) -> Html:
     marked = [_span(own, text, palette) for own in reading.entities]
     marked += [marker_html(reading.link, palette)] if reading.link else []
-    heading = element("span", f"{title}: ", joined(marked, " ") or f"no {NOUNS[layer]}")
+    heading = element("span", f"{title}: ", joined(marked, " ") or f"no {spec_of(layer).noun}")
     return element("h4", heading, _weight(reading.score))
 
 

@@ -21,7 +21,7 @@ from patternner.explain.explanation import (
 from patternner.files.terminal import safe
 from patternner.layers.findings import Finding
 from patternner.rules.describe import describe_intercept
-from patternner.rules.phrases import NOUNS
+from patternner.rules.layers import spec_of
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
 
@@ -49,7 +49,7 @@ def _spelt(explanation: Explanation, text: str, verdicts: Verdicts, top: int) ->
 
 
 def named(claims: Iterable[Finding], text: str, layer: str) -> str:
-    return ", ".join(claim.named(text) for claim in claims) or f"no {NOUNS[layer]}"
+    return ", ".join(claim.named(text) for claim in claims) or f"no {spec_of(layer).noun}"
 
 
 def _lines(explanation: Explanation, text: str, verdicts: Verdicts, top: int) -> Iterator[str]:

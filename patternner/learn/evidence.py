@@ -17,16 +17,15 @@ from patternner.learn.pairs.cues import PairSet
 from patternner.learn.training_set import TrainingSet, first_copies
 from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.settings import Settings
-from patternner.text import chinese
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import Itemised, itemise
-from patternner.text.kinds import GRAMMAR_KINDS
+from patternner.text.kinds import GRAMMAR_KINDS, mined_kinds
 from patternner.text.vocabulary import PARTS, Vocabulary, without_part
 from patternner.text.wordlists import WordLists
 
-KINDS = ("form", "lemma", "shape", "mask", "number", "is", "case")
-CHINESE_KINDS = ("form", "number", *chinese.KINDS)
+KINDS = mined_kinds(chinese=False)
+CHINESE_KINDS = mined_kinds(chinese=True)
 FEWEST_HELD_OUT = 50
 PREFIXES, SUFFIXES = (2, 3, 4), (1, 2, 3, 4)
 # What a token may learn of the tokens that it is related to.

@@ -21,6 +21,7 @@ from patternner.rules.rule import OUTERMOST, Rule, Section, items_in, lists_in
 from patternner.settings import DEFAULT_BUDGET, Progress, Settings, require_room
 from patternner.text.classes import ClassTable
 from patternner.text.kinds import TABLE_KINDS
+from patternner.text.lexicon import number_items
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.wordlists import WordLists
 
@@ -43,7 +44,7 @@ class Outcome:
 
 def as_published(corpus: Corpus, settings: Settings, progress: Progress) -> Outcome:
     vocabulary = Vocabulary()
-    columns = corpus.analysis.words.columns(vocabulary, ("lemma", "form"))
+    columns = number_items(corpus.analysis.words, vocabulary, ("lemma", "form"))
     private = corpus.privacy.private_items(vocabulary)
     quoted = np.where(columns["lemma"] >= 0, columns["lemma"], columns["form"])
     hidden = private[quoted] & (not settings.names)

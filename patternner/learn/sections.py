@@ -30,7 +30,7 @@ from patternner.rules.layers import DESCRIPTORS, ENTITIES
 from patternner.rules.locate import Locator
 from patternner.rules.rule import OUTERMOST, Section
 from patternner.settings import Progress, Settings
-from patternner.text.findings import wanted_items
+from patternner.text.itemise import wanted_items
 
 SHORT_BY_DEFAULT = (ENTITIES,)
 """Without cues, each other layer loses more than 1.5 F1 on some dev split."""

@@ -1,4 +1,9 @@
-"""The markers of a rule book as the engine's columns, and the lattice that joins them."""
+"""The columns in which a gap's markers are scored, and the lattice of which may follow which.
+
+With n types, column 0 is `<no entity>`. Then come the n markers that go on, the n that open and the
+n that close. A lattice's arcs lead from the state before a gap, perhaps through inner nodes, to the
+state after it, and each arc scores one column.
+"""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
@@ -9,11 +14,15 @@ import numpy as np
 from patternner.errors import PatternnerError
 from patternner.kernels.decode import Lattice, Spans
 from patternner.kernels.ragged import ints
-from patternner.rules.rule import FIRST, OUTSIDE, GapClass, Marker
+from patternner.rules.rule import FIRST, OUTSIDE, GapClass, Marker, MarkerKind
+
+_TYPED: tuple[MarkerKind, ...] = ("inside", "open", "close")
+Arc = tuple[int, int, int]
+"""A source, a target and a column."""
 
 
 class Columns:
-    """State `t` is "inside an entity of the type `types[t - 1]`".
+    """The columns of entities. State 0 is outside, and state `t` is inside a `types[t - 1]`.
 
     Where one entity follows another, the gap scores the closing plus the opening. A book that
     lists weights for whole gap classes instead has a column for each such pair that it names,
@@ -22,8 +31,7 @@ class Columns:
 
     def __init__(self, types: Sequence[str], pairs: Iterable[GapClass] | None = None) -> None:
         self.types = list(types)
-        kinds = ("inside", "open", "close")
-        self.markers = [OUTSIDE, *(Marker(kind, name) for kind in kinds for name in types)]  # type: ignore[arg-type]
+        self.markers = [OUTSIDE, *(Marker(kind, name) for kind in _TYPED for name in types)]
         self._listed = pairs is not None
         gaps = [*((marker,) for marker in self.markers), *sorted(set(pairs or ()))]
         self._numbers: dict[GapClass, int] = {gap: number for number, gap in enumerate(gaps)}
@@ -41,7 +49,7 @@ class Columns:
     def limit_any_type(self, names: Container[str]) -> None:
         """A marker with no type stands for that of each of these types."""
         self._any_type = [name for name in self.types if name in names]
-        for kind in ("inside", "open", "close"):
+        for kind in _TYPED:
             typed = (self._of_marker[Marker(kind, name)] for name in self._any_type)
             self._of_marker[Marker(kind)] = list(chain.from_iterable(typed))
 
@@ -54,7 +62,7 @@ class Columns:
         return self._of_marker[marker]
 
     def known(self, marker: Marker) -> list[int]:
-        """Its columns. It has none if its type is not among these."""
+        """A marker's columns. It has none if its type is not among these."""
         return self._of_marker.get(marker, [])
 
     def states_of(self, marker: Marker) -> list[int]:
@@ -70,14 +78,25 @@ class Columns:
             return [self._numbers[markers]]
         return [self._numbers[marker,] for marker in markers]
 
+    def _add_marker(self, marker: Marker) -> int:
+        column = self._numbers[marker,] = len(self.markers)
+        self._of_marker[marker] = [column]
+        self.markers.append(marker)
+        return column
+
+    def _plain_arcs(self, out: int) -> list[Arc]:
+        """Those of gaps with one marker. The nodes of the states after a gap start at `out`."""
+        count = len(self.types)
+        inside = range(1, count + 1)
+        arcs = [(state, out + state, state) for state in range(count + 1)]
+        arcs += [(state, out, 2 * count + state) for state in inside]
+        return arcs + [(0, out + state, count + state) for state in inside]
+
     def lattice(self) -> Lattice:
         count = len(self.types)
         states = count + 1
         between, out = states, states + 1
-        inside = range(1, states)
-        arcs = [(state, out + state, state) for state in range(states)]
-        arcs += [(state, out, 2 * count + state) for state in inside]
-        arcs += [(0, out + state, count + state) for state in inside]
+        inside, arcs = range(1, states), self._plain_arcs(out)
         if self._listed:
             arcs += [
                 (self.types.index(gap[0].type) + 1, out + self.types.index(gap[1].type) + 1, column)
@@ -87,8 +106,7 @@ class Columns:
         else:
             arcs += [(state, between, 2 * count + state) for state in inside]
             arcs += [(between, out + state, count + state) for state in inside]
-        source, target, column = map(ints, zip(*arcs, strict=True))
-        return Lattice(states, out + states, source, target, column)
+        return _lattice(states, out, arcs)
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         """(gaps, 2): the column of each gap's marker, and of a second one or -1."""
@@ -103,18 +121,15 @@ class Columns:
 
 
 class Succession(Columns):
-    """With markers such as `<VP after NP>`. Where one span follows another, the gap scores such a
-    marker on top of the closing and the opening, which lets a book learn which type follows which.
-    """
+    """Columns with markers such as `<VP after NP>`, so that a book can learn which type follows
+    which. Where one span follows another, the gap scores that on top of the closing and opening."""
 
     def __init__(self, types: Sequence[str], followers: Iterable[Marker]) -> None:
         super().__init__(types)
         self._by_states = np.full((len(types) + 1, len(types) + 1), -1, np.int32)
         for marker in followers:
             before, after = (self.types.index(name) + 1 for name in (marker.after, marker.type))
-            self._by_states[before, after] = self._numbers[marker,] = len(self.markers)
-            self._of_marker[marker] = [len(self.markers)]
-            self.markers.append(marker)
+            self._by_states[before, after] = self._add_marker(marker)
 
     @classmethod
     def seen(cls, columns: Columns, spans: Spans, fewest: int) -> Columns:
@@ -125,8 +140,8 @@ class Succession(Columns):
         pairs = Counter(zip(spans.state[after].tolist(), spans.state[before].tolist(), strict=True))
         names = ["", *columns.types]
         followers = [
-            Marker("follows", names[own], names[other])
-            for (own, other), count in sorted(pairs.items())
+            Marker("follows", names[later], names[earlier])
+            for (later, earlier), count in sorted(pairs.items())
             if count >= fewest
         ]
         return cls(columns.types, followers) if followers else columns
@@ -134,10 +149,7 @@ class Succession(Columns):
     def lattice(self) -> Lattice:
         count = len(self.types)
         states, closed, opening, out = count + 1, count, 2 * count, 3 * count + 1
-        inside = range(1, states)
-        arcs = [(state, out + state, state) for state in range(states)]
-        arcs += [(state, out, 2 * count + state) for state in inside]
-        arcs += [(0, out + state, count + state) for state in inside]
+        inside, arcs = range(1, states), self._plain_arcs(out)
         arcs += [(state, closed + state, 2 * count + state) for state in inside]
         for before, after in product(inside, inside):
             if (column := self._by_states[before, after]) >= 0:
@@ -145,8 +157,7 @@ class Succession(Columns):
             else:
                 arcs.append((closed + before, out + after, count + after))
         arcs += [(opening + state, out + state, count + state) for state in inside]
-        source, target, columns = map(ints, zip(*arcs, strict=True))
-        return Lattice(states, out + states, source, target, columns)
+        return _lattice(states, out, arcs)
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         """With a third column for each gap."""
@@ -162,9 +173,7 @@ class FirstSpan(Columns):
 
     def __init__(self, types: Sequence[str]) -> None:
         super().__init__(types)
-        self._numbers[FIRST,] = len(self.markers)
-        self._of_marker[FIRST] = [len(self.markers)]
-        self.markers.append(FIRST)
+        self._add_marker(FIRST)
 
     def lattice(self) -> Lattice:
         count = len(self.types)
@@ -174,8 +183,7 @@ class FirstSpan(Columns):
         arcs += [(state, to, 2 * count + state) for to in (out + done, between) for state in inside]
         arcs.append((0, between, len(self) - 1))
         arcs += [(at, out + state, count + state) for at in (done, between) for state in inside]
-        source, target, column = map(ints, zip(*arcs, strict=True))
-        return Lattice(between, out + between, source, target, column, done)
+        return _lattice(between, out, arcs, done)
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         gold, starts = super().gold(spans, edges), np.sort(spans.start)
@@ -194,8 +202,7 @@ class OneSpan(Columns):
         arcs = [(state, out + state, state % done) for state in range(out)]
         arcs += [(state, out + done, 2 * count + state) for state in inside]
         arcs += [(0, out + state, count + state) for state in inside]
-        source, target, column = map(ints, zip(*arcs, strict=True))
-        return Lattice(out, 2 * out, source, target, column, done)
+        return _lattice(out, out, arcs, done)
 
 
 class Links(Columns):
@@ -215,3 +222,8 @@ class Links(Columns):
         gold = np.tile(ints([0, -1]), (edges[-1] + 2, 1))
         gold[spans.start, 0] = spans.state
         return gold
+
+
+def _lattice(states: int, out: int, arcs: Sequence[Arc], *last_state: int) -> Lattice:
+    source, target, column = map(ints, zip(*arcs, strict=True))
+    return Lattice(states, out + states, source, target, column, *last_state)

@@ -1,7 +1,8 @@
-"""Turn weighted rules into the arrays that score gaps."""
+"""Compile weighted rules into the arrays with which kernels score gaps and spans."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from patternner.kernels.skipping import SkipTrie, skip_trie
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan, Succession
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
-from patternner.rules.layers import DESCRIPTORS, ENTITIES, LAYER_NAMES, RELATIONS
+from patternner.rules.layers import LAYER_NAMES
 from patternner.rules.rule import (
     FIRST,
     OUTERMOST,
@@ -43,11 +44,13 @@ class Level(NamedTuple):
 
 
 class CompiledRules(NamedTuple):
+    """The weighted rules of some layers, which share one vocabulary."""
+
     vocabulary: Vocabulary
     clauses: Clauses
     levels: list[Level]
     sections: list[Section]
-    """That of each level."""
+    """The section of each level."""
     plain_links: SkipTrie
     """The lines for relations that are only tests and skips. Their level's scorer has the rest."""
     second_scorer: Scorer
@@ -55,9 +58,8 @@ class CompiledRules(NamedTuple):
     """For the outermost entities' rules that test what a first pass found, and only for those."""
 
     def of_layer(self, layer: str) -> list[Level]:
-        return [
-            own for own, at in zip(self.levels, self.sections, strict=True) if at.layer == layer
-        ]
+        levels = zip(self.levels, self.sections, strict=True)
+        return [level for level, section in levels if section.layer == layer]
 
     def decoders(self, layer: str, number: Callable[[str], int]) -> list[Decoder]:
         """One for each level of a layer. `number` gives 0 for the empty type."""
@@ -84,36 +86,50 @@ def compile_rules(
     for rule in rules:
         by_section[rule.layer, rule.level].append(rule)
     deepest = dict(sorted(by_section)) or dict([OUTERMOST])
-    sections = [Section(own, i + 1) for own in LAYER_NAMES for i in range(deepest.get(own, 0))]
-    columns = [_columns(by_section[section], section.layer) for section in sections]
-    for each, (layer, _) in zip(columns, sections, strict=True):
-        if mined and layer != RELATIONS:
-            each.limit_any_type(mined)
+    sections = [
+        Section(layer, level)
+        for layer in LAYER_NAMES
+        for level in range(1, deepest.get(layer, 0) + 1)
+    ]
+    columns = {section: _columns(by_section[section], section, mined) for section in sections}
     waiting = list(filter(tests_findings, by_section[OUTERMOST]))
     if waiting:
-        by_section[OUTERMOST] = [r for r in by_section[OUTERMOST] if not tests_findings(r)]
-    levels = [
-        _LevelBuilder(by_section[section], each, conditions, section.layer)
-        for section, each in zip(sections, columns, strict=True)
+        by_section[OUTERMOST] = list(filterfalse(tests_findings, by_section[OUTERMOST]))
+    builders = [
+        _LevelBuilder(by_section[section], columns[section], conditions, section)
+        for section in sections
     ]
-    outermost = columns[0] if columns else _columns([], ENTITIES)  # joint lines have no level
-    second = _LevelBuilder(waiting, outermost, second_conditions, ENTITIES)
+    outermost = columns[sections[0]] if sections else Columns([])  # joint lines have no level
+    second = _LevelBuilder(waiting, outermost, second_conditions, OUTERMOST)
     vocabulary.close()
-    finished = [level.finish(len(vocabulary)) for level in levels]
-    plain = [line for level in levels for line in level.plain_links]
-    longest = max((len(steps) for steps, _, _ in plain), default=1)
-    rows = ints([[*own, *[NO_STEP] * (longest - len(own)), column] for own, column, _ in plain])
-    rows, values = rows.reshape(-1, longest + 1), np.array([weight for *_, weight in plain])
-    trie = skip_trie(rows[:, :-1], rows[:, -1], values, len(vocabulary))
-    second_pass = second.finish(len(vocabulary)).scorer, second_conditions.clauses()
-    return CompiledRules(vocabulary, conditions.clauses(), finished, sections, trie, *second_pass)
+    size = len(vocabulary)
+    return CompiledRules(
+        vocabulary,
+        conditions.clauses(),
+        [builder.finish(size) for builder in builders],
+        sections,
+        _link_trie([link for builder in builders for link in builder.plain_links], size),
+        second.finish(size).scorer,
+        second_conditions.clauses(),
+    )
+
+
+def _link_trie(links: Sequence[tuple[list[int], int, float]], item_count: int) -> SkipTrie:
+    """Each link has its steps, its column and its weight."""
+    longest = max((len(steps) for steps, _, _ in links), default=1)
+    rows = [[*steps, *[NO_STEP] * (longest - len(steps)), column] for steps, column, _ in links]
+    table, values = ints(rows).reshape(-1, longest + 1), np.array([link[-1] for link in links])
+    return skip_trie(table[:, :-1], table[:, -1], values, item_count)
 
 
 class _LevelBuilder:
+    """Puts each weight of one section where it is quickest to score: among the intercepts, in the
+    table of lone tests near a gap, among the plain links, or behind a slot of the automaton."""
+
     def __init__(
-        self, rules: Sequence[Rule], columns: Columns, conditions: Conditions, layer: str
+        self, rules: Sequence[Rule], columns: Columns, conditions: Conditions, section: Section
     ) -> None:
-        self._linked, self._number = layer == RELATIONS, conditions.number
+        self._linked, self._number = section.spec.is_link, conditions.number
         self._with_words = conditions.with_words
         self._columns = columns
         self._graph = GraphBuilder(conditions.number)
@@ -142,7 +158,7 @@ class _LevelBuilder:
             elif not steps:
                 self._intercepts[column] += weight
             elif self._linked and rule.level == 1 and _is_plain(steps):
-                numbers = [SKIP_STEP if own == SKIP else self._number(own) for own in steps]
+                numbers = [SKIP_STEP if part == SKIP else self._number(part) for part in steps]
                 self.plain_links.append((numbers, column, weight))
             elif not self._linked and (lone := _lone_test(steps, step)) is not None:
                 place = (lone - step + BEFORE) * width + column
@@ -170,18 +186,26 @@ class _LevelBuilder:
         return Level(scorer, self._columns, self._columns.lattice())
 
 
-def _columns(rules: Sequence[Rule], layer: str) -> Columns:
-    lists = [rule.weight for rule in rules if isinstance(rule.weight, tuple)]
-    gaps = {gap for own in lists for listed in own for gap, _ in listed}
+def _columns(rules: Sequence[Rule], section: Section, mined: Set[str]) -> Columns:
+    """The columns that a section's markers need."""
+    lists = [listed for rule in rules if isinstance(rule.weight, tuple) for listed in rule.weight]
+    gaps = {gap for listed in lists for gap, _ in listed}
     markers = {mark.marker for rule in rules for mark in rule.marks}.union(*gaps)
     types = sorted({marker.type for marker in markers} - {""})
-    if layer in (RELATIONS, DESCRIPTORS):
-        return Links(types) if layer == RELATIONS else OneSpan(types)
-    if FIRST in markers:
-        return FirstSpan(types)
-    if not lists and (followers := sorted(own for own in markers if own.kind == "follows")):
-        return Succession(sorted({*types, *(own.after for own in followers)}), followers)
-    return Columns(types, [gap for gap in gaps if len(gap) == 2] if lists else None)
+    followers = sorted(marker for marker in markers if marker.kind == "follows")
+    if section.spec.is_link:
+        return Links(types)
+    if section.spec.sole_type:
+        columns: Columns = OneSpan(types)
+    elif FIRST in markers:
+        columns = FirstSpan(types)
+    elif followers and not lists:
+        columns = Succession(sorted({*types, *(marker.after for marker in followers)}), followers)
+    else:
+        columns = Columns(types, [gap for gap in gaps if len(gap) == 2] if lists else None)
+    if mined:
+        columns.limit_any_type(mined)
+    return columns
 
 
 def weights_of(rule: Rule, columns: Columns) -> Iterator[tuple[int, int, float]]:
@@ -203,6 +227,7 @@ def weights_of(rule: Rule, columns: Columns) -> Iterator[tuple[int, int, float]]
 
 
 def _is_plain(steps: tuple[Pattern, ...]) -> bool:
+    """Whether a pattern is a short run of tests and skips."""
     tests = [step for step in steps if step != SKIP]
     return bool(tests) and len(steps) <= _LONGEST_PLAIN and all(map(is_test, tests))
 

@@ -1,4 +1,8 @@
-"""Number the tests of one token. One that combines items becomes an item of its own."""
+"""Give each test of one token a number.
+
+A test with `&`, `!` or `|` becomes an item of its own, with clauses that say which other items
+give it. The automaton then only ever tests single items.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -18,6 +22,8 @@ MOST_CLAUSES = 10_000
 
 
 class Conditions:
+    """The tests of some rules, numbered in a vocabulary."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._numbers: dict[Pattern, int] = {}
@@ -36,25 +42,25 @@ class Conditions:
         return number
 
     def with_words(self, steps: tuple[Pattern, ...]) -> tuple[Pattern, ...]:
-        """An entry of a list of single words is a test of one token, which matches faster."""
+        """The steps, with each list of single words as a test of one token, which is faster."""
         if not (names := self._vocabulary.lists_of_words):
             return steps
 
-        def simple(step: Pattern) -> Pattern:
+        def as_word(step: Pattern) -> Pattern:
             if isinstance(step, Repeat):
-                return replace(step, pattern=simple(step.pattern))
+                return replace(step, pattern=as_word(step.pattern))
             is_word = isinstance(step, Whole) and step.kind == "list" and step.name in names
             return one_word(step) if is_word else step
 
-        return tuple(map(simple, steps))
+        return tuple(map(as_word, steps))
 
     def clauses(self) -> Clauses:
         literals = [literals for literals, _ in self._clauses]
         # A clause waits for its rarest item, since thousands may share one such as ARG1.
         uses = Counter(chain.from_iterable(literals))
         triggers = [
-            min((item for item in one if item > ANY), key=uses.__getitem__, default=ANY)
-            for one in literals
+            min((item for item in clause if item > ANY), key=uses.__getitem__, default=ANY)
+            for clause in literals
         ]
         by_trigger = group(ints(triggers), np.arange(len(triggers)), len(self._vocabulary))
         return Clauses(by_trigger, from_rows(literals), ints([item for _, item in self._clauses]))
@@ -69,13 +75,13 @@ class Conditions:
             case Choice(options):
                 parts, need_all = [option[0] for option in options], not holds
             case Item(kind, value) if _is_traditional_trigger(test):
-                one, other = map(self._vocabulary.add, (test, Item(kind, simplify(value))))
-                return [(one,), (other,)] if holds else [(~one, ~other)]
+                written, simple = map(self._vocabulary.add, (test, Item(kind, simplify(value))))
+                return [(written,), (simple,)] if holds else [(~written, ~simple)]
             case _:
                 return [(self.number(test) if holds else ~self.number(test),)]
         ways = [self._ways(part, holds=holds) for part in parts]
         if not need_all:
-            return [way for own in ways for way in own]
+            return list(chain.from_iterable(ways))
         if prod(map(len, ways)) > MOST_CLAUSES:
             raise PatternnerError("this test combines too many choices. Put them in a word list.")
         return [tuple(item for way in chosen for item in way) for chosen in product(*ways)]

@@ -1,11 +1,9 @@
-"""Rules in plain English."""
+"""Put a rule in plain English. The words for each test come from the row of its kind."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
-from patternner.rules import phrases
 from patternner.rules.joint import key_of, meaning
-from patternner.rules.layers import DESCRIPTORS, JOINT, RELATIONS, TRIGGER
 from patternner.rules.paths import edges_of
 from patternner.rules.rule import (
     SKIP,
@@ -20,36 +18,38 @@ from patternner.rules.rule import (
     is_test,
 )
 from patternner.rules.spell import lone_paths, spell
-from patternner.text.cells import COLUMN
 from patternner.text.english import with_article
-from patternner.text.kinds import PATH, is_column
+from patternner.text.kinds import PATH, kind_named
 from patternner.text.learned_lists import meaning_of, unit_of
 from patternner.text.vocabulary import ANY, END, START, Item, without_part
 
 _A_WORD = "a word that "
+_PARTS = {"word": "a word of", "first": "the first word of", "last": "the last word of"}
+_REPEATS = {(0, 1): "optional", (1, None): "one or more", (0, None): "any number"}
+_MARKERS = {
+    "open": "{span} starts",
+    "close": "{span} ends",
+    "inside": "{span} runs on",
+    "follows": "{span} starts just where one of the type {after} ends",
+    "outside": "there is no {noun}",
+    "first": "the first {noun} of the sentence starts",
+}
 
 
 def describe(rule: Rule, lists: Mapping[str, str] | None = None) -> str:
     """One sentence, such as: Evidence that a loc entity starts with a proper noun, after a form of
     “to”. With the book's `lists`, a learned one is put in words too."""
-    if rule.layer == JOINT:
+    if rule.is_joint:
         stance = "against" if (rule.marker_weight or 0) < 0 else "for"
         return f"In the joint search, this counts {stance} {meaning(key_of(rule))}."
-    words = _Words(rule, lists or {})
-    if rule.layer == RELATIONS:
-        claim = words.relation()
-    elif rule.balanced:
-        claim = words.whole_spans()
-    elif len(rule.marked_steps) == 1:
-        claim = words.one_gap()
-    else:
-        claim = f"{words.several_gaps()}, in this sequence: {words.sequence(rule.steps)}"
-    nested = f" (for {rule.layer} at level {rule.level}, inside others)" * (rule.level > 1)
-    return f"{_stance(rule)} {claim}{nested}."
+    claim = _Describer(rule, lists or {}).claim()
+    if rule.level > 1:
+        claim += f" (for {rule.layer} at level {rule.level}, inside others)"
+    return f"{_stance(rule)} {claim}."
 
 
 def describe_intercept(rule: Rule) -> str:
-    return "for every pair" if rule.layer == RELATIONS else "at every gap"
+    return "for every pair" if rule.spec.is_link else "at every gap"
 
 
 def _stance(rule: Rule) -> str:
@@ -58,6 +58,182 @@ def _stance(rule: Rule) -> str:
     if (weight := rule.marker_weight) is None:
         return "Says that"
     return "Exception: it is less likely that" if weight < 0 else "Evidence that"
+
+
+class _Describer:
+    """Words the parts of one rule. What a marker or a test means depends on the rule's layer."""
+
+    def __init__(self, rule: Rule, lists: Mapping[str, str]) -> None:
+        self._rule, self._spec, self._lists = rule, rule.spec, lists
+
+    def claim(self) -> str:
+        """What the rule says, and where."""
+        if self._spec.is_link:
+            return self._relation()
+        if self._rule.balanced:
+            return self._whole_spans()
+        return self._one_gap() if len(self._rule.marked_steps) == 1 else self._several_gaps()
+
+    def _relation(self) -> str:
+        steps, name = self._rule.steps, self._rule.marks[0].marker.type
+        claim = f"the head has {f'the relation {name}' if name else 'no relation'} to the tail"
+        if paths := lone_paths(self._rule):
+            ways = " and ".join(map(_path, paths))
+            return f"{claim}, where known facts lead from the head to the tail {ways}"
+        where = f"where the sentence has {self._sequence(steps)}" if steps else "whatever the words"
+        return f"{claim}, {where}"
+
+    def _whole_spans(self) -> str:
+        steps, marks = self._rule.steps, self._rule.marks
+        spans, done = [], marks[0].step
+        for opening, closing in zip(marks[::2], marks[1::2], strict=True):
+            inside = self._sequence(steps[opening.step : closing.step])
+            span = f"{self._span(opening.marker)} consists of {inside}"
+            between = steps[done : opening.step]
+            spans.append(f"after {self._sequence(between)}, {span}" if between else span)
+            done = closing.step
+        return "; then ".join(spans) + self._beside(steps[: marks[0].step], steps[done:])
+
+    def _one_gap(self) -> str:
+        """The tokens that belong to the span come first."""
+        (step, marker), *further = self._rule.marks
+        event, before, after = self._markers(step), self._rule.steps[:step], self._rule.steps[step:]
+        has_left, has_right = before not in ((), (START,)), after not in ((), (END,))
+        match "" if further else marker.kind:
+            case "open" if has_right:
+                return f"{event} with {self._right(after)}" + self._beside(before, ())
+            case "close" if has_left:
+                return f"{event} with {self._left(before)}" + self._beside((), after)
+            case "inside" if has_left and has_right:
+                return f"{event} from {self._left(before)} into {self._right(after)}"
+            case "inside" if has_left:
+                return f"{event} past {self._left(before)}"
+            case "inside" if has_right:
+                return f"{event} into {self._right(after)}"
+        return f"{event} {self._context(before, after) or 'at any gap, whatever the words'}"
+
+    def _several_gaps(self) -> str:
+        places = {0: "at the beginning", len(self._rule.steps): "at the end"}
+        events = " and ".join(
+            f"{self._markers(step)} {places.get(step, f'after part {step}')}"
+            for step in self._rule.marked_steps
+        )
+        return f"{events}, in this sequence: {self._sequence(self._rule.steps)}"
+
+    def _markers(self, gap: int) -> str:
+        """What happens after so many steps."""
+        noun = self._spec.noun
+        return " and ".join(
+            _MARKERS[marker.kind].format(span=self._span(marker), after=marker.after, noun=noun)
+            for step, marker in self._rule.marks
+            if step == gap
+        )
+
+    def _span(self, marker: Marker) -> str:
+        noun = self._spec.noun
+        if self._spec.sole_type:
+            return f"the pair's {noun}"
+        return with_article(f"{marker.type} {noun}" if marker.type else f"{noun} of any type")
+
+    def _beside(self, before: Sequence[Pattern], after: Sequence[Pattern]) -> str:
+        return f", {self._context(before, after)}" if before or after else ""
+
+    def _context(self, before: Sequence[Pattern], after: Sequence[Pattern]) -> str:
+        sides = []
+        if before == (START,):
+            sides.append("at the start of the sentence")
+        elif before:
+            sides.append(f"after {self._left(before)}")
+        if after == (END,):
+            sides.append("at the end of the sentence")
+        elif after:
+            sides.append(f"before {self._right(after)}")
+        return " and ".join(sides)
+
+    def _left(self, steps: Sequence[Pattern]) -> str:
+        """The token before a gap, by itself and by what it follows."""
+        *earlier, last = steps
+        if not earlier:
+            return self._phrase(last)
+        opens, rest = earlier == [START], self._sequence(earlier)
+        if last == ANY:
+            return "the sentence's first word" if opens else f"whatever word follows {rest}"
+        where = "opening the sentence" if opens else f"following {rest}"
+        return f"{self._phrase(last)} (that word {where})"
+
+    def _right(self, steps: Sequence[Pattern]) -> str:
+        """The token after a gap, by itself and by what it precedes."""
+        first, *later = steps
+        if not later:
+            return self._phrase(first)
+        closes, rest = later == [END], self._sequence(later)
+        if first == ANY:
+            return "the sentence's last word" if closes else f"whatever word precedes {rest}"
+        where = "closing the sentence" if closes else f"being followed by {rest}"
+        return f"{self._phrase(first)} (that word {where})"
+
+    def _sequence(self, steps: Iterable[Pattern]) -> str:
+        """`a a+` is read as two or more."""
+        joined: list[Pattern] = []
+        for step in steps:
+            is_longer = bool(joined) and step == Repeat(joined[-1])
+            joined.append(Repeat(joined.pop(), 2) if is_longer else step)
+        return ", then ".join(map(self._phrase, joined))
+
+    def _phrase(self, pattern: Pattern) -> str:
+        match pattern:
+            case Item():
+                return self._item(pattern)
+            case Whole(kind, name):
+                return self._entry(kind, name)
+            case Not(Item("list", value)) if self._is_list_of_words("list", without_part(value)):
+                text = self._lists[without_part(value)]
+                return f"a {_entry_noun(text)} that {_negate(meaning_of(text))}"
+            case Not(test):
+                return f"anything but {self._phrase(test)}"
+            case Both(tests):
+                return reduce(_both, sorted(map(self._phrase, tests), key=_starts_with_a_word))
+            case Choice(options):
+                return f"(either {' or '.join(map(self._sequence, options))})"
+            case Repeat():
+                return "any tokens or none" if pattern == SKIP else self._repeat(pattern)
+
+    def _repeat(self, repeat: Repeat) -> str:
+        inner, least, most = repeat.pattern, repeat.least, repeat.most
+        phrase = self._phrase(inner)
+        is_word = isinstance(inner, Whole) and self._is_list_of_words(inner.kind, inner.name)
+        if least in (1, 2) and most is None and (is_word or is_test(inner)):
+            count = "one" if least == 1 else "two"
+            if _starts_with_a_word(phrase):
+                return f"{count} or more words, each of which {phrase.removeprefix(_A_WORD)}"
+            return f"{count} or more tokens, each {phrase}"
+        bounds = f"{least} or more" if most is None else f"{least} to {most}"
+        return f"{phrase} ({least if least == most else _REPEATS.get((least, most), bounds)})"
+
+    def _is_list_of_words(self, kind: str, name: str) -> bool:
+        return kind == "list" and bool(unit_of(self._lists.get(name, "")))
+
+    def _entry(self, kind: str, name: str) -> str:
+        """An entry of a word list, or an entity of an earlier pass."""
+        text = self._lists.get(name, "") if kind == "list" else ""
+        if does := meaning_of(text):
+            return f"a {_entry_noun(text)} that {does}"
+        return kind_named(kind).describe(name)
+
+    def _item(self, item: Item) -> str:
+        kind, value = item
+        if kind in ("list", "entity"):
+            name, _, part = value.rpartition(".")
+            entry = self._entry(kind, name)
+            return entry if self._is_list_of_words(kind, name) else f"{_PARTS[part]} {entry}"
+        if isinstance(value, Item):
+            value = self._item(value)
+        elif kind == PATH:
+            value = _path(item)
+        elif kind == "within":
+            value = f"{value} {self._spec.noun}"
+        phrase = kind_named(kind).describe(value, in_pair=self._spec.is_paired)
+        return phrase or f"a token that passes the test {spell(item)}"
 
 
 def _starts_with_a_word(phrase: str) -> bool:
@@ -75,214 +251,15 @@ def _path(path: Item) -> str:
     return "by " + ", then ".join(name + " backwards" * back for name, back in edges_of(path))
 
 
-class _Words:
-    """The parts of one rule. What a marker or a test means depends on the rule's layer."""
+def _entry_noun(learned_list: str) -> str:
+    return (unit_of(learned_list) or "name").removesuffix("s")
 
-    def __init__(self, rule: Rule, lists: Mapping[str, str]) -> None:
-        self._rule, self._noun, self._lists = rule, phrases.NOUNS[rule.layer], lists
 
-    def one_gap(self) -> str:
-        """The tokens that belong to the span come first."""
-        (step, marker), *others = self._rule.marks
-        event, before, after = self.events(step), self._rule.steps[:step], self._rule.steps[step:]
-        has_left, has_right = before not in ((), (START,)), after not in ((), (END,))
-        kind = "" if others else marker.kind
-        if kind == "open" and has_right:
-            return f"{event} with {self._right(after)}" + self._beside(before, ())
-        if kind == "close" and has_left:
-            return f"{event} with {self._left(before)}" + self._beside((), after)
-        if kind == "inside" and has_left and has_right:
-            return f"{event} from {self._left(before)} into {self._right(after)}"
-        if kind == "inside" and has_left != has_right:
-            return (
-                f"{event} past {self._left(before)}"
-                if has_left
-                else f"{event} into {self._right(after)}"
-            )
-        return f"{event} {self.context(before, after)}"
-
-    def _left(self, steps: Sequence[Pattern]) -> str:
-        """The token before a gap, by itself and by what it follows."""
-        *earlier, last = steps
-        if earlier == [START]:
-            return (
-                "the sentence's first word"
-                if last == ANY
-                else f"{self._phrase(last)} (that word opening the sentence)"
-            )
-        if earlier and last == ANY:
-            return f"whatever word follows {self.sequence(earlier)}"
-        return self._phrase(last) + f" (that word following {self.sequence(earlier)})" * bool(
-            earlier
-        )
-
-    def _right(self, steps: Sequence[Pattern]) -> str:
-        """The token after a gap, by itself and by what it precedes."""
-        first, *later = steps
-        if later == [END]:
-            return (
-                "the sentence's last word"
-                if first == ANY
-                else f"{self._phrase(first)} (that word closing the sentence)"
-            )
-        if later and first == ANY:
-            return f"whatever word precedes {self.sequence(later)}"
-        return self._phrase(
-            first
-        ) + f" (that word being followed by {self.sequence(later)})" * bool(later)
-
-    def _beside(self, before: Sequence[Pattern], after: Sequence[Pattern]) -> str:
-        return f", {self.context(before, after)}" * bool(before or after)
-
-    def relation(self) -> str:
-        steps, name = self._rule.steps, self._rule.marks[0].marker.type
-        claim = f"the head has {f'the relation {name}' if name else 'no relation'} to the tail"
-        if paths := lone_paths(self._rule):
-            ways = " and ".join(map(_path, paths))
-            return f"{claim}, where known facts lead from the head to the tail {ways}"
-        where = f"where the sentence has {self.sequence(steps)}" if steps else "whatever the words"
-        return f"{claim}, {where}"
-
-    def whole_spans(self) -> str:
-        steps, marks = self._rule.steps, self._rule.marks
-        parts, done = [], marks[0].step
-        for opening, closing in zip(marks[::2], marks[1::2], strict=True):
-            between = f"after {self.sequence(steps[done : opening.step])}, " * (done < opening.step)
-            inside = self.sequence(steps[opening.step : closing.step])
-            parts.append(f"{between}{self._span(opening.marker)} consists of {inside}")
-            done = closing.step
-        before, after = steps[: marks[0].step], steps[done:]
-        return "; then ".join(parts) + self._beside(before, after)
-
-    def several_gaps(self) -> str:
-        places = {0: "at the beginning", len(self._rule.steps): "at the end"}
-        return " and ".join(
-            f"{self.events(step)} {places.get(step, f'after part {step}')}"
-            for step in self._rule.marked_steps
-        )
-
-    def events(self, step: int) -> str:
-        return " and ".join(
-            phrases.MARKERS[marker.kind].format(self._span(marker), marker.after)
-            if marker.kind in phrases.MARKERS
-            else phrases.UNTYPED[marker.kind].format(self._noun)
-            for own, marker in self._rule.marks
-            if own == step
-        )
-
-    def context(self, before: Sequence[Pattern], after: Sequence[Pattern]) -> str:
-        sides = []
-        if before:
-            sides.append(
-                "at the start of the sentence"
-                if before == (START,)
-                else f"after {self._left(before)}"
-            )
-        if after:
-            sides.append(
-                "at the end of the sentence" if after == (END,) else f"before {self._right(after)}"
-            )
-        return " and ".join(sides) or "at any gap, whatever the words"
-
-    def sequence(self, steps: Iterable[Pattern]) -> str:
-        joined: list[Pattern] = []
-        for step in steps:
-            is_longer = bool(joined) and step == Repeat(joined[-1])
-            joined.append(Repeat(joined.pop(), 2) if is_longer else step)
-        return ", then ".join(map(self._phrase, joined))
-
-    def _span(self, marker: Marker) -> str:
-        if self._rule.layer == DESCRIPTORS:
-            return "the pair's descriptor"
-        return with_article(
-            f"{marker.type} {self._noun}" if marker.type else f"{self._noun} of any type"
-        )
-
-    def _phrase(self, pattern: Pattern) -> str:
-        match pattern:
-            case Item():
-                return self._item(pattern)
-            case Whole(kind, name):
-                return self._entry(kind, name)
-            case Not(Item("list", value)) if unit_of(
-                text := self._lists.get(without_part(value), "")
-            ):
-                noun = unit_of(text).removesuffix("s")
-                return f"a {noun} that {phrases.negated(meaning_of(text))}"
-            case Not(test):
-                return f"anything but {self._phrase(test)}"
-            case Both(tests):
-                return reduce(_both, sorted(map(self._phrase, tests), key=_starts_with_a_word))
-            case Choice(options):
-                return f"(either {' or '.join(map(self.sequence, options))})"
-            case Repeat() if pattern == SKIP:
-                return "any tokens or none"
-            case Repeat(inner, 1 | 2 as least, None) if self._is_one_token(inner):
-                count, phrase = ("one", "two")[least - 1], self._phrase(inner)
-                if (rest := phrase.removeprefix(_A_WORD)) != phrase:
-                    return f"{count} or more words, each of which {rest}"
-                return f"{count} or more tokens, each {phrase}"
-            case Repeat(inner, least, most):
-                usual = {(0, 1): "optional", (1, None): "one or more", (0, None): "any number"}
-                bounds = f"{least} or more" if most is None else f"{least} to {most}"
-                count = str(least) if least == most else usual.get((least, most), bounds)
-                return f"{self._phrase(inner)} ({count})"
-
-    def _is_one_token(self, pattern: Pattern) -> bool:
-        if isinstance(pattern, Whole):
-            return pattern.kind == "list" and bool(unit_of(self._lists.get(pattern.name, "")))
-        return is_test(pattern)
-
-    def _entry(self, kind: str, name: str) -> str:
-        text = self._lists.get(name, "") if kind == "list" else ""
-        if meaning := meaning_of(text):
-            return f"a {(unit_of(text) or 'name').removesuffix('s')} that {meaning}"
-        return phrases.WHOLES[kind].format(name)
-
-    def _item(self, item: Item) -> str:
-        kind, value = item
-        if kind in phrases.WHOLES:
-            name, _, part = value.rpartition(".")
-            if kind == "list" and unit_of(self._lists.get(name, "")):
-                return self._entry(kind, name)
-            return f"{phrases.PARTS[part]} {self._entry(kind, name)}"
-        if kind == PATH:
-            return f"a token of a pair that known facts join {_path(item)}"
-        if kind in phrases.ANCHORS:
-            typed = f"of {value}" if kind == TRIGGER else with_article(f"{value} entity")
-            return phrases.ANCHORS[kind] + f" ({typed})" * bool(value)
-        if phrase := phrases.BY_VALUE.get(kind, {}).get(value) or self._placed(kind, value):
-            return phrase
-        if kind in phrases.LIKENESS:
-            name, _, part = value.rpartition(".")
-            kin = phrases.KIN[part].format(name) if part in phrases.KIN else f"{value} entities"
-            return f"a word {phrases.LIKENESS[kind]} like those of {kin}"
-        if kind.removeprefix("word.") in (*phrases.LIKENESS, "frequency"):
-            return f"a character of {self._item(Item(kind.removeprefix('word.'), value))}"
-        if kind in ("shape", "mask") and not any(map(str.isalpha, value)):
-            return f"“{value}”"
-        if kind == "mask" and len(set(value)) == 1 and value[0] in "Xd":
-            noun = "capital" if value[0] == "X" else "digit"
-            return f"a token of exactly {len(value)} {noun}" + "s" * (len(value) > 1)
-        if kind == "within":
-            return f"a token inside an outer {value} {self._noun}"
-        if is_column(kind):
-            return f"a token with “{value}” in column {kind.removeprefix(COLUMN)}"
-        if kind in phrases.BY_KIND:
-            return phrases.BY_KIND[kind].format(
-                self._item(value) if isinstance(value, Item) else value
-            )
-        return f"a token that passes the test {spell(item)}"
-
-    def _placed(self, kind: str, value: str) -> str:
-        """A test of where a token stands from the pair or the trigger."""
-        paired = self._rule.layer in (RELATIONS, DESCRIPTORS)
-        others = ("other entity", "other entities") if paired else ("trigger", "triggers")
-        nouns = dict.fromkeys(("distance", "behind", "ahead"), ("token", "tokens"))
-        nouns |= {"commas": ("comma", "commas"), "between": others}
-        if noun := nouns.get(kind.partition(".")[0]):
-            amount = phrases.AMOUNTS.get(value, value.replace("-", " to "))
-            value = f"{amount} {noun[value not in ('0', '1')]}"
-        return (
-            (phrases.IN_A_PAIR if paired else phrases.AROUND_A_TRIGGER).get(kind, "").format(value)
-        )
+def _negate(does: str) -> str:
+    """From what the words of a learned list do, what those outside it do."""
+    verb, _, rest = does.partition(" ")
+    if verb in ("often", "usually"):
+        adverb, (verb, _, rest) = verb, rest.partition(" ")
+        return f"does not {adverb} {verb.removesuffix('s')} {rest}"
+    negation = {"is": "is not", "can": "is not known to"}.get(verb, f"does not {verb[:-1]}")
+    return f"{negation} {rest}"

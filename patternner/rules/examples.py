@@ -19,7 +19,7 @@ _FORMS = "write relation(head, tail), or Event(trigger, Role: words). Quote word
 
 
 def read_example(scanner: Scanner, *, wanted: bool) -> Example:
-    """The rest of a statement."""
+    """Read the rest of a statement as an example."""
     arrow = _FACTS.search(scanner.text, scanner.at)
     try:
         document = parse_inline(scanner.text[scanner.at : arrow.start() if arrow else None].strip())
@@ -37,6 +37,7 @@ def read_example(scanner: Scanner, *, wanted: bool) -> Example:
 
 
 def _facts(scanner: Scanner, text: str) -> tuple[Stated, ...]:
+    """One relation or event, as what it states in each layer."""
     name = scanner.unquoted(scanner.expect(_TYPE, "a type and a bracket, as in works_for(")[1])
     start, parts = scanner.at, list[tuple[str, str]]()
     while scanner.take("," if parts else "("):
@@ -47,9 +48,9 @@ def _facts(scanner: Scanner, text: str) -> tuple[Stated, ...]:
         scanner.fail(_FORMS, start)
     if is_relation:
         pair = words[0], words[-1]
-        stated = (Stated(DESCRIPTORS, "", own, pair) for own in words[1:-1])
+        stated = (Stated(DESCRIPTORS, "", middle, pair) for middle in words[1:-1])
         return Stated(RELATIONS, name, "", pair), *stated
-    arguments = (Stated(ARGUMENTS, role, own, (name, words[0])) for role, own in parts[1:])
+    arguments = (Stated(ARGUMENTS, role, filler, (name, words[0])) for role, filler in parts[1:])
     return Stated(TRIGGERS, name, words[0]), *arguments
 
 

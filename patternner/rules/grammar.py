@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.document import Document
-from patternner.rules.layers import ENTITIES
 from patternner.rules.rule import Rule, kinds_in
 
 HIDDEN = "_"
@@ -15,6 +14,8 @@ HIDDEN = "_"
 
 
 class Pass(NamedTuple):
+    """Rules that run together, and see the entities of the passes before them."""
+
     name: str
     rules: list[Rule]
 
@@ -30,6 +31,8 @@ class Stated(NamedTuple):
 
 
 class Example(NamedTuple):
+    """A `match:` or `no match:` line."""
+
     document: Document
     wanted: bool
     """Whether its entities must be found, or must not."""
@@ -41,6 +44,8 @@ class Example(NamedTuple):
 
 @dataclass
 class Grammar:
+    """All that some `.rules` files say, with the files that they include."""
+
     language: str
     roots: list[Path]
     """The files that were named, which include the others."""
@@ -60,7 +65,7 @@ class Grammar:
     @property
     def rules(self) -> Iterator[Rule]:
         """Those for entities that have no weight, in order."""
-        return (rule for own in self.passes for rule in own.rules)
+        return (rule for _, rules in self.passes for rule in rules)
 
     @property
     def types(self) -> list[str]:
@@ -68,7 +73,7 @@ class Grammar:
 
     def for_given_entities(self) -> "Grammar":
         """Without the rules that find entities."""
-        weighted = [rule for rule in self.weighted if rule.layer != ENTITIES]
+        weighted = [rule for rule in self.weighted if rule.spec.in_frames]
         return replace(self, passes=[], weighted=weighted)
 
     def schedule(self) -> list[list[int]]:
@@ -79,7 +84,11 @@ class Grammar:
         for _, rules in self.passes:
             binding, plain = list[int](), list[int]()
             for rule in rules:
-                late = "entity" in kinds_in(rule.steps) if rule.force else False
-                (binding if late else first if rule.force else plain).append(next(numbers))
+                if not rule.force:
+                    plain.append(next(numbers))
+                elif "entity" in kinds_in(rule.steps):
+                    binding.append(next(numbers))
+                else:
+                    first.append(next(numbers))
             rounds += [binding, plain]
-        return [own for own in rounds if own]
+        return list(filter(None, rounds))

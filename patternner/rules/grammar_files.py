@@ -13,7 +13,6 @@ from patternner.rules.examples import read_example
 from patternner.rules.grammar import Grammar, Pass
 from patternner.rules.grammar_warnings import grammar_warnings, unmatchable_entries
 from patternner.rules.graph import GraphBuilder
-from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.lint import contested_lists, unknown_names
 from patternner.rules.parse import RuleParser, heading
 from patternner.rules.patterns import LITERALS
@@ -37,7 +36,7 @@ _DIRECTIVE = re.compile(
 
 
 def grammar_path(name: Path | str, folder: Path = Path(), library: Path = GRAMMARS) -> Path:
-    """A file, a folder with a main.rules, or the name of a grammar that ships."""
+    """The file that a name stands for: itself, a folder's main.rules, or a grammar that ships."""
     return _grammar_at(folder / name) or _grammar_at(library / name) or folder / name
 
 
@@ -48,7 +47,7 @@ def _grammar_at(path: Path) -> Path | None:
 
 
 def declared_language(paths: Iterable[Path | str]) -> str | None:
-    """That of the first `language` line, in the files or in those that they include."""
+    """The language of the first `language` line, in the files or in those that they include."""
     waiting, seen = list(map(grammar_path, paths)), set()
     while waiting:
         path = waiting.pop(0)
@@ -72,7 +71,7 @@ def read_grammar(
     """`lists` and `classes` are a book's, for rules to use. The lists default to the pack's.
     An include that is not beside its file is looked for in the `library`."""
     grammar = Grammar(language, [grammar_path(path) for path in paths])
-    reader = _Reader(grammar, lists or pack_lists(language), library)
+    reader = _GrammarReader(grammar, lists or pack_lists(language), library)
     for root in grammar.roots:
         reader.read_file(root, borrowed=True)
     rules = [*grammar.rules, *grammar.weighted, *grammar.later]
@@ -84,13 +83,15 @@ def read_grammar(
     return grammar
 
 
-class _Reader(RuleParser):
+class _GrammarReader(RuleParser):
+    """Adds the statements of files to a grammar. A faulty one is noted, and reading goes on."""
+
     def __init__(self, grammar: Grammar, lists: Mapping[str, str], library: Path) -> None:
         super().__init__(phrases=True)
         self._library, self.analyser = library, Analyser(grammar.language)
         self.grammar, self.faults = grammar, list[InputError]()
         grammar.lists.update(lists)
-        self._own_lists: set[str] = set()
+        self._defined_lists: set[str] = set()
         self._included: set[Path] = set()
 
     def read_file(self, path: Path, *, borrowed: bool) -> None:
@@ -129,7 +130,7 @@ class _Reader(RuleParser):
             self.fail(f"this grammar is not for the language in use, {self.grammar.language}.", 0)
         elif kind == "include":
             name = self._path(found, kind)
-            file = self._beside(path, grammar_path(name, path.parent, self._library))
+            file = self._require_file(path, grammar_path(name, path.parent, self._library))
             borrowed = path in self.grammar.borrowed or not _grammar_at(path.parent / name)
             self.read_file(file, borrowed=borrowed)
             self.grammar.passes.append(Pass(path.stem, []))
@@ -137,7 +138,7 @@ class _Reader(RuleParser):
             self.grammar.passes.append(Pass(found[kind].strip(), []))
         elif kind == "path":
             self.grammar.lists.setdefault(found["file"], "")  # so that one fault is told once
-            file = self._beside(path, path.parent / self._path(found, kind))
+            file = self._require_file(path, path.parent / self._path(found, kind))
             text = self._source(file, borrowed=path in self.grammar.borrowed)
             self._add_list(found["file"], text, str(file))
         elif kind == "list":
@@ -156,13 +157,14 @@ class _Reader(RuleParser):
             self.fail("give the path from this file's folder, so that a book can carry a copy.")
         return name
 
-    def _beside(self, path: Path, file: Path) -> Path:
+    def _require_file(self, path: Path, file: Path) -> Path:
         if not file.is_file():
-            hint = did_you_mean(file.name, [other.name for other in file.parent.glob("*.*")])
+            hint = did_you_mean(file.name, [sibling.name for sibling in file.parent.glob("*.*")])
             self.fail(f"there is no file {file}. Paths start from {path.parent}/.{hint}")
         return file
 
     def _parts(self) -> list[str]:
+        """What stands between the commas of the rest of the statement."""
         text = re.sub(r"\s#.*", "", self.text[self.at :])
         return [" ".join(part.split()) for part in text.split(",") if part.strip()]
 
@@ -178,15 +180,15 @@ class _Reader(RuleParser):
         return "\n".join(lines)
 
     def _add_list(self, name: str, text: str, file: str | None) -> None:
-        if name in self._own_lists:
+        if name in self._defined_lists:
             self.fail(f"@{name} is already defined. Choose another name.", 0)
-        self._own_lists.add(name)
+        self._defined_lists.add(name)
         self.grammar.lists[name] = text
         # A list that takes in others would repeat what was said of their entries.
-        own = text if file else "\n".join(e for e in self._parts() if not e.startswith("@"))
+        written = text if file else "\n".join(entry for entry in self._parts() if entry[0] != "@")
         if not text.strip():
             self.grammar.warnings.append(f"{self.file}:{self.number}: @{name} has no entries.")
-        for line, cause in unmatchable_entries(own, self.analyser.splitter):
+        for line, cause in unmatchable_entries(written, self.analyser.splitter):
             place = f"{file}:{line}" if file else f"{self.file}:{self.number}"
             self.grammar.warnings.append(f"{place}: {cause}")
 
@@ -205,13 +207,13 @@ class _Reader(RuleParser):
                 GraphBuilder(Conditions(Vocabulary()).number).add(rule.steps)
             except PatternnerError as error:
                 self.fail(str(error), 0)
-            rules = self.grammar.passes[-1].rules if rule.layer == ENTITIES else self.grammar.later
+            rules = self.grammar.later if rule.spec.in_frames else self.grammar.passes[-1].rules
             rules.append(rule._replace(force=force, whole=False))
 
     def _require_balanced(self, rule: Rule) -> None:
         if rule.level > 1:
             self.fail("only rules with a weight have levels. To nest, use an earlier pass.", 0)
-        if rule.layer == RELATIONS:
+        if rule.spec.is_link:
             if not rule.marks[0].marker.type:
                 self.fail("to forbid a relation, name it: never ARG1 and ARG2 => works_for", 0)
         elif rule.balanced and not all(marker.type for _, marker in rule.marks):
@@ -225,8 +227,8 @@ class _Reader(RuleParser):
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
-    """An indented line goes on with the statement above it, if that is plainly unfinished or if
-    the line starts with `|`."""
+    """Each statement, with its first line's number. An indented line goes on with the statement
+    above it, if that is plainly unfinished or if the line starts with `|`."""
     first, lines, depth, unfinished = 0, list[str](), 0, False
     for number, line in enumerate(split_lines(text), 1):
         start = line.lstrip()[:1]

@@ -1,22 +1,42 @@
-"""What a grammar may say, but that no text would match."""
+"""Warnings about rules and word lists that are allowed, but that no text would match."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from patternner.document import Document
 from patternner.kernels import findings
 from patternner.kernels.entries import LONGEST_ENTRY
 from patternner.rules.grammar import Grammar
-from patternner.rules.layers import HEAD, TAIL
-from patternner.rules.lint import located
-from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Rule, Whole, items_in
+from patternner.rules.joint import types_in
+from patternner.rules.layers import HEAD, TAIL, TRIGGER
+from patternner.rules.lint import error_at
+from patternner.rules.paths import edges_of
+from patternner.rules.retyping import entity_type
+from patternner.rules.rule import (
+    Both,
+    Choice,
+    Not,
+    Pattern,
+    Repeat,
+    Rule,
+    Whole,
+    conjuncts,
+    items_in,
+)
+from patternner.rules.scanner import did_you_mean
 from patternner.rules.spell import quote, spell
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Splitter
-from patternner.text.chinese import KINDS as CHINESE_KINDS
 from patternner.text.classes import ClassTable
 from patternner.text.dictionary import lemmatiser
-from patternner.text.kinds import TABLE_KINDS
+from patternner.text.kinds import (
+    CLASS_TABLE,
+    FINDINGS,
+    OF_SEGMENT,
+    PATH,
+    SEGMENT,
+    kind_named,
+)
 from patternner.text.pack import TAGGER
 from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser
@@ -38,33 +58,77 @@ _LAYOUTS = {
 def grammar_warnings(
     grammar: Grammar, sources: Mapping[str, str], analyser: Analyser, classes: ClassTable | None
 ) -> Iterator[str]:
+    """All the warnings about a grammar's rules that need no book. `sources` are by file."""
     rules, seen, found = list(grammar.rules), set[Item](), set[str]()
+
+    def about_tests(rule: Rule) -> Iterator[str]:
+        for item in items_in(rule.steps):
+            if item not in seen and (cause := _why_unmatchable(item, analyser, classes)):
+                yield str(error_at(cause, item, rule, sources))
+            seen.add(item)
+
     if not rules and not grammar.weighted and not grammar.later:
         yield f"{', '.join(map(str, grammar.roots))}: this grammar has no rules."
     for numbers in grammar.schedule():
-        own = [rules[number] for number in numbers]
-        for rule in own:
+        together = [rules[number] for number in numbers]
+        for rule in together:
             if not all(_can_match(step, found) for step in rule.steps):
                 yield (
-                    f"{rule.file}:{rule.line}: this rule needs an entity that no earlier pass "
-                    "finds. Put a `pass` line between it and the rules that find one."
+                    f"{rule.place}: this rule needs an entity that no earlier pass finds. "
+                    "Put a `pass` line between it and the rules that find one."
                 )
-            yield from _idle_items(rule, seen, sources, analyser, classes)
-        found |= {m.marker.type for rule in own if rule.force != "never" for m in rule.marks}
+            yield from about_tests(rule)
+        found.update(*(types_in(rule) for rule in together if rule.force != "never"))
     for rule in grammar.later:
-        yield from _idle_items(rule, seen, sources, analyser, classes)
+        yield from about_tests(rule)
         for anchor in (HEAD, TAIL):
             if sum(_needs(step, anchor) for step in rule.steps) > 1:
-                yield f"{rule.file}:{rule.line}: {anchor} is one token, so it cannot stand twice."
+                yield f"{rule.place}: {anchor} is one token, so it cannot stand twice."
 
 
 def unmatchable_tests(rule: Rule, analyser: Analyser, classes: ClassTable | None) -> Iterator[str]:
     """Why some tests of a rule that was written for a mined book can never hold."""
     for item in dict.fromkeys(items_in(rule.steps)):
-        if item.kind not in ("within", *findings.KINDS) and (
-            cause := _why_idle(item, analyser, classes)
-        ):
+        holds_in_books = item.kind in ("within", *findings.KINDS)
+        if not holds_in_books and (cause := _why_unmatchable(item, analyser, classes)):
             yield cause
+
+
+def unknown_relations(rule: Rule, types: Collection[str]) -> Iterator[str]:
+    """Warnings about a path's likely slips. Known facts may add relations to the `types`."""
+    paths = (item for item in items_in(rule.steps) if item.kind == PATH)
+    for name in dict.fromkeys(edge.relation for path in paths for edge in edges_of(path)):
+        if name not in types and (hint := did_you_mean(name, types)):
+            yield f"the corpus had no type {name}.{hint}"
+
+
+def absent_types(
+    rules: Iterable[Rule], entities: Collection[str], events: Collection[str]
+) -> Iterator[str]:
+    """Warnings about rules that ask for a type which nothing finds. If no entity is found at all,
+    the input is to have them."""
+    for rule in rules:
+        if not rule.spec.in_frames:
+            yield from _absent_findings(rule, entities)
+            continue
+        if TRIGGER in rule.spec.anchors and not events:
+            yield f"{rule.place}: no rule finds a trigger. Put one under the heading `triggers:`."
+        for item in dict.fromkeys(items_in(rule.steps)):
+            noun, types, name = "entity", entities, entity_type(item, rule.layer)
+            if not name and item.kind in (TRIGGER, "event", "other"):
+                noun, types, name = "trigger", events, item.value
+            if name and types and name not in types:
+                hint = did_you_mean(name, types)
+                yield f"{rule.place}: no {noun} of the type {name} is found.{hint}"
+
+
+def _absent_findings(rule: Rule, entities: Collection[str]) -> Iterator[str]:
+    for item in dict.fromkeys(items_in(rule.steps)):
+        types = [*sorted(entities), *[findings.NOTHING] * (item.kind in ("elsewhere", "defined"))]
+        if item.kind in findings.KINDS and item.value not in types:
+            hint = did_you_mean(item.value, types) or f" Use {', '.join(types)}."
+            cause = f"{spell(item)} never holds, as no entity of that type is found."
+            yield f"{rule.place}: {cause}{hint}"
 
 
 def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, str]]:
@@ -93,27 +157,13 @@ def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, st
             yield number, f"the entry {entry} holds its comment. Give that a line of its own."
     broken = [(number, entry) for number, entry in odd if _BREAK.search(entry)]
     tokens = splitter.split([Document(entry) for _, entry in broken]).tokens() if broken else []
-    for (number, entry), own in zip(broken, tokens, strict=True):
-        if own.sentences is not None and len(own.sentences) > 1:
+    for (number, entry), split in zip(broken, tokens, strict=True):
+        if split.sentences is not None and len(split.sentences) > 1:
             yield number, f"in plain text a sentence ends inside {entry}, so it cannot match."
 
 
-def _idle_items(
-    rule: Rule,
-    seen: set[Item],
-    sources: Mapping[str, str],
-    analyser: Analyser,
-    classes: ClassTable | None,
-) -> Iterator[str]:
-    for item in items_in(rule.steps):
-        if item not in seen and (cause := _why_idle(item, analyser, classes)):
-            yield str(located(cause, item, rule, sources))
-        seen.add(item)
-
-
 def _needs(step: Pattern, kind: str) -> bool:
-    tests = step.tests if isinstance(step, Both) else (step,)
-    return any(isinstance(test, Item) and test.kind == kind for test in tests)
+    return any(isinstance(test, Item) and test.kind == kind for test in conjuncts(step))
 
 
 def _can_match(pattern: Pattern, types: Collection[str]) -> bool:
@@ -133,18 +183,14 @@ def _can_match(pattern: Pattern, types: Collection[str]) -> bool:
             return any(all(_can_match(part, types) for part in option) for option in options)
 
 
-def _why_idle(item: Item, analyser: Analyser, classes: ClassTable | None) -> str | None:
+def _why_unmatchable(item: Item, analyser: Analyser, classes: ClassTable | None) -> str | None:
     (kind, value), language = item, analyser.language
-    if kind in ("form", "lower", "lemma") and (
-        tokens := tokens_apart(value, analyser.splitter.tokeniser)
-    ):
+    source, tokeniser = kind_named(kind).source, analyser.splitter.tokeniser
+    if kind in ("form", "lower", "lemma") and (tokens := tokens_apart(value, tokeniser)):
         words = " ".join(quote(token) if kind == "form" else f"'{token}'" for token in tokens)
         return f"plain text never has {value} as one token. Write {words}."
-    if (
-        kind == "lemma"
-        and not analyser.given_tags
-        and (lemma := lemmatiser(language)(value)) != value
-    ):
+    is_lemmatised = kind == "lemma" and not analyser.given_tags
+    if is_lemmatised and (lemma := lemmatiser(language)(value)) != value:
         return f"the lemma of {value} is {lemma}. For this form, write '{value}'."
     if kind in ("shape", "mask"):
         if long_shape(value.replace("d", "0")) != value:
@@ -155,12 +201,14 @@ def _why_idle(item: Item, analyser: Analyser, classes: ClassTable | None) -> str
     has_tags = language == "zh" or analyser.given_tags or TAGGER in analyser.pack.files
     if kind in ("tag", "chunk") and not has_tags:
         return f"there is no tagger for {language}, so no word is a {spell(item)}."
-    if kind.partition(".")[0] in CHINESE_KINDS and language != "zh":
+    if (source == SEGMENT or kind.startswith(OF_SEGMENT)) and language != "zh":
         return f"{spell(item)} holds only in Chinese."
-    if kind in findings.KINDS:
+    if source == FINDINGS:
         return f"{spell(item)} holds only in a rule with a weight. End the line with one: +1.50"
-    if kind == "within" or (kind.removeprefix("word.") in TABLE_KINDS and not classes):
-        return f"{spell(item)} holds only in a mined book{' with classes' * (kind != 'within')}."
+    if kind == "within":
+        return f"{spell(item)} holds only in a mined book."
+    if source == CLASS_TABLE and not classes:
+        return f"{spell(item)} holds only in a mined book with classes."
     return None
 
 

@@ -34,9 +34,8 @@ class GraphBuilder:
         """Returns the pattern's number."""
         plain = [self._plain_step(step) for step in steps]
         # In the trie a skip needs a step on each side.
-        loose = SKIP_STEP in plain and (SKIP_STEP, SKIP_STEP) in pairwise(
-            [SKIP_STEP, *plain, SKIP_STEP]
-        )
+        neighbours = pairwise([SKIP_STEP, *plain, SKIP_STEP])
+        loose = SKIP_STEP in plain and (SKIP_STEP, SKIP_STEP) in neighbours
         if NO_STEP not in plain and not loose and len(plain) <= _LONGEST_PLAIN:
             self._plain[self._count] = plain
         else:
@@ -50,7 +49,8 @@ class GraphBuilder:
         shared = trie(np.array(rows, np.int32).reshape(-1, longest))
         first, plain = len(shared.step), np.array(list(self._plain), np.int64)
         moves = [(ROOT, state) for state in self._entries]
-        moves += [(first + s, t) for s, targets in enumerate(self._next) for t in targets if t >= 0]
+        for state, targets in enumerate(self._next, first):
+            moves += [(state, following) for following in targets if following != _EXIT]
         source, target = np.array(moves, np.int64).reshape(-1, 2).T
         final_state, final_pattern = np.array(self._finals, np.int64).reshape(-1, 2).T
         elastic = np.ones(self._count, np.bool_)
@@ -66,15 +66,12 @@ class GraphBuilder:
         )
 
     def _plain_step(self, step: Pattern) -> int:
+        """The trie's number for a test, a skip or `test+`. Anything else is NO_STEP."""
         if is_test(step):
             return self._number(step)
         if step == SKIP:
             return SKIP_STEP
-        if (
-            isinstance(step, Repeat)
-            and (step.least, step.most) == (1, None)
-            and is_test(step.pattern)
-        ):
+        if isinstance(step, Repeat) and step == Repeat(step.pattern) and is_test(step.pattern):
             return int(repeated(self._number(step.pattern)))
         return NO_STEP
 
@@ -118,7 +115,10 @@ class GraphBuilder:
         entries, copies = then, pattern.least
         if pattern.most is None:
             entries = self._loop(pattern.pattern, step, then)
-            entries, copies = (entries, copies - 1) if copies else (_distinct(entries + then), 0)
+            if copies:
+                copies -= 1  # the loop is the last of them
+            else:
+                entries = _distinct(entries + then)
         else:
             for _ in range(pattern.most - pattern.least):
                 entries = _distinct(self._enter(pattern.pattern, step, entries) + then)
@@ -133,12 +133,15 @@ class GraphBuilder:
         again = _EXIT - self._loops
         entries = self._enter(body, step, [again])
 
-        def closed(targets: list[int], instead: list[int]) -> list[int]:
-            return _distinct([s for t in targets for s in (instead if t == again else [t])])
+        def resolve(targets: list[int], instead: list[int]) -> list[int]:
+            """The targets, with some states in place of the placeholder `again`."""
+            return _distinct(
+                [state for to in targets for state in (instead if to == again else [to])]
+            )
 
-        entries = closed(entries, then)
+        entries = resolve(entries, then)
         for state in range(first, len(self._items)):
-            self._next[state] = closed(self._next[state], entries + then)
+            self._next[state] = resolve(self._next[state], entries + then)
         return entries
 
 

@@ -1,5 +1,8 @@
-"""The lines that the joint search weighs. The body of each is a named feature, with arguments:
-`joint:roles(works_for.head, lives_in.head)`."""
+"""The rule lines that the joint search weighs.
+
+Such a line has no pattern. It names a feature, with arguments:
+`joint:roles(works_for.head, lives_in.head)`.
+"""
 
 import re
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ from patternner.kernels.tagger import TAGS
 from patternner.rules.layers import JOINT
 from patternner.rules.rule import Rule
 from patternner.rules.scanner import NAME, Scanner, did_you_mean
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal_lower
 from patternner.text.vocabulary import Item
 
 Key = tuple[str, ...]
@@ -31,7 +34,10 @@ _NAME = re.compile(NAME)
 
 
 class JointFeature(NamedTuple):
+    """One thing that the joint search counts."""
+
     group: str
+    """What it looks at: one decision's score, one entity's words, or several decisions."""
     arguments: tuple[str, ...]
     """What each is: a type, a relation, a role, an agreement, a word, and so on."""
     meaning: str
@@ -86,6 +92,7 @@ UNSTATED: dict[Key, float] = {("markers",): 1.0, ("pairs",): 1.0}
 
 
 def canonical(name: str, *arguments: str) -> Key:
+    """The one key of a feature whose arguments may come in any order."""
     return (name, *(sorted(arguments) if FEATURES[name].unordered else arguments))
 
 
@@ -110,7 +117,7 @@ def read_feature(scanner: Scanner) -> Rule:
             scanner.fail(f"expected one of {', '.join(_CHOICES[kind])}.", found.start())
         if kind in _FORMS and not re.fullmatch(_FORMS[kind][0], value):
             scanner.fail(f"expected {_FORMS[kind][1]}.", found.start())
-        arguments.append(fold(normal(value)) if kind == "word" else value)
+        arguments.append(normal_lower(value) if kind == "word" else value)
     if kinds and not scanner.take(")"):
         scanner.fail(usage)
     return joint_line(canonical(name, *arguments))
@@ -130,18 +137,19 @@ def weights_by_key(lines: Iterable[Rule]) -> dict[Key, float]:
 
 
 def arguments_of(key: Key, *kinds: str) -> list[str]:
-    """Those of some kinds."""
+    """A feature's arguments of some kinds."""
     named = zip(FEATURES[key[0]].arguments, key[1:], strict=True)
     return [value for kind, value in named if kind in kinds]
 
 
 def types_in(rule: Rule) -> list[str]:
     """The types and relations that a line of any layer names."""
-    if rule.layer != JOINT:
+    if not rule.is_joint:
         return [marker.type for _, marker in rule.marks]
-    roles = (own.rpartition(".")[0] for own in arguments_of(key_of(rule), "role"))
+    roles = (role.rpartition(".")[0] for role in arguments_of(key_of(rule), "role"))
     return [*arguments_of(key_of(rule), "type", "relation"), *roles]
 
 
 def meaning(key: Key) -> str:
+    """What a feature counts, in English."""
     return FEATURES[key[0]].meaning.format(*key[1:])

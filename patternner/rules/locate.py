@@ -1,4 +1,8 @@
-"""Where each of some rules fires. A compiled book merges its rules; this keeps them apart."""
+"""Find where each marker of each rule fires.
+
+A compiled book sums its rules' weights. Concordances, explanations and verdicts need the rules
+kept apart.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -38,7 +42,7 @@ class SlotMatcher(NamedTuple):
 
 
 class Locator:
-    """Each marker of each rule has a slot, in order."""
+    """Matches some rules. Each marker of each rule has a slot, and they are numbered in order."""
 
     def __init__(self, rules: Sequence[Rule], vocabulary: Vocabulary | None = None) -> None:
         """A `vocabulary` that is given must already have all that the rules test."""

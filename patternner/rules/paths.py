@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from patternner.errors import InputError
-from patternner.rules.layers import HEAD, RELATIONS, TAIL
+from patternner.rules.layers import HEAD, TAIL
 from patternner.rules.rule import Both, Pattern, Rule, kinds_in
 from patternner.rules.scanner import NAME, Scanner
 from patternner.rules.spell import KEYWORDS, WORD, quote
@@ -27,19 +27,21 @@ _BODY = re.compile(rf"\s*{_PATH.pattern}(?:\s*&\s*{_PATH.pattern})*\s*(?==>)")
 
 
 class Edge(NamedTuple):
+    """One step of a path."""
+
     relation: str
     backwards: bool = False
 
 
 def has_paths(rules: Iterable[Rule]) -> bool:
-    return PATH in kinds_in({s for rule in rules if rule.layer == RELATIONS for s in rule.steps})
+    return PATH in kinds_in({step for rule in rules if rule.spec.is_link for step in rule.steps})
 
 
 def path_item(edges: Iterable[Edge]) -> Item:
-    return Item(PATH, " . ".join("^" * back + _spelled(name) for name, back in edges))
+    return Item(PATH, " . ".join("^" * back + _spell_relation(name) for name, back in edges))
 
 
-def _spelled(name: str) -> str:
+def _spell_relation(name: str) -> str:
     return name if _is_word(name) and name not in (*KEYWORDS, HEAD, TAIL) else quote(name)
 
 

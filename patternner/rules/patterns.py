@@ -1,4 +1,4 @@
-"""Read token patterns: tests, groups and repeats."""
+"""The parser of token patterns: tests, groups and repeats. `parse` adds markers and weights."""
 
 import re
 import unicodedata
@@ -7,17 +7,26 @@ from typing import NamedTuple
 
 import regex
 
-from patternner.kernels.context import RELATIVES
 from patternner.kernels.tagger import TAGS
 from patternner.rules.layers import ANCHORS
 from patternner.rules.paths import PATH_FORM, parse_path
-from patternner.rules.rule import SKIP, Both, Choice, Not, Pattern, Repeat, Whole, is_test, one_word
+from patternner.rules.rule import (
+    REPEAT_SIGNS,
+    SKIP,
+    Both,
+    Choice,
+    Not,
+    Pattern,
+    Repeat,
+    Whole,
+    is_test,
+    one_word,
+)
 from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
-from patternner.text.itemise import ITEM_KINDS
-from patternner.text.kinds import FRAME_KINDS, PATH, is_column
-from patternner.text.spelling import fold, has_letter, normal
-from patternner.text.vocabulary import END, PARTS, START, Item
+from patternner.text.kinds import KINDS, PATH, RELATIVE, kind_named
+from patternner.text.spelling import has_letter
+from patternner.text.vocabulary import ANY, END, PARTS, START, Item
 
 DEEPEST_NESTING = 40
 MOST_TESTS = 50_000
@@ -34,15 +43,17 @@ _ATOM = re.compile(
     rf"|~(?P<class>{NAME})|\[(?P<entity>{NAME})\]|(?P<word>{WORD}|[,.;])|\$(?P<named>\w+)"
     rf"|(?P<sign>[$^])|(?P<regex>{REGEX})|(?P<lower>{ANY_CASE})"
 )
-_REPEAT = re.compile(r"[?+*]|\{(\d{1,9})(?:(,)(\d{0,9}))?\}")
-_A_NAME = re.compile(NAME)
+_REPEAT = re.compile(r"[?+*]|\{(?P<least>\d{1,9})(?:,(?P<most>\d{0,9}))?\}")
 _COUNT = re.compile(r"(\)?)\{(?:\d*,)?(\d+),?\}")
-_SIGNED = {sign: Item(kind) for kind, sign in SIGNS.items()} | {own: Item(own) for own in ANCHORS}
-_KINDS = (*ITEM_KINDS, *FRAME_KINDS, *ANCHORS)
+_BARE_TESTS = {sign: Item(kind) for kind, sign in SIGNS.items()} | {
+    name: Item(name) for name in ANCHORS
+}
 _DOTS = re.compile(r"\.\.\.|…")
 
 
-class Named(NamedTuple):
+class NamedPattern(NamedTuple):
+    """What a grammar's `$name` stands for."""
+
     pattern: Pattern
     tests: int
     depth: int
@@ -50,10 +61,12 @@ class Named(NamedTuple):
 
 
 class PatternParser(Scanner):
+    """A recursive descent. It bounds a pattern's size and depth, which names can multiply."""
+
     def __init__(self, *, phrases: bool = False) -> None:
         """With `phrases`, quotes may hold several words. A mined token can have a blank in it."""
         super().__init__()
-        self.named: dict[str, Named] = {}
+        self.named: dict[str, NamedPattern] = {}
         self._phrases = phrases
         self._tests = self._depth = 0
 
@@ -61,9 +74,9 @@ class PatternParser(Scanner):
         """Read the rest of the statement as the pattern `$name`."""
         self._tests = self._depth = 0
         # Should it fail, the rules that use it have no fault of their own to report.
-        self.named[name] = Named(Item("any"), 1, 0)
+        self.named[name] = NamedPattern(ANY, 1, 0)
         pattern = self._choice(self.at, 1, closed=False)
-        self.named[name] = Named(pattern, self._tests, self._depth)
+        self.named[name] = NamedPattern(pattern, self._tests, self._depth)
 
     def step(self) -> Pattern:
         self._tests = 0
@@ -87,21 +100,24 @@ class PatternParser(Scanner):
         repeat = _REPEAT.match(self.text, self.at)
         if (depth or repeat or len(tests) > 1) and (START in tests or END in tests):
             self.fail("^ and $ stand alone, at the ends of a rule.", start)
-        if not repeat:
-            return pattern
+        return self._repeat(pattern, repeat) if repeat else pattern
+
+    def _repeat(self, pattern: Pattern, repeat: re.Match[str]) -> Repeat:
         self.at = repeat.end()
-        if not repeat[1]:
-            return Repeat(pattern, int(repeat[0] == "+"), 1 if repeat[0] == "?" else None)
-        least = int(repeat[1])
-        most = least if not repeat[2] else int(repeat[3]) if repeat[3] else None
-        if most is not None and most < max(least, 1):
+        if repeat[0] in REPEAT_SIGNS:
+            return Repeat(pattern, *REPEAT_SIGNS[repeat[0]])
+        least = int(repeat["least"])
+        if repeat["most"] == "":
+            return Repeat(pattern, least)
+        most = int(repeat["most"] or least)
+        if most < max(least, 1):
             self.fail("a repeat {m,n} needs n to be at least m, and at least 1.", repeat.start())
         return Repeat(pattern, least, most)
 
     def _operand(self, depth: int) -> Pattern:
         self.peek()
         start = self.at
-        self._grow(1, depth, start)
+        self._count_size(1, depth, start)
         if self.take("!"):
             test = one_word(self._operand(depth + 1))
             if not is_test(test) or test in (START, END):
@@ -126,7 +142,7 @@ class PatternParser(Scanner):
             return options[0][0]
         return Choice(tuple(map(tuple, options)))
 
-    def _grow(self, tests: int, depth: int, start: int) -> None:
+    def _count_size(self, tests: int, depth: int, start: int) -> None:
         self._tests, self._depth = self._tests + tests, max(self._depth, depth)
         if depth > DEEPEST_NESTING:
             self.fail(f"groups and names may be nested {DEEPEST_NESTING} deep at most.", start)
@@ -141,26 +157,14 @@ class PatternParser(Scanner):
         text = found[kind]
         match kind:
             case "word" | "sign":
-                return _SIGNED.get(text) or self._word(text, start)
-            case "kind" if text in RELATIVES and not related:
-                if not isinstance(item := self._atom(depth, related=True), Item):
-                    self.fail(
-                        f"{text}: takes a test of one word, such as a lemma or a class.", start
-                    )
-                return Item(text, item)
-            case "kind" if text == PATH:
-                value = self.unquoted(self.expect(_A_NAME, "a path between quotes")[0])
-                return parse_path(value) or self.fail(PATH_FORM, start)
+                return _BARE_TESTS.get(text) or self._word(text, start)
             case "kind":
-                if text not in _KINDS and not is_column(text):
-                    hint = did_you_mean(text, [*_KINDS, *RELATIVES], "{}:")
-                    self.fail(f"there is no test named {text}:.{hint}", start)
-                return _item(text, self.unquoted(self.expect(_A_NAME, f"a value after {text}:")[0]))
+                return self._named_test(text, start, depth, related=related)
             case "named":
                 if text not in self.named:
                     hint = did_you_mean(text, self.named, "${}")
                     self.fail(f"there is no pattern named ${text} above this line.{hint}", start)
-                self._grow(self.named[text].tests, depth + self.named[text].depth, start)
+                self._count_size(self.named[text].tests, depth + self.named[text].depth, start)
                 return self.named[text].pattern
             case "regex":
                 return self._regex(text[1:-1], start)
@@ -172,6 +176,23 @@ class PatternParser(Scanner):
         if kind in ("list", "entity") and not value.endswith(PARTS):
             return Whole(kind, value)
         return _item(kind, value)
+
+    def _named_test(self, name: str, start: int, depth: int, *, related: bool) -> Item:
+        """The rest of a test that is written `name:value`. If it is of a `related` token, it may
+        not refer to yet another."""
+        kind = kind_named(name)
+        if kind.source == RELATIVE and not related:
+            if not isinstance(item := self._atom(depth, related=True), Item):
+                self.fail(f"{name}: takes a test of one word, such as a lemma or a class.", start)
+            return Item(name, item)
+        if name == PATH:
+            return parse_path(self.read_name("a path between quotes")) or self.fail(
+                PATH_FORM, start
+            )
+        if not kind.is_named:
+            names = [row.name for row in KINDS.values() if row.is_named or row.source == RELATIVE]
+            self.fail(f"there is no test named {name}:.{did_you_mean(name, names, '{}:')}", start)
+        return _item(name, self.read_name(f"a value after {name}:"))
 
     def _word(self, text: str, start: int) -> Item:
         if text in TAGS:
@@ -207,6 +228,4 @@ def _has_large_counts(source: str) -> bool:
 
 
 def _item(kind: str, value: str) -> Item:
-    if kind in ("form", "lower", "lemma", "prefix", "suffix", "trigger") or is_column(kind):
-        value = normal(value)
-    return Item(kind, fold(value) if kind in ("lower", "lemma", "trigger") else value)
+    return Item(kind, kind_named(kind).normalise(value))

@@ -1,4 +1,8 @@
-"""A rule: a run of token patterns with markers between them."""
+"""A rule as a syntax tree: a run of token patterns, with markers between them and a weight.
+
+`parse` reads rules from text, `spell` writes them, `describe` puts them in English, and `compile`
+turns them into arrays.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,23 +15,29 @@ from patternner.text.vocabulary import ANY, PARTS, Item, without_part
 
 @dataclass(frozen=True, slots=True)
 class Not:
+    """A token that fails a test: `!a`."""
+
     test: "Pattern"
 
 
 @dataclass(frozen=True, slots=True)
 class Both:
-    """Tests that hold of one token."""
+    """A token that passes several tests: `a&b`."""
 
     tests: tuple["Pattern", ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """One of several sequences: `(a | b c)`."""
+
     options: tuple[tuple["Pattern", ...], ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
+    """`a+`, `a{2,4}`. With no `most`, there is no bound."""
+
     pattern: "Pattern"
     least: int = 1
     most: int | None = None
@@ -41,6 +51,7 @@ class Whole:
     name: str
 
     def in_full(self) -> Choice:
+        """As tests of single tokens: one that is first and last, or a run from first to last."""
         word, first, last = (Item(self.kind, self.name + part) for part in PARTS)
         several = (Both((first, Not(last))), Repeat(Both((word, Not(last))), 0), last)
         return Choice(((Both((first, last)),), several))
@@ -50,6 +61,13 @@ Pattern = Item | Not | Both | Choice | Repeat | Whole
 
 SKIP = Repeat(ANY, 0)
 """Any tokens, or none: `...`"""
+REPEAT_SIGNS = {"?": (0, 1), "+": (1, None), "*": (0, None)}
+"""The `least` and `most` of the repeats that have a sign."""
+
+
+def conjuncts(pattern: Pattern) -> tuple[Pattern, ...]:
+    """The tests that `&` joins, or else the pattern alone."""
+    return pattern.tests if isinstance(pattern, Both) else (pattern,)
 
 
 def is_test(pattern: Pattern) -> bool:
@@ -70,7 +88,7 @@ def one_word(pattern: Pattern) -> Pattern:
 
 
 def items_in(patterns: Iterable[Pattern]) -> Iterator[Item]:
-    """Every item that some patterns test, of their own tokens or of related ones."""
+    """Every item that some patterns test, at their tokens or at related ones."""
     for pattern in patterns:
         match pattern:
             case Item(_, value):
@@ -94,17 +112,22 @@ def lists_in(patterns: Iterable[Pattern]) -> list[str]:
     return [without_part(value) for kind, value in items_in(patterns) if kind == "list"]
 
 
+MarkerKind = Literal["close", "open", "inside", "outside", "first", "follows", "link", "whole"]
+
+
 class Marker(NamedTuple):
     """What happens at a gap, or, for a `link`, which relation holds between a pair. `whole` is
     only how a rule about whole spans spells its opening."""
 
-    kind: Literal["close", "open", "inside", "outside", "first", "follows", "link", "whole"]
+    kind: MarkerKind
     type: str = ""
     after: str = ""
     """For `follows`: the type that closes where this one opens."""
 
 
 OUTSIDE, FIRST = Marker("outside"), Marker("first")
+MARKER_LEADS: dict[MarkerKind, str] = {"open": "", "close": "/", "inside": "in ", "whole": "whole "}
+"""What stands before the type in a marker, as in `<in pers>`."""
 
 GapClass = tuple[Marker, ...]
 """All that a gap holds: a closing, an opening, both, or neither."""
@@ -113,6 +136,8 @@ WeightList = tuple[tuple[GapClass, float], ...]
 
 
 class Mark(NamedTuple):
+    """A marker, and its place in a rule."""
+
     step: int
     """How many of the rule's steps come before the marker."""
     marker: Marker
@@ -139,6 +164,8 @@ OUTERMOST = Section(ENTITIES)
 
 
 class Rule(NamedTuple):
+    """One line of a book or of a grammar."""
+
     steps: tuple[Pattern, ...]
     marks: tuple[Mark, ...]
     weight: float | tuple[WeightList, ...] | None = None
@@ -176,13 +203,17 @@ class Rule(NamedTuple):
     @property
     def balanced(self) -> bool:
         """Whether it marks whole entities, side by side, and nothing else."""
-        opening, closing = self.marks[::2], self.marks[1::2]
-        return len(opening) == len(closing) and all(
-            a.marker.kind == "open"
-            and b.marker == Marker("close", a.marker.type)
-            and a.step < b.step
-            for a, b in zip(opening, closing, strict=True)
+        return len(self.marks) % 2 == 0 and all(
+            opening.marker.kind == "open"
+            and closing.marker == Marker("close", opening.marker.type)
+            and opening.step < closing.step
+            for opening, closing in zip(self.marks[::2], self.marks[1::2], strict=True)
         )
+
+    @property
+    def place(self) -> str:
+        """Its file and line, as a message gives them."""
+        return f"{self.file}:{self.line}"
 
     @property
     def weight_count(self) -> int:
@@ -190,15 +221,15 @@ class Rule(NamedTuple):
 
     @property
     def marker_weight(self) -> float | None:
-        """The weight, or with lists, the mean of what they give to the rule's own markers."""
+        """The weight, or with lists, the mean of what they give to the markers that it shows."""
         if not isinstance(self.weight, tuple):
             return self.weight
         marks = [mark for mark in self.marks if mark.marker != OUTSIDE]  # lists call that ()
-        own = [
+        weights = [
             dict(listed).get(tuple(m.marker for m in marks if m.step == step), 0.0)
             for step, listed in zip(self.marked_steps, self.weight, strict=True)
         ]
-        return round(sum(own) / len(own), 2)
+        return round(sum(weights) / len(weights), 2)
 
 
 def tests_findings(rule: Rule) -> bool:

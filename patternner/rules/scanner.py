@@ -1,4 +1,4 @@
-"""A cursor over one statement of the rule language, which knows where its faults are."""
+"""The scanner: a cursor over one statement of the rule language, which reports where faults are."""
 
 import difflib
 import json
@@ -11,23 +11,27 @@ from patternner.rules.spell import WORD
 
 QUOTED = r'"(?:[^"\\\n]|\\.)*"'
 NAME = rf"(?:{WORD}|{QUOTED})"
+_NAME = re.compile(NAME)
 # A grammar's statement may go on over several lines, each with its own comment.
 _BLANKS = re.compile(r"(?:\s|#.*\n)*")
 
 
 def did_you_mean(word: str, known: Collection[str], spelled: str = "{}") -> str:
+    """A hint to end a message with, or nothing. `spelled` says how a name is written."""
     folded = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), folded, n=1)
     return f" Did you mean {spelled.format(folded[close[0]])}?" if close else ""
 
 
 class Scanner:
+    """`at` is the cursor in `text`, which starts on line `number` of `file`."""
+
     def __init__(self) -> None:
         self.file, self.text, self.number, self.at = "", "", 0, 0
 
-    def start(self, text: str, file: str, number: int, at: int = 0) -> None:
+    def start(self, text: str, file: str, number: int) -> None:
         """`number` is that of the statement's first line."""
-        self.text, self.file, self.number, self.at = text, file, number, at
+        self.text, self.file, self.number, self.at = text, file, number, 0
 
     def peek(self) -> str:
         """Skip blanks and give the next character."""
@@ -49,6 +53,10 @@ class Scanner:
             self.fail(f"expected {what}.")
         self.at = found.end()
         return found
+
+    def read_name(self, what: str) -> str:
+        """A word, or any text in quotes."""
+        return self.unquoted(self.expect(_NAME, what)[0])
 
     def unquoted(self, text: str) -> str:
         """The value of a NAME that has just been read."""

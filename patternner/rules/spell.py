@@ -1,4 +1,4 @@
-"""Rules as text. Each rule has one spelling, which `parse` reads back."""
+"""Write rules as text. Each rule has one spelling, which `parse` reads back."""
 
 import hashlib
 import json
@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from patternner.kernels.tagger import TAGS
-from patternner.rules.layers import ANCHORS, ENTITIES, JOINT, RELATIONS
+from patternner.rules.layers import ANCHORS, JOINT
 from patternner.rules.rule import (
+    MARKER_LEADS,
+    REPEAT_SIGNS,
     SKIP,
     Both,
     Choice,
@@ -18,7 +20,9 @@ from patternner.rules.rule import (
     Pattern,
     Repeat,
     Rule,
+    WeightList,
     Whole,
+    conjuncts,
 )
 from patternner.text.kinds import PATH
 from patternner.text.vocabulary import PARTS, Item, without_part
@@ -28,15 +32,16 @@ WORD = r"\w[\w\u0300-\u036f'’.\-]*"
 SIGNS = {"any": "_", "start": "^", "end": "$"}
 KEYWORDS = ("must", "never", "_")
 _is_word = re.compile(WORD).fullmatch
+_SIGN_OF_REPEAT = {bounds: sign for sign, bounds in REPEAT_SIGNS.items()}
 _RULE_WIDTH = 52
 
 
 def spell_rule(rule: Rule) -> str:
     """The pattern and its markers."""
-    return _joined(parts_of(rule))
+    return _join(parts_of(rule))
 
 
-def _joined(parts: Iterable[str | Marker]) -> str:
+def _join(parts: Iterable[str | Marker]) -> str:
     return " ".join(part if isinstance(part, str) else spell_marker(part) for part in parts)
 
 
@@ -44,11 +49,11 @@ def parts_of(rule: Rule, *, brief: bool = True) -> list[str | Marker]:
     """In the order of its line: its force and its steps, spelled, and its markers. Where it is
     `brief`, a list under `&` or `!` goes without `.word`, which it means there anyway."""
     # An entity rule keeps `_*`, since its id hangs on its spelling and books quote those ids.
-    dots = SKIP if rule.layer != ENTITIES else None
+    dots = SKIP if rule.spec.in_frames else None
     parts: list[str | Marker] = [
         "..." if step == dots else spell(_brief(step) if brief else step) for step in rule.steps
     ]
-    if rule.layer == RELATIONS and (paths := lone_paths(rule)):
+    if rule.spec.is_link and (paths := lone_paths(rule)):
         parts = [" & ".join(path.value for path in paths)]
     for step, marker in reversed(rule.marks):
         if rule.whole and marker.kind == "open":
@@ -70,19 +75,19 @@ def _brief(step: Pattern, *, is_inner: bool = False) -> Pattern:
 
 def lone_paths(rule: Rule) -> list[Item]:
     """The paths that a rule asks for, if it asks for nothing else."""
-    step = rule.steps[0] if len(rule.steps) == 1 else None
-    tests = step.tests if isinstance(step, Both) else [step]
+    tests = conjuncts(rule.steps[0]) if len(rule.steps) == 1 else ()
     paths = [test for test in tests if isinstance(test, Item) and test.kind == PATH]
     return paths if len(paths) == len(tests) else []
 
 
 def rule_id(rule: Rule) -> str:
     """A name that depends on what the rule says, not on its weight, so mining again keeps it."""
-    text = f"{rule.layer} {rule.level} {_joined(parts_of(rule, brief=False))}"
+    text = f"{rule.layer} {rule.level} {_join(parts_of(rule, brief=False))}"
     return hashlib.blake2b(text.encode(), digest_size=5).hexdigest()
 
 
 def spell_line(rule: Rule) -> str:
+    """As a book has it, with its weight and its counts."""
     line = f"{spell_rule(rule):{_RULE_WIDTH}} {spell_weight(rule)}".rstrip()
     if rule.support is None:
         return line
@@ -92,8 +97,12 @@ def spell_line(rule: Rule) -> str:
 def spell_weight(rule: Rule) -> str:
     if not isinstance(rule.weight, tuple):
         return "" if rule.weight is None else _number(rule.weight)
-    lists = (", ".join(f"{spell_gap(g)} {_number(w)}" for g, w in one) for one in rule.weight)
-    return " ".join(f"{{{one}}}" for one in lists)
+    return " ".join(map(_weight_list, rule.weight))
+
+
+def _weight_list(weights: WeightList) -> str:
+    entries = (f"{spell_gap(gap)} {_number(weight)}" for gap, weight in weights)
+    return "{" + ", ".join(entries) + "}"
 
 
 def spell_gap(gap: GapClass) -> str:
@@ -108,8 +117,7 @@ def spell_marker(marker: Marker) -> str:
         return f"=> {_name(marker.type) if marker.type else 'no relation'}"
     if marker.kind == "follows":
         return f"<{_name(marker.type)} after {_name(marker.after)}>"
-    lead = {"open": "", "close": "/", "inside": "in ", "whole": "whole "}[marker.kind]
-    return f"<{lead}{_name(marker.type) if marker.type else '*'}>"
+    return f"<{MARKER_LEADS[marker.kind]}{_name(marker.type) if marker.type else '*'}>"
 
 
 def spell(pattern: Pattern) -> str:
@@ -119,20 +127,21 @@ def spell(pattern: Pattern) -> str:
         case Whole(kind, name):
             return _spell_item(Item(kind, name))
         case Not(test):
-            return f"!{_grouped(test, Both)}"
+            return f"!{_bracket(test, Both)}"
         case Both(tests):
             return "&".join(map(spell, tests))
         case Choice(options):
             return f"({' | '.join(' '.join(map(spell, option)) for option in options)})"
         case Repeat(inner, least, most):
-            short = {(0, 1): "?", (1, None): "+", (0, None): "*"}.get((least, most))
-            text = _grouped(inner, Repeat)
+            short = _SIGN_OF_REPEAT.get((least, most))
+            text = _bracket(inner, Repeat)
             if short == "*" and not (text in TAGS or text == "_" or text[-1] in ')"'):
                 text = f"({text})"  # `very*` would be a prefix
             return text + (short or f"{{{least},{'' if most is None else most}}}")
 
 
-def _grouped(pattern: Pattern, looser: type) -> str:
+def _bracket(pattern: Pattern, looser: type) -> str:
+    """In brackets if it is of the type that binds more loosely than what is around it."""
     return f"({spell(pattern)})" if isinstance(pattern, looser) else spell(pattern)
 
 

@@ -18,6 +18,8 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 
 
 class Cell(NamedTuple):
+    """What `%x[row,column]` names."""
+
     row: int
     """From the token."""
     column: int
@@ -57,6 +59,8 @@ class TemplateFeature(NamedTuple):
 
 
 class Template(NamedTuple):
+    """A template file."""
+
     path: Path
     features: Mapping[TemplateFeature, int]
     """Each with its line."""
@@ -77,7 +81,9 @@ class Template(NamedTuple):
         token = filled[0].tokens.column if filled and filled[0].tokens else 1
         lines: dict[int, int] = {}
         for feature, line in self.features.items():
-            lines |= {own: lines.get(own, line) for _, own in feature.cells if own != token}
+            for cell in feature.cells:
+                if cell.column != token:
+                    lines.setdefault(cell.column, line)
         for document in filled:
             for column, line in lines.items():
                 if not (document.tokens and column in document.tokens.cells):
@@ -86,9 +92,10 @@ class Template(NamedTuple):
 
 
 def _lacking(column: int, document: Document) -> str:
-    own = sorted([document.tokens.column, *document.tokens.cells]) if document.tokens else [1]
+    present = sorted([document.tokens.column, *document.tokens.cells]) if document.tokens else [1]
+    listed = ", ".join(str(number - 1) for number in present)
     return (
         f"there is no column {column - 1} to test in document {document.id!r}. Counted from 0, as "
-        f"in a template, its columns without the tags are: {', '.join(str(n - 1) for n in own)}. "
+        f"in a template, its columns without the tags are: {listed}. "
         "Correct the line, or give --columns if the wrong column was taken for the tags."
     )

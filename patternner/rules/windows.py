@@ -18,5 +18,5 @@ def window_patterns(items: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray,
 
 
 def is_possible(items: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """A sentence starts before its gaps and ends after them."""
+    """Whether each such test can hold: a sentence starts before its gaps and ends after them."""
     return np.where(offsets < 0, items != END, items != START)

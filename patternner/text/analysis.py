@@ -1,4 +1,4 @@
-"""Sentences, tokens, lemmas and parts of speech for one language."""
+"""Analyse documents into sentences, tokens, distinct words and parts of speech."""
 
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -8,14 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from patternner.document import Document
-from patternner.errors import PatternnerError
 from patternner.kernels.context import Layout, caseless_positions
 from patternner.kernels.ragged import ints
 from patternner.kernels.tagger import TAGS
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
 from patternner.text.casing import Respeller
-from patternner.text.cells import given_cells
+from patternner.text.cells import given_values
 from patternner.text.pack import TAGGER, Pack
 from patternner.text.tagger import Tagger
 from patternner.text.words import Words
@@ -23,11 +22,13 @@ from patternner.text.words import Words
 
 @dataclass
 class Analysis:
+    """A batch of documents and its words. Tags and lemmas are worked out when first needed."""
+
     batch: Batch
     words: Words
     analyser: "Analyser"
     known_tags: np.ndarray | None = None
-    """The input's own or jieba's, or the tagger's once it has run."""
+    """The input's or jieba's, or the tagger's once it has run."""
 
     @property
     def tags(self) -> np.ndarray:
@@ -48,8 +49,8 @@ class Analysis:
 
     @property
     def has_plain_words(self) -> bool:
-        """Whether a word is no more than its form: not Chinese, and with no columns of its own."""
-        return self.words.distinct is self.words.forms
+        """Whether a word is only its form: not Chinese, and with no given lemma or cell."""
+        return not self.words.given
 
     def in_usual_case(self, spellings: Mapping[str, str] | None) -> "Analysis":
         """With a book's usual `spellings` in the sentences that have only one case."""
@@ -57,13 +58,13 @@ class Analysis:
             return self
         if not len(positions := caseless_positions(self.layout)):
             return self
-        respell, forms = Respeller(spellings, self.analyser.language).sentence, self.words.forms
+        respell, forms = Respeller(spellings, self.analyser.language).respell, self.words.forms
         sentences = np.split(self.words.at[positions], np.flatnonzero(np.diff(positions) > 1) + 1)
         usual = [
             form for words in sentences for form in respell([forms[w] for w in words.tolist()])
         ]
         outlines = self.analyser.splitter.outlines
-        return replace(self, words=self.words.respelled(positions, usual, outlines))
+        return replace(self, words=self.words.with_spellings(positions, usual, outlines))
 
     def as_written(self) -> "Analysis":
         """What a hand-written grammar sees. The tags stay those of the usual spellings."""
@@ -75,6 +76,8 @@ class Analysis:
 
 
 class Analyser:
+    """Analyses text in one language, as one book reads it."""
+
     def __init__(
         self, language: str, pack: Pack | None = None, settings: Settings | None = None
     ) -> None:
@@ -95,28 +98,16 @@ class Analyser:
 
     def analyse(self, documents: Sequence[Document], *, around_entities: bool = False) -> Analysis:
         batch = self.splitter.split(documents, around_entities=around_entities)
-        lemmas, tags = _given(documents, batch) if self.given_tags else (None, None)
-        words = Words(batch, self.language, lemmas, given_cells(documents, batch, self.settings))
-        if tags is None and words.segments:
-            tags = ints([-1, *map(TAGS.index, words.segments.universal_tags()[1:])])[words.at]
+        given = given_values(documents, batch, self.settings)
+        tag_names = given.pop("tag", None)
+        words, tags = Words(batch, self.language, given), None
+        if tag_names:
+            tags = _tag_numbers(tag_names)
+        elif words.segments:
+            tags = _tag_numbers(["", *words.segments.universal_tags()[1:]])[words.at]
         return Analysis(batch, words, self, tags)
 
 
-def _given(documents: Sequence[Document], batch: Batch) -> tuple[list[str], np.ndarray]:
-    """The lemma and the tag at each position. The pieces of a token that was cut share its own."""
-    lemmas, tags = [""], [""]
-    given = [own.tokens if own.text.strip() else None for own in documents]
-    for document, tokens in zip(documents, given, strict=True):
-        if tokens and tokens.lemmas and tokens.tags:
-            lemmas += tokens.lemmas
-            tags += tokens.tags
-        elif document.text.strip():
-            raise PatternnerError(
-                f"document {document.id!r} lacks lemmas or parts of speech, which a book mined "
-                "with --given-tags needs. Give CoNLL-U, TreeTagger output or a DocBin that has "
-                "both, or mine without --given-tags."
-            )
-    holders = batch.holders(given)
+def _tag_numbers(names: Sequence[str]) -> np.ndarray:
     numbers = {tag: number for number, tag in enumerate(TAGS)}
-    indexes = ints([numbers.get(tag, -1) for tag in tags])
-    return np.array(lemmas, object)[holders].tolist(), indexes[holders]
+    return ints([numbers.get(name, -1) for name in names])

@@ -1,4 +1,7 @@
-"""Documents as one row of positions, with each distinct word listed once."""
+"""A batch: documents as one row of positions, with each distinct word listed once.
+
+A position is a token, or an edge between two sentences. `Splitter` makes batches.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -31,6 +34,8 @@ _VISIBLE = regex.compile(r"[^\s\x1c-\x1f\p{Cf}\x00]+")
 
 @dataclass(slots=True)
 class Batch:
+    """Some documents, split into sentences and tokens."""
+
     text: str
     """The documents' texts, end to end."""
     origins: np.ndarray
@@ -44,7 +49,7 @@ class Batch:
     forms: list[str]
     """The distinct words, in normal spelling. The first is empty and stands for an edge."""
     outlines: np.ndarray
-    """A row for each of them."""
+    """What kernels know of each word's spelling: a row for each of `forms`."""
     plain: EditedText
     """The text without its markup, which is where the words were taken from."""
     language: str
@@ -66,10 +71,11 @@ class Batch:
         origin = self.origins[document]
         return document, self.starts[spans.start] - origin, self.ends[spans.end - 1] - origin
 
-    def holders(self, tokens: Sequence[Tokens | None]) -> np.ndarray:
-        """For each position, which of the documents' own tokens it lies in, counted from 1 through
-        them all. An edge has 0."""
-        starts = (own.starts + at for own, at in zip(tokens, self.origins, strict=True) if own)
+    def given_token_numbers(self, tokens: Sequence[Tokens | None]) -> np.ndarray:
+        """For each position, which of the tokens that the documents came with it lies in, counted
+        from 1 through them all. An edge has 0."""
+        pairs = zip(tokens, self.origins, strict=True)
+        starts = (given.starts + origin for given, origin in pairs if given)
         holders = np.searchsorted(np.concatenate([[-1], *starts]), self.starts, side="right") - 1
         holders[self.edges] = 0
         return holders
@@ -80,11 +86,11 @@ class Batch:
         cuts = np.searchsorted(self.starts[positions], self.origins[1:])
         return [
             Tokens(
-                ints(self.starts[own] - origin),
-                ints(self.ends[own] - origin),
-                ints(np.flatnonzero(self.words[own - 1] == 0)),
+                ints(self.starts[part] - origin),
+                ints(self.ends[part] - origin),
+                ints(np.flatnonzero(self.words[part - 1] == 0)),
             )
-            for own, origin in zip(np.split(positions, cuts), self.origins, strict=False)
+            for part, origin in zip(np.split(positions, cuts), self.origins, strict=False)
         ]
 
 
@@ -102,7 +108,7 @@ class Splitter:
         """With `around_entities`, for mining, each entity is whole tokens of one sentence."""
         texts = [document.text for document in documents]
         text = _BETWEEN.join(texts)
-        lengths = [len(own) + len(_BETWEEN) for own in texts]
+        lengths = [len(part) + len(_BETWEEN) for part in texts]
         origins = np.fromiter(accumulate(lengths, initial=0), np.int64, len(texts))
         plain = self._plain(text, texts, origins)
         codes = code_points(plain.text)
@@ -145,9 +151,9 @@ class Splitter:
         format leaves it out."""
 
         def is_ready(document: Document) -> bool:
-            own = document.tokens
+            given = document.tokens
             return bool(
-                own and own.sentences is not None and (not cut or own.fit(document.entities))
+                given and given.sentences is not None and (not cut or given.fit(document.entities))
             )
 
         ready = list(map(is_ready, documents))
@@ -156,12 +162,14 @@ class Splitter:
         split = self.split(rest, around_entities=True).tokens() if rest else []
         found = map(_with_markup, rest, split)
         return [
-            document if done else replace(document, tokens=_like(document.tokens, next(found)))
+            document
+            if done
+            else replace(document, tokens=_with_given_values(document.tokens, next(found)))
             for document, done in zip(documents, ready, strict=True)
         ]
 
     def _plain(self, text: str, texts: Sequence[str], origins: np.ndarray) -> EditedText:
-        """No edit reaches from one document into the next."""
+        """The text without its markup. No edit reaches from one document into the next."""
         if not may_have_markup(text):
             return EditedText(text, ())
         edits = [
@@ -217,7 +225,7 @@ def _with_markup(document: Document, tokens: Tokens) -> Tokens:
     return Tokens(all_starts, all_ends, ints(np.append(0, firsts)))
 
 
-def _like(given: Tokens | None, found: Tokens) -> Tokens:
+def _with_given_values(given: Tokens | None, found: Tokens) -> Tokens:
     """The tokens found, with the lemmas and tags of the given ones if they are the same."""
     if given and np.array_equal(given.starts, found.starts):
         return replace(given, sentences=found.sentences)
@@ -226,8 +234,8 @@ def _like(given: Tokens | None, found: Tokens) -> Tokens:
 
 def _offsets(entities: Sequence[Sequence[Entity]], origins: np.ndarray) -> np.ndarray:
     """The starts and the ends of each document's entities in the batch's text."""
-    pairs = np.array([entity[:2] for own in entities for entity in own], np.int64).reshape(-1, 2)
-    return pairs.T + np.repeat(origins, [len(own) for own in entities])
+    pairs = np.array([entity[:2] for some in entities for entity in some], np.int64).reshape(-1, 2)
+    return pairs.T + np.repeat(origins, list(map(len, entities)))
 
 
 def _cut(starts: np.ndarray, ends: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -243,11 +251,12 @@ def _cut(starts: np.ndarray, ends: np.ndarray, at: np.ndarray) -> tuple[np.ndarr
 def _keep_given_sentences(
     begins: np.ndarray, documents: Sequence[Document], origins: np.ndarray, starts: np.ndarray
 ) -> None:
+    """In `begins`, which marks each token that starts a sentence, put the input's sentences."""
     bounds = np.append(np.searchsorted(starts, ints(origins)), len(starts))
     for i, document in enumerate(documents):
         if document.tokens and document.tokens.sentences is not None:
-            own = slice(bounds[i], bounds[i + 1])
+            part = slice(bounds[i], bounds[i + 1])
             firsts = document.tokens.starts[document.tokens.sentences[1:]] + origins[i]
-            begins[own][1:] = False
-            found = np.searchsorted(starts[own], firsts)
-            begins[own][found[found < len(starts[own])]] = True
+            begins[part][1:] = False
+            found = np.searchsorted(starts[part], firsts)
+            begins[part][found[found < len(starts[part])]] = True

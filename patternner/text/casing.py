@@ -22,23 +22,25 @@ ORDINARY_TEXT = 0.6
 
 
 def spellings_in(lists: Mapping[str, str]) -> dict[str, str] | None:
-    """Those of a book with these lists, if it has any."""
+    """The usual spellings among a book's word lists, if it has any."""
     text = lists.get(USUAL_SPELLING, "")
     return spellings_of(entries_of(text)) if is_learned(text) else None
 
 
 def spellings_of(entries: Iterable[str]) -> dict[str, str]:
-    """By their lower case. Of two, the first holds."""
+    """Some spellings, by their lower case. Of two that are then the same, the first holds."""
     return {fold(entry): entry for entry in reversed(list(entries))}
 
 
 class Respeller:
+    """Gives the words of a sentence their usual letter case."""
+
     def __init__(self, spellings: Mapping[str, str], language: str) -> None:
         self._get, self._look_up = spellings.get, dictionary(language)
         self._has_dictionary = has_dictionary(language)
         self._usual = cache(lambda word: self._get(word) or self.by_dictionary(word))
 
-    def sentence(self, forms: list[str]) -> list[str]:
+    def respell(self, forms: list[str]) -> list[str]:
         lower = list(map(fold, forms))
         usual = list(map(self._usual, lower))
         for i, pair in enumerate(map(" ".join, pairwise(lower))):
@@ -66,7 +68,7 @@ class Respeller:
 
 
 def usual_spellings(layout: Layout, forms: list[str], language: str) -> list[str] | None:
-    """The entries of the list, the commonest first. None for a corpus that has too little case."""
+    """Learn the list `usual_spelling`, the commonest first. None if a corpus shows little case."""
     at = layout.words
     is_mixed = (sentence_cases(layout) == MIXED_CASE) & (at > 0)
     if is_mixed.sum() < ORDINARY_TEXT * np.count_nonzero(at) or not is_mixed.any():
@@ -74,24 +76,26 @@ def usual_spellings(layout: Layout, forms: list[str], language: str) -> list[str
     is_lettered = np.array(list(map(has_letter, forms)))[at]
     # After a sentence's start, a quotation mark or a colon, any word may have a capital.
     opens = np.array([not form or form in "\"'“«:-–—" for form in forms])[np.roll(at, 1)]
-    tells = is_mixed & is_lettered & ~opens
-    counts = np.bincount(at[tells], minlength=len(forms))
+    shows_case = is_mixed & is_lettered & ~opens
+    counts = np.bincount(at[shows_case], minlength=len(forms))
     guess = Respeller({}, language).by_dictionary
     words = list(_commonest(zip(forms, counts.tolist(), strict=True)))
     usual = spellings_of(words)
-    codes = (at[:-1].astype(np.int64) * len(forms) + at[1:])[tells[:-1] & tells[1:]]
+    codes = (at[:-1].astype(np.int64) * len(forms) + at[1:])[shows_case[:-1] & shows_case[1:]]
     codes, counts = np.unique(codes, return_counts=True)
     first, second = (column.tolist() for column in np.divmod(codes, len(forms)))
     pairs = (f"{forms[a]} {forms[b]}" for a, b in zip(first, second, strict=True))
-    return [word for word in words if word != guess(fold(word)) and " " not in word] + [
+    odd_words = [word for word in words if word != guess(fold(word)) and " " not in word]
+    odd_pairs = [
         pair
         for pair in _commonest(zip(pairs, counts.tolist(), strict=True))
         if not pair.islower() and any(usual.get(fold(word)) != word for word in pair.split(" "))
     ]
+    return odd_words + odd_pairs
 
 
 def _commonest(counted: Iterable[tuple[str, int]]) -> Iterator[str]:
-    """Of each set of spellings that are the same in lower case."""
+    """The commonest of each set of spellings that are the same in lower case."""
     groups = defaultdict[str, Counter[str]](Counter)
     for spelling, count in sorted(counted, key=lambda pair: -pair[1]):
         if count and spelling.isprintable() and spelling[0] != "#":

@@ -1,7 +1,10 @@
-"""The user's own columns, whose cells rules test as `column2:NNS`."""
+"""What an input with a token on each line gives besides the tokens: lemmas, parts of speech, and
+the user's own columns, whose cells rules test as `column2:NNS`."""
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -11,12 +14,8 @@ from patternner.settings import Settings
 from patternner.text.batch import Batch
 from patternner.text.kinds import column_kind, is_column
 from patternner.text.spelling import normal
-from patternner.text.vocabulary import Vocabulary
 
-COLUMN = "column"
 _WORD = re.compile("[\u4e00-\u9fff]{2}")
-Cells = tuple[tuple[str, str], ...]
-"""One token's items, each as a kind and a value."""
 
 
 def has_words(document: Document) -> bool:
@@ -36,13 +35,49 @@ def require_read(kinds: Iterable[str], settings: Settings) -> None:
         )
 
 
-def _require_rows(documents: Sequence[Document], settings: Settings) -> None:
+def given_values(
+    documents: Sequence[Document], batch: Batch, settings: Settings
+) -> dict[str, list[str]]:
+    """By kind, the value at each position: the input's `lemma` and `tag` if the book reads those,
+    and the columns that it tests. The pieces of a token that was cut share its values."""
+    if not (settings.given_tags or settings.features or settings.columns):
+        return {}
+    given = [document.tokens if document.text.strip() else None for document in documents]
+    filled = [document for document in documents if document.text.strip()]
+    holders = batch.given_token_numbers(given)
+    tokens = list(filter(None, given))
+
+    def at_positions(by_document: Iterable[Iterable[str]]) -> list[str]:
+        return np.array(["", *chain.from_iterable(by_document)], object)[holders].tolist()
+
+    by_kind = {}
+    if settings.given_tags:
+        _require_tags(filled)
+        by_kind["lemma"] = at_positions(part.lemmas or () for part in tokens)
+        by_kind["tag"] = at_positions(part.tags or () for part in tokens)
+    if settings.features:
+        _require_rows(filled, settings)
+    for number in settings.columns:
+        cells = at_positions(part.cells[number] for part in tokens)
+        by_kind[column_kind(number)] = list(map(cache(normal), cells))
+    return by_kind
+
+
+def _require_tags(documents: Iterable[Document]) -> None:
+    for document in documents:
+        if not (document.tokens and document.tokens.lemmas and document.tokens.tags):
+            raise PatternnerError(
+                f"document {document.id!r} lacks lemmas or parts of speech, which a book mined "
+                "with --given-tags needs. Give CoNLL-U, TreeTagger output or a DocBin that has "
+                "both, or mine without --given-tags."
+            )
+
+
+def _require_rows(documents: Iterable[Document], settings: Settings) -> None:
     """Refuse a document that lacks what the book's template was applied to."""
     for document in documents:
-        if not document.text.strip():
-            continue
-        own = document.tokens.cells if document.tokens else ()
-        if lacking := [str(number) for number in settings.columns if number not in own]:
+        present = document.tokens.cells if document.tokens else ()
+        if lacking := [str(number) for number in settings.columns if number not in present]:
             raise PatternnerError(
                 f"document {document.id!r} lacks column {' and '.join(lacking)} of the file that "
                 "this book was mined from with --template. Give a token on each line, with the "
@@ -54,31 +89,3 @@ def _require_rows(documents: Sequence[Document], settings: Settings) -> None:
                 f"document {document.id!r} is not split into words, as the corpus was that this "
                 "book was mined from with --template. Give a word on each line."
             )
-
-
-def given_cells(
-    documents: Sequence[Document], batch: Batch, settings: Settings
-) -> list[Cells] | None:
-    """Those at each position, if the book tests any. The pieces of a token share its own."""
-    if settings.features:
-        _require_rows(documents, settings)
-    if not (columns := settings.columns):
-        return None
-    kinds = list(map(column_kind, columns))
-    given = [own.tokens if own.text.strip() else None for own in documents]
-    rows = [
-        row
-        for tokens in filter(None, given)
-        for row in zip(*(tokens.cells[number] for number in columns), strict=True)
-    ]
-    named = {row: tuple(zip(kinds, map(normal, row), strict=True)) for row in set(rows)}
-    cells = [(), *map(named.__getitem__, rows)]
-    return list(map(cells.__getitem__, batch.holders(given).tolist()))
-
-
-def cell_columns(cells: Sequence[Cells], vocabulary: Vocabulary) -> dict[str, np.ndarray]:
-    """By kind, the item of each word. Word 0 is the edge."""
-    return {
-        own[0][0]: vocabulary.numbers(own[0][0], ["", *(value for _, value in own)])
-        for own in zip(*cells[1:], strict=True)
-    }

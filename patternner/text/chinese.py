@@ -1,5 +1,8 @@
-"""Chinese has a token per character, so that no span is misaligned. Words are only evidence:
-each character carries the word that jieba put it in, that word's tag, and its place there."""
+"""Chinese word segmentation, by jieba.
+
+Chinese has a token per character, so that no span is misaligned. Words are only evidence: each
+character carries the word that jieba put it in, that word's tag, and its place there.
+"""
 
 import re
 from typing import NamedTuple
@@ -13,7 +16,6 @@ from patternner.text.edits import Edit, EditedText
 from patternner.text.simplified import simplify
 
 _LINE_END = re.compile(r"[\r\n]")
-KINDS = ("word", "jieba", "place")
 PLACES = ("middle", "first", "last", "alone")
 # jieba's tags follow ICTCLAS, where the first letter gives the main class.
 _UNIVERSAL = {
@@ -26,15 +28,19 @@ _UNIVERSAL = {
 
 
 class Segments(NamedTuple):
-    """For each distinct character-in-a-word."""
+    """For each distinct character in a word: that word, its tag, and the character's place."""
 
     words: list[str]
     tags: list[str]
     places: list[str]
 
-    def values(self) -> list[tuple[str, ...]]:
-        """For each of KINDS."""
-        return [(word, f"{tag}.{place}", place) for word, tag, place in zip(*self, strict=True)]
+    def by_kind(self) -> dict[str, list[str]]:
+        """The values of the token tests that ask about a character's word."""
+        tags = [f"{tag}.{place}" for tag, place in zip(self.tags, self.places, strict=True)]
+        return {"word": self.words, "jieba": tags, "place": self.places}
+
+    def take(self, rows: list[int]) -> "Segments":
+        return Segments(*([column[row] for row in rows] for column in self))
 
     def universal_tags(self) -> list[str]:
         return [
@@ -68,7 +74,7 @@ def segment(batch: Batch) -> tuple[np.ndarray, list[str], np.ndarray, Segments]:
         ["", *(distinct[pair][1] for pair in pairs)],
         ["", *(PLACES[place] for place in places)],
     )
-    own_forms = ["", *(simplify(batch.forms[form]) for form in forms.tolist())]
+    simple_forms = ["", *(simplify(batch.forms[form]) for form in forms.tolist())]
     outlines = batch.outlines[np.append(0, forms)]
     # Chinese has no capitals: a run is a word that may be a name.
     outlines[:, TRAITS] &= ~(IN_RUN | JOINS_RUN)
@@ -76,8 +82,8 @@ def segment(batch: Batch) -> tuple[np.ndarray, list[str], np.ndarray, Segments]:
         IN_RUN * (tag[:1] in ("n", "j")) | JOINS_RUN * (place in ("middle", "last"))
         for tag, place in zip(segments.tags, segments.places, strict=True)
     ]
-    outlines[:, KEY] = list(map(hash, map(str.__add__, segments.words, own_forms)))
-    return ints(at), own_forms, outlines, segments
+    outlines[:, KEY] = list(map(hash, map(str.__add__, segments.words, simple_forms)))
+    return ints(at), simple_forms, outlines, segments
 
 
 def _unwrapped(batch: Batch, tokens: np.ndarray) -> tuple[str, np.ndarray, np.ndarray]:

@@ -1,16 +1,13 @@
 """A book's word classes: a table with a row per word and a column per way of classing it."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-import numpy as np
-
 from patternner.errors import InputError
-from patternner.text.kinds import TABLE_KINDS
-from patternner.text.vocabulary import Item, Vocabulary
-from patternner.text.words import Words
+from patternner.text.kinds import OF_SEGMENT, TABLE_KINDS
+from patternner.text.vocabulary import Item
 
 
 def spelling_in(known: Container[str], form: str) -> str:
@@ -19,7 +16,8 @@ def spelling_in(known: Container[str], form: str) -> str:
 
 
 def other_spelling(known: Container[str], form: str) -> str:
-    """Without full stops, in the usual letter case, or by one part of a hyphenated word."""
+    """Another spelling of a word that is `known`, or the empty string: the word without full
+    stops and in the usual letter case, or one part of it if it has a hyphen."""
     bare = form.replace(".", "")
     for part in (bare, bare.rpartition("-")[2], bare.partition("-")[0]) if "-" in bare else (bare,):
         spelling = part.capitalize() if bare[:1].isupper() else part.lower()
@@ -30,6 +28,8 @@ def other_spelling(known: Container[str], form: str) -> str:
 
 @dataclass(frozen=True)
 class ClassTable:
+    """The contents of classes.tsv."""
+
     kinds: Sequence[str]
     rows: Mapping[str, str]
     """Each word's cells, still joined by tabs, since a text needs few of them."""
@@ -47,20 +47,20 @@ class ClassTable:
         lines = map("\t".join, self.rows.items())
         return "\n".join(["\t".join(["word", *self.kinds]), *lines, ""])
 
-    def columns(self, words: Words, vocabulary: Vocabulary) -> dict[str, np.ndarray]:
-        """Item numbers for each word. A Chinese character also has those of its word."""
-        columns = dict(self._columns(words.forms, vocabulary, ""))
-        if words.segments:
-            columns.update(self._columns(words.segments.words, vocabulary, "word."))
-        return columns
+    @property
+    def columns(self) -> list[tuple[str, int]]:
+        """The kind of each column, and how many before it have that kind."""
+        return [(kind, self.kinds[:number].count(kind)) for number, kind in enumerate(self.kinds)]
 
-    def cells(self, form: str) -> list[str]:
-        """The word's value in each column, as far as it has any."""
-        return self.rows.get(spelling_in(self.rows, form), "").split("\t")
+    def cells(self, form: str) -> tuple[str, ...]:
+        """The word's value in each column, or the empty string."""
+        width = len(self.kinds)
+        row = self.rows.get(spelling_in(self.rows, form), "") + "\t" * width
+        return tuple(row.split("\t", width)[:width])
 
     def members(self, item: Item) -> list[str]:
         """The words that have an item, in the table's order: the most frequent first."""
-        kind = item.kind.removeprefix("word.")
+        kind = item.kind.removeprefix(OF_SEGMENT)
         return [
             word
             for word, row in self.rows.items()
@@ -78,12 +78,3 @@ class ClassTable:
             *(self.rows.get(word, "").split("\t") for word in words), fillvalue=""
         )
         return [cells for kind, cells in zip(self.kinds, columns, strict=False) if kind == "class"]
-
-    def _columns(
-        self, forms: list[str], vocabulary: Vocabulary, prefix: str
-    ) -> Iterator[tuple[str, np.ndarray]]:
-        columns = zip_longest(*map(self.cells, forms), [""] * len(self.kinds), fillvalue="")
-        for number, (kind, values) in enumerate(zip(self.kinds, columns, strict=False)):
-            if vocabulary.wants(prefix + kind):
-                place = self.kinds[:number].count(kind)
-                yield f"{prefix}{kind} {place}", vocabulary.numbers(prefix + kind, values[:-1])

@@ -1,4 +1,4 @@
-"""A text with some stretches replaced, and the way between its offsets and the original's."""
+"""A copy of a text with some stretches replaced, and the mapping of offsets between the two."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -7,8 +7,12 @@ import numpy as np
 
 from patternner.kernels.ragged import ints
 
+_NO_OFFSETS = ints([])
+
 
 class Edit(NamedTuple):
+    """A stretch of the original text, and what stands in its place."""
+
     start: int
     end: int
     replacement: str = ""
@@ -58,6 +62,3 @@ class EditedText:
         limits = np.append(self._new_starts, len(self.text))
         ends = np.minimum(ends - self._shifts[done], limits[done])
         return ints(starts), ints(np.maximum(starts, ends))
-
-
-_NO_OFFSETS = ints([])

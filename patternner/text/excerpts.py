@@ -1,4 +1,4 @@
-"""A long document is read in excerpts that overlap, so that each token sees all of its context."""
+"""Where to cut a long document into excerpts. They overlap, so each token sees all its context."""
 
 import numpy as np
 
@@ -16,15 +16,16 @@ def sure_part(batch: Batch) -> tuple[int, int]:
     would, and where the next must start to do so from there on. They are 0 if it is too short."""
     edges = batch.edges
 
-    def back(sentence: int) -> int:
-        """What a first pass finds in the context hangs on whole sentences, and on their context."""
+    def two_margins_before(sentence: int) -> int:
+        """The sentence two margins before this one: a token sees what the first pass found within
+        one margin, and that pass saw one margin more."""
         for _ in range(2):
             sentence = int(np.searchsorted(edges, edges[max(sentence, 0)] - _MARGIN)) - 1
         return sentence
 
     # The last sentence may be cut short, and the word at the cut may have started one by mistake.
-    sure = back(len(edges) - 3)
-    again = back(sure) - 1
-    return (
-        (int(batch.starts[edges[sure]]), int(batch.starts[edges[again]])) if again > 0 else (0, 0)
-    )
+    sure = two_margins_before(len(edges) - 3)
+    again = two_margins_before(sure) - 1
+    if again <= 0:
+        return 0, 0
+    return int(batch.starts[edges[sure]]), int(batch.starts[edges[again]])

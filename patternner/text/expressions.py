@@ -23,11 +23,13 @@ _LOOKS_AROUND = re.compile(r"\(\?(?!:|i\))|\(\*|\\[^dDsSwWpP\W]|\$|[*+?}]\+|(?<!
 
 
 class Expression:
+    """A user's regular expression, which raises an error rather than run for long."""
+
     def __init__(self, source: str) -> None:
         self.source, self._matches = source, regex.compile(source).fullmatch
         self._seconds = _SECONDS
         # Watching the clock costs ten times as much as a match, so a short word may be spared it.
-        self.match_short = self._matches if _is_tame(source) else self.match
+        self.match_short = self._matches if _backtracks_little(source) else self.match
 
     def may_start_with(self, character: str) -> bool:
         if _LOOKS_AROUND.search(self.source):
@@ -35,7 +37,7 @@ class Expression:
         return self._matches(character, partial=True) is not None
 
     def match(self, word: str) -> object:
-        """Each word adds to the time that is allowed."""
+        """Match all of a word. Matches share a budget of time, to which each word adds a little."""
         allowed, start = min(self._seconds + _SECONDS_PER_WORD, _SECONDS), time.thread_time()
         try:
             found = self._matches(word, timeout=max(allowed, 0))
@@ -50,7 +52,7 @@ class Expression:
 
 
 class Expressions:
-    """A word is tried only against those that its first character could start."""
+    """Several expressions. A word is tried only against those that its first character fits."""
 
     def __init__(self, sources: Sequence[str]) -> None:
         self._candidates = Memo(partial(_candidates, list(map(Expression, sources))))
@@ -59,15 +61,19 @@ class Expressions:
         """The sources of those that match all of a word."""
         candidates = self._candidates[word[:1]] if len(word) <= LONGEST_TESTED else []
         if len(word) > _SHORT_WORD:
-            return [own.source for own in candidates if own.match(word)]
-        return [own.source for own in candidates if own.match_short(word)]
+            return [expression.source for expression in candidates if expression.match(word)]
+        return [expression.source for expression in candidates if expression.match_short(word)]
 
 
 def _candidates(expressions: Sequence[Expression], character: str) -> list[Expression]:
-    return [own for own in expressions if character and own.may_start_with(character)]
+    return [
+        expression
+        for expression in expressions
+        if character and expression.may_start_with(character)
+    ]
 
 
-def _is_tame(source: str) -> bool:
+def _backtracks_little(source: str) -> bool:
     """Whether it has too few choices to backtrack for long in a short word."""
     bare = _ONE_CHARACTER.sub("x", source)
     bare = _FIXED_GROUP.sub("x", bare)

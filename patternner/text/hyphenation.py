@@ -42,14 +42,16 @@ def mend_broken_word(text: str, at: int, language: str) -> Edit | None:
     if found["blank"] and not tail.islower():
         return None
     if text[at] == _SOFT_HYPHEN:
-        is_true = False
+        keeps_hyphen = False
     elif head.islower() and tail in _CONJUNCTIONS and not _is_word(head + tail, language):
         if not found["more"]:
             return None
-        is_true = True
+        keeps_hyphen = True
     else:
-        is_true = bool(found["repeated"]) or _is_compound(head, tail, bool(found["more"]), language)
-    return Edit(at, found.end(), "-" * is_true, joins_lines=True)
+        keeps_hyphen = bool(found["repeated"]) or _is_compound(
+            head, tail, bool(found["more"]), language
+        )
+    return Edit(at, found.end(), "-" * keeps_hyphen, joins_lines=True)
 
 
 def _is_compound(head: str, tail: str, has_more_parts: bool, language: str) -> bool:

@@ -1,25 +1,22 @@
-"""Which language a text is in."""
+"""Detect the language of a text, and notice a text that is not in the language of a book."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-import simplemma
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.text.dictionary import dictionary
+from patternner.text.dictionary import dictionary, has_dictionary
 from patternner.text.function_words import FUNCTION_WORDS, NAMES, PARTICLES
 
 _CANDIDATES = ("en", "fr", "pt")
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,4})*")
 _HAN, _KANA = re.compile("[\u4e00-\u9fff]"), re.compile("[\u3040-\u30ff]")
 _DOCUMENTS, _CHARACTERS = 50, 20_000
-_GLANCE = 2_000
+_CHECKED_CHARACTERS = 2_000
 _FEWEST_WORDS, _FEWEST_LETTERS = 4, 20
-"""The distinct function words of another language, or the letters, that it takes to doubt."""
+"""The distinct function words of another language, or the letters, that show a mismatch."""
 _WORD, _LATIN = re.compile(r"[^\W\d_]+"), re.compile("[A-Za-zÀ-ɏ]")
 _ANY_FUNCTION_WORD = frozenset[str]().union(*FUNCTION_WORDS.values())
 # Older editions have these in xml:lang, though it asks for the shortest code.
@@ -39,7 +36,7 @@ def language_code(given: str) -> str:
 
 
 def detect_language(documents: Iterable[Document]) -> str:
-    """The one that the documents declare, or else the one that their text shows."""
+    """The language that the documents declare, or else the one that their text shows."""
     first = list(islice(documents, _DOCUMENTS))
     if declared := _declared(first):
         return declared
@@ -49,6 +46,8 @@ def detect_language(documents: Iterable[Document]) -> str:
         return "ja"
     if 3 * len(_HAN.findall(sample)) > letters and not kana:
         return "zh"
+    import simplemma
+
     shares = dict(simplemma.langdetect(sample, _CANDIDATES, low_memory=True))
     (second, _), (share, best) = sorted((shares.get(code, 0), code) for code in _CANDIDATES)[-2:]
     if share < 0.7 or share - second < 0.1:
@@ -60,7 +59,7 @@ def detect_language(documents: Iterable[Document]) -> str:
 
 def language_mismatch(documents: Iterable[Document], language: str) -> str | None:
     """What to say if the first of some documents are plainly not in the language."""
-    seeming = _other_language(_sample(documents, _GLANCE), language)
+    seeming = _other_language(_sample(documents, _CHECKED_CHARACTERS), language)
     return seeming and (
         f"it seems to be in {seeming}, but is read as {NAMES.get(language, language)}, so little "
         "will be right. Check --lang and --model."
@@ -68,6 +67,7 @@ def language_mismatch(documents: Iterable[Document], language: str) -> str | Non
 
 
 def _other_language(sample: str, language: str) -> str | None:
+    """The name of the language that a sample seems to be in, if that is plainly another."""
     if not sample.isascii() and language in FUNCTION_WORDS and language != "ru":
         letters = sum(map(str.isalpha, sample))
         if letters >= _FEWEST_LETTERS and 5 * len(_LATIN.findall(sample)) < letters:
@@ -80,28 +80,28 @@ def _other_language(sample: str, language: str) -> str | None:
         native = counts.keys() & FUNCTION_WORDS[language]
     elif language in ("zh", "ja"):
         native, counts[""] = {""}, len(_HAN.findall(sample)) // 2
-    elif language in SUPPORTED_LANGUAGES:
+    elif has_dictionary(language):
         native = set(filter(dictionary(language), counts))
     else:
         return None
 
-    def count(some: Iterable[str]) -> int:
-        return sum(map(counts.__getitem__, some))
+    def count(function_words: Iterable[str]) -> int:
+        return sum(map(counts.__getitem__, function_words))
 
-    other = max(FUNCTION_WORDS, key=lambda code: count(FUNCTION_WORDS[code] & counts.keys()))
-    foreign = FUNCTION_WORDS[other] & counts.keys() - native - PARTICLES
-    least = max(len(words) / 12, 4 * count(native - FUNCTION_WORDS[other]))
-    return NAMES[other] if len(foreign) >= _FEWEST_WORDS and count(foreign) >= least else None
+    likeliest = max(FUNCTION_WORDS, key=lambda code: count(FUNCTION_WORDS[code] & counts.keys()))
+    foreign = FUNCTION_WORDS[likeliest] & counts.keys() - native - PARTICLES
+    least = max(len(words) / 12, 4 * count(native - FUNCTION_WORDS[likeliest]))
+    return NAMES[likeliest] if len(foreign) >= _FEWEST_WORDS and count(foreign) >= least else None
 
 
 def language_warning(documents: Iterable[Document], language: str) -> str | None:
-    doubt = language_mismatch(documents, language)
-    return doubt and f"this text is in another language than the book's: {doubt}"
+    mismatch = language_mismatch(documents, language)
+    return mismatch and f"this text is in another language than the book's: {mismatch}"
 
 
 def _declared(documents: Sequence[Document]) -> str | None:
-    """That of most of the text, by the documents' own word. A TEI file may give only that of its
-    header, so the text must not speak against it."""
+    """The language that the documents declare for most of the text. A TEI file may give only that
+    of its header, so the text must not speak against it."""
     sizes = Counter[str]()
     for document in documents:
         sizes[re.split("[-_]", document.language.strip().lower())[0]] += len(document.text)

@@ -31,10 +31,12 @@ _MENTION = re.compile(f"({_BARRED}?)([^{_KNOWN}{_BARRED}])")
 
 @dataclass(frozen=True)
 class WordTable:
-    """Some lists of one unit, by entry."""
+    """Some learned lists of one unit, merged so that one look-up gives all the lists of a word."""
 
     rows: Mapping[str, str]
-    """A character for each list that has the entry, and before those, two for each that bars it."""
+    """By entry, a letter for each list that mentions it: `0` for the first list, and so on. A `-`
+    before the letter says that the list bars the entry, and a `!` after it that the list makes it
+    known. Rows are strings so that the cache can load them quickly."""
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "WordTable":
@@ -52,7 +54,7 @@ class WordTable:
         return isinstance(word, str) and _KNOWN in self.rows.get(word, "")
 
     def lists_of(self, form: str) -> list[int]:
-        """By their numbers. Of two entries that disagree, the more specific holds."""
+        """The numbers of a word's lists. Of two entries that disagree, the more specific holds."""
         row = self.rows.get(escape_word(form), "")
         if _KNOWN not in row:
             row += "".join(self.rows[key] for key in self.stand_ins(form))
@@ -101,15 +103,18 @@ def unit_of(text: str) -> str:
 
 
 def meaning_of(text: str) -> str:
+    """What a learned list's first line says that its entries do."""
     found = _FIRST_LINE.match(text)
     return found[2] if found else ""
 
 
 def knows_words(text: str) -> bool:
+    """Whether the book knows the words of this list, and so does not guess at them."""
     return KNOWN in text[:1000]
 
 
 def lists_of_words(texts: Mapping[str, str]) -> frozenset[str]:
+    """The names of the learned lists whose entries are all single words."""
     return frozenset(name for name, text in texts.items() if unit_of(text))
 
 
@@ -125,5 +130,5 @@ def split_mark(line: str) -> tuple[str, str]:
 
 
 def escape_word(word: str) -> str:
-    """As an entry: it must not look like a comment, a shape or a marked line."""
+    """A word as an entry, which must not look like a comment, a shape or a marked line."""
     return f"\\{word}" if word.startswith(("#", "\\", SHAPE, *MARKS)) else word

@@ -1,156 +1,292 @@
-"""The items that a word has wherever it stands, for several vocabularies at once, kept from one
-batch to the next. The tagger, the word lists, the grammars and the book each take their share."""
+"""From words to the numbers of the items that they have wherever they stand.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, cached_property
-from operator import itemgetter
+`WordColumns` says which values a word has. Mining gives every value a number (`number_items`).
+A `Lexicon` looks up only the values that some rules test. It serves several vocabularies at once,
+such as those of the tagger, the grammars and the book, and remembers words from batch to batch.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
+from itertools import repeat
+from operator import add, itemgetter
 from struct import Struct
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from patternner.kernels.itemise import NEXT_WORD, Share
 from patternner.kernels.items import ANY, END, START
-from patternner.text import chinese
+from patternner.kernels.ragged import Ragged
 from patternner.text.casing import spellings_in
 from patternner.text.classes import ClassTable
 from patternner.text.expressions import Expressions
-from patternner.text.kinds import TABLE_KINDS, is_column
+from patternner.text.kinds import (
+    AFFIX,
+    CLASS_TABLE,
+    COLUMN,
+    EXPRESSION,
+    OF_SEGMENT,
+    SEGMENT,
+    SPELLING,
+    TABLE_KINDS,
+    is_column,
+    kind_named,
+    kinds_from,
+)
 from patternner.text.learned_lists import UNITS, WORDS, WordTable, knows_words, unit_of
-from patternner.text.memo import Memo
-from patternner.text.simplified import COMPARED_KINDS, by_compared
+from patternner.text.memo import BoundedCache
+from patternner.text.simplified import by_compared_form
 from patternner.text.vocabulary import Vocabulary
-from patternner.text.words import AFFIX_KINDS, DESCRIBED, Word, affix, describer
+from patternner.text.words import Words, WordValues
 
-_KINDS = (*DESCRIBED, *AFFIX_KINDS, "regex", *TABLE_KINDS, *(f"word.{k}" for k in TABLE_KINDS))
-_CELL = Struct("i").pack
+_WORD_KINDS = kinds_from(SPELLING, SEGMENT, AFFIX, EXPRESSION, CLASS_TABLE)
+_pack = Struct("i").pack
+
+Row = tuple[str, ...]
+
+
+def affix(kind: str, length: int) -> slice:
+    """The part of a form that is its `prefix` or its `suffix`."""
+    return slice(length) if kind == "prefix" else slice(-length, None)
+
+
+class WordColumns:
+    """A table with a row for each word, in which a cell is one value or the empty string.
+
+    Most kinds have one column. An affix has one for each length, and a class one for each of its
+    columns in the class table. Those are named like `suffix 3` and `class 0`.
+    """
+
+    def __init__(
+        self,
+        kinds: Collection[str],
+        affixes: Mapping[str, Sequence[int]],
+        classes: ClassTable | None,
+    ) -> None:
+        """`affixes` has the lengths of prefix and of suffix."""
+        single = (SPELLING, SEGMENT, COLUMN)
+        self._single = [kind for kind in kinds if kind_named(kind).source in single]
+        self.kinds, self.names = list(self._single), list(self._single)
+        # The further columns come in groups. Each is a function of a form, or of a Chinese word.
+        self._groups: list[tuple[str, Callable[[str], Row]]] = []
+        if lengths := [(kind, length) for kind in affixes for length in affixes[kind]]:
+            self._add_group("form", _affix_cutter(lengths), lengths)
+        for source, prefix in (("form", ""), ("word", OF_SEGMENT)):
+            if classes and any(prefix + kind in kinds for kind in classes.kinds):
+                columns = [(prefix + kind, rank) for kind, rank in classes.columns]
+                self._add_group(source, classes.cells, columns)
+
+    def _add_group(
+        self, source: str, cells: Callable[[str], Row], columns: Sequence[tuple[str, int]]
+    ) -> None:
+        self._groups.append((source, cells))
+        self.kinds += [kind for kind, _ in columns]
+        self.names += [f"{kind} {number}" for kind, number in columns]
+
+    def rows(self, words: WordValues) -> Iterable[Row]:
+        rows: Iterable[Row] = [()] * len(words["form"])
+        if self._single:
+            rows = zip(*map(words.__getitem__, self._single), strict=True)
+        for source, cells in self._groups:
+            rows = map(add, rows, map(cells, words[source]))
+        return rows
+
+
+def _affix_cutter(lengths: Sequence[tuple[str, int]]) -> Callable[[str], Row]:
+    """Cuts all these affixes from a form in one call. A form has none that is longer than it."""
+    longest = max(length for _, length in lengths)
+
+    @cache
+    def for_size(size: int) -> Callable[[str], Row]:
+        parts = [affix(kind, length) if length <= size else slice(0) for kind, length in lengths]
+        return itemgetter(*parts) if len(parts) > 1 else lambda form: (form[parts[0]],)
+
+    return lambda form: for_size(min(len(form), longest))(form)
+
+
+def number_items(
+    words: Words, vocabulary: Vocabulary, kinds: Iterable[str], classes: ClassTable | None = None
+) -> dict[str, np.ndarray]:
+    """Add the words' items to an open vocabulary: those of `kinds`, of the input's columns, of the
+    vocabulary's affixes and of `classes`. Returns, by column, each word's item or -1."""
+    class_kinds = kinds_from(CLASS_TABLE) if words.segments else TABLE_KINDS
+    kinds = [*kinds, *filter(is_column, words.given), *class_kinds]
+    table = WordColumns(kinds, vocabulary.affixes, classes)
+    columns = zip(*table.rows(words.by_kind), strict=True)
+    return dict(zip(table.names, map(vocabulary.numbers, table.kinds, columns), strict=True))
 
 
 class Tables(NamedTuple):
-    """Items are runs of int32, so that joining bytes lists them."""
+    """What a Lexicon looks words up in, as plain data that the cache can keep.
+
+    Each vocabulary has its own range of numbers, its `Share`. Numbers are packed as int32, so that
+    joining bytes lists them.
+    """
 
     items: dict[str, dict[str, bytes]]
-    """By kind and value: the number that each vocabulary with the item has for it."""
-    affixes: dict[str, list[int]]
+    """By kind and value, the item's number in each vocabulary that has it."""
     token: bytes
+    """What every word starts with: NEXT_WORD, and each vocabulary's number for any token."""
     classes: tuple[list[str], Mapping[str, str]] | None
+    """The fields of a ClassTable."""
     lists: dict[str, tuple[list[bytes], Mapping[str, str]]]
     """The learned lists of each unit: the items of each list, and the rows of their WordTable."""
     spellings: Mapping[str, str] | None
-    """The book's usual ones."""
+    """The book's usual spellings, by their lower case."""
     known: dict[str, bytes]
-    """The items of some words."""
+    """The items of the words that were looked up beforehand."""
 
 
 class TableBuilder:
     def __init__(self) -> None:
-        self._items: dict[str, dict[str, bytes]] = {kind: {} for kind in _KINDS}
-        self._affixes = {kind: set[int]() for kind in AFFIX_KINDS}
-        self._shares = [Share(0, 0)]
-        self._learned: dict[str, bytes] = {}
+        # In the order of the kinds' table, which is then the order of a word's items.
+        self._items: dict[str, dict[str, bytes]] = {kind: {} for kind in _WORD_KINDS}
+        self._firsts: list[int] = []
+        self._size = 0
+        self._items_of_list: dict[str, bytes] = {}
 
-    def add(self, vocabulary: Vocabulary, lists: Mapping[str, str] | None = None) -> Share:
-        """The vocabulary must be closed. `lists` are those that it may test."""
-        first = self._shares[-1].past
+    def add(
+        self,
+        vocabulary: Vocabulary,
+        lists: Mapping[str, str] | None = None,
+        kinds: Collection[str] | None = None,
+    ) -> Share:
+        """Take in a vocabulary's items, or only those of some `kinds`, and its items for the
+        learned lists among `lists`."""
+        first, self._size = self._size, self._size + len(vocabulary)
+        self._firsts.append(first)
+        for kind in vocabulary.kinds() if kinds is None else kinds:
+            if kind in self._items or is_column(kind):
+                table = self._items.setdefault(kind, {})
+                for value, number in vocabulary.of_kind(kind).items():
+                    table[value] = table.get(value, b"") + _pack(first + number)
         for name, text in (lists or {}).items():
             if unit_of(text):
                 numbers = vocabulary.parts("list", [name]).ravel().tolist()
-                cells = b"".join(_CELL(first + number) for number in numbers if number >= 0)
-                self._learned[text] = self._learned.get(text, b"") + cells
-        for kind in filter(is_column, vocabulary.kinds()):
-            self._items.setdefault(kind, {})
-        for kind, table in self._items.items():
-            for value, number in vocabulary.of_kind(kind).items():
-                table[value] = table.get(value, b"") + _CELL(first + number)
-        for kind, lengths in self._affixes.items():
-            lengths.update(vocabulary.affix_lengths(kind))
-        self._shares.append(Share(first, first + len(vocabulary)))
-        return self._shares[-1]
+                items = b"".join(_pack(first + number) for number in numbers if number >= 0)
+                self._items_of_list[text] = self._items_of_list.get(text, b"") + items
+        return Share(first, self._size)
 
     def finish(self, classes: ClassTable | None, lists: Mapping[str, str]) -> Tables:
         """`lists` are the book's, some of which say which words it knows."""
+        return Tables(
+            {kind: table for kind, table in self._items.items() if table},
+            self._word_with(ANY),
+            (list(classes.kinds), classes.rows) if classes else None,
+            dict(self._learned_lists(lists)),
+            spellings_in(lists),
+            {"": self._word_with(START, END)},
+        )
 
-        def for_each(*items: int) -> bytes:
-            return b"".join(_CELL(first + item) for first, _ in self._shares[1:] for item in items)
+    def _word_with(self, *items: int) -> bytes:
+        numbers = (first + item for first in self._firsts for item in items)
+        return b"".join(map(_pack, (NEXT_WORD, *numbers)))
 
-        affixes = {kind: sorted(lengths) for kind, lengths in self._affixes.items()}
-        table = (list(classes.kinds), classes.rows) if classes else None
-        edge = _CELL(NEXT_WORD) + for_each(START, END)
-        learned = dict.fromkeys(filter(knows_words, lists.values()), b"")
-        learned |= {text: cells for text, cells in self._learned.items() if cells}
-        by_unit = {unit: [text for text in learned if unit_of(text) == unit] for unit in UNITS}
-        tables = {
-            unit: ([learned[text] for text in texts], WordTable.of(texts).rows)
-            for unit, texts in by_unit.items()
-            if any(learned[text] for text in texts)
-        }
-        token = _CELL(NEXT_WORD) + for_each(ANY)
-        return Tables(self._items, affixes, token, table, tables, spellings_in(lists), {"": edge})
+    def _learned_lists(
+        self, lists: Mapping[str, str]
+    ) -> Iterator[tuple[str, tuple[list[bytes], Mapping[str, str]]]]:
+        """A list that makes words known counts even if no rule tests it."""
+        items = dict.fromkeys(filter(knows_words, lists.values()), b"")
+        items |= {text: tested for text, tested in self._items_of_list.items() if tested}
+        for unit in UNITS:
+            texts = [text for text in items if unit_of(text) == unit]
+            if any(items[text] for text in texts):
+                yield unit, ([items[text] for text in texts], WordTable.of(texts).rows)
 
 
 class Lexicon:
+    """Gives words the items of its tables. It works out only the kinds that those have."""
+
     def __init__(self, tables: Tables, language: str) -> None:
         self._tables, self._language, self.spellings = tables, language, tables.spellings
-        self._words = Memo[Word, bytes](lambda word: self._look_up(word), tables.known)  # type: ignore[arg-type]
+        self._met = BoundedCache[Any, bytes](tables.known)
 
-    def items(self, words: Sequence[Word]) -> np.ndarray:
-        """For `share_of`. The first word is the edge."""
-        rows = map(self._words.__getitem__, ["", *words[1:]])
+    def items(self, words: Words) -> np.ndarray:
+        """The items of a batch's words, end to end, for `share_of`."""
+        keys = words.keys
+        rows = list(map(self._met.get, keys, repeat(b"")))
+        if not all(rows):
+            new = [word for word, row in enumerate(rows) if not row]
+            given = {kind: [words.by_kind[kind][i] for i in new] for kind in ("form", *words.given)}
+            found = self.look_up(WordValues(self._language, given))
+            for word, row in zip(new, found, strict=True):
+                rows[word] = self._met.keep(keys[word], row)
         return np.frombuffer(b"".join(rows), np.int32)
 
-    def knowing(self, forms: Iterable[str]) -> Tables:
+    def look_up(self, words: WordValues) -> list[bytes]:
+        """For each word, NEXT_WORD and the numbers of its items. Nothing is remembered. For plain
+        words, `words` is `WordValues(language, {"form": forms})`."""
+        columns, tables = self._columns
+        token, join, get = self._tables.token, b"".join, dict.get
+        rows = [token + join(filter(None, map(get, tables, row))) for row in columns.rows(words)]
+        for source, items_of in self._many_valued:
+            rows = list(map(add, rows, map(items_of, words[source])))
+        return rows
+
+    def tables_with(self, forms: Iterable[str]) -> Tables:
         """The tables, with these words looked up beforehand."""
-        known = {form: self._look_up(form) for form in forms} | self._tables.known
-        return self._tables._replace(known=known)
+        words = WordValues(self._language, {"form": list(forms)})
+        known = dict(zip(words["form"], self.look_up(words), strict=True))
+        return self._tables._replace(known=known | self._tables.known)
 
     @cached_property
-    def _look_up(self) -> Callable[[Word], bytes]:
-        """Made when first needed, since it loads the dictionary."""
-        items, lengths, token, table, lists, *_ = self._tables
-        if self._language == "zh":
-            items = items | {kind: _simplified(items[kind]) for kind in COMPARED_KINDS}
-        describe, get, join = describer(self._language), dict.get, b"".join
-        described = [items[kind] for kind in DESCRIBED]
-        longest = max(max(own, default=0) for own in lengths.values())
-        matching = Expressions(list(items["regex"])).matching if items["regex"] else None
-        classes = ClassTable(*table) if table else None
-        class_items, word_class_items = (
-            [items[prefix + kind] for kind in (classes.kinds if classes else ())]
-            for prefix in ("", "word.")
-        )
-        segment_word = DESCRIBED.index(chinese.KINDS[0])
-        learned = [
-            (cells, WordTable(rows), segment_word * (self._language == "zh" and unit == WORDS))
-            for unit, (cells, rows) in lists.items()
-        ]
+    def _items(self) -> dict[str, dict[str, bytes]]:
+        """Chinese words are simplified, so the values that rules spell must be too."""
+        items = dict(self._tables.items)
+        for kind, table in items.items():
+            if self._language == "zh" and kind_named(kind).quotes_spelling:
+                items[kind] = {
+                    value: b"".join(map(table.__getitem__, spellings))
+                    for value, spellings in by_compared_form(table).items()
+                }
+        return items
 
-        @cache
-        def affixes(size: int) -> tuple[list[dict[str, bytes]], Callable[[str], Sequence[str]]]:
-            """For a form of this size, the table of each affix, and what cuts them from it."""
-            own = [(kind, n) for kind in AFFIX_KINDS for n in lengths[kind] if n <= size]
-            parts = [affix(*pair) for pair in own] + [slice(0)] * 2  # so that it gives a tuple
-            return [items[kind] for kind, _ in own], itemgetter(*parts)
+    @cached_property
+    def _columns(self) -> tuple[WordColumns, list[dict[str, bytes]]]:
+        """The columns that hold any of the items, and the table for each."""
+        items, classes = self._items, self._tables.classes
+        affixes = {kind: sorted(set(map(len, items.get(kind, ())))) for kind in kinds_from(AFFIX)}
+        columns = WordColumns(items, affixes, ClassTable(*classes) if classes else None)
+        return columns, [items.get(kind, {}) for kind in columns.kinds]
 
-        def look_up(word: Word) -> bytes:
-            values = describe(word)
-            form = values[0]
-            tables, cut = affixes(min(len(form), longest))
-            found = [token, *map(get, described, values), *map(get, tables, cut(form))]
-            if not isinstance(word, str):
-                found += (items[kind].get(value) for kind, value in word.cells if kind in items)
-            if matching:
-                found += map(items["regex"].get, matching(form))
-            if classes:
-                found += map(get, class_items, classes.cells(form))
-                if len(values) > segment_word:
-                    found += map(get, word_class_items, classes.cells(values[segment_word]))
-            for cells, words, place in learned:
-                found += map(cells.__getitem__, words.lists_of(values[place]))
-            return join(filter(None, found))
-
-        return look_up
+    @cached_property
+    def _many_valued(self) -> list[tuple[str, Callable[[str], bytes]]]:
+        """A word may match any number of expressions, and be in any number of learned lists. For
+        each such group, the kind of value that it reads, and what gives that value's items."""
+        groups: list[tuple[str, Callable[[str], bytes]]] = []
+        if by_source := self._items.get("regex"):
+            matching = Expressions(list(by_source)).matching
+            groups.append(("form", partial(_items_of, matching, by_source.__getitem__)))
+        for unit, (by_list, rows) in self._tables.lists.items():
+            source = "word" if self._language == "zh" and unit == WORDS else "form"
+            lists_of = WordTable(rows).lists_of
+            groups.append((source, partial(_items_of, lists_of, by_list.__getitem__)))
+        return groups
 
 
-def _simplified(table: Mapping[str, bytes]) -> dict[str, bytes]:
-    groups = by_compared(table, "zh").items()
-    return {spelling: b"".join(map(table.__getitem__, written)) for spelling, written in groups}
+def _items_of(find: Callable[[str], Iterable], items: Callable[..., bytes], word: str) -> bytes:
+    return b"".join(map(items, find(word)))
+
+
+class WordItems:
+    """The lexicon of a single vocabulary, for mining and other work on one batch."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        lists: Mapping[str, str] | None = None,
+        classes: ClassTable | None = None,
+        kinds: Collection[str] | None = None,
+    ) -> None:
+        """The arguments are as for `TableBuilder.add`."""
+        learned = {name: text for name, text in (lists or {}).items() if unit_of(text)}
+        builder = TableBuilder()
+        builder.add(vocabulary, learned, kinds)
+        self._tables = builder.finish(classes, learned)
+
+    def of(self, words: Words) -> Ragged:
+        """Each word's items. The values that the words have worked out stay with them."""
+        _, *rows = Lexicon(self._tables, words.language).look_up(words.by_kind)
+        numbers = np.frombuffer(b"".join([self._tables.known[""], *rows]), np.int32)
+        starts = np.append(np.flatnonzero(numbers == NEXT_WORD), len(numbers))
+        return Ragged(starts - np.arange(len(starts)), numbers[numbers != NEXT_WORD])

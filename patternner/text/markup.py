@@ -1,5 +1,8 @@
-"""Find what a reader passes over: invisible characters, light markup, footnote marks, and the
-break in a word at a line's end. Tokens are taken from the text without them."""
+"""Find the markup that a reader passes over, so that tokens can be taken from the text without it.
+
+That is invisible characters, light Markdown and HTML, footnote marks, and the break in a word at a
+line's end.
+"""
 
 import re
 from collections import defaultdict
@@ -36,7 +39,7 @@ _AFTER_WORD = (
     r"|\S[.,;:!?'\"’”»)*_。，])"
 )
 _ATTRIBUTES = r"(?:\s+[a-z-]{1,30}=[^<>]{1,500})?\s?/?"
-_KINDS = {
+_MARKUP = {
     "invisible": rf"(?:(?<!{_NEEDS_JOINERS})|(?![\u200b-\u200d]))[{_INVISIBLE}]++"
     r"|(?<=\p{L})[\ufe00-\ufe0f]",
     "colour": r"\x1b\[[\d;]{0,30}[mK]",
@@ -60,7 +63,7 @@ def _expressions() -> tuple[regex.Pattern[str], ...]:
     """Markup of any kind; the empty string where emphasis may open, where it may close, and where
     an asterisk calls a footnote."""
     sources = [
-        "|".join(f"(?P<{kind}>{source})" for kind, source in _KINDS.items()),
+        "|".join(f"(?P<{kind}>{source})" for kind, source in _MARKUP.items()),
         rf"(?:(?<![\p{{L}}\p{{N}}])|(?<=[{_UNSPACED}])(?=\*\*))(?=(.)\1*+[^\s,.;:!?)，。、])",
         rf"(?<=\S)(?=(.)\1*+(?!{_WORD_GOES_ON}))|(?<=[:.,])(?=\*\*)",
         rf"(?<=[\p{{Ll}}\p{{M}}]{{2}}[.,]?|\p{{Lu}}{{3}})(?=\*{{1,2}}(?!\*|{_WORD_GOES_ON}))",

@@ -1,4 +1,4 @@
-"""What has been worked out for each word, in bounded memory."""
+"""Caches of what has been worked out for each word, in bounded memory."""
 
 from collections.abc import Callable, Mapping, Sized
 from typing import TypeVar
@@ -10,19 +10,30 @@ V = TypeVar("V")
 _ENTRY, ROOM = 40, 5_000_000
 
 
-class Memo(dict[K, V]):
-    """A function's results, at the price of a plain look-up. When full, it starts again from the
-    results that were `known`. Threads may share it: at worst they work one out twice."""
+class BoundedCache(dict[K, V]):
+    """A dictionary that, when full, starts again from the entries that were `known`. Threads may
+    share it: at worst they work one value out twice."""
 
-    def __init__(self, function: Callable[[K], V], known: Mapping[K, V] | None = None) -> None:
-        self._function, self._known, self._room = function, known or {}, ROOM
+    def __init__(self, known: Mapping[K, V] | None = None) -> None:
+        self._known, self._room = known or {}, ROOM
         super().__init__(self._known)
 
-    def __missing__(self, key: K) -> V:
-        self[key] = value = self._function(key)
+    def keep(self, key: K, value: V) -> V:
+        self[key] = value
         self._room -= _ENTRY + len(key)
         if self._room < 0:
             self._room = ROOM
             self.clear()
             self.update(self._known)
         return value
+
+
+class Memo(BoundedCache[K, V]):
+    """A function's results, at the price of a plain look-up."""
+
+    def __init__(self, function: Callable[[K], V], known: Mapping[K, V] | None = None) -> None:
+        super().__init__(known)
+        self._function = function
+
+    def __missing__(self, key: K) -> V:
+        return self.keep(key, self._function(key))

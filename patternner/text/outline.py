@@ -1,4 +1,4 @@
-"""What kernels need to know of a word's spelling, as a row of int64."""
+"""A word's outline: the row of int64 that tells kernels of its case and its role in a sentence."""
 
 import re
 from struct import Struct

@@ -44,12 +44,12 @@ class Conventions:
 
     @cached_property
     def _prepositions(self) -> dict[str, str]:
-        return dict(own.partition("=")[::2] for own in self.contractions)
+        return dict(pair.partition("=")[::2] for pair in self.contractions)
 
 
 @dataclass(frozen=True)
 class Pack:
-    """The files that annotating needs. They are held, since a book may outlive its folder."""
+    """The files of a pack that annotating needs. They are in memory, since the folder may go."""
 
     folder: Path
     """Where they were read."""
@@ -64,7 +64,7 @@ class Pack:
 
     @classmethod
     def of(cls, language: str) -> "Pack":
-        """The one that ships."""
+        """The pack that ships for a language."""
         return cls.read(PACKS / language)
 
     def conventions(self) -> Conventions:

@@ -1,4 +1,4 @@
-"""Chinese is compared in simplified characters, whichever the text and the rules are written in.
+"""Traditional Chinese characters as simplified ones, in which all text and rules are compared.
 
 OpenCC converts one character at a time. A character then has the same spelling in a rule and in
 any text, and offsets stay as they are.
@@ -9,9 +9,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
-
-COMPARED_KINDS = ("form", "lower", "lemma", "prefix", "suffix", "regex", "word")
-"""The kinds of item that quote characters."""
 
 # 乾 is simplified in "dry" but not in names. The signs are those of Taiwan and Hong Kong.
 _EXCEPTIONS = str.maketrans("乾「」『』‧・", "乾“”‘'··")
@@ -25,7 +22,9 @@ def _converter() -> Any:
     return OpenCC("t2s")
 
 
-class _Characters(dict[int, int]):
+class _Simplifications(dict[int, int]):
+    """For `str.translate`. It asks OpenCC about each character when that is first met."""
+
     def __missing__(self, code: int) -> int:
         self[code] = code
         if chr(code).isalpha() and code >= 0x3400:
@@ -36,26 +35,24 @@ class _Characters(dict[int, int]):
         return self[code]
 
 
-_CHARACTERS = _Characters(_EXCEPTIONS)
+_SIMPLIFICATIONS = _Simplifications(_EXCEPTIONS)
 
 
 def simplify(text: str) -> str:
-    return text.translate(_CHARACTERS)
+    return text.translate(_SIMPLIFICATIONS)
 
 
 def compared_form(text: str, language: str) -> str:
     return simplify(text) if language == "zh" else text
 
 
-def by_compared(values: Iterable[str], language: str) -> dict[str, list[str]]:
-    """The values that rules test, under the spelling in which each is compared. The ends of a
-    regular expression's range stay."""
+def by_compared_form(values: Iterable[str]) -> dict[str, list[str]]:
+    """The values that Chinese rules test, under the spelling in which each is compared. The ends
+    of a regular expression's range stay."""
     groups = defaultdict[str, list[str]](list)
     for value in values:
-        is_same = language != "zh" or simplify(value) == value
-        groups[value if is_same else _NO_RANGE_END.sub(_simplified_match, value)].append(value)
+        simple = value
+        if simplify(value) != value:
+            simple = _NO_RANGE_END.sub(lambda character: simplify(character[0]), value)
+        groups[simple].append(value)
     return groups
-
-
-def _simplified_match(found: re.Match[str]) -> str:
-    return simplify(found[0])

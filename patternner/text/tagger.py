@@ -1,6 +1,7 @@
-"""Parts of speech, from weights on the words within two tokens."""
+"""The part-of-speech tagger: a linear model of the words within two tokens."""
 
 import zipfile
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 
@@ -10,11 +11,10 @@ from patternner.errors import InputError
 from patternner.kernels.ragged import Ragged, ints
 from patternner.kernels.score import Weights
 from patternner.kernels.tagger import best_tags
+from patternner.text.lexicon import WordItems
 from patternner.text.pack import TAGGER, Pack
-from patternner.text.vocabulary import Item, Vocabulary, item_rows
+from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.words import Words
-
-KINDS = ("form", "lower", "lemma", "shape", "is", "ending")
 
 
 class Tagger:
@@ -24,8 +24,11 @@ class Tagger:
 
     def tag(self, words: Words, edges: np.ndarray) -> np.ndarray:
         """An index into TAGS for each position; -1 at edges."""
-        columns = list(words.columns(self.vocabulary, KINDS).values())
-        return best_tags(self.weights, edges, words.at, item_rows(columns, len(words)))
+        return best_tags(self.weights, edges, words.at, self._word_items.of(words))
+
+    @cached_property
+    def _word_items(self) -> WordItems:
+        return WordItems(self.vocabulary)
 
     def save(self, path: Path) -> None:
         names = "\n".join(f"{kind}\t{value}" for kind, value in self.vocabulary.items)

@@ -1,4 +1,4 @@
-"""Split text into tokens. Each distinct run between blanks is split once."""
+"""The tokeniser. It splits each distinct run of characters between blanks only once."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -30,6 +30,8 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 class Tokeniser:
+    """Splits plain text into tokens, by the conventions of a language."""
+
     def __init__(self, conventions: Conventions, language: str = "und") -> None:
         self.language = language
         self._conventions, self._runs = conventions, Memo(self._split)
@@ -52,8 +54,8 @@ class Tokeniser:
 
     @cached_property
     def _kept_whole(self) -> set[str]:
-        own = self._conventions
-        words = own.abbreviations | own.whole_words | own.elisions
+        conventions = self._conventions
+        words = conventions.abbreviations | conventions.whole_words | conventions.elisions
         return {unicodedata.normalize("NFC", word).lower() for word in words}
 
     @cached_property

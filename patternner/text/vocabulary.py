@@ -1,4 +1,4 @@
-"""Items by name, and the numbers that stand for them in the engine."""
+"""Items, and the vocabulary that gives each the number by which kernels know it."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence, Set
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from patternner.kernels import items as kernel_items
 from patternner.kernels.ragged import Ragged, offsets_of
 
 
@@ -32,15 +33,14 @@ class Vocabulary:
         suffixes: Sequence[int] = (),
         lists_of_words: Set[str] = frozenset(),
     ) -> None:
-        """`prefixes` and `suffixes` are the lengths of affix to take from each word. The word lists
-        named in `lists_of_words` have no entry of several words."""
+        """`prefixes` and `suffixes` are the lengths of affix to number while it is open. The word
+        lists named in `lists_of_words` have no entry of several words."""
         self.lists_of_words = lists_of_words
         self.items: list[Item] = []
         self.closed = False
-        self._affixes = {"prefix": prefixes, "suffix": suffixes}
-        self._links: dict[str, np.ndarray] = {}
+        self.affixes = {"prefix": prefixes, "suffix": suffixes}
         self._numbers: defaultdict[str, dict[Hashable, int]] = defaultdict(dict)
-        for item in (ANY, START, END):  # the engine expects these first
+        for item in (ANY, START, END):  # kernels expect these first
             self.add(item)
 
     def __len__(self) -> int:
@@ -53,15 +53,11 @@ class Vocabulary:
         return number
 
     def number(self, item: Item) -> int:
-        """-1 for a new item, once it is closed."""
+        """An item's number. A new one is added, or is -1 once the vocabulary is closed."""
         return self.of_kind(item.kind).get(item.value, -1) if self.closed else self.add(item)
 
     def close(self) -> None:
         self.closed = True
-        self._affixes = {kind: sorted(set(map(len, self.of_kind(kind)))) for kind in self._affixes}
-
-    def affix_lengths(self, kind: str) -> Sequence[int]:
-        return self._affixes[kind]
 
     def kinds(self) -> list[str]:
         return [kind for kind, numbers in self._numbers.items() if numbers]
@@ -69,21 +65,16 @@ class Vocabulary:
     def of_kind(self, kind: str) -> dict[Any, int]:
         return self._numbers.get(kind, {})
 
-    def links(self, relative: str) -> np.ndarray:
-        """For each item, the number of the item `relative:item`, or -1."""
-        if not self.closed or len(self._links.get(relative, ())) != len(self):
-            links = np.full(len(self), -1, np.int32)
-            for item, number in self.of_kind(relative).items():
-                links[self._numbers[item.kind][item.value]] = number
-            self._links[relative] = links
-        return self._links[relative]
-
     def link_table(self, relatives: Sequence[str]) -> np.ndarray:
-        """(items, relatives): their `links`, side by side."""
-        return np.stack(list(map(self.links, relatives)), axis=1)
+        """(items, relatives): the number of the item `relative:item`, or -1."""
+        links = np.full((len(self), len(relatives)), -1, np.int32)
+        for column, relative in enumerate(relatives):
+            for item, number in self.of_kind(relative).items():
+                links[self._numbers[item.kind][item.value], column] = number
+        return links
 
     def parts(self, kind: str, names: Sequence[str]) -> np.ndarray:
-        """(names, PARTS): the items of the spans that have each name."""
+        """(names, PARTS): for each list or type, the items of its words: any, first and last."""
         values = [name + part for name in names for part in PARTS]
         return self.numbers(kind, values).reshape(-1, len(PARTS))
 
@@ -104,12 +95,13 @@ class Vocabulary:
 def item_rows(columns: Sequence[np.ndarray], count: int) -> Ragged:
     """The items of `count` words, from columns that have one or -1 for each. Word 0 is the edge."""
     table = np.full((count, len(columns) + 2), -1, np.int32)
-    table[:, 0] = 0
+    table[:, 0] = kernel_items.ANY
     for i, column in enumerate(columns):
         table[1:, i + 2] = column[1:]
-    table[0, :2] = 1, 2
+    table[0, :2] = kernel_items.START, kernel_items.END
     return Ragged(offsets_of((table >= 0).sum(axis=1)), table[table >= 0])
 
 
 def without_part(value: str) -> str:
+    """`city.first` is `city`."""
     return value.rpartition(".")[0]

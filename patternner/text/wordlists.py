@@ -15,9 +15,9 @@ from patternner.files.reading import read_text
 from patternner.files.resources import PACKS
 from patternner.kernels.automaton import NO_STEP, hash_table, trie
 from patternner.kernels.entries import LONGEST_ENTRY, Trie
-from patternner.kernels.ragged import Ragged, from_rows, group, ints
+from patternner.kernels.ragged import Ragged, group, ints
 from patternner.text.casing import USUAL_SPELLING
-from patternner.text.learned_lists import UNITS, WORDS, WordTable, unit_of
+from patternner.text.learned_lists import unit_of
 from patternner.text.markup import may_have_markup, plain
 from patternner.text.pack import LISTS
 from patternner.text.simplified import compared_form
@@ -34,8 +34,8 @@ def read_lists(folder: Path, language: str) -> dict[str, str]:
 
 def pack_lists(language: str) -> dict[str, str]:
     """A pack's lists, and the lists of names that serve every language."""
-    common, own = (read_lists(PACKS / name / LISTS, language) for name in ("common", language))
-    return common | own
+    common, native = (read_lists(PACKS / name / LISTS, language) for name in ("common", language))
+    return common | native
 
 
 def entries(text: str) -> list[str]:
@@ -44,7 +44,8 @@ def entries(text: str) -> list[str]:
 
 
 class WordLists:
-    """Finds the entries of several lists at once."""
+    """Several word lists as one trie, with which a kernel finds all their entries at once. The
+    learned lists of single words are left to the lexicon."""
 
     def __init__(self, texts: Mapping[str, str], tokeniser: Tokeniser) -> None:
         self.texts, self._tokeniser = texts, tokeniser
@@ -60,29 +61,7 @@ class WordLists:
 
     def listed(self, words: Words) -> Ragged:
         """Each word's items in the lists' vocabulary."""
-        return item_rows(list(words.columns(self.vocabulary, ("lower",)).values()), len(words))
-
-    def learned(self, words: Words, vocabulary: Vocabulary) -> Ragged:
-        """Each word's items from the learned lists of single words, which need no trie."""
-        rows: list[list[int]] = [[] for _ in words.forms]
-        for unit, (names, table) in self._tables.items():
-            parts = vocabulary.parts("list", names)
-            items = [[item for item in row if item >= 0] for row in parts.tolist()]
-            forms = words.segments.words if words.segments and unit == WORDS else words.forms
-            for row, form in zip(rows[1:], forms[1:], strict=True):
-                row += (item for number in table.lists_of(form) for item in items[number])
-        return from_rows(rows)
-
-    @cached_property
-    def _tables(self) -> dict[str, tuple[list[str], WordTable]]:
-        units = {
-            u: [name for name, text in self.texts.items() if unit_of(text) == u] for u in UNITS
-        }
-        return {
-            unit: (names, WordTable.of([self.texts[name] for name in names]))
-            for unit, names in units.items()
-            if names
-        }
+        return item_rows([self.vocabulary.numbers("lower", words.lower)], len(words))
 
     def ids(self) -> list[list[str]]:
         """For each list, the id on each line. A list that has no ids has no lines."""
@@ -96,20 +75,19 @@ class WordLists:
     @cached_property
     def _compiled(self) -> tuple[Trie, Vocabulary]:
         vocabulary = Vocabulary()
-        texts = {
-            name: "" if unit_of(text) or name == USUAL_SPELLING else text
+        tables = [
+            self._steps(name, "" if unit_of(text) or name == USUAL_SPELLING else text, vocabulary)
             for name, text in self.texts.items()
-        }
-        tables = [self._steps(name, text, vocabulary) for name, text in texts.items()]
+        ]
         vocabulary.close()
+        # One row for each entry of any list: its steps, its list and its line there.
         owner = np.repeat(np.arange(len(tables)), [len(lines) for _, lines in tables] or 0)
-        longest = max((own.shape[1] for own, _ in tables), default=1)
-        steps, line = (
-            np.full((len(owner), longest), NO_STEP, np.int32),
-            np.empty(len(owner), np.int32),
-        )
-        for number, (own, lines) in enumerate(tables):
-            steps[owner == number, : own.shape[1]], line[owner == number] = own, lines
+        longest = max((rows.shape[1] for rows, _ in tables), default=1)
+        steps = np.full((len(owner), longest), NO_STEP, np.int32)
+        line = np.empty(len(owner), np.int32)
+        for number, (rows, lines) in enumerate(tables):
+            steps[owner == number, : rows.shape[1]] = rows
+            line[owner == number] = lines
         graph = trie(steps)
         # Of the same entry twice in a list, the first line counts.
         order = np.argsort(line, kind="stable")
@@ -120,23 +98,24 @@ class WordLists:
         return Trie(moves, finals, ints(owner), line), vocabulary
 
     def _steps(self, name: str, text: str, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-        """A row of keys for each entry, and its line."""
+        """A row of keys for each entry, and its line. A word's key is twice the number of its lower
+        case, plus one if it needs a capital."""
         listed, language = entries(text), self._tokeniser.language
         if may_have_markup(text):
             listed = [plain(entry, language) for entry in listed]
         # Whether a full stop stays with its word depends on the letter case, as in `Mr.`.
-        others = [
+        recased = [
             (number, cased)
             for number, entry in enumerate(listed)
             if "." in entry
             for cased in (entry.title(), entry.lower(), entry.upper())
             if cased != entry and len(cased) == len(entry)
         ]
-        origin = np.append(np.arange(len(listed)), ints([number for number, _ in others]))
-        text = "\n".join([*listed, *(listed[number] for number, _ in others)])
-        as_split = "\n".join([*listed, *(cased for _, cased in others)]) if others else text
+        origin = np.append(np.arange(len(listed)), ints([number for number, _ in recased]))
+        text = "\n".join([*listed, *(listed[number] for number, _ in recased)])
+        as_split = "\n".join([*listed, *(cased for _, cased in recased)]) if recased else text
         codes = code_points(text)
-        starts, ends = self._tokeniser.spans(as_split, code_points(as_split) if others else codes)
+        starts, ends = self._tokeniser.spans(as_split, code_points(as_split) if recased else codes)
         forms, words = number_tokens(cut_out(text, starts, ends))
         lower = [fold(compared_form(normal(form), language)) for form in forms]
         keys = 2 * vocabulary.numbers("lower", lower)

@@ -9,7 +9,7 @@ import pytest
 
 import patternner
 from patternner.book.contents import NAMES
-from patternner.book.privacy import PUBLIC_KINDS, Privacy
+from patternner.book.privacy import Privacy
 from patternner.book.verdicts.entries import EntryVerdict
 from patternner.book.word_lists import sides
 from patternner.cli import main
@@ -85,7 +85,7 @@ def test_which_words_are_private(language, text, private, public):
 def test_a_new_kind_of_test_is_private_until_it_is_declared():
     is_private = privacy("The nurse left.").is_private
     assert is_private(Item("soundex", "N620")) and is_private(Item("doc.first", Item("new", "x")))
-    assert not is_private(Item("shape", "Xx")) and "trigger" not in PUBLIC_KINDS
+    assert not is_private(Item("shape", "Xx")) and is_private(Item("trigger", "quorn"))
 
 
 @pytest.mark.parametrize(

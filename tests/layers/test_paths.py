@@ -15,7 +15,7 @@ from patternner.formats.tables.facts import Fact, facts_text, read_facts
 from patternner.layers.paths import fact_graph
 from patternner.layers.paths.fact_graph import FactGraph
 from patternner.learn.paths import conjunctions
-from patternner.rules.lint import unknown_relations
+from patternner.rules.grammar_warnings import unknown_relations
 from patternner.rules.parse import parse_rules
 from patternner.rules.paths import Edge, edges_of, path_item
 from patternner.rules.spell import spell_rule

@@ -55,9 +55,9 @@ def random_item(random):
 
 
 def random_test(random):
-    item, other = random_item(random), random_item(random)
-    either = Choice(((item,), (other,)))
-    both = Both((Not(item), other, either))
+    item, second = random_item(random), random_item(random)
+    either = Choice(((item,), (second,)))
+    both = Both((Not(item), second, either))
     return random.choice([item, item, item, Not(item), either, both, Not(both), Not(Not(either))])
 
 

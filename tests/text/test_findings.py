@@ -12,7 +12,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.findings import NOTHING, VOTERS, evidence_from_findings
 from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
-from patternner.text.findings import wanted_items
+from patternner.text.itemise import wanted_items
 from patternner.text.vocabulary import Vocabulary
 
 TYPES = ["loc", "pers"]

@@ -93,7 +93,7 @@ def test_distinct_words_are_numbered_in_order_of_appearance():
 @pytest.mark.parametrize(("unit", "length"), [("A B c d ", 120_003), ("A B C D ", 125_000)])
 def test_a_text_without_stops_is_cut_where_no_name_is_likely(unit, length):
     sentences = split(Document(unit * 32_000)).split("¶")
-    assert [len(own.split()) for own in sentences] == [length, 128_000 - length]
+    assert [len(sentence.split()) for sentence in sentences] == [length, 128_000 - length]
 
 
 def test_documents_never_share_a_sentence():

@@ -107,7 +107,7 @@ class StoredBook:
     def _for_cache(self, tables: Tables, *, lasting: bool) -> Tables:
         # Chinese words and given lemmas are not known by their form alone.
         if lasting and self.language != "zh" and not self.settings.given_tags:
-            tables = Lexicon(tables, self.language).knowing(self._common_words(tables))
+            tables = Lexicon(tables, self.language).tables_with(self._common_words(tables))
         lists = {unit: (cells, LazyTable.of(rows)) for unit, (cells, rows) in tables.lists.items()}
         classes = tables.classes and (tables.classes[0], LazyTable.of(tables.classes[1]))
         spellings = tables.spellings and LazyTable.of(tables.spellings)

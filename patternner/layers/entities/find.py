@@ -131,12 +131,12 @@ class EntityFinder:
     ) -> list[list[Entity]]:
         if self._needs_draft:
             return self._all_entities(self._draft(documents, analysis), min_score)
-        listed = self._lexicon.items(analysis.words.distinct)
+        listed = self._lexicon.items(analysis.words)
         rows, _ = self._outermost(documents, analysis, listed, False)
         return self._entities(rows, {}, len(documents), min_score)
 
     def _draft(self, documents: Sequence[Document], analysis: Analysis) -> Draft:
-        listed = self._lexicon.items(analysis.words.distinct)
+        listed = self._lexicon.items(analysis.words)
         rows, workings = self._outermost(documents, analysis, listed, True)
         assert workings
         if self.plan.book.tagger_words.past:

@@ -16,8 +16,7 @@ from patternner.rules.grammar import Grammar
 from patternner.rules.layers import ENTITIES
 from patternner.rules.rule import kinds_in, lists_in
 from patternner.settings import renames_in_turn
-from patternner.text.findings import wanted_items
-from patternner.text.itemise import reader_of
+from patternner.text.itemise import reader_of, wanted_items
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.lexicon import TableBuilder
 from patternner.text.tagger import Tagger

@@ -18,8 +18,7 @@ from patternner.learn.lists.pair_roles import pair_counts
 from patternner.learn.lists.pairs import PairListLearner
 from patternner.learn.lists.roles import LearnedList, lists_for
 from patternner.learn.lists.words import CorpusWords, ListEntries, WordListLearner
-from patternner.rules.layers import ENTITIES, RELATIONS
-from patternner.rules.phrases import NOUNS
+from patternner.rules.layers import ENTITIES, RELATIONS, spec_of
 from patternner.text.casing import USUAL_SPELLING
 from patternner.text.learned_lists import (
     CHARACTERS,
@@ -117,7 +116,7 @@ def _learner(
     if layer == RELATIONS:
         counts = pair_counts(lesson, len(tokens.at))
         return PairListLearner(tokens, *counts, columns.types, unit, vectors, shipped, names=names)
-    lists = lists_for(columns.types, NOUNS[layer], unit)
+    lists = lists_for(columns.types, spec_of(layer).noun, unit)
     return WordListLearner(tokens, frames.outward(spans), lists, vectors, shipped, names=names)
 
 

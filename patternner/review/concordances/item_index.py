@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ from patternner.kernels.context import RELATIVES, borrow, context_of
 from patternner.kernels.decode import Spans
 from patternner.kernels.items import Items, Pairs
 from patternner.kernels.nesting import Interior
-from patternner.kernels.ragged import Ragged, group, ints
+from patternner.kernels.ragged import Ragged, distinct, group, ints, side_by_side
 from patternner.rules.rule import Both, Choice, Pattern, Repeat, Whole, is_test
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import WORD_KINDS, itemise
+from patternner.text.lexicon import WordItems
 from patternner.text.vocabulary import END, PARTS, START, Item, Vocabulary
 from patternner.text.wordlists import WordLists
 
@@ -120,13 +122,11 @@ class ItemIndex:
         known = ints([self._known.of_kind(kind).get(value, -1) for kind, value in vocabulary.items])
         wanted = ints(np.flatnonzero(known >= 0))
         holders = self._words.take(known[wanted])
-        pairs = [(holders.values, np.repeat(wanted, holders.lengths))]
+        indexed = group(holders.values, np.repeat(wanted, holders.lengths), len(words))
         # Affixes, regular expressions and borrowed items are too many to list beforehand.
-        for column in words.columns(vocabulary, ()).values():
-            having = np.flatnonzero(column[1:] >= 0) + 1
-            pairs.append((having, column[having]))
-        rows, values = map(np.concatenate, zip(*pairs, strict=True))
-        of_word = group(rows, values, len(words))
+        unlisted = {item.kind for item in compress(vocabulary.items, known < 0)}
+        looked_up = WordItems(vocabulary, kinds=unlisted).of(words)
+        of_word = distinct(side_by_side(indexed, looked_up), len(vocabulary))
         positions = {item: self._positions.row(known[item]) for item in wanted.tolist()}
         if relatives := list(filter(vocabulary.wants, RELATIVES)):
             borrowed = borrow(self._related, words.at, of_word, vocabulary.link_table(RELATIVES))

@@ -35,7 +35,7 @@ from patternner.rules.rule import Marker, Rule, Section
 from patternner.text.analysis import Analyser
 from patternner.text.batch import Batch
 from patternner.text.casing import spellings_in
-from patternner.text.findings import wanted_items
+from patternner.text.itemise import wanted_items
 from patternner.text.kinds import GRAMMAR_KINDS
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.vocabulary import Vocabulary

@@ -11,8 +11,7 @@ from patternner.document import Document, Entity
 from patternner.layers.findings import Anchors, Finding
 from patternner.layers.summary import fingerprint
 from patternner.review.concordances.search import Concordance, Line
-from patternner.rules.layers import HEAD, JOINT, RELATIONS, TAIL, TRIGGER
-from patternner.rules.phrases import NOUNS
+from patternner.rules.layers import HEAD, JOINT, RELATIONS, TAIL, TRIGGER, spec_of
 from patternner.rules.rule import Marker, Rule, lists_in
 from patternner.rules.spell import spell_marker
 from patternner.text.learned_lists import is_learned
@@ -73,7 +72,9 @@ def quote_claims(
 ) -> Quotation:
     """Some that lie close together and share their anchors, in their context."""
     spans = [
-        Entity(*own[:2], own.type or NOUNS[own.layer]) for own in claims if own.layer != RELATIONS
+        Entity(*own[:2], own.type or spec_of(own.layer).noun)
+        for own in claims
+        if own.layer != RELATIONS
     ]
     markers = _around(spans) if marked else [(offset, "") for offset, _ in _around(spans)]
     return _quote(document, _with_anchors(markers, claims[0].anchors), 0, len(document.text))
@@ -133,7 +134,7 @@ def _quoted(line: Line) -> Quotation:
         for own in line.truth()
         if own.start <= last and first <= own.end
     ]
-    return quotation._replace(annotation=", ".join(near) or f"no {NOUNS[line.layer]}")
+    return quotation._replace(annotation=", ".join(near) or f"no {spec_of(line.layer).noun}")
 
 
 def _spread(matches: np.ndarray, most: int) -> np.ndarray:

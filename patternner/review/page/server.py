@@ -18,7 +18,7 @@ from patternner.review.page.scorer import by_layer
 from patternner.review.page.session import ReviewSession
 from patternner.review.page.views import Answer, api
 from patternner.review.verdicts import TYPED
-from patternner.rules.phrases import NOUNS
+from patternner.rules.layers import spec_of
 
 LOOPBACK = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
@@ -42,7 +42,7 @@ def create_app(desk: ReviewSession) -> Flask:
         rule=partial(rule_html, palette=desk.palette),
         marker=partial(marker_html, palette=desk.palette),
         by_layer=by_layer,
-        noun=NOUNS.get,
+        noun=lambda layer: spec_of(layer).noun,
         section_note=section_note,
         count="{:,}".format,
         percent=lambda share: "–" if share is None else f"{100 * share:.1f}",
