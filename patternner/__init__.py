@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from patternner.display import Displayed
-
 if TYPE_CHECKING:
     from patternner.document import Argument as Argument
     from patternner.document import Document as Document
@@ -51,12 +49,3 @@ if not TYPE_CHECKING:
 
     def __dir__() -> list[str]:
         return [*globals(), *_HOMES]
-
-
-def _as_html(value: Any) -> str:
-    from patternner.render.notebook import show
-
-    return show(value)
-
-
-Displayed.renderer = _as_html

@@ -12,8 +12,6 @@ from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from patternner.display import Displayed
-
 
 class Span(NamedTuple):
     start: int
@@ -111,7 +109,7 @@ class AnnotatedOrigin(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Document(Displayed):
+class Document:
     """A text and what is marked in it. Its methods give new documents, and leave it as it is."""
 
     text: str
@@ -226,6 +224,12 @@ class Document(Displayed):
         )
         relations = tuple(filter(is_kept, document.relations))
         return replace(document, relations=relations, events=events)
+
+    def _repr_html_(self) -> str:
+        # The package's one import that points up: a notebook asks the value itself for its HTML.
+        from patternner.render.notebook import show
+
+        return show(self)
 
 
 _FIELDS_AFTER_ENTITIES = attrgetter(*(member.name for member in fields(Document)[2:]))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from patternner.display import Displayed
 from patternner.document import RELATED, Argument, Document, Entity, Event, Relation, Span
 from patternner.errors import PatternnerError
 from patternner.explain.case import Case
@@ -28,8 +27,13 @@ NO_PAIR = "No pair of entities was tried in its sentence."
 NO_WORDS = "No words were found to state it. Ask why some words are not its descriptor."
 
 
-class Account(Displayed):
+class Account:
     """One annotated document, ready to be asked why."""
+
+    def _repr_html_(self) -> str:
+        from patternner.render.notebook import show
+
+        return show(self)
 
     def __init__(self, explainer: Explainer, document: Document, min_score: float = 0.0) -> None:
         self._case, self._types = Case(explainer, document, min_score), explainer.types

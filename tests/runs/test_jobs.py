@@ -65,6 +65,27 @@ def test_a_worker_that_cannot_start_is_no_document_s_fault():
         pool.call(repr)
 
 
+UNGUARDED = """
+import multiprocessing
+from patternner.workers import Pool
+
+def use_pool():
+    with Pool(int, 1) as pool:
+        print(pool.call(repr), flush=True)
+
+print("script", flush=True)
+daemon = multiprocessing.get_context("fork").Process(target=use_pool, daemon=True)
+daemon.start()
+daemon.join()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_workers_start_from_a_daemon_and_do_not_run_the_script(write):
+    command = [sys.executable, write(UNGUARDED, "script.py")]
+    assert subprocess.run(command, capture_output=True, text=True).stdout == "script\n0\n"
+
+
 def test_the_share_done_rises_to_the_whole(many):
     seen, spec = [], JobSpec(Fragile, language="en")
     listener = RunListener(lambda error: None, advance=lambda *progress: seen.append(progress))

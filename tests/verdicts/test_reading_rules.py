@@ -95,8 +95,8 @@ def test_show_says_whether_the_corpus_was_mined(run, with_cues):
     )
     mined = run(f"rules show {key} first --model book").out
     assert "this very corpus" in mined and f"{rule['support']} with its markers" in mined
-    other = run(f"rules show {key} unseen --model book").out
-    assert "not the corpus that was mined" in other and "Examples:" in other
+    unseen = run(f"rules show {key} unseen --model book").out
+    assert "not the corpus that was mined" in unseen and "Examples:" in unseen
 
 
 def test_diff(run):
