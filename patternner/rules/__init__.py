@@ -1,1 +1,1 @@
-"""The rule language: its syntax, and how rules become the engine's arrays."""
+"""The rule language: its syntax, its checks, and how rules become arrays for the kernels."""

@@ -7,7 +7,7 @@ import re
 
 from patternner.errors import InputError
 from patternner.formats.documents.inline import parse_inline
-from patternner.rules.grammar import Example, Stated
+from patternner.rules.grammar import GrammarExample, Stated
 from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, RELATIONS, TRIGGERS
 from patternner.rules.scanner import NAME, QUOTED, Scanner
 
@@ -18,7 +18,7 @@ _WORDS = re.compile(rf'{QUOTED}|[^,()"]+')
 _FORMS = "write relation(head, tail), or Event(trigger, Role: words). Quote words with , or )."
 
 
-def read_example(scanner: Scanner, *, wanted: bool) -> Example:
+def read_example(scanner: Scanner, *, wanted: bool) -> GrammarExample:
     """Read the rest of a statement as an example."""
     arrow = _FACTS.search(scanner.text, scanner.at)
     try:
@@ -33,7 +33,7 @@ def read_example(scanner: Scanner, *, wanted: bool) -> Example:
             scanner.take(",")
     if wanted and not document.entities and not facts:
         scanner.fail("tag what must match, as in: match: Mr <pers>Quill</pers> left.")
-    return Example(document, wanted, scanner.file, scanner.number, tuple(facts))
+    return GrammarExample(document, wanted, scanner.file, scanner.number, tuple(facts))
 
 
 def _facts(scanner: Scanner, text: str) -> tuple[Stated, ...]:

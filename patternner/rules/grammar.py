@@ -30,7 +30,7 @@ class Stated(NamedTuple):
     """The words of the head and the tail; or the type and the words of the trigger."""
 
 
-class Example(NamedTuple):
+class GrammarExample(NamedTuple):
     """A `match:` or `no match:` line."""
 
     document: Document
@@ -59,7 +59,7 @@ class Grammar:
     later: list[Rule] = field(default_factory=list)
     """The rules with no weight for relations and events. They run in one pass."""
     lists: dict[str, str] = field(default_factory=dict)
-    examples: list[Example] = field(default_factory=list)
+    examples: list[GrammarExample] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     @property

@@ -29,14 +29,7 @@ from patternner.text.analysis import Analyser
 from patternner.text.batch import Splitter
 from patternner.text.classes import ClassTable
 from patternner.text.dictionary import lemmatiser
-from patternner.text.kinds import (
-    CLASS_TABLE,
-    FINDINGS,
-    OF_SEGMENT,
-    PATH,
-    SEGMENT,
-    kind_named,
-)
+from patternner.text.kinds import CLASS_TABLE, FINDINGS, OF_SEGMENT, PATH, SEGMENT, kind_named
 from patternner.text.pack import TAGGER
 from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser

@@ -1,1 +1,1 @@
-"""From text to items: tokens, sentences, lemmas, tags, word lists and word classes."""
+"""From text to items: tokens, sentences, words, tags and word lists. `kinds` lists the tests."""

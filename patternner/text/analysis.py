@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -60,9 +61,8 @@ class Analysis:
             return self
         respell, forms = Respeller(spellings, self.analyser.language).respell, self.words.forms
         sentences = np.split(self.words.at[positions], np.flatnonzero(np.diff(positions) > 1) + 1)
-        usual = [
-            form for words in sentences for form in respell([forms[w] for w in words.tolist()])
-        ]
+        written = ([forms[word] for word in sentence.tolist()] for sentence in sentences)
+        usual = list(chain.from_iterable(map(respell, written)))
         outlines = self.analyser.splitter.outlines
         return replace(self, words=self.words.with_spellings(positions, usual, outlines))
 

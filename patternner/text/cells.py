@@ -1,5 +1,7 @@
-"""What an input with a token on each line gives besides the tokens: lemmas, parts of speech, and
-the user's own columns, whose cells rules test as `column2:NNS`."""
+"""The values that come with the tokens of an input that has a token on each line.
+
+Those are lemmas, parts of speech, and the user's own columns, which rules test as `column2:NNS`.
+"""
 
 import re
 from collections.abc import Iterable, Sequence

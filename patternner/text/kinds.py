@@ -2,7 +2,7 @@
 
 A test such as `shape:Xx` has a kind and a value. The parser, the checks, the glosses, the lexicon,
 privacy and mining all take what they know of a kind from its row. So a new test of a word's
-spelling is one more row, and nothing else:
+spelling is one more row, and nothing else. Its name may have small letters and full stops:
 
     TokenKind("length", SPELLING, "a word of {} letters", value=lambda form: str(len(form)),
               quotes=False, mined_in=ALPHABETIC, ease=0.85)

@@ -57,7 +57,7 @@ class WordTable:
         """The numbers of a word's lists. Of two entries that disagree, the more specific holds."""
         row = self.rows.get(escape_word(form), "")
         if _KNOWN not in row:
-            row += "".join(self.rows[key] for key in self.stand_ins(form))
+            row += "".join(self.rows[key] for key in self._stand_ins(form))
         if _BARRED in row:
             barred = {letter: bar for bar, letter in reversed(_MENTION.findall(row))}
             row = "".join(letter for letter, bar in barred.items() if not bar)
@@ -65,12 +65,12 @@ class WordTable:
 
     def entries_for(self, form: str) -> Iterator[tuple[int, str]]:
         """Each of a word's lists, with the entry that puts it there."""
-        keys = [escape_word(form), *self.stand_ins(form)]
+        keys = [escape_word(form), *self._stand_ins(form)]
         for number in sorted(self.lists_of(form)):
             letter = chr(_FIRST_LIST + number)
             yield number, next(key for key in keys if letter in self.rows.get(key, ""))
 
-    def stand_ins(self, form: str) -> Iterator[str]:
+    def _stand_ins(self, form: str) -> Iterator[str]:
         """The entries under which an unknown word is looked up, as far as the first known one."""
         usual = other_spelling(self, escape_word(form))
         for key in [usual] if usual else ending_keys(form):

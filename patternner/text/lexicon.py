@@ -6,7 +6,7 @@ such as those of the tagger, the grammars and the book, and remembers words from
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import repeat
 from operator import add, itemgetter
 from struct import Struct
@@ -253,19 +253,22 @@ class Lexicon:
     def _many_valued(self) -> list[tuple[str, Callable[[str], bytes]]]:
         """A word may match any number of expressions, and be in any number of learned lists. For
         each such group, the kind of value that it reads, and what gives that value's items."""
-        groups: list[tuple[str, Callable[[str], bytes]]] = []
+        groups = []
         if by_source := self._items.get("regex"):
-            matching = Expressions(list(by_source)).matching
-            groups.append(("form", partial(_items_of, matching, by_source.__getitem__)))
+            groups.append(("form", _expression_items(by_source)))
         for unit, (by_list, rows) in self._tables.lists.items():
             source = "word" if self._language == "zh" and unit == WORDS else "form"
-            lists_of = WordTable(rows).lists_of
-            groups.append((source, partial(_items_of, lists_of, by_list.__getitem__)))
+            groups.append((source, _list_items(by_list, WordTable(rows))))
         return groups
 
 
-def _items_of(find: Callable[[str], Iterable], items: Callable[..., bytes], word: str) -> bytes:
-    return b"".join(map(items, find(word)))
+def _expression_items(by_source: Mapping[str, bytes]) -> Callable[[str], bytes]:
+    matching = Expressions(list(by_source)).matching
+    return lambda form: b"".join(map(by_source.__getitem__, matching(form)))
+
+
+def _list_items(by_list: Sequence[bytes], table: WordTable) -> Callable[[str], bytes]:
+    return lambda form: b"".join(map(by_list.__getitem__, table.lists_of(form)))
 
 
 class WordItems:

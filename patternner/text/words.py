@@ -22,8 +22,10 @@ class WordValues(dict[str, list[str]]):
     """For some words, by kind, the value of each word or the empty string. It starts with their
     `form` and whatever else the input gave, and fills in the other kinds as they are read."""
 
+    __slots__ = ("language",)
+
     def __init__(self, language: str, given: Mapping[str, list[str]]) -> None:
-        super().__init__(given)
+        self.update(given)
         self.language = language
 
     def __missing__(self, kind: str) -> list[str]:

@@ -9,7 +9,9 @@ import pytest
 from patternner import Document
 from patternner.kernels import findings
 from patternner.kernels.context import RELATIVES
+from patternner.rules.describe import describe
 from patternner.rules.layers import ANCHORS
+from patternner.rules.parse import parse_rules
 from patternner.text import kinds
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
@@ -36,6 +38,12 @@ def test_the_table_has_the_kinds_that_kernels_and_layers_give():
 def test_every_allowed_value_has_its_english():
     for kind in kinds.KINDS.values():
         assert all(map(kind.describe, kind.values)), kind.name
+
+
+@pytest.mark.parametrize("kind", [name for name, kind in kinds.KINDS.items() if kind.is_named])
+def test_a_rule_with_any_value_can_be_put_in_english(kind):
+    (rule,) = parse_rules(f"<descriptor> {kind}:odd +1", "")
+    assert "odd" in describe(rule)
 
 
 @pytest.mark.parametrize(

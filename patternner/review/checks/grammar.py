@@ -11,7 +11,7 @@ from patternner.explain.case import Case
 from patternner.explain.explainer import Explainer
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.findings import Finding, findings_of
-from patternner.rules.grammar import Example, Grammar, Stated
+from patternner.rules.grammar import Grammar, GrammarExample, Stated
 from patternner.rules.layers import ARGUMENTS, DESCRIPTOR, DESCRIPTORS, ENTITIES, RELATIONS
 from patternner.rules.rule import Rule
 from patternner.rules.scanner import did_you_mean
@@ -48,7 +48,7 @@ def failed_examples(
             yield f"{example.file}:{example.line}: {fault}"
 
 
-def _with_descriptors(example: Example) -> Example:
+def _with_descriptors(example: GrammarExample) -> GrammarExample:
     """A tag <descriptor> states that its words are the descriptor of some pair."""
     document = example.document
     tagged = (document.words(own) for own in document.entities if own.type == DESCRIPTOR)
@@ -56,7 +56,7 @@ def _with_descriptors(example: Example) -> Example:
     return example._replace(document=document.renamed({DESCRIPTOR: ""}), facts=facts)
 
 
-def _wrong_entities(example: Example, prediction: Document) -> str:
+def _wrong_entities(example: GrammarExample, prediction: Document) -> str:
     document, wanted = example.document, example.wanted
     tagged = {entity[:3] for entity in document.entities}
     found = [e for e in prediction.entities if (not wanted and not tagged) or e[:3] in tagged]
@@ -68,7 +68,7 @@ def _wrong_entities(example: Example, prediction: Document) -> str:
     return f"should not have found {unwanted}" if unwanted and not wanted else ""
 
 
-def _wrong_facts(example: Example, prediction: Document) -> str:
+def _wrong_facts(example: GrammarExample, prediction: Document) -> str:
     """A relation or an event counts as found when all its parts are."""
     found = {_as_fact(claim, prediction): claim for claim in findings_of(prediction)}
     for fact, claim in list(found.items()):
