@@ -7,7 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from patternner.document import Document, Relation
-from patternner.scoring import Matches, compare
+from patternner.scoring import MatchCounts, compare
 
 
 def semeval_macro_f1(gold: Sequence[Document], predicted: Sequence[Document]) -> float:
@@ -18,7 +18,7 @@ def semeval_macro_f1(gold: Sequence[Document], predicted: Sequence[Document]) ->
     return fmean(own.f1 for own in scores.by_type.values() if own.gold)
 
 
-def iberlef_exact(gold: Sequence[Document], predicted: Sequence[Document]) -> Matches:
+def iberlef_exact(gold: Sequence[Document], predicted: Sequence[Document]) -> MatchCounts:
     """Test 1 compares a descriptor's words, not its place, and gives the pair's direction.
 
     A descriptor that is not in its sentence still counts as one to find.
@@ -31,7 +31,7 @@ def iberlef_exact(gold: Sequence[Document], predicted: Sequence[Document]) -> Ma
             words = _words(prediction.text[slice(*relation.descriptor)])
             found += 1
             correct += len(words) == len(wanted) and set(words) <= set(wanted)
-    return Matches(len(gold), found, correct)
+    return MatchCounts(len(gold), found, correct)
 
 
 def _best(relations: Sequence[Relation]) -> tuple[Relation, ...]:

@@ -220,10 +220,10 @@ def _grammar_paths(grammars: list[Path] | None) -> list[Path]:
 
 
 def _explainer(*, on_terminal: bool) -> "Explain":
-    from patternner.explain.json import Records
+    from patternner.explain.json import ExplanationRecords
     from patternner.explain.text import as_text
 
-    return as_text if on_terminal else Records
+    return as_text if on_terminal else ExplanationRecords
 
 
 def _with_explanations_after(documents: Iterable["Document"]) -> Iterator["Document"]:

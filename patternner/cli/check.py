@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from patternner.cli import options
-from patternner.cli.console import count, print_table
+from patternner.cli.console import count, print_lines, print_table
 from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
-from patternner.files.terminal import safe
 
 if TYPE_CHECKING:
     from patternner.formats import Note
@@ -43,18 +42,13 @@ def check(
     grammars = [path for path in rest if _is_grammar(path)]
     corpus = [path for path in rest if path not in grammars]
     for folder in books:
-        book = open_book(folder, language)
-        book("")  # compiles each rule
-        doubts = len(book.contents.warnings)
-        verdict = count(doubts, "warning") if doubts else "all sound"
-        print(safe(f"{folder}: {count(len(book.rules), 'line')}, {verdict}"))
-        print(f"Fingerprint: {book.fingerprint}")
+        _check_book(folder, language)
     if model and not grammars:
         raise PatternnerError("--model goes with a grammar. To check a book, name only its folder.")
     if grammars:
         _check_grammar(grammars, corpus, model, InputReader(from_, encoding, columns, language))
     elif corpus:
-        _check_corpus(corpus, _Listing(from_, encoding, columns, language))
+        _check_corpus(corpus, _NotePrinter(from_, encoding, columns, language))
 
 
 def _is_grammar(path: Path) -> bool:
@@ -64,14 +58,20 @@ def _is_grammar(path: Path) -> bool:
     return (path / MAIN).exists() if path.is_dir() else grammar_path(path).suffix == ".rules"
 
 
+def _check_book(folder: Path, language: str | None) -> None:
+    book = open_book(folder, language)
+    book("")  # compiles each rule
+    warnings = len(book.contents.warnings)
+    health = count(warnings, "warning") if warnings else "all sound"
+    size = count(len(book.rules), "line")
+    print_lines([f"{folder}: {size}, {health}", f"Fingerprint: {book.fingerprint}"])
+
+
 def _check_grammar(
     paths: list[Path], corpus: list[Path], model: Path | None, reader: InputReader
 ) -> None:
-    from patternner.review.checks.grammar import (
-        failed_examples,
-        idle_later_rules,
-        idle_rules,
-    )
+    from patternner.review.checks.grammar_examples import failed_examples
+    from patternner.review.checks.idle_rules import idle_entity_rules, idle_later_rules
     from patternner.rulebook import batches
     from patternner.rules.grammar_files import declared_language, read_grammar
 
@@ -86,24 +86,24 @@ def _check_grammar(
         )
         documents = iter(sample)
     book = book or open_book(None, reader.language, paths)
-    assert book.grammar
-    failures = list(failed_examples(book.grammar, book.pipe, book.explainer.types))
-    findings = list(failures)
-    if corpus and book.grammar.later:
+    grammar = book.grammar
+    assert grammar
+    failures = list(failed_examples(grammar, book.pipe, book.explainer.types))
+    messages = list(failures)
+    if corpus and grammar.later:
         documents = iter(texts := list(documents))
-        findings += idle_later_rules(book.grammar, book.explainer, texts)
-    findings += idle_rules(book.grammar, batches(documents)) if corpus else ()
-    for finding in findings:
-        print(safe(finding))
-    rules = len(list(book.grammar.rules)) + len(book.grammar.weighted) + len(book.grammar.later)
-    examples_run = count(len(book.grammar.examples), "example")
-    print(f"{count(rules, 'rule')}, {examples_run}, {len(failures) or 'none'} failed")
+        messages += idle_later_rules(grammar, book.explainer, texts)
+    if corpus:
+        messages += idle_entity_rules(grammar, batches(documents))
+    rules = count(len([*grammar.rules, *grammar.weighted, *grammar.later]), "rule")
+    tally = f"{rules}, {count(len(grammar.examples), 'example')}, {len(failures) or 'none'} failed"
+    print_lines([*messages, tally])
     reader.failures += len(failures)
     reader.finish()
 
 
-class _Listing(InputReader):
-    """Prints each repair, doubt and loss, and sums up how the files were read."""
+class _NotePrinter(InputReader):
+    """A reader that prints each repair, doubt and loss as it comes, and counts them."""
 
     file = Path()
     """The one being read."""
@@ -115,14 +115,14 @@ class _Listing(InputReader):
             super().note(note._replace(what=f"{note.what}: {note.detail}", detail=""))
         else:
             self.tally[note.kind, note.what] += 1
-            print(safe(f"{note.kind}: {note}"))
+            print_lines([f"{note.kind}: {note}"])
 
     @cached_property
     def tally(self) -> Counter[tuple[str, str]]:
         return Counter()
 
 
-def _check_corpus(paths: list[Path], reader: _Listing) -> None:
+def _check_corpus(paths: list[Path], reader: _NotePrinter) -> None:
     from patternner.review.checks.corpus import CorpusCheck
 
     found, parts = CorpusCheck(reader.note), set(paths)
@@ -150,7 +150,7 @@ def _check_corpus(paths: list[Path], reader: _Listing) -> None:
     overlaps = found.overlaps()
     for part_name, earlier, documents, sentences, total in overlaps:
         shared = f"{count(documents, 'document')} and {sentences:,} of {count(total, 'sentence')}"
-        print(safe(f"Overlap: {shared} in {part_name} are also in {earlier}"))
+        print_lines([f"Overlap: {shared} in {part_name} are also in {earlier}"])
     if len(parts) > 1 and not overlaps:
         print("Overlap: none between the paths")
     reader.finish()
@@ -159,5 +159,5 @@ def _check_corpus(paths: list[Path], reader: _Listing) -> None:
 def _print_counts(kind: str, **columns: Counter[str]) -> None:
     """A row for each name in the first column, the most common first."""
     counts = list(columns.values())
-    rows = [(name, *(own[name] for own in counts)) for name, _ in counts[0].most_common()]
-    print_table("", (kind, *columns), [*rows, ("all", *(own.total() for own in counts))])
+    rows = [(name, *(column[name] for column in counts)) for name, _ in counts[0].most_common()]
+    print_table("", (kind, *columns), [*rows, ("all", *map(Counter.total, counts))])

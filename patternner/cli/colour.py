@@ -10,11 +10,13 @@ if TYPE_CHECKING:
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red", "bright_cyan", "bright_magenta")
 
-_Line: TypeAlias = list[tuple[str, str]]
+_StyledLine: TypeAlias = list[tuple[str, str]]
 """Pieces of text, each with its style."""
 
 
 class _Colours(dict[str, str]):
+    """A colour for each type, given as types are met."""
+
     def __missing__(self, name: str) -> str:
         return self.setdefault(name, _COLOURS[len(self) % len(_COLOURS)])
 
@@ -24,17 +26,18 @@ def show_in_colour(documents: Iterable["Document"]) -> None:
     from rich.padding import Padding
     from rich.text import Text
 
-    def styled(line: _Line) -> Text:
+    def styled(line: _StyledLine) -> Text:
         return Text.assemble(*((safe(words), style) for words, style in line))
 
     console, colours = Console(), _Colours()
     for document in documents:
-        console.print(styled(_bracketed(document, colours)))
+        console.print(styled(_text_with_brackets(document, colours)))
         for depth, line in (*_relations(document, colours), *_events(document, colours)):
             console.print(Padding.indent(styled(line), 2 * depth))
 
 
-def _bracketed(document: "Document", colours: _Colours) -> _Line:
+def _text_with_brackets(document: "Document", colours: _Colours) -> _StyledLine:
+    """The text, with each entity as in: [Ada pers]."""
     from patternner.document import nesting_levels
 
     brackets = []
@@ -53,7 +56,7 @@ def _bracketed(document: "Document", colours: _Colours) -> _Line:
     return [*line, (document.text[done:].rstrip(), "")]
 
 
-def _relations(document: "Document", colours: _Colours) -> Iterator[tuple[int, _Line]]:
+def _relations(document: "Document", colours: _Colours) -> Iterator[tuple[int, _StyledLine]]:
     for relation in document.relations:
         head, name, tail = document.triple(relation)
         line = [("(", "dim"), (head, colours[document.entities[relation.head].type])]
@@ -64,7 +67,7 @@ def _relations(document: "Document", colours: _Colours) -> Iterator[tuple[int, _
         yield 1, line + _score(relation.score)
 
 
-def _events(document: "Document", colours: _Colours) -> Iterator[tuple[int, _Line]]:
+def _events(document: "Document", colours: _Colours) -> Iterator[tuple[int, _StyledLine]]:
     for name, trigger, arguments, score in document.events:
         words = (f" “{document.words(trigger)}”", "italic")
         yield 1, [(name, f"bold {colours[name]}"), words, *_score(score)]
@@ -73,5 +76,5 @@ def _events(document: "Document", colours: _Colours) -> Iterator[tuple[int, _Lin
             yield 2, [role, (document.words(argument), ""), *_score(argument.score)]
 
 
-def _score(score: float | None) -> _Line:
+def _score(score: float | None) -> _StyledLine:
     return [] if score is None else [(f"  {score:.2f}", "dim")]

@@ -1,20 +1,32 @@
-"""Messages, progress and tables on the terminal."""
+"""Results, messages, progress and tables on the terminal."""
 
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from patternner.files.terminal import safe as safe
+from patternner.files.terminal import safe
 from patternner.settings import Progress
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    """Print results, with whatever could steer a terminal spelt out."""
+    for line in lines:
+        print(safe(line))
+
+
 def say(message: str) -> None:
+    """Print a message, which goes to standard error."""
     print(safe(message), file=sys.stderr, flush=True)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def note_suffix(note: str, lead: str) -> str:
+    """A verdict's note on one line, after `lead`; or nothing, if there is none."""
+    return f"{lead}note: {' '.join(note.split())}" if note else ""
 
 
 @contextmanager
@@ -49,12 +61,14 @@ def progress_bar(*, wanted: bool) -> Iterator[Callable[[int, float | None], None
         redirect_stdout=False,
         refresh_per_second=4,
     )
-    task, first = bar.add_task("starting", total=None), list[tuple[float, int]]()
+    task = bar.add_task("starting", total=None)
+    first_report: tuple[float, int] | None = None
 
     def advance(documents: int, share: float | None) -> None:
         # From the first report on, so that neither start-up nor a resumed run's past counts.
-        first[:] = first or [(time.monotonic(), documents)]
-        text, [(then, before)] = count(documents, "document"), first
+        nonlocal first_report
+        then, before = first_report = first_report or (time.monotonic(), documents)
+        text = count(documents, "document")
         if documents > before:
             rate = (documents - before) / max(time.monotonic() - then, 0.001)
             text += f", {rate:,.{0 if rate >= 10 else 1}f} a second"

@@ -77,7 +77,7 @@ def evaluate(
     either --model or --folds, it sets the grammar, the mined rules and their hybrid side by side.
     """
     from patternner import coupling
-    from patternner.cli.scores import Scored, print_scores
+    from patternner.cli.reports.scores import print_coupling, print_report
     from patternner.learn.folds import held_out_predictions
     from patternner.scoring import compare
 
@@ -123,7 +123,7 @@ def evaluate(
     training = list(reader.documents([baseline])) if baseline else None
     known, coupled = reader.facts(facts), None
     if predicted:
-        documents, found = _paired(documents, predicted, reader, types)
+        documents, found = _read_predictions(documents, predicted, reader, types)
     elif folds is not None:
         mining: dict[str, Any] = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
         mining |= {"given_entities": given_entities, "template": template}
@@ -148,35 +148,45 @@ def evaluate(
     if book or not grammars:  # the folds read their grammars themselves
         warn_of_idle_renames(types, reader.types | (book.named_types if book else set()))
     documents, systems = (coupled.gold, coupled.found) if coupled else (documents, {"": found})
-    systems = {name: [one.above(min_score) for one in own] for name, own in systems.items()}
+    for name, predictions in systems.items():
+        systems[name] = [document.above(min_score) for document in predictions]
     score = partial(compare, documents, costs=costs, nested=nested)
-    reports, hmm = {name: score(own) for name, own in systems.items()}, None
+    reports = {name: score(predictions) for name, predictions in systems.items()}
     _warn_of_foreign_types(reports.values())
+    if errors and book:
+        from patternner.cli.reports.mistakes import print_mistakes
+        from patternner.review.mistakes.blame import blame
+        from patternner.review.mistakes.inconsistencies import inconsistencies
+
+        how = {"nested": nested, "given_entities": given_entities}
+        blames = blame(documents, systems[""], book.explainer, min_score, **how)
+        doubts, verdicts = inconsistencies(documents), book.contents.verdicts
+        print_mistakes(reports[""], blames, doubts, verdicts, as_json=as_json)
+        return
+    hmm = None
     if training is not None:
         from patternner.baseline import HiddenMarkovBaseline
 
         language = book.language if book else reader.settle_language(documents)[0]
-        tagger = HiddenMarkovBaseline([own.renamed(types) for own in training], language)
+        tagger = HiddenMarkovBaseline([document.renamed(types) for document in training], language)
         hmm = score(tagger.predict(documents))
-    how = {"nested": nested, "given_entities": given_entities, "as_json": as_json}
-    if errors and book:
-        from patternner.cli.mistakes import print_errors
-
-        print_errors(book, documents, systems[""], reports[""], min_score, **how)
+    if coupled:
+        print_coupling(reports, coupled.fillers(costs), hmm, nested=nested, as_json=as_json)
     else:
-        print_scores(Scored(reports, hmm, coupled.fillers(costs) if coupled else None), **how)
+        print_report(reports[""], hmm, nested=nested, entities=not given_entities, as_json=as_json)
 
 
-def _paired(
+def _read_predictions(
     gold: Sequence["Document"], predicted: Path, reader: InputReader, types: Mapping[str, str]
 ) -> tuple[list["Document"], list["Document"]]:
+    """The gold and the predictions of a file, paired, both with the new names of types."""
     from patternner.formats.columns import course
     from patternner.scoring import pair_documents
 
     found = list(InputReader(None, reader.encoding, None, reader.language).documents([predicted]))
     reader.types.update(entity.type for document in found for entity in document.entities)
     gold, found = pair_documents(gold, list(map(course.predictions, found)))
-    return [own.renamed(types) for own in gold], [own.renamed(types) for own in found]
+    return [d.renamed(types) for d in gold], [d.renamed(types) for d in found]
 
 
 def _require_annotation(gold: Sequence["Document"], *, given_entities: bool) -> None:
@@ -196,9 +206,9 @@ def _require_annotation(gold: Sequence["Document"], *, given_entities: bool) -> 
 
 def _warn_of_foreign_types(reports: Iterable["Report"]) -> None:
     foreign, shared = dict[str, int](), False
-    for report in (own for own in reports if own.overall.gold):
+    for report in (report for report in reports if report.overall.gold):
         foreign |= report.foreign_types
-        shared |= any(own.gold and own.predicted for own in report.by_type.values())
+        shared |= any(counts.gold and counts.predicted for counts in report.by_type.values())
     if not foreign:
         return
     if not shared:

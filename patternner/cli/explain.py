@@ -1,6 +1,7 @@
 """patternner explain"""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Argument, Option
@@ -45,8 +46,8 @@ def explain(
 ) -> None:
     """Say why each entity, relation and event of a text was found, or why another was not."""
     from patternner.document import Document
-    from patternner.explain.json import Records
-    from patternner.explain.text import print_explanations
+    from patternner.explain.json import ExplanationRecords
+    from patternner.explain.text import explanation_text
     from patternner.formats.documents.inline import parse_inline
     from patternner.rules.layers import ARGUMENTS, DESCRIPTORS, RELATIONS
 
@@ -55,7 +56,13 @@ def explain(
         raise PatternnerError(
             f"{option.split()[0]} goes with --why-not, as in: --why-not Acme {option}"
         )
-    implied = ARGUMENTS if trigger else (DESCRIPTORS if why_not else RELATIONS) if pair else layer
+    anchors: Sequence[str]
+    if trigger:
+        implied, anchors = ARGUMENTS, [trigger]
+    elif pair:
+        implied, anchors = DESCRIPTORS if why_not else RELATIONS, pair
+    else:
+        implied, anchors = layer or "", []
     if (pair and trigger) or layer not in (None, implied):
         raise PatternnerError("--pair, --trigger and --layer ask about different layers. Give one.")
     language = stated_language(language, model, grammars)
@@ -63,24 +70,24 @@ def explain(
     in_rows = bool(book and (book.settings.columns or book.settings.given_tokens))
     reader = InputReader("conll" if in_rows else "text", None, None, language)
     documents = list(reader.documents(["-"])) if text == "-" else [Document(text)]
-    if in_rows != tagged:  # rows come with their tags, and text comes without
-        documents = [
-            own.with_entities(()) if in_rows else parse_inline(own.text) for own in documents
-        ]
+    if in_rows and not tagged:  # rows come with their tags
+        documents = [document.with_entities(()) for document in documents]
+    elif tagged and not in_rows:
+        documents = [parse_inline(document.text) for document in documents]
     book = book or open_book(None, reader.settle_language(documents)[0], grammars)
     book = book.with_facts(reader.facts(facts), fact_score=fact_score)
-    records = Records(verdicts := book.contents.verdicts)
+    verdicts = book.contents.verdicts
+    records = ExplanationRecords(verdicts)
     for account in map(book.explain, documents):
         text = account.document.text
         if why_not is None and not pair:
             explanations = account.explanations(layer)
         else:
-            anchors = pair or ([trigger] if trigger else [])
             explanations = account.about(why_not, type_, implied, anchors)
         if not explanations:
             say("Nothing was found. --why-not WORDS says what stood in the way.")
-        if as_json:
-            for explanation in explanations:
+        for explanation in explanations:
+            if as_json:
                 print(json.dumps(records.of(explanation, text)))
-        else:
-            print_explanations(explanations, text, verdicts, top)
+            else:
+                print(explanation_text(explanation, text, verdicts, top), end="")

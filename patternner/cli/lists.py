@@ -1,15 +1,17 @@
 """patternner lists"""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from patternner.cli import options
-from patternner.cli.console import count, say
+from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import open_book
-from patternner.cli.selection import Limit
-from patternner.cli.verdicts import Model, Note, open_review
-from patternner.files.terminal import safe, safe_json
+from patternner.cli.options import BookUnderReview, VerdictNote
+from patternner.cli.verdicts import open_review
+from patternner.files.terminal import safe_json
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book
@@ -30,7 +32,7 @@ def show(
     name: Annotated[str | None, Argument(metavar="[LIST]", help="[default: all lists]")] = None,
     model: options.Model = None,
     language: options.Language = None,
-    limit: Limit = None,
+    limit: options.Limit = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON for each list.")] = False,
 ) -> None:
     """Give the size and meaning of each list, or one list's entries, the corpus's first."""
@@ -38,13 +40,16 @@ def show(
 
     book = open_book(model, language).contents
     if not name:
-        return _print_sizes(book, limit, as_json=as_json)
+        print_lines(_sizes(book, limit, as_json=as_json))
+        return
     entries = entries_in(book.lists[name := list_named(book.lists, name)])
     meaning = _meaning(book.lists[name])
     if as_json:
-        return print(safe_json({"list": name, "meaning": meaning, "entries": entries[:limit]}))
-    say(f"@{name} has {count(len(entries), 'entry', 'entries')}{f': {meaning}' * bool(meaning)}.")
-    return print(safe("\n".join(entries[:limit])))
+        print(safe_json({"list": name, "meaning": meaning, "entries": entries[:limit]}))
+        return
+    size = count(len(entries), "entry", "entries")
+    say(f"@{name} has {size}: {meaning}." if meaning else f"@{name} has {size}.")
+    print_lines(entries[:limit])
 
 
 @app.command()
@@ -55,59 +60,59 @@ def find(words: Entries, model: options.Model = None, language: options.Language
     book = open_book(model, language).contents
     for word in words:
         holders = dict(lists_holding(book.lists, word, book.language))
-        print(safe(f"{word} is in {count(len(holders), 'list')}{':' if holders else '.'}"))
+        lines = [f"{word} is in {count(len(holders), 'list')}{':' if holders else '.'}"]
         for name, entry in holders.items():
-            under = f"  (as {entry})" * (entry != word)
-            print(safe(f"  @{name:23} {_meaning(book.lists[name])}{under}".rstrip()))
+            under = "" if entry == word else f"  (as {entry})"
+            lines.append(f"  @{name:23} {_meaning(book.lists[name])}{under}".rstrip())
+        print_lines(lines)
 
 
 @app.command()
-def add(name: Name, entries: Entries, model: Model, note: Note = None) -> None:
+def add(name: Name, entries: Entries, model: BookUnderReview, note: VerdictNote = None) -> None:
     """Put entries in a list now, and keep them there when you mine again."""
     review = open_review(model)
     _report(review.add_entries(name, *entries, note=note), review.book.contents)
 
 
 @app.command()
-def remove(name: Name, entries: Entries, model: Model, note: Note = None) -> None:
+def remove(name: Name, entries: Entries, model: BookUnderReview, note: VerdictNote = None) -> None:
     """Take entries out of a list now, and keep them out when you mine again."""
     review = open_review(model)
     _report(review.remove_entries(name, *entries, note=note), review.book.contents)
 
 
 @app.command()
-def withdraw(name: Name, entries: Entries, model: Model) -> None:
+def withdraw(name: Name, entries: Entries, model: BookUnderReview) -> None:
     """Take back the verdicts on some entries."""
     for list_name, entry in open_review(model).withdraw_entries(name, *entries):
         say(f"No verdict on {entry} in @{list_name}. It is as the list's files have it.")
 
 
 @app.command()
-def verdicts(model: Model) -> None:
+def verdicts(model: BookUnderReview) -> None:
     """List the entries that were added or removed, by a command or by hand."""
     book = open_book(model, None).contents
     for (name, entry), verdict in book.entry_verdicts.items():
-        remark = "  (this book lacks the list)" * (name not in book.lists)
-        note = f"  note: {' '.join(verdict.note.split())}" * bool(verdict.note)
-        print(safe(f"{verdict.kind:7} @{name:23} {entry}{remark}{note}"))
+        remark = "" if name in book.lists else "  (this book lacks the list)"
+        note = note_suffix(verdict.note, "  ")
+        print_lines([f"{verdict.kind:7} @{name:23} {entry}{remark}{note}"])
     if not book.entry_verdicts:
         say("No entry has a verdict.")
 
 
-def _print_sizes(book: "Book", limit: int | None, *, as_json: bool) -> None:
-    from collections import Counter
-
+def _sizes(book: "Book", limit: int | None, *, as_json: bool) -> Iterator[str]:
+    """A line for each list, those that the most rules test first."""
     from patternner.book.word_lists import entries_in
     from patternner.rules.rule import lists_in
 
     uses = Counter(name for rule in book.rules for name in set(lists_in(rule.steps)))
     if not as_json:
-        print(f"{'list':24} {'entries':>8} {'rules':>6}  meaning")
+        yield f"{'list':24} {'entries':>8} {'rules':>6}  meaning"
     for name in sorted(book.lists, key=lambda name: (-uses[name], name))[:limit]:
         size, meaning = len(entries_in(book.lists[name])), _meaning(book.lists[name])
         record = {"list": name, "meaning": meaning, "size": size, "rules": uses[name]}
         line = f"@{name:23} {size:8,} {uses[name]:6,}  {meaning}".rstrip()
-        print(safe_json(record) if as_json else safe(line))
+        yield safe_json(record) if as_json else line
 
 
 def _meaning(text: str) -> str:

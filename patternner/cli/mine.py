@@ -134,6 +134,7 @@ def book_name(corpus: Path) -> str:
 
 def _report(book: "RuleBook", out: Path) -> None:
     from patternner.book.folder.manifest import FACTS
+    from patternner.rules.layers import spec_of
 
     summary, settings = book.summary, book.contents.settings
     say(
@@ -141,7 +142,7 @@ def _report(book: "RuleBook", out: Path) -> None:
         f"and {count(summary.tokens, 'token')}, and learned from"
     )
     for layer, types in {"entities": summary.entities, **summary.layers}.items():
-        noun = "entity" if layer == "entities" else layer.removesuffix("s")
+        noun = spec_of(layer).noun
         listed = ", ".join(f"{name} {number:,}" for name, number in Counter(types).most_common())
         if types:
             say(f"  {count(sum(types.values()), noun, layer)}: {listed}")

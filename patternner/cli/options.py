@@ -115,3 +115,12 @@ Renames = Annotated[
     list[str] | None,
     Option("--map", metavar="OLD=NEW", help="Rename a type; OLD= drops it. May be repeated."),
 ]
+
+# For the commands that read and review a book.
+BookUnderReview = Annotated[
+    Path, Option("--model", metavar="DIR", help="The rule book under review.")
+]
+VerdictNote = Annotated[
+    str | None, Option("--note", metavar="TEXT", help="Why, for later readers.")
+]
+Limit = Annotated[int | None, Option("--limit", metavar="N", min=1, help="Only the first N.")]

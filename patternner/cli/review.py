@@ -10,6 +10,7 @@ from typer import Argument, Option
 from patternner.cli import options
 from patternner.cli.console import say, stages
 from patternner.cli.inputs import InputReader
+from patternner.cli.verdicts import open_review
 from patternner.errors import PatternnerError
 
 
@@ -36,16 +37,13 @@ def review(
 
     from patternner.review.page.server import serve
     from patternner.review.page.session import ReviewSession
-    from patternner.review.verdicts import Review
-    from patternner.rulebook import warn_of
 
     with stages() as stage:
         stage("Reading the book")
-        book = Review(model)
-        warn_of(book.book.contents.warnings)
+        under_review = open_review(model)
         stage("Reading the corpus")
-        reader = InputReader(from_, encoding, columns, book.book.language)
-        desk = ReviewSession(book, reader.documents(corpus))
+        reader = InputReader(from_, encoding, columns, under_review.book.language)
+        session = ReviewSession(under_review, reader.documents(corpus))
     reader.summarise()
 
     def announce(address: str) -> None:
@@ -54,4 +52,4 @@ def review(
         if not no_browser and sys.stdout.isatty():
             webbrowser.open(address)
 
-    serve(desk, port, announce)
+    serve(session, port, announce)

@@ -1,38 +1,39 @@
-"""patternner rules accept, reject, withdraw, edit and add"""
+"""patternner rules accept, reject, withdraw, edit, add and import"""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from patternner.cli.console import say
+from patternner.cli import options
+from patternner.cli.console import count, say
+from patternner.cli.options import BookUnderReview, VerdictNote
 
 if TYPE_CHECKING:
     from patternner.review.verdicts import Review
 
-Model = Annotated[Path, Option("--model", metavar="DIR", help="The rule book under review.")]
 Ids = Annotated[list[str], Argument(metavar="ID", help="As `rules list` shows them.")]
-Note = Annotated[str | None, Option("--note", metavar="TEXT", help="Why, for later readers.")]
 
 _DONE = {"accept": "Accepted", "reject": "Rejected", "pin": "Pinned", "": "No verdict on"}
 
 
-def accept(ids: Ids, model: Model, note: Note = None) -> None:
+def accept(ids: Ids, model: BookUnderReview, note: VerdictNote = None) -> None:
     """Keep rules: mining again may reweigh them, but never drops them."""
     review = open_review(model)
     review.accept(*ids, note=note)
     _report(review, ids)
 
 
-def reject(ids: Ids, model: Model, note: Note = None) -> None:
+def reject(ids: Ids, model: BookUnderReview, note: VerdictNote = None) -> None:
     """Switch rules off now, and keep them out when you mine again."""
     review = open_review(model)
     review.reject(*ids, note=note)
     _report(review, ids)
 
 
-def withdraw(ids: Ids, model: Model) -> None:
+def withdraw(ids: Ids, model: BookUnderReview) -> None:
     """Take back the verdicts on some rules."""
     from patternner.book.listing import plain_id
 
@@ -47,8 +48,8 @@ def withdraw(ids: Ids, model: Model) -> None:
 def edit(
     key: Annotated[str, Argument(metavar="ID")],
     text: Annotated[str, Argument(metavar="RULE", help="A new rule in quotes, or only a weight.")],
-    model: Model,
-    note: Note = None,
+    model: BookUnderReview,
+    note: VerdictNote = None,
 ) -> None:
     """Put another rule in a rule's place, or pin its weight."""
     from patternner.book.listing import plain_id
@@ -61,7 +62,7 @@ def add(
     text: Annotated[
         str, Argument(metavar="RULE", help="With its weight, as in 'travel to <loc> PROPN +2'.")
     ],
-    model: Model,
+    model: BookUnderReview,
     layer: Annotated[
         str | None,
         Option(
@@ -71,14 +72,36 @@ def add(
         ),
     ] = None,
     level: Annotated[int, Option(metavar="N", min=1, max=99, help="2 for inner entities.")] = 1,
-    note: Note = None,
+    note: VerdictNote = None,
 ) -> None:
     """Add a rule of your own. Its weight stays as you give it."""
     review = open_review(model)
     _report(review, [review.add(text, layer=layer, level=level, note=note)])
 
 
+def import_(
+    sheet: Annotated[Path, Argument(metavar="FILE", help="An exported xlsx or CSV, filled in.")],
+    model: BookUnderReview,
+    encoding: options.Encoding = None,
+) -> None:
+    """Take the verdicts and notes from a spreadsheet."""
+    from patternner.review.sheet_import import read_sheet
+
+    review = open_review(model)
+    decisions, ignored = read_sheet(review, sheet, encoding)
+    review.record(decisions)
+    kinds = Counter(decision.kind or "withdraw" for decision in decisions)
+    tally = ", ".join(f"{kind} {number:,}" for kind, number in sorted(kinds.items()))
+    say(f"Imported {count(len(decisions), 'change')}{f': {tally}' if tally else ''}.")
+    if ignored:
+        say(
+            f"warning: ignored {count(len(ignored), 'changed weight')}, the first in row "
+            f"{ignored[0]}. A weight is taken only with the verdict pin."
+        )
+
+
 def open_review(model: Path) -> "Review":
+    """Open a book for verdicts, and pass on its warnings."""
     from patternner.review.verdicts import Review
     from patternner.rulebook import warn_of
 
@@ -88,6 +111,7 @@ def open_review(model: Path) -> "Review":
 
 
 def _report(review: "Review", ids: Iterable[str]) -> None:
+    """Say what the verdict on each rule now is."""
     from patternner.book.listing import ListedRule, find_rule, section_note
     from patternner.rules.spell import spell_rule
 

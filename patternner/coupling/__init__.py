@@ -14,7 +14,7 @@ from patternner.rulebook import RuleBook
 from patternner.rules.grammar import Grammar
 from patternner.rules.spell import spell_rule
 from patternner.scoring import COSTS, Report
-from patternner.scoring.changes import changes_by_type, fault_changes
+from patternner.scoring.report import changes_by_type, fault_changes
 from patternner.settings import Progress, silently
 
 HALVES = ("grammar", "mined")

@@ -1,23 +1,26 @@
-"""Why a book found an entity, a relation or a part of an event, or why it did not find another."""
+"""The questions that a user can ask about one annotated text: why this, and why not that?
+
+Each is turned into findings of some layer, which `causes` then explains.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from itertools import permutations, product
 
 from patternner.document import RELATED, Argument, Document, Entity, Event, Relation, Span
 from patternner.errors import PatternnerError
-from patternner.explain.case import Case
+from patternner.explain.causes import CauseFinder
 from patternner.explain.explainer import Explainer
 from patternner.explain.explanation import Explanation
-from patternner.explain.inquiry import Inquiry
+from patternner.explain.trace import TracedText
 from patternner.layers.findings import Anchors, Finding
 from patternner.rules.layers import (
     ARGUMENTS,
     DESCRIPTORS,
     ENTITIES,
     LAYER_NAMES,
-    RELATIONS,
     TRIGGERS,
+    spec_of,
 )
 from patternner.rules.parse import layer_named
 from patternner.rules.scanner import did_you_mean
@@ -30,20 +33,19 @@ NO_WORDS = "No words were found to state it. Ask why some words are not its desc
 class Account:
     """One annotated document, ready to be asked why."""
 
-    def _repr_html_(self) -> str:
-        from patternner.render.notebook import show
-
-        return show(self)
-
     def __init__(self, explainer: Explainer, document: Document, min_score: float = 0.0) -> None:
-        self._case, self._types = Case(explainer, document, min_score), explainer.types
-        self.document, self.claims = self._case.document, self._case.claims
-        self._inquiry = Inquiry(self._case)
+        self._text, self._types = TracedText(explainer, document, min_score), explainer.types
+        self._causes = CauseFinder(self._text)
+        self.document, self.findings = self._text.document, self._text.findings
+
+    def explain(self, claims: Iterable[Finding]) -> list[Explanation]:
+        """Why the text has, or lacks, each of some findings. All other questions come to this."""
+        return self._causes.explain(claims)
 
     def explanations(self, layer: str | None = None) -> list[Explanation]:
         """For the entities, then the relations, then each trigger and its arguments."""
         wanted = [self._layer(None, layer)] if layer else LAYER_NAMES
-        return [self._inquiry.explain(own) for own in self.claims if own.layer in wanted]
+        return self.explain(finding for finding in self.findings if finding.layer in wanted)
 
     def why(
         self, found: Entity | Relation | Event | Finding, argument: Argument | None = None
@@ -61,7 +63,7 @@ class Account:
             found = Finding(*found.trigger, found.type, TRIGGERS)
         elif isinstance(found, Entity):
             found = Finding(*found[:3])
-        return self._inquiry.explain(found)
+        return self.explain([found])[0]
 
     def why_not(self, start: int, end: int, name: str | None = None) -> Explanation:
         """Why a span is no entity. With no type named, the type that comes closest is taken."""
@@ -75,84 +77,107 @@ class Account:
         `of` is an argument's trigger, or the head and the tail of a pair. Without it, each trigger
         or pair of the sentence is tried; and for a relation, the span's first and last entity.
         """
-        if layer == RELATIONS and RELATIONS not in self._types and DESCRIPTORS in self._types:
-            return list(map(self._why_described, self._pairs(span, of)))
-        layer = self._layer(name, layer)
-        if layer in (ENTITIES, TRIGGERS):
-            return [self._inquiry.explain(Finding(*span, name or "", layer))]
-        if layer == RELATIONS:
-            links = (Finding.link(name or "", pair) for pair in self._pairs(span, of))
-            return list(map(self._inquiry.explain, links))
-        claim = Finding(*span, name or "", layer)
-        if layer == ARGUMENTS and of:
-            frames: list[Anchors] = [(own,) for own in self._found_at(of[0], TRIGGERS)]
+        implied = {spec_of(known).implies for known in self._types} - {"", *self._types}
+        if layer in implied:  # in this book, a pair is related only by having a descriptor
+            pairs = self._named_anchors(ENTITIES, of) if of else self._outer_pairs(span)
+            return list(map(self._why_described, pairs))
+        spec, name = spec_of(self._layer(name, layer)), name or ""
+        claim = Finding(*span, name, spec.name)
+        if not spec.anchors:
+            return self.explain([claim])
+        if of:
+            frames = self._named_anchors(spec.anchor_layer, of[: len(spec.anchors)])
         else:
-            frames = list(self._pairs(span, of) if of else self._inquiry.frames_around(claim))
-        nothing = Explanation(claim, False, remark=NO_TRIGGER if layer == ARGUMENTS else NO_PAIR)
-        return [self._inquiry.explain(claim._replace(anchors=own)) for own in frames] or [nothing]
+            frames = self._outer_pairs(span) if spec.is_link else self._anchors_around(claim)
+        if spec.is_link:
+            return self.explain(Finding.link(name, pair) for pair in frames)
+        if not frames:
+            return [Explanation(claim, False, remark=NO_PAIR if spec.is_paired else NO_TRIGGER)]
+        return self.explain(claim._replace(anchors=anchors) for anchors in frames)
 
     def about(
         self, words: str | None, name: str | None, layer: str | None, of: Sequence[str] = ()
     ) -> list[Explanation]:
         """`ask`, wherever the text has some words. A relation with its pair needs no `words`.
         Where the words stand together in some sentence, the other places are left out."""
-        places = list(product(*map(self.spans_of, [*([] if words is None else [words]), *of])))
+        quoted = of if words is None else [words, *of]
+        places = list(product(*map(self.spans_of, quoted)))
         if of:
-            places = [own for own in places if self._case.together(*own)] or places[:1]
+            places = [spans for spans in places if self._text.in_one_sentence(*spans)] or places[:1]
         return [
             explanation
-            for own in places
-            for explanation in self.ask(own[0], name, layer, own[len(own) - len(of) :])
+            for spans in places
+            for explanation in self.ask(spans[0], name, layer, spans[len(quoted) - len(of) :])
         ]
 
     def spans_of(self, words: str) -> list[Span]:
         """Each place where the text has some words, or the one that `START:END` names."""
-        text, batch = self.document.text, self._case.batch
+        text, batch = self.document.text, self._text.batch
         pattern = r"\s+".join(map(re.escape, words.split()))
         spans = [Span(*found.span()) for found in re.finditer(pattern, text)] if pattern else []
         if not spans and (offsets := re.fullmatch(r"(\d{1,12}):(\d{1,12})", words)):
             start, end = map(int, offsets.groups())
-            spans = [Span(start, end)] * (start < end <= len(text))
+            spans = [Span(start, end)] if start < end <= len(text) else []
         if not spans:
             raise PatternnerError(
                 f"the text does not have {words!r}. Quote its words exactly, or give START:END."
             )
-        whole = [own for own in spans if own.start in batch.starts and own.end in batch.ends]
+        whole = [span for span in spans if span.start in batch.starts and span.end in batch.ends]
         return whole or spans
 
-    def _why_described(self, pair: Anchors) -> Explanation:
-        found = [own for own in self.claims if (own.layer, own.anchors) == (DESCRIPTORS, pair)]
-        nothing = Explanation(Finding.link("", pair), False, remark=NO_WORDS)
-        return self._inquiry.explain(found[0]) if found else nothing
+    def _repr_html_(self) -> str:
+        from patternner.explain.html import notebook_html  # only a notebook needs it
+
+        return notebook_html(self.document, self.findings, self.explain)
 
     def _layer(self, name: str | None, layer: str | None) -> str:
+        """The layer that was named, or else the first that has the type `name`."""
         if layer and (layer := layer_named(layer)) not in self._types:
             raise PatternnerError(f"this book has no rules for {layer}.")
-        layers = [layer] if layer else [own for own in LAYER_NAMES if self._types.get(own)]
-        having = [own for own in layers if not name or name in self._types[own]]
+        layers = [layer] if layer else list(filter(self._types.get, LAYER_NAMES))
+        having = [known for known in layers if not name or name in self._types[known]]
         if name and not having:
-            types = [known for own in layers for known in self._types[own]]
-            among = f" for {layer}" * (layer not in (None, ENTITIES))
-            raise PatternnerError(
-                f"this book has no type {name}{among}.{did_you_mean(name, types)}"
-            )
+            hint = did_you_mean(name, [kind for known in layers for kind in self._types[known]])
+            among = f" for {layer}" if layer and spec_of(layer).in_frames else ""
+            raise PatternnerError(f"this book has no type {name}{among}.{hint}")
         return having[0] if having else ENTITIES
 
-    def _pairs(self, span: Span, of: Sequence[Span]) -> Iterator[Anchors]:
-        if of:
-            heads, tails = (self._found_at(own, ENTITIES) for own in of)
-            yield from product(heads, tails)
-            return
+    def _named_anchors(self, layer: str, spans: Sequence[Span]) -> list[Anchors]:
+        """Each way to take one finding of a layer for each span: what was found on just those
+        words, or else over them; or else the words themselves, with no type."""
+        found = [Entity(*finding[:3]) for finding in self.findings if finding.layer == layer]
+        choices = []
+        for start, end in spans:
+            around = [anchor for anchor in found if anchor.start <= start and end <= anchor.end]
+            exact = [anchor for anchor in around if anchor[:2] == (start, end)]
+            choices.append(exact or around or [Entity(start, end, "")])
+        return list(product(*choices))
+
+    def _outer_pairs(self, span: Span) -> list[Anchors]:
+        """The first and the last entity that a span touches, in both directions."""
         inside = [e for e in self.document.entities if e.start < span.end and span.start < e.end]
         if len(inside) < 2:
             raise PatternnerError(
                 "a relation joins two entities, and these words do not reach from one to another."
             )
-        yield from ((inside[0], inside[-1]), (inside[-1], inside[0]))
+        return [(inside[0], inside[-1]), (inside[-1], inside[0])]
 
-    def _found_at(self, span: Span, layer: str) -> list[Entity]:
-        """What was found on just these words, or else over them; or else they, with no type."""
-        found = [Entity(*own[:3]) for own in self.claims if own.layer == layer]
-        same = [own for own in found if own[:2] == span]
-        around = [own for own in found if own.start <= span.start and span.end <= own.end]
-        return same or around or [Entity(*span, "")]
+    def _anchors_around(self, claim: Finding) -> list[Anchors]:
+        """The triggers of a span's sentence. Or the pairs there for which it was found, or
+        failing that, could have been."""
+        spec, text = claim.spec, self._text
+        near = [finding for finding in self.findings if text.in_one_sentence(claim, finding)]
+        spans = [Entity(*finding[:3]) for finding in near if finding.layer == spec.anchor_layer]
+        frames = list(permutations(spans, len(spec.anchors)))
+        if not spec.is_paired:
+            return frames
+        found_for = [f.anchors for f in near if f.layer == claim.layer and f[:2] == claim[:2]]
+        return found_for or [
+            pair for pair in frames if any(text.spans(claim._replace(anchors=pair)))
+        ]
+
+    def _why_described(self, pair: Anchors) -> Explanation:
+        for finding in self.findings:
+            if finding.spec.implies and finding.anchors == pair:
+                return self.why(finding)
+        return Explanation(Finding.link("", pair), False, remark=NO_WORDS)

@@ -1,4 +1,4 @@
-"""What an explanation holds.
+"""An explanation, as plain data.
 
 It sets two *readings* of a sentence side by side, over the gaps where they differ. A reading's
 score is the sum of the weights of the lines that fire for its markers, no more. A pair of entities
@@ -6,7 +6,7 @@ is like a sentence of one gap, whose marker is a relation.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -18,16 +18,21 @@ from patternner.rules.rule import Marker, Rule
 _WEIGHT = attrgetter("weight")
 
 
+def total(figures: Iterable[float]) -> float:
+    """A sum of weights, without the noise of floating point."""
+    return round(math.fsum(figures), 6)
+
+
 class Reason(NamedTuple):
+    """A line of the book, and what it adds to a score."""
+
     rule: Rule
     weight: float
 
 
-def _sum(reasons: list[Reason]) -> float:
-    return round(math.fsum(map(_WEIGHT, reasons)), 6)
-
-
 class Gap(NamedTuple):
+    """What a reading puts at one gap, and the lines that fire for that."""
+
     offset: int
     """Where the next token starts; at a closing or a sentence's end, where the last one ends."""
     markers: tuple[Marker, ...]
@@ -36,17 +41,19 @@ class Gap(NamedTuple):
 
     @property
     def score(self) -> float:
-        return _sum(self.reasons)
+        return total(map(_WEIGHT, self.reasons))
 
 
 class Reading(NamedTuple):
+    """One way to mark some gaps of a sentence, or one answer for a pair."""
+
     entities: list[Entity]
     """The spans that it marks there, whatever their layer."""
     gaps: list[Gap]
 
     @property
     def score(self) -> float:
-        return round(math.fsum(gap.score for gap in self.gaps), 6)
+        return total(gap.score for gap in self.gaps)
 
     @property
     def link(self) -> Marker | None:
@@ -55,8 +62,8 @@ class Reading(NamedTuple):
         return marker if marker.kind == "link" else None
 
 
-class Part(NamedTuple):
-    """An entity or a relation that only one answer of the joint search holds."""
+class JointPart(NamedTuple):
+    """An entity or a relation that only one of two answers of the joint search holds."""
 
     claim: Finding
     reasons: list[Reason]
@@ -64,28 +71,28 @@ class Part(NamedTuple):
 
     @property
     def score(self) -> float:
-        return _sum(self.reasons)
+        return total(map(_WEIGHT, self.reasons))
 
 
-class Contest(NamedTuple):
-    """Where the joint search's answer differs from the best one that disagrees about a claim.
-    Both are empty if the claim was not offered to it."""
+class JointComparison(NamedTuple):
+    """Where the joint search's answer differs from the best one that disagrees about a finding.
+    Both sides are empty if the finding was not offered to the search, and `remark` says why."""
 
-    chosen: Sequence[Part] = ()
-    rival: Sequence[Part] = ()
+    chosen: Sequence[JointPart] = ()
+    rival: Sequence[JointPart] = ()
     remark: str = ""
 
     @property
     def margin(self) -> float:
-        return round(total(self.chosen) - total(self.rival), 6)
-
-
-def total(parts: Sequence[Part]) -> float:
-    return round(math.fsum(part.score for part in parts), 6)
+        chosen = total(part.score for part in self.chosen)
+        return round(chosen - total(part.score for part in self.rival), 6)
 
 
 class Explanation(NamedTuple):
+    """Why one thing was found, or why it was not."""
+
     claim: Finding
+    """The thing that was asked about."""
     found: bool
     chosen: Reading | None = None
     """What the decoder chose."""
@@ -101,17 +108,18 @@ class Explanation(NamedTuple):
     """What stood in its way, where the remark speaks of that."""
     chains: tuple[Chain, ...] = ()
     """For each path that one of its rules follows, the known facts of one example."""
-    contest: Contest | None = None
+    contest: JointComparison | None = None
     """If the joint search decided. The readings then show what the markers, or the pair's rules,
     would choose alone, which is where its scores come from."""
 
     @property
     def weights_agree(self) -> bool:
         """Whether the chosen reading has the claim. A relation may win and still be left out."""
-        link = self.chosen.link if self.chosen else None
-        if self.contest and self.chosen and not link:
+        if self.chosen and (link := self.chosen.link):
+            return link.type == self.claim.type
+        if self.chosen and self.contest:
             return Entity(*self.claim[:3]) in self.chosen.entities
-        return link.type == self.claim.type if link else self.found
+        return self.found
 
     @property
     def margin(self) -> float:

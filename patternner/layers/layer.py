@@ -9,9 +9,11 @@ from typing import Any, ClassVar
 
 from patternner.document import Document
 from patternner.layers.context import LayerContext
+from patternner.layers.findings import Finding
 from patternner.layers.gold import AnnotatedBatch, LayerGold
 from patternner.layers.plan import LayerRules
 from patternner.layers.signatures import Scope
+from patternner.layers.why_not import AnnotatedText, Obstacle, Standing
 from patternner.rules.layers import LayerSpec, spec_of
 
 
@@ -41,4 +43,20 @@ class Layer(ABC):
 
     def scope(self, rules: LayerRules) -> Scope | None:
         """The pairs of entities on which its rules are tried, if its frames are about pairs."""
+        return None
+
+    # "Why not?" `explain` asks these in turn about a finding that a text lacks.
+
+    def why_impossible(self, claim: Finding, text: AnnotatedText) -> str:
+        """Why no rule could find it there; or the empty string, if one could."""
+        return text.off_tokens(claim) or text.off_sentence(claim)
+
+    def competitors(self, claim: Finding, text: AnnotatedText) -> list[Finding]:
+        """The findings that keep it out before the weights are asked, if they come from the input
+        or from a grammar."""
+        return []
+
+    def why_not(self, claim: Finding, standing: Standing, text: AnnotatedText) -> Obstacle | None:
+        """What kept it out, given how far it got with the weights, if that is peculiar to this
+        layer. A relation comes with the type and the score that the weights gave it."""
         return None

@@ -1,1 +1,1 @@
-"""Documents, rules and explanations, laid out for people to read."""
+"""Documents and rules as HTML, for pages and notebooks."""

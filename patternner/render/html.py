@@ -6,8 +6,8 @@ from pathlib import Path
 from patternner.document import Document, Entity, nesting_levels
 from patternner.formats.notes import Remark
 from patternner.formats.table import format_named
-from patternner.render.linked_text import linked_html
-from patternner.render.markup import Html, Palette, element, entity_html, joined
+from patternner.render.arcs import text_with_arcs
+from patternner.render.markup import Html, Palette, element, entity_html, join_html
 from patternner.rules.describe import describe_intercept
 from patternner.rules.rule import Marker, Rule
 from patternner.rules.spell import parts_of, spell_marker
@@ -50,7 +50,7 @@ def document_html(document: Document, palette: Palette, end: int | None = None) 
     """The text as far as `end`, with all that is marked in it."""
     text = document.text[:end]
     if _has_links(document):
-        return linked_html(document, len(text), palette)
+        return text_with_arcs(document, len(text), palette)
     return element(
         "div.text", passage_html(text, 0, len(text), document.entities, palette), dir="auto"
     )
@@ -77,8 +77,8 @@ def passage_html(
     for depth, level in enumerate(levels):
         for entity in level:
             if entity.start < entity.end:
-                events += [(max(entity.start, start), 2, depth, entity)]
-                events += [(min(entity.end, end), 0, -depth, None)]
+                events.append((max(entity.start, start), 2, depth, entity))
+                events.append((min(entity.end, end), 0, -depth, None))
     parts: list[list[str]] = [[]]
     around, done = list[Entity](), start
     for offset, *_, event in sorted(events, key=lambda event: event[:3]):
@@ -92,7 +92,7 @@ def passage_html(
         else:
             inside = parts.pop()
             parts[-1].append(entity_html(around.pop(), inside, palette))
-    return joined([*parts[0], text[done:end]])
+    return join_html([*parts[0], text[done:end]])
 
 
 def marker_html(marker: Marker, palette: Palette) -> Html:
@@ -100,7 +100,16 @@ def marker_html(marker: Marker, palette: Palette) -> Html:
 
 
 def rule_html(rule: Rule, palette: Palette) -> Html:
-    parts = [own if isinstance(own, str) else marker_html(own, palette) for own in parts_of(rule)]
+    parts = [marker_html(p, palette) if isinstance(p, Marker) else p for p in parts_of(rule)]
     if not rule.steps:
         parts.append(element("small", describe_intercept(rule)))
-    return element("code.rule", joined(parts, " "))
+    return element("code.rule", join_html(parts, " "))
+
+
+def rule_figures(rule: Rule) -> list[str]:
+    """A rule's weight, support and confidence, as the cells of a table."""
+    return [
+        "" if rule.marker_weight is None else f"{rule.marker_weight:+.2f}",
+        "" if rule.support is None else f"{rule.support:,}",
+        "" if rule.confidence is None else f"{rule.confidence:.0%}",
+    ]

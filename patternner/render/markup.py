@@ -1,4 +1,4 @@
-"""Building HTML, in which all that was not built here is escaped."""
+"""Building HTML elements. Any string that was not built here is escaped."""
 
 from collections.abc import Iterable
 from html import escape
@@ -16,7 +16,8 @@ class Html(str):
         return self
 
 
-def joined(parts: Iterable[str], between: str = "") -> Html:
+def join_html(parts: Iterable[str], between: str = "") -> Html:
+    """Join pieces of markup and of text, which is escaped."""
     return Html(between.join(part if isinstance(part, Html) else escape(part) for part in parts))
 
 
@@ -24,18 +25,18 @@ def element(selector: str, *children: str, **attributes: str) -> Html:
     """`element("span.a.b", data_type="x")` is `<span class="a b" data-type="x">`."""
     name, *classes = selector.split(".")
     pairs = {"class": " ".join(classes), **attributes}.items()
-    listed = "".join(f' {key.replace("_", "-")}="{escape(own)}"' for key, own in pairs if own)
-    return Html(f"<{name}{listed}>{joined(children)}</{name}>")
+    listed = "".join(f' {key.replace("_", "-")}="{escape(text)}"' for key, text in pairs if text)
+    return Html(f"<{name}{listed}>{join_html(children)}</{name}>")
 
 
 class Palette(dict[str, str]):
-    """A style class for each entity type, given as types are met. The first differ most."""
+    """A style class for each type, given as types are met. The first colours differ most."""
 
     def __init__(self, types: Iterable[str] = ()) -> None:
         super().__init__({"": "plain"})
-        self.meet(types)
+        self.add(types)
 
-    def meet(self, types: Iterable[str]) -> None:
+    def add(self, types: Iterable[str]) -> None:
         for name in types:
             self.__missing__(name)
 

@@ -1,42 +1,23 @@
-"""What a notebook shows for a document, an account of one, and a rule book."""
+"""What a notebook's cell shows for a document and for a rule book."""
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from patternner.document import Document
-from patternner.render.html import document_html, rule_html, style
+from patternner.render.html import document_html, rule_figures, rule_html, style
 from patternner.render.markup import Html, Palette, element
 from patternner.rules.rule import Rule
 
-if TYPE_CHECKING:
-    from patternner.explain.account import Account
-
 # A notebook stores its output, and grows slow with much of it.
-MOST_CHARACTERS, MOST_EXPLANATIONS, MOST_RULES = 20_000, 30, 20
-# One for the whole notebook, so that a type keeps its colour from cell to cell.
-_PALETTE = Palette()
+MOST_CHARACTERS, MOST_RULES = 20_000, 20
+PALETTE = Palette()
+"""One for the whole notebook, so that a type keeps its colour from cell to cell."""
 
 
-def show(value: "Document | Account") -> Html:
-    return _cell(*_text(value)) if isinstance(value, Document) else _account(value)
-
-
-def _account(account: "Account") -> Html:
-    """The text, then each thing that was found, which unfolds into its explanation."""
-    from patternner.explain.html import claim_html, explanation_html
-
-    text, claims = account.document.text, account.claims
-    folded = (
-        element(
-            "details",
-            element("summary", claim_html(claim, text, _PALETTE)),
-            explanation_html(account.why(claim), text, _PALETTE),
-        )
-        for claim in claims[:MOST_EXPLANATIONS]
-    )
-    rest = _rest(len(claims) - MOST_EXPLANATIONS, "findings")
-    return _cell(*_text(account.document), *folded, rest)
+def show(document: Document, *below: str) -> Html:
+    """The start of a text with what is marked in it, and any further parts under that."""
+    text = document_html(document, PALETTE, MOST_CHARACTERS)
+    return _cell(text, and_more(len(document.text) - MOST_CHARACTERS, "characters"), *below)
 
 
 def show_rules(title: str, rules: Sequence[Rule]) -> Html:
@@ -44,23 +25,17 @@ def show_rules(title: str, rules: Sequence[Rule]) -> Html:
     rows = (
         element(
             "tr",
-            element("td", rule_html(rule, _PALETTE)),
-            element("td", "" if rule.marker_weight is None else f"{rule.marker_weight:+.2f}"),
-            element("td", "" if rule.support is None else f"{rule.support:,}"),
-            element("td", "" if rule.confidence is None else f"{rule.confidence:.0%}"),
+            element("td", rule_html(rule, PALETTE)),
+            *(element("td", figure) for figure in rule_figures(rule)),
         )
         for rule in islice(rules, MOST_RULES)
     )
     table = element("table", element("tr", *header), *rows) if rules else ""
-    return _cell(element("p", title), table, _rest(len(rules) - MOST_RULES, "lines"))
+    return _cell(element("p", title), table, and_more(len(rules) - MOST_RULES, "lines"))
 
 
-def _text(document: Document) -> list[str]:
-    rest = _rest(len(document.text) - MOST_CHARACTERS, "characters")
-    return [document_html(document, _PALETTE, MOST_CHARACTERS), rest]
-
-
-def _rest(count: int, what: str) -> str:
+def and_more(count: int, what: str) -> str:
+    """Says how much was left out, if anything was."""
     return element("p", f"… and {count:,} more {what}") if count > 0 else ""
 
 

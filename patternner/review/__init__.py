@@ -1,1 +1,2 @@
-"""Inspecting a book and giving verdicts on it: concordances, mistakes, sheets and the web page."""
+"""Tools for the person who reviews a rule book: verdicts, concordances, mistakes, checks, the
+differences between two books, and the web page that brings most of them together."""

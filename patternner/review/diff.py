@@ -6,9 +6,11 @@ from typing import NamedTuple
 from patternner.book.word_lists import entries_in
 from patternner.document import Document
 from patternner.layers.findings import Finding, findings_of, scored_as
+from patternner.rulebook import RuleBook
+from patternner.rules.layers import LAYER_NAMES
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id
-from patternner.scoring.report import judged_layers
+from patternner.scoring.report import compare, scorable
 
 
 class RuleChange(NamedTuple):
@@ -37,16 +39,43 @@ class ListChange(NamedTuple):
     lost: list[str]
 
 
-class ClaimChange(NamedTuple):
+class FindingChange(NamedTuple):
     kind: str
     """`gained` or `lost`."""
     document: Document
-    claim: Finding
+    finding: Finding
     right: bool | None
-    """Whether the text's own annotation has it; None if it does not say."""
+    """Whether the text's annotation has it; None if it does not say."""
 
 
-def rule_changes(before: Sequence[Rule], after: Sequence[Rule]) -> list[RuleChange]:
+class BookDiff(NamedTuple):
+    rules: list[RuleChange]
+    lists: list[ListChange]
+    findings: dict[str, list[FindingChange]]
+    """For each layer that either book has."""
+    f1: dict[str, tuple[float, float]]
+    """Before and after, for each of the main measures of the texts' annotation."""
+
+
+def diff_books(old: RuleBook, new: RuleBook, documents: Sequence[Document]) -> BookDiff:
+    found = [book.predict(documents) for book in (old, new)]
+    changes = list(_finding_changes(documents, *found))
+    layers = {rule.layer for rule in (*old.rules, *new.rules)}
+    layers |= {change.finding.layer for change in changes}
+    before, after = (compare(documents, side).headlines for side in found)
+    return BookDiff(
+        _rule_changes(old.rules, new.rules),
+        list(_list_changes(old.contents.lists, new.contents.lists)),
+        {
+            layer: [change for change in changes if change.finding.layer == layer]
+            for layer in LAYER_NAMES
+            if layer in layers
+        },
+        {name: (before[name].f1, after[name].f1) for name in before},
+    )
+
+
+def _rule_changes(before: Sequence[Rule], after: Sequence[Rule]) -> list[RuleChange]:
     """Rules before cues, each with the largest change of weight first."""
     old, new = ({rule_id(rule): rule for rule in rules} for rules in (before, after))
     changes = [
@@ -62,28 +91,28 @@ def rule_changes(before: Sequence[Rule], after: Sequence[Rule]) -> list[RuleChan
     return sorted(changes, key=rank)
 
 
-def list_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[ListChange]:
+def _list_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[ListChange]:
     """By name. Of each list's entries, the corpus's come first."""
     for name in sorted(before.keys() | after.keys()):
         if before.get(name) != after.get(name):
             old, new = (dict.fromkeys(entries_in(lists.get(name, ""))) for lists in (before, after))
-            gained, lost = [e for e in new if e not in old], [e for e in old if e not in new]
+            gained = [entry for entry in new if entry not in old]
+            lost = [entry for entry in old if entry not in new]
             kind = "removed" if name not in after else "changed" if name in before else "added"
             if gained or lost or kind != "changed":
                 yield ListChange(name, kind, gained, lost)
 
 
-def claim_changes(
+def _finding_changes(
     documents: Sequence[Document], before: Sequence[Document], after: Sequence[Document]
-) -> Iterator[ClaimChange]:
+) -> Iterator[FindingChange]:
     """In the order of the text. `before` and `after` are the documents as two books tag them."""
-    labelled = {claim.layer for document in documents for claim in findings_of(document)}
+    gold_layers = {finding.layer for document in documents for finding in findings_of(document)}
     for document, *sides in zip(documents, before, after, strict=True):
-        old, new = ({claim.bare for claim in findings_of(side)} for side in sides)
+        old, new = ({finding.bare for finding in findings_of(side)} for side in sides)
         gold = set(map(scored_as, findings_of(document)))
-        known = {
-            claim.bare for side in sides for claim in findings_of(judged_layers(side, document))
-        }
-        for claim in sorted(old ^ new):
-            right = scored_as(claim) in gold if claim in known and claim.layer in labelled else None
-            yield ClaimChange("gained" if claim in new else "lost", document, claim, right)
+        scored = {f.bare for side in sides for f in findings_of(scorable(side, document))}
+        for finding in sorted(old ^ new):
+            is_scored = finding in scored and finding.layer in gold_layers
+            right = scored_as(finding) in gold if is_scored else None
+            yield FindingChange("gained" if finding in new else "lost", document, finding, right)

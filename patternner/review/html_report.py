@@ -1,4 +1,4 @@
-"""Rules as one HTML page that loads nothing."""
+"""The report of `rules export --to html`: rules and examples as one page that loads nothing."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,9 @@ from html import escape
 
 from patternner.book.contents import Book
 from patternner.book.listing import ListedRule, section_note
-from patternner.review.concordances.survey import Quotation, Survey, Usage, spelled_in_text
+from patternner.render.html import rule_figures
+from patternner.review.concordances.quotations import Quotation, spell_piece
+from patternner.review.concordances.survey import Survey, Usage
 from patternner.rules.describe import describe
 from patternner.rules.spell import spell_rule
 
@@ -63,17 +65,12 @@ def as_html(title: str, book: Book, entries: Sequence[ListedRule], survey: Surve
 
 
 def _row(book: Book, entry: ListedRule, usage: Usage | None) -> str:
-    rule, quotations = entry.rule, ""
-    figures = [
-        f"{rule.marker_weight:+.2f}",
-        "" if rule.support is None else f"{rule.support:,}",
-        "" if rule.confidence is None else f"{rule.confidence:.0%}",
-    ]
+    rule, figures, quotations = entry.rule, rule_figures(entry.rule), ""
     if usage:
         counts = f'<br><span class="soft">{usage.right:,} of {usage.matches:,}</span>'
         figures.append(f"{usage.precision:.0%}{counts}" if usage.matches else "no match")
-        items = [_quotation(own, "right") for own in usage.examples]
-        items += [_quotation(own, "wrong") for own in usage.counter_examples]
+        items = [_quotation(example, "right") for example in usage.examples]
+        items += [_quotation(example, "wrong") for example in usage.counter_examples]
         quotations = f"<ul>{''.join(items)}</ul>" if items else ""
     return (
         f'<tr id="r{entry.id}"><td class="id">{entry.id}<td><code>{escape(spell_rule(rule))}</code>'
@@ -86,8 +83,8 @@ def _row(book: Book, entry: ListedRule, usage: Usage | None) -> str:
 
 def _quotation(quotation: Quotation, side: str) -> str:
     text = "".join(
-        escape(own) if isinstance(own, str) else f"<mark>{escape(spelled_in_text(own))}</mark>"
-        for own in quotation.pieces
+        escape(piece) if isinstance(piece, str) else f"<mark>{escape(spell_piece(piece))}</mark>"
+        for piece in quotation.pieces
     )
     if quotation.annotation:
         text += f' <span class="soft">corpus: {escape(quotation.annotation)}</span>'

@@ -40,6 +40,8 @@ class LayerSpec(NamedTuple):
     """Whether a rule gives its whole frame a type, as in `=> works_for`, and marks no span."""
     sole_type: str = ""
     """If a frame holds at most one span, the type that its markers name. Findings show none."""
+    implies: str = ""
+    """A layer of links. A finding of this one also links its anchors, though with no type."""
     tests: tuple[str, ...] = ()
     """The kinds of test (`side`) and single tests (`side:between`) that it has and some other
     layers lack."""
@@ -77,6 +79,7 @@ LAYER_SPECS = (
         anchors=(HEAD, TAIL),
         anchor_layer=ENTITIES,
         sole_type=DESCRIPTOR,
+        implies=RELATIONS,
         tests=(
             *(*_AROUND_ANCHORS, "name", "side", "side:between"),
             *("ahead", "behind", "commas.ahead", "commas.behind"),

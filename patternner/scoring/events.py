@@ -5,25 +5,26 @@ from dataclasses import dataclass
 from typing import Any
 
 from patternner.document import Document
-from patternner.scoring.matches import Key, Matches, TypedMatches
+from patternner.scoring.matches import Key, MatchCounts, TypedCounts, as_dicts
 
 
 @dataclass(frozen=True, slots=True)
 class EventScores:
-    trigger_spans: Matches
+    """The measures of a corpus with events."""
+
+    trigger_spans: MatchCounts
     """Whatever their type."""
-    triggers: TypedMatches
-    arguments: TypedMatches
+    triggers: TypedCounts
+    arguments: TypedCounts
     """By event type. An argument is an event type, a role and a span, whichever its trigger."""
-    roles: TypedMatches
+    roles: TypedCounts
     """The same arguments, by role."""
 
     def as_dict(self) -> dict[str, Any]:
-        by_role = self.roles.as_dict()["by_type"]
         return {
             "trigger_spans": self.trigger_spans.as_dict(),
             "triggers": self.triggers.as_dict(),
-            "arguments": self.arguments.as_dict() | {"by_role": by_role},
+            "arguments": self.arguments.as_dict() | {"by_role": as_dicts(self.roles.by_type)},
         }
 
 
@@ -34,10 +35,10 @@ def score_events(gold: Sequence[Document], predicted: Sequence[Document]) -> Eve
     wanted, found = ({key[1:] for key in side} for side in triggers)
     arguments = _arguments(gold), _arguments(predicted)
     return EventScores(
-        trigger_spans=Matches(len(wanted), len(found), len(wanted & found)),
-        triggers=TypedMatches.of(*triggers),
-        arguments=TypedMatches.of(*arguments),
-        roles=TypedMatches.of(*arguments, part=1),
+        trigger_spans=MatchCounts(len(wanted), len(found), len(wanted & found)),
+        triggers=TypedCounts.of(*triggers),
+        arguments=TypedCounts.of(*arguments),
+        roles=TypedCounts.of(*arguments, type_at=1),
     )
 
 

@@ -7,12 +7,12 @@ from statistics import fmean
 from typing import Any
 
 Key = tuple[Any, ...]
-"""Everything about one relation, trigger or argument that has to be right."""
+"""Everything about one entity, relation, trigger or argument that has to be right."""
 
 
 @dataclass(frozen=True, slots=True)
-class Matches:
-    """A measure with nothing to divide by is 0."""
+class MatchCounts:
+    """How many things each side has and both share. A measure with nothing to divide by is 0."""
 
     gold: int
     predicted: int
@@ -35,32 +35,37 @@ class Matches:
 
 
 @dataclass(frozen=True, slots=True)
-class TypedMatches:
-    """Types are those of either side, in alphabetical order."""
+class TypedCounts:
+    """Counts in all and for each type of either side, in alphabetical order."""
 
-    overall: Matches
-    by_type: Mapping[str, Matches]
+    overall: MatchCounts
+    by_type: Mapping[str, MatchCounts]
 
     @classmethod
-    def of(cls, gold: Set[Key], predicted: Set[Key], part: int = 0) -> "TypedMatches":
-        """Compare two sets of keys, in which the type is at `part`."""
+    def of(cls, gold: Set[Key], predicted: Set[Key], type_at: int = 0) -> "TypedCounts":
+        """Compare two sets of keys, each of which has its type at the index `type_at`."""
         sides = gold, predicted, gold & predicted
-        wanted, found, correct = (Counter(key[part] for key in side) for side in sides)
+        wanted, found, correct = (Counter(key[type_at] for key in side) for side in sides)
         return cls(
-            Matches(*map(len, sides)),
+            MatchCounts(*map(len, sides)),
             {
-                name: Matches(wanted[name], found[name], correct[name])
+                name: MatchCounts(wanted[name], found[name], correct[name])
                 for name in sorted(wanted | found)
             },
         )
 
     @property
     def macro_f1(self) -> float:
-        return fmean(own.f1 for own in self.by_type.values()) if self.by_type else 0.0
+        return fmean(counts.f1 for counts in self.by_type.values()) if self.by_type else 0.0
 
     def as_dict(self) -> dict[str, Any]:
         return {
             "overall": self.overall.as_dict(),
-            "by_type": {name: own.as_dict() for name, own in self.by_type.items()},
+            "by_type": as_dicts(self.by_type),
             "macro_f1": self.macro_f1,
         }
+
+
+def as_dicts(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """The `as_dict` of each value."""
+    return {name: value.as_dict() for name, value in scores.items()}

@@ -1,4 +1,4 @@
-"""Line up a file of predictions with the gold documents."""
+"""Pairing predicted documents, as read from a file, with the gold ones."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -85,14 +85,15 @@ def _visible_offsets(text: str) -> list[int]:
     return [*(found.start() for found in _VISIBLE.finditer(text)), len(text)]
 
 
-def _first_difference(text: str, other: str) -> int:
-    ours, theirs = _unspaced(text), _unspaced(other)
+def _first_difference(gold: str, predicted: str) -> int:
+    ours, theirs = _unspaced(gold), _unspaced(predicted)
     shared = min(len(ours), len(theirs))
-    return _visible_offsets(text)[next((i for i in range(shared) if ours[i] != theirs[i]), shared)]
+    first = next((i for i in range(shared) if ours[i] != theirs[i]), shared)
+    return _visible_offsets(gold)[first]
 
 
 def _carry_over(document: Document, text: str) -> Document:
-    """Move a document's spans to a text that differs from its own in white space only."""
+    """Move a document's spans to a text that differs from its text in white space only."""
     source, target = _visible_offsets(document.text), _visible_offsets(text)
 
     def move(span: Spanned) -> Spanned:

@@ -6,25 +6,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from patternner.document import Document, Span
-from patternner.scoring.matches import Key, Matches, TypedMatches
+from patternner.scoring.matches import Key, MatchCounts, TypedCounts
 
 
 @dataclass(frozen=True, slots=True)
 class DescriptorScores:
     """A descriptor is right only in a relation that is right."""
 
-    complete: Matches
-    partial: Matches
+    complete: MatchCounts
+    partial: MatchCounts
     """Sharing a character is enough, but a descriptor is paired only once."""
 
     def as_dict(self) -> dict[str, Any]:
         return {"complete": self.complete.as_dict(), "partial": self.partial.as_dict()}
 
 
-def score_relations(gold: Sequence[Document], predicted: Sequence[Document]) -> TypedMatches | None:
+def score_relations(gold: Sequence[Document], predicted: Sequence[Document]) -> TypedCounts | None:
     """Strict: the type, the direction, both spans and both entity types must be right."""
     wanted, found = ({key for key, _ in _relations(side)} for side in (gold, predicted))
-    return TypedMatches.of(wanted, found) if wanted else None
+    return TypedCounts.of(wanted, found) if wanted else None
 
 
 def score_descriptors(
@@ -36,8 +36,8 @@ def score_descriptors(
     wanted_count, found_count = (sum(map(len, side.values())) for side in (wanted, found))
     pairs = [(wanted[key], found[key]) for key in wanted.keys() & found.keys()]
     return DescriptorScores(
-        Matches(wanted_count, found_count, sum(len(ours & theirs) for ours, theirs in pairs)),
-        Matches(wanted_count, found_count, sum(_most_overlaps(*pair) for pair in pairs)),
+        MatchCounts(wanted_count, found_count, sum(len(ours & theirs) for ours, theirs in pairs)),
+        MatchCounts(wanted_count, found_count, sum(_most_overlaps(*pair) for pair in pairs)),
     )
 
 

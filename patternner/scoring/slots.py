@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from enum import Enum, auto
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,12 +28,10 @@ COSTS = {
 }
 
 
-class Fault(Enum):
-    INSERTION = auto()
-    DELETION = auto()
-    TYPE = auto()
-    EXTENT = auto()
-    BOTH = auto()
+INSERTION, DELETION, WRONG_TYPE, WRONG_EXTENT, BOTH = FAULTS = (
+    *("insertions", "deletions", "type_errors", "extent_errors", "both"),
+)
+"""The kinds of fault, each under the name of its count in `SlotErrors`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +47,8 @@ class SlotErrors:
     costs: Costs
 
     @classmethod
-    def from_faults(cls, faults: Counter[Fault], gold: int, costs: Costs) -> "SlotErrors":
-        return cls(
-            gold=gold,
-            insertions=faults[Fault.INSERTION],
-            deletions=faults[Fault.DELETION],
-            type_errors=faults[Fault.TYPE],
-            extent_errors=faults[Fault.EXTENT],
-            both=faults[Fault.BOTH],
-            costs=costs,
-        )
+    def from_faults(cls, faults: Counter[str], gold: int, costs: Costs) -> "SlotErrors":
+        return cls(gold=gold, costs=costs, **{fault: faults[fault] for fault in FAULTS})
 
     @property
     def cost(self) -> float:
@@ -82,7 +71,7 @@ class SlotErrors:
 
 def find_faults(
     gold: Iterable[Entity], predicted: Iterable[Entity], costs: Costs
-) -> Iterator[tuple[str, Fault]]:
+) -> Iterator[tuple[str, str]]:
     """Yield each fault in one text, with the type that it counts against."""
     for gold_group, predicted_group in overlapping_groups(gold, predicted):
         unpaired_gold, unpaired_predicted = set(gold_group), set(predicted_group)
@@ -90,11 +79,11 @@ def find_faults(
             unpaired_gold.remove(wanted)
             unpaired_predicted.remove(found)
             if (wanted.start, wanted.end) != (found.start, found.end):
-                yield wanted.type, Fault.EXTENT if wanted.type == found.type else Fault.BOTH
+                yield wanted.type, WRONG_EXTENT if wanted.type == found.type else BOTH
             elif wanted.type != found.type:
-                yield wanted.type, Fault.TYPE
-        yield from ((entity.type, Fault.DELETION) for entity in unpaired_gold)
-        yield from ((entity.type, Fault.INSERTION) for entity in unpaired_predicted)
+                yield wanted.type, WRONG_TYPE
+        yield from ((entity.type, DELETION) for entity in unpaired_gold)
+        yield from ((entity.type, INSERTION) for entity in unpaired_predicted)
 
 
 Spanned = TypeVar("Spanned", bound=tuple[Any, ...])
@@ -108,7 +97,7 @@ def overlapping_groups(
 
     Groups come out sorted, so the solver breaks ties alike whatever the order of the input.
     """
-    sided = [(entity, side) for side, each in enumerate((gold, predicted)) for entity in each]
+    sided = [*((entity, 0) for entity in gold), *((entity, 1) for entity in predicted)]
     group: tuple[list[Spanned], list[Spanned]] = ([], [])
     reach = 0
     for entity, side in sorted(sided, key=lambda pair: pair[0][:3]):

@@ -8,7 +8,7 @@ import regex
 
 from patternner.document import Document, Entity
 from patternner.formats.columns.word_labels import argument_marks, trigger_marks, word_labels
-from patternner.scoring.matches import Matches
+from patternner.scoring.matches import MatchCounts
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _TOKEN = regex.compile(rf"[\w--{_UNSPACED}]+|\S", regex.VERSION1)
@@ -16,7 +16,9 @@ _TOKEN = regex.compile(rf"[\w--{_UNSPACED}]+|\S", regex.VERSION1)
 
 @dataclass(frozen=True, slots=True)
 class TokenScores:
-    hits: Matches
+    """How the two sides agree, token by token, on triggers or on arguments."""
+
+    hits: MatchCounts
     """A hit is a token that both sides label, with whatever types."""
     same_type: int
     total: int
@@ -45,7 +47,7 @@ def score_tokens(gold: Sequence[Document], predicted: Sequence[Document]) -> dic
         for name, marks in tasks.items()
         if any(map(marks, gold))
     }
-    return {name: own for name, own in scores.items() if own.total}
+    return {name: score for name, score in scores.items() if score.total}
 
 
 def _score(
@@ -61,11 +63,11 @@ def _score(
         wanted, found, hits = wanted + len(ours), found + len(theirs), hits + len(shared)
         same_type += sum(ours[token] == theirs[token] for token in shared)
         total += len(starts)
-    return TokenScores(Matches(wanted, found, hits), same_type, total)
+    return TokenScores(MatchCounts(wanted, found, hits), same_type, total)
 
 
 def _tokens(document: Document) -> tuple[list[int], list[int]]:
-    """Without tokens of its own, a text is split the same way for every system and language."""
+    """A text that comes without tokens is split the same way for every system and language."""
     if document.tokens:
         return document.tokens.starts.tolist(), document.tokens.ends.tolist()
     found = list(_TOKEN.finditer(document.text))

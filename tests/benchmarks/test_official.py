@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.official import iberlef_exact, semeval_macro_f1
 from patternner.document import Relation, Span
-from patternner.scoring import Matches
+from patternner.scoring import MatchCounts
 from tests.examples import tagged
 
 PAIR = tagged("<n>Rita</n>, sócia de a filial de <n>Casa</n>")
@@ -25,4 +25,4 @@ def test_iberlef_compares_words_and_not_places():
     gold = [answered(descriptor=words) for words in ("de", "Socia de", "sócia de", "é dona de")]
     spans = Span(24, 26), Span(4, 14), Span(6, 11)
     found = [*(answered(("related", 0, 1, span)) for span in spans), answered()]
-    assert iberlef_exact(gold, found) == Matches(4, 3, 2)
+    assert iberlef_exact(gold, found) == MatchCounts(4, 3, 2)

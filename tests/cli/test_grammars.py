@@ -111,7 +111,7 @@ def test_each_rule_that_fills_a_gap_gains_what_it_says_once_pasted(run):
 
 def test_the_book_that_ships_is_found_by_language(run, tmp_path, monkeypatch):
     shutil.copytree("book", tmp_path / BOOKS.name / "en")
-    for module in ("resources", "rulebook"):
+    for module in ("files.resources", "rulebook"):
         monkeypatch.setattr(f"patternner.{module}.BOOKS", tmp_path / BOOKS.name)
     assert report(run, "corpus --lang en")["overall"]["f1"] == 1
     assert report(run, "corpus")["overall"]["f1"] == 1

@@ -10,7 +10,7 @@ import pytest
 import patternner
 from patternner import Document, Entity, PatternnerError, Relation, Review, Settings
 from patternner.book.contents import Book
-from patternner.explain import contests
+from patternner.explain import joint as joint_remarks
 from patternner.layers.summary import Summary
 from patternner.rulebook import RuleBook
 from patternner.rules.joint import FEATURES, key_of
@@ -181,7 +181,7 @@ def test_an_explanation_adds_up_and_names_what_the_markers_preferred():
     why_not = account.why_not(0, 6, "loc")
     assert (why_not.found, why_not.remark) == (False, "")
     assert why_not.contest.margin == why.contest.margin
-    assert account.why_not(0, 6, "org").contest.remark == contests.UNLIKELY
+    assert account.why_not(0, 6, "org").contest.remark == joint_remarks.UNLIKELY
     assert account.why(account.document.relations[0]).contest.margin == why.contest.margin
 
 
@@ -193,7 +193,7 @@ def test_why_a_relation_was_not_chosen():
     outweighed = why_not("joint:relation(works_for) -4", "Ada joined Acme.")
     assert (outweighed.found, outweighed.weights_agree, outweighed.remark) == (False, True, "")
     assert outweighed.contest.margin == pytest.approx(1)
-    assert why_not("joint:markers +1", "Ada left Acme.").contest.remark == contests.WEAK
+    assert why_not("joint:markers +1", "Ada left Acme.").contest.remark == joint_remarks.WEAK
 
 
 @pytest.mark.parametrize(

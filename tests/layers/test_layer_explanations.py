@@ -9,8 +9,10 @@ from dataclasses import replace
 import pytest
 
 from patternner import Relation, Span
-from patternner.explain import inquiry
+from patternner.explain import causes
+from patternner.layers import why_not
 from patternner.layers.findings import Finding
+from patternner.layers.relations.layer import WRONG_TYPES
 from tests.examples import hand_made, tagged
 
 PAIR = tagged("<pers>Ada</pers> of <org>Acme</org>")
@@ -62,18 +64,18 @@ def test_a_pair_gets_each_line_that_matches_it_once():
 
 def test_a_relation_that_loses_to_its_reverse():
     why = ask(hand_made("ARG1 of => owns +1\nARG2 of => employs +2"), "owns")
-    assert (why.found, why.remark, why.instead.type) == (False, inquiry.REVERSED, "employs")
+    assert (why.found, why.remark, why.instead.type) == (False, why_not.REVERSED, "employs")
     assert why.weights_agree and why.margin == 1
 
 
 def test_what_else_keeps_a_pair_apart(book):
     plain = hand_made("ARG1 ... ARG2 => owns +1")
-    assert ask(plain, min_score=0.9).remark == inquiry.TOO_LOW
-    assert ask(plain, pair=(ADA, Span(4, 6))).remark == inquiry.NOT_ENTITIES
-    assert ask(book, "works_for", (ACME, ADA)).remark == inquiry.WRONG_TYPES
+    assert ask(plain, min_score=0.9).remark == why_not.TOO_LOW
+    assert ask(plain, pair=(ADA, Span(4, 6))).remark == why_not.NOT_ENTITIES
+    assert ask(book, "works_for", (ACME, ADA)).remark == WRONG_TYPES
     given = replace(PAIR, relations=(Relation("likes", 1, 0),))
-    assert ask(plain, document=given).remark == inquiry.IN_THE_INPUT
-    for between, remark in ((" and" * 81, inquiry.TOO_FAR), (" left.\n\n", inquiry.APART)):
+    assert ask(plain, document=given).remark == causes.IN_THE_INPUT
+    for between, remark in ((" and" * 81, why_not.TOO_FAR), (" left.\n\n", why_not.APART)):
         far = tagged(f"<pers>Ada</pers>{between} <org>Acme</org>")
         assert ask(plain, None, (ADA, Span(*far.entities[1][:2])), far).remark == remark
 
@@ -109,7 +111,7 @@ def test_descriptors(grammar):
     assert (why.claim.layer, why.margin) == ("descriptors", 4)
     assert [why] == account.ask(words) == account.ask(ADA, None, "relations", (ADA, ACME))
     (back,) = account.ask(words, None, "descriptors", (ACME, ADA))
-    assert (back.remark, back.instead) == (inquiry.REVERSED, why.claim)
+    assert (back.remark, back.instead) == (why_not.REVERSED, why.claim)
     ruled = grammar("ARG1 <descriptor> of </descriptor>\nARG1 <descriptor> _ </descriptor> ARG2")
     *_, why = ruled.explain(PAIR).explanations()
     assert (why.rule.line, [rule.line for rule in why.losers]) == (1, [2])
@@ -124,8 +126,8 @@ def test_a_grammar_names_its_winner_and_its_losers(grammar):
     account = book.explain(PAIR)
     lines = [(e.rule.line, [r.line for r in e.losers]) for e in account.explanations()[2:]]
     assert lines == [(2, [1]), (5, [6]), (8, [9])]
-    assert (ask(book, "hates").remark, ask(book, "hates").rule.line) == (inquiry.FORBIDDEN, 3)
-    assert (ask(book, "visits").remark, ask(book, "visits").rule.line) == (inquiry.OVERRULED, 2)
+    assert (ask(book, "hates").remark, ask(book, "hates").rule.line) == (causes.FORBIDDEN, 3)
+    assert (ask(book, "visits").remark, ask(book, "visits").rule.line) == (causes.OVERRULED, 2)
     assert account.why(Finding(4, 11, "F", "triggers")).rule.line == 7
     assert account.ask(ACME, "y")[0].instead.type == "x"
 
@@ -164,6 +166,6 @@ def test_annotate_explains_every_layer(run):
 def test_an_argument_is_not_sought_in_another_sentence():
     book = hand_made("triggers:\n<Go> 'left' </Go> +9\narguments:\n<Who> 'she' </Who> +9")
     text = "She sang. Then he left."
-    for span, remark in ((Span(0, 3), inquiry.ELSEWHERE), (Span(4, 14), inquiry.OVER_THE_END)):
+    for span, remark in ((Span(0, 3), why_not.ELSEWHERE), (Span(4, 14), why_not.OVER_THE_END)):
         (why,) = book.explain(text).ask(span, "Who", "arguments", [Span(18, 22)])
         assert why.remark == remark

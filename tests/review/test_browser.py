@@ -112,16 +112,16 @@ def test_why_and_why_not_after_an_emoji(page):
     page.keyboard.press("3")
     page.fill("#pasted", "🙂 Then, Tom Shaw flew to Lima.")
     page.click("#marked mark[data-type=loc]")
-    expect(page.locator("#why h3")).to_have_text("Why Lima?")
+    expect(page.locator("#why h3")).to_contain_text("Found: Lima at")
 
     page.select_option("#wanted", "pers")
-    expect(page.locator("#why h3")).to_have_text("Why not Lima?")
+    expect(page.locator("#why h3")).to_contain_text("Not found: Lima at")
     page.evaluate("""() => {
         const words = document.querySelector("#marked mark[data-type=pers]").nextSibling;
         getSelection().setBaseAndExtent(words, 0, words, " flew ".length);
     }""")
     page.dispatch_event("#marked", "mouseup")
-    expect(page.locator("#why h3")).to_have_text("Why not flew?")
+    expect(page.locator("#why h3")).to_contain_text("Not found: flew at")
 
     reason = page.locator("#why [data-rule]").first
     key = reason.get_attribute("data-rule")

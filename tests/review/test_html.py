@@ -42,7 +42,8 @@ def test_a_long_text_is_cut_even_inside_an_entity():
 
 def test_the_weights_that_an_explanation_shows_add_up(mined):
     cell = html.fromstring(mined.explain("Then, Tom Shaw flew to Lima.")._repr_html_())
-    assert [own.text_content() for own in cell.iter("h3")] == ["Why Tom Shaw?", "Why Lima?"]
+    headings = [heading.text_content().partition(",")[0] for heading in cell.iter("h3")]
+    assert headings == ["Found: Tom Shaw at 6:14", "Found: Lima at 23:27"]
     for gap in cell.xpath("//div[@class='gap']"):
         weights = gap.xpath(".//div[@class='reason']/span/text()")
         assert sum(map(float, weights)) == pytest.approx(float(gap.xpath("h5/span")[1].text))

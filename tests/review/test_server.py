@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 
 from patternner import Document, PatternnerError, Review
-from patternner.review.page.scorer import Scorer
+from patternner.review.page.scores import BackgroundScorer
 from patternner.review.page.server import create_app, serve
 from patternner.review.page.session import ReviewSession
 from patternner.rules.spell import spell_rule
@@ -100,7 +100,7 @@ def test_a_verdict_is_answered_while_scoring_is_stuck(client, folder, monkeypatc
         released.wait()
         raise PatternnerError("stopped")
 
-    monkeypatch.setattr(Scorer, "_score", stuck)
+    monkeypatch.setattr(BackgroundScorer, "_score", stuck)
     assert ask(client, "scores")["pending"]
     started.wait()
     key = ask(client, "verdict", key=listed(client)[0], kind="reject")["key"]

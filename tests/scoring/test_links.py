@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from patternner.document import Argument, Document, Event, Relation, Span
-from patternner.scoring import Matches, compare
+from patternner.scoring import MatchCounts, compare
 from tests.examples import tagged
 
 STAFF = tagged("<pers>Ada</pers> is the new head of <org>Acme</org> in <loc>Oslo</loc>")
@@ -32,8 +32,8 @@ def test_relations_need_their_type_and_direction():
     gold = related(("works", 0, 1), ("based", 1, 2))
     found = related(("works", 0, 1), ("works", 0, 1, None, 0.5), ("based", 2, 1), ("lives", 0, 2))
     scores = compare(gold, found).relations
-    assert scores.overall == Matches(2, 3, 1)
-    assert scores.by_type["based"] == Matches(1, 1, 0)
+    assert scores.overall == MatchCounts(2, 3, 1)
+    assert scores.by_type["based"] == MatchCounts(1, 1, 0)
     assert scores.macro_f1 == pytest.approx(1 / 3)
 
 
@@ -48,7 +48,7 @@ def test_relations_need_their_entities_but_not_their_order_or_scores():
 
 def test_links_count_only_in_their_own_document():
     report = compare(related(("works", 0, 1)) + related(), related() + related(("works", 0, 1)))
-    assert report.relations.overall == Matches(1, 1, 0)
+    assert report.relations.overall == MatchCounts(1, 1, 0)
 
 
 def test_links_in_an_unannotated_passage_are_not_judged():
@@ -57,7 +57,7 @@ def test_links_in_an_unannotated_passage_are_not_judged():
     assert compare(gold, related(("works", 0, 1), ("based", 1, 2))).relations.overall.f1 == 1
     gold = [replace(SALE, events=(SOLD,), unannotated_passages=(Span(15, 27),))]
     found = happened(SOLD, Event("milling", Span(23, 27)))
-    assert set(compare(gold, found).headlines.values()) == {Matches(1, 1, 1)}
+    assert set(compare(gold, found).headlines.values()) == {MatchCounts(1, 1, 1)}
 
 
 def test_partial_descriptors_pair_as_many_as_can_be():
@@ -74,22 +74,22 @@ def test_partial_descriptors_pair_as_many_as_can_be():
         )
         sides = (related(*(("related", 0, 1, span) for span in side)) for side in (ours, theirs))
         scores = compare(*sides).descriptors
-        assert scores.partial == Matches(len(ours), len(theirs), most)
+        assert scores.partial == MatchCounts(len(ours), len(theirs), most)
         assert scores.complete.correct == len({*ours} & {*theirs})
 
 
 def test_a_descriptor_of_another_pair_is_wrong():
     gold, found = related(("related", 0, 1, Span(15, 22))), related(("related", 0, 2, Span(15, 22)))
-    assert compare(gold, found).descriptors.partial == Matches(1, 1, 0)
+    assert compare(gold, found).descriptors.partial == MatchCounts(1, 1, 0)
 
 
 def test_an_argument_needs_its_event_type_but_not_its_trigger():
     moved = Event("sale", Span(23, 27), (Argument("seller", 0, 9, 0.9),))
     scores = compare(happened(SOLD), happened(SOLD._replace(type="gift"), moved)).events
-    assert scores.trigger_spans == Matches(1, 2, 1)
-    assert scores.triggers.overall == Matches(1, 2, 0)
-    assert scores.arguments.by_type == {"gift": Matches(0, 2, 0), "sale": Matches(2, 1, 1)}
-    assert scores.roles.by_type == {"goods": Matches(1, 1, 0), "seller": Matches(1, 2, 1)}
+    assert scores.trigger_spans == MatchCounts(1, 2, 1)
+    assert scores.triggers.overall == MatchCounts(1, 2, 0)
+    assert scores.arguments.by_type == {"gift": MatchCounts(0, 2, 0), "sale": MatchCounts(2, 1, 1)}
+    assert scores.roles.by_type == {"goods": MatchCounts(1, 1, 0), "seller": MatchCounts(1, 2, 1)}
 
 
 def test_token_scores_ignore_types_and_extents():
@@ -98,5 +98,5 @@ def test_token_scores_ignore_types_and_extents():
     assert report["events"]["arguments"]["overall"]["f1"] == 0
     assert report["tokens"]["triggers"]["f1"] == 1
     assert report["tokens"]["arguments"] == pytest.approx(
-        Matches(5, 4, 3).as_dict() | {"type_correct": 2 / 3, "accuracy": 3 / 6}
+        MatchCounts(5, 4, 3).as_dict() | {"type_correct": 2 / 3, "accuracy": 3 / 6}
     )

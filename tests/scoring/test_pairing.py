@@ -4,7 +4,7 @@ import pytest
 
 from patternner.document import Argument, Document, Event, Relation, Span
 from patternner.errors import PatternnerError
-from patternner.scoring import Matches, compare, pair_documents
+from patternner.scoring import MatchCounts, compare, pair_documents
 
 
 def documents(texts, ids):
@@ -60,7 +60,7 @@ def test_offsets_carry_over_when_only_white_space_differs(tagged, markup):
 
 def test_an_entity_of_white_space_stays_a_wrong_prediction(tagged):
     paired = pair_documents([tagged("<pers>Ada</pers>")], [tagged("<pers>Ada</pers><x> </x>")])
-    assert compare(*paired).overall == Matches(gold=1, predicted=2, correct=1)
+    assert compare(*paired).overall == MatchCounts(gold=1, predicted=2, correct=1)
 
 
 def test_descriptors_and_events_carry_over_too(tagged):

@@ -9,29 +9,29 @@ from nervaluate import Evaluator
 
 from patternner.document import Document, Entity, outermost
 from patternner.errors import PatternnerError
-from patternner.scoring import Matches, compare
+from patternner.scoring import MatchCounts, compare
 
 
 def test_only_exact_span_and_type_is_correct(tagged):
     gold = tagged("<pers>Ada Quill</pers> left <org>Acme</org> for <loc>Oslo</loc> in May")
     found = tagged("Ada <pers>Quill</pers> left <loc>Acme</loc> for <loc>Oslo</loc> in <t>May</t>")
     report = compare([gold], [found])
-    assert report.overall == Matches(gold=3, predicted=4, correct=1)
+    assert report.overall == MatchCounts(gold=3, predicted=4, correct=1)
     assert (report.overall.precision, report.overall.recall) == (1 / 4, 1 / 3)
     assert report.overall.f1 == 2 / 7
     assert list(report.by_type.items()) == [
-        ("loc", Matches(1, 2, 1)),
-        ("org", Matches(1, 0, 0)),
-        ("pers", Matches(1, 1, 0)),
-        ("t", Matches(0, 1, 0)),
+        ("loc", MatchCounts(1, 2, 1)),
+        ("org", MatchCounts(1, 0, 0)),
+        ("pers", MatchCounts(1, 1, 0)),
+        ("t", MatchCounts(0, 1, 0)),
     ]
 
 
 def test_inner_entities_count_only_when_asked(tagged):
     gold = [tagged("<org>University of <loc>Oslo</loc></org>")]
     found = [tagged("<org>University of Oslo</org>")]
-    assert compare(gold, found).overall == Matches(1, 1, 1)
-    assert compare(gold, found, nested=True).overall == Matches(2, 1, 1)
+    assert compare(gold, found).overall == MatchCounts(1, 1, 1)
+    assert compare(gold, found, nested=True).overall == MatchCounts(2, 1, 1)
 
 
 @pytest.mark.parametrize("nested", [False, True])
@@ -64,7 +64,7 @@ def test_agrees_with_nervaluate(random_document, seed):
     results += [(report.by_type[name], theirs["entities"][name]["strict"]) for name in "abc"]
     assert report.overall.correct > 0
     for ours, strict in results:
-        assert ours == Matches(strict.possible, strict.actual, strict.correct)
+        assert ours == MatchCounts(strict.possible, strict.actual, strict.correct)
         assert (ours.precision, ours.recall, ours.f1) == pytest.approx(
             (strict.precision, strict.recall, strict.f1)
         )

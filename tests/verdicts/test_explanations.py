@@ -48,7 +48,7 @@ def annotations(start, end, states):
 
 def totals(stage, left, right):
     """The decoder's score, at each gap, of every annotation of the tokens between two edges."""
-    columns, decoding, result = stage.level.columns, stage.step, {}
+    columns, decoding, result = stage.reasons.level.columns, stage.decoding, {}
     for spans in annotations(left + 1, right, len(stage.types)):
         gold = columns.gold(Spans(*ints(np.reshape(spans, (-1, 3)).T)), decoding.items.edges)
         ways = [
@@ -87,20 +87,20 @@ def check(explanation, span, scores, left):
 def check_text(book, text, layer="entities"):
     """Ask about every span and type. Returns the depths at which something found was explained."""
     account, depths = book.explain(text), set()
-    stages = [own for own in account._case.stages if own.step.section.layer == layer]
+    stages = [own for own in account._text.sections if own.decoding.section.layer == layer]
     for stage in stages:
-        step, depth = stage.step, stage.step.section.level - 1
+        step, depth = stage.decoding, stage.decoding.section.level - 1
         others = [own for own in stages if own is not stage]
         for left, right in pairwise(step.items.edges.tolist()):
             scores = totals(stage, left, right)
             for span in {span for spans in scores for span in spans}:
                 first, last = step.source[[span[0], span[1] - 1]]
                 name = stage.types[span[2] - 1]
-                anchors = stage.framing.anchors(step.frames.frame_of(first))
-                start, end, *_ = stage.framing.span(first, last + 1, name)
+                anchors = stage.reader.anchors(step.frames.frame_of(first))
+                start, end, *_ = stage.reader.span(first, last + 1, name)
                 explanation = account.why(Finding(start, end, name, layer, anchors))
                 # Where two levels could hold a span, only the closer one is explained.
-                if any(name in o.types and {first, last} <= set(o.step.source) for o in others):
+                if any(name in o.types and {first, last} <= set(o.decoding.source) for o in others):
                     inner = depth and span[0] in step.found.start
                     if not (inner and explanation.found):
                         continue
@@ -220,5 +220,5 @@ def test_a_grammar_names_its_winner_and_its_losers(run):
     rules = '<org> "Oslo" "Bank" </org>\n<loc> "Oslo" </loc>\nnever <loc> "May" </loc>'
     Path("g.rules").write_text(f"language en\n{rules}")
     out = run("explain 'the Oslo Bank' --grammar g.rules").out
-    assert re.search(r"decided +g.rules:2 .*\n +lost +g.rules:3", out)
+    assert re.search(r"marks it.\n +g.rules:2 .*\n.* and lost:\n +g.rules:3", out)
     assert "g.rules:4" in run("explain 'in May' --grammar g.rules --why-not May").out

@@ -119,7 +119,7 @@ def test_mistakes_go_to_the_rule_that_caused_them():
     book = hand_made("<x> (a | b) </x> +2\n<x> a </x> c -5\n<x> d </x> +1\n<no entity> +0.1")
     gold = [tagged("<x>a</x> e b e b e <x>a</x> c <z>f</z> <x>d</x>")]
     blames = blame(gold, book.predict(gold), book.explainer, 0, nested=False)
-    causes = [(getattr(cause, "line", cause), len(mistakes)) for cause, mistakes in blames]
+    causes = [(getattr(cause, "line", cause), len(mistakes)) for _, cause, mistakes in blames]
     assert causes == [(1, 2), (2, 1), (UNKNOWN_TYPE, 1)]
 
 

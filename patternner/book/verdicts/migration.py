@@ -93,7 +93,7 @@ def add_late_verdicts(earlier: Book, book: Book) -> Book:
 
 
 def _with_learned_lists(earlier: Book, book: Book, late: Verdicts) -> Book:
-    """Mining writes only the lists that its rules test, so a rule kept later brings its own."""
+    """Mining writes only the lists that its rules test, so a rule kept later brings its lists."""
     kept = (verdict.rule for verdict in late.values() if verdict.keeps_rule)
     wanted = set(lists_in(step for rule in kept for step in rule.steps)) - book.lists.keys()
     if not wanted or (earlier.settings.names and not book.settings.names):

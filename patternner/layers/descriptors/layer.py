@@ -15,6 +15,7 @@ from patternner.document import RELATED, Document, Entity, Relation, Span
 from patternner.kernels.ragged import ints
 from patternner.layers.context import LayerContext
 from patternner.layers.descriptors.frames import descriptor_frames, spans_in_frames
+from patternner.layers.findings import Finding
 from patternner.layers.frames import PairKey
 from patternner.layers.gold import AnnotatedBatch, GoldLevel, LayerGold
 from patternner.layers.layer import Layer
@@ -22,9 +23,12 @@ from patternner.layers.marking import mark_spans
 from patternner.layers.plan import LayerRules
 from patternner.layers.relations.pairs import AT_ONCE, Candidates, EntityPairs
 from patternner.layers.signatures import Scope, admits, signatures_in
+from patternner.layers.why_not import NOT_ENTITIES, REVERSED, AnnotatedText, Obstacle, Standing
 from patternner.rules.columns import OneSpan
 from patternner.rules.layers import DESCRIPTOR, DESCRIPTORS
 from patternner.text.pack import Conventions
+
+WRONG_ORDER = "The corpus had no descriptor for these types in this order, so none is tried."
 
 
 class Descriptors(Layer):
@@ -97,6 +101,28 @@ class Descriptors(Layer):
                 documents, map(context.above_minimum, found), strict=True
             )
         ]
+
+    def why_impossible(self, claim: Finding, text: AnnotatedText) -> str:
+        if not text.has_anchors(claim):
+            return NOT_ENTITIES
+        return text.off_tokens(claim) or text.too_far_apart(claim) or text.off_sentence(claim)
+
+    def competitors(self, claim: Finding, text: AnnotatedText) -> list[Finding]:
+        """Any descriptor of the same two entities, whichever is the head."""
+        pair = set(claim.anchors)
+        return [f for f in text.findings if f.layer == self.name and set(f.anchors) == pair]
+
+    def why_not(self, claim: Finding, standing: Standing, text: AnnotatedText) -> Obstacle | None:
+        if standing in (Standing.BARRED, Standing.BEATEN):
+            return None
+        for finding in text.findings:
+            if finding.anchors == claim.anchors[::-1]:
+                return Obstacle(REVERSED, finding)
+        # The weights also read the pairs that only a grammar asks for, and are then ignored.
+        is_ignored = standing == Standing.CHOSEN and not text.min_score
+        if text.plan.weighed(self.name) and (standing == Standing.UNTRIED or is_ignored):
+            return Obstacle(WRONG_ORDER)
+        return None
 
 
 def _gold_descriptors(

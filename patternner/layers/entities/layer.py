@@ -4,10 +4,14 @@ from collections.abc import Sequence
 
 from patternner.document import Document
 from patternner.layers.context import LayerContext
+from patternner.layers.findings import Finding
 from patternner.layers.frames import Frames, Mentions
 from patternner.layers.gold import AnnotatedBatch, LayerGold, gold_levels
 from patternner.layers.layer import Layer
+from patternner.layers.why_not import AnnotatedText, Obstacle, Standing
 from patternner.rules.layers import ENTITIES
+
+TAKEN = "It overlaps an entity of the input or of a grammar."
 
 
 class Entities(Layer):
@@ -21,3 +25,6 @@ class Entities(Layer):
     def annotate(self, documents: Sequence[Document], context: LayerContext) -> list[Document]:
         """The context's draft of these documents already has their outermost entities."""
         return context.finder.finish(context.draft, context.min_score)
+
+    def why_not(self, claim: Finding, standing: Standing, text: AnnotatedText) -> Obstacle | None:
+        return Obstacle(TAKEN) if standing < Standing.BEATEN and text.overlapping(claim) else None

@@ -12,7 +12,7 @@ from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.kernels.spans import painted
 from patternner.layers.context import LayerContext
-from patternner.layers.findings import arguments_of, triggers_of
+from patternner.layers.findings import Finding, arguments_of, triggers_of
 from patternner.layers.frames import (
     Frames,
     Label,
@@ -25,6 +25,7 @@ from patternner.layers.frames import (
 from patternner.layers.gold import AnnotatedBatch, LayerGold, gold_levels
 from patternner.layers.layer import Layer
 from patternner.layers.marking import mark_spans
+from patternner.layers.why_not import AnnotatedText
 from patternner.rules.layers import ARGUMENTS, TRIGGER
 from patternner.text.batch import Batch
 from patternner.text.kinds import COUNTS, DISTANCES, SIDES
@@ -33,6 +34,8 @@ from patternner.text.spelling import cut_out, fold, normal
 
 REACH = 120
 """How many tokens from its trigger an argument may end."""
+OUT_OF_REACH = f"It reaches more than {REACH} tokens from its trigger."
+NOT_A_TRIGGER = "Its trigger was not found."
 
 
 class Arguments(Layer):
@@ -76,6 +79,13 @@ class Arguments(Layer):
             argument = Argument(span.type, span.start, span.end, span.score)
             found[number][context.triggers[number][i][:3]] += context.above_minimum([argument])
         return list(map(_with_arguments, documents, found))
+
+    def why_impossible(self, claim: Finding, text: AnnotatedText) -> str:
+        if not text.has_anchors(claim):
+            return NOT_A_TRIGGER
+        (first, past), (start, end) = text.positions(claim), text.positions(claim.anchors[0])
+        is_far = first < start - REACH or past > end + REACH
+        return super().why_impossible(claim, text) or (OUT_OF_REACH if is_far else "")
 
 
 def trigger_frames(batch: Batch, triggers: Mentions) -> Frames:

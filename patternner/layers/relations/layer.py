@@ -11,6 +11,7 @@ from patternner.document import Document, Relation
 from patternner.kernels.decode import Spans
 from patternner.kernels.ragged import ints
 from patternner.layers.context import LayerContext
+from patternner.layers.findings import Finding
 from patternner.layers.gold import AnnotatedBatch, GoldLevel, LayerGold, number_types
 from patternner.layers.layer import Layer
 from patternner.layers.plan import LayerRules
@@ -18,8 +19,11 @@ from patternner.layers.relations.find import Answers, new_relations, score_pairs
 from patternner.layers.relations.pairs import EntityPairs
 from patternner.layers.relations.subjects import learn_subjects
 from patternner.layers.signatures import EVERY_PAIR, Scope, admits, signature, signatures_in
+from patternner.layers.why_not import NOT_ENTITIES, REVERSED, AnnotatedText, Obstacle, Standing
 from patternner.rules.columns import Links
 from patternner.rules.layers import RELATIONS
+
+WRONG_TYPES = "The corpus never had it between entities of these types, so it is not tried."
 
 
 class Relations(Layer):
@@ -100,6 +104,28 @@ class Relations(Layer):
         for scored in score_pairs(entity_pairs, entity_pairs.candidates(), context):
             answers |= scored.answers()
         return answers
+
+    def why_impossible(self, claim: Finding, text: AnnotatedText) -> str:
+        return text.too_far_apart(claim) if text.has_anchors(claim) else NOT_ENTITIES
+
+    def competitors(self, claim: Finding, text: AnnotatedText) -> list[Finding]:
+        """A pair has one relation, and none if the input relates it the other way."""
+        return [*text.at(claim), *filter(text.was_given, _reversed(claim, text))]
+
+    def why_not(self, claim: Finding, standing: Standing, text: AnnotatedText) -> Obstacle | None:
+        names = text.plan.weighed(self.name)
+        if standing == Standing.UNTRIED and any(claim.type in ("", name) for name in names):
+            return Obstacle(WRONG_TYPES)
+        if standing == Standing.CHOSEN and (rivals := _reversed(claim, text)):
+            score = rivals[0].score
+            if score is None or score >= (claim.score or 0):
+                return Obstacle(REVERSED, rivals[0])
+        return None
+
+
+def _reversed(link: Finding, text: AnnotatedText) -> list[Finding]:
+    """The relations that run from a pair's tail to its head."""
+    return text.at(link._replace(anchors=link.anchors[::-1]))
 
 
 def with_relations(document: Document, new: Sequence[Relation]) -> Document:

@@ -22,7 +22,7 @@ _MOST_TYPES_COMPARED = 300
 _MUCH_RARER = 10
 
 
-class _Place(NamedTuple):
+class _CorpusPlace(NamedTuple):
     path: Path | str
     document: str
     offset: int | None = None
@@ -45,23 +45,26 @@ class _Repeats:
     """Remembers a digest of each text, with where it was first seen in each part."""
 
     def __init__(self) -> None:
-        self._seen: dict[bytes, dict[str, tuple[_Place, int]]] = {}
+        self._seen: dict[bytes, dict[str, tuple[_CorpusPlace, int]]] = {}
         self.totals, self.within = Counter[str](), Counter[str]()
         self.shared = Counter[tuple[str, str]]()
 
-    def add(self, ink: bytes, part: str, place: _Place, marks: int) -> tuple[_Place, int] | None:
+    def add(
+        self, text: bytes, part: str, place: _CorpusPlace, marks: int
+    ) -> tuple[_CorpusPlace, int] | None:
         """Gives the text's first place and its marks there, if it has been seen."""
-        parts = self._seen.setdefault(blake2b(ink, digest_size=12).digest(), {})
+        parts = self._seen.setdefault(blake2b(text, digest_size=12).digest(), {})
         first = next(iter(parts.values()), None)
         self.totals[part] += 1
         self.within[part] += part in parts
-        self.shared.update((part, other) for other in parts if other != part)
+        self.shared.update((part, earlier) for earlier in parts if earlier != part)
         parts.setdefault(part, (place, marks))
         return first
 
 
 class CorpusCheck:
-    """Is given the documents one by one, each with its part: train, test, or any named path."""
+    """Counts a corpus's annotation and reports its doubts about it. It is given the documents one
+    by one, each with its *part*: train, test, or any path that was named."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
@@ -70,9 +73,9 @@ class CorpusCheck:
         self.events, self.roles = Counter[str](), Counter[str]()
         self.arguments = Counter[str]()
         """By event type."""
-        self._firsts = defaultdict[str, dict[str, _Place]](dict)
+        self._firsts = defaultdict[str, dict[str, _CorpusPlace]](dict)
         """Where each name first comes, by the kind of name."""
-        self._signatures = defaultdict[tuple[str, str, str], list[_Place]](list)
+        self._signatures = defaultdict[tuple[str, str, str], list[_CorpusPlace]](list)
         """The relations of each type, head's type and tail's type."""
         self._documents, self._sentences = _Repeats(), _Repeats()
 
@@ -85,23 +88,25 @@ class CorpusCheck:
         )
         for entity in document.entities:
             self.entities[entity.type] += 1
-            self._firsts["type"].setdefault(entity.type, _Place(path, document.id, entity.start))
+            self._firsts["type"].setdefault(
+                entity.type, _CorpusPlace(path, document.id, entity.start)
+            )
         self.outermost.update(entity.type for entity in outermost(document.entities))
-        place, ink = _Place(path, document.id), _ink(document.text)
+        place, text = _CorpusPlace(path, document.id), _unspaced(document.text)
         self._add_links(document, place)
-        first = self._documents.add(ink, part, place, 0) if ink else None
+        first = self._documents.add(text, part, place, 0) if text else None
         if first:
-            self._doubt("duplicate document", place, first[0])
+            self._report_repeat("duplicate document", place, first[0])
         for span, marks in _sentences(document):
-            if len(ink := _ink(document.text[span.start : span.end])) >= _SHORTEST_SENTENCE:
+            if len(text := _unspaced(document.text[span.start : span.end])) >= _SHORTEST_SENTENCE:
                 here = place._replace(offset=span.start)
-                seen = self._sentences.add(ink, part, here, marks)
+                seen = self._sentences.add(text, part, here, marks)
                 if seen and seen[1] != marks and not document.unannotated_passages:
-                    self._doubt("same sentence annotated differently", here, seen[0])
+                    self._report_repeat("same sentence annotated differently", here, seen[0])
                 elif seen and not first:
-                    self._doubt("duplicate sentence", here, seen[0])
+                    self._report_repeat("duplicate sentence", here, seen[0])
 
-    def _add_links(self, document: Document, place: _Place) -> None:
+    def _add_links(self, document: Document, place: _CorpusPlace) -> None:
         for relation in document.relations:
             head, tail = document.entities[relation.head], document.entities[relation.tail]
             here = place._replace(offset=head.start)
@@ -119,11 +124,14 @@ class CorpusCheck:
                 self._firsts["role"].setdefault(argument.role, here)
         for what, name, offset in chain(relation_faults(document), event_faults(document)):
             detail = f"{name!r} in {place._replace(offset=offset)}"
-            self._report(Note(place.path, None, "doubt", what, detail))
+            self._doubt(place, what, detail)
 
-    def _doubt(self, what: str, place: _Place, first: _Place) -> None:
+    def _doubt(self, place: _CorpusPlace, what: str, detail: str) -> None:
+        self._report(Note(place.path, None, "doubt", what, detail))
+
+    def _report_repeat(self, what: str, place: _CorpusPlace, first: _CorpusPlace) -> None:
         where = "" if first.path == place.path else f" of {first.path}"
-        self._report(Note(place.path, None, "doubt", what, f"{place} repeats {first}{where}"))
+        self._doubt(place, what, f"{place} repeats {first}{where}")
 
     def report_slips(self) -> None:
         """Point out each name that is spelt nearly like a more common one, and each relation
@@ -136,7 +144,7 @@ class CorpusCheck:
             usual = len(self._signatures.get((name, tail, head), ()))
             for place in places if _MUCH_RARER * len(places) <= usual else ():
                 detail = f"{name!r} from {head} to {tail} in {place}; {usual:,} go the other way"
-                self._report(Note(place.path, None, "doubt", "relation likely reversed", detail))
+                self._doubt(place, "relation likely reversed", detail)
 
     def _report_names(self, kind: str, counts: Counter[str]) -> None:
         for (usual, many), (rare, few) in combinations(counts.most_common(_MOST_TYPES_COMPARED), 2):
@@ -145,10 +153,10 @@ class CorpusCheck:
                 detail = f"{rare!r} ({few:,}) beside {usual!r} ({many:,}), first in {place}"
                 detail += f"; --map {rare}={usual} joins them" if kind == "type" else ""
                 what = f"likely slip in {'an' if kind[0] == 'e' else 'a'} {kind}"
-                self._report(Note(place.path, None, "doubt", what, detail))
+                self._doubt(place, what, detail)
 
     def duplicates(self) -> tuple[int, int]:
-        """How many documents, and how many sentences, repeat one of their own part."""
+        """How many documents, and how many sentences, repeat one of the same part."""
         return self._documents.within.total(), self._sentences.within.total()
 
     def overlaps(self) -> list[Overlap]:
@@ -161,7 +169,7 @@ class CorpusCheck:
         ]
 
 
-def _ink(text: str) -> bytes:
+def _unspaced(text: str) -> bytes:
     """The text without blanks, so that it matches a tokenised copy."""
     return re.sub(r"\s+", "", text).encode(errors="replace")
 
@@ -179,18 +187,20 @@ def _sentences(document: Document) -> Iterator[tuple[Span, int]]:
         marks = []
         while waiting and waiting[-1][0] < end:
             first, last, name = waiting.pop()
-            marks.append((_ink(text[first : min(last, end)]), name))
+            marks.append((_unspaced(text[first : min(last, end)]), name))
         yield Span(start, end), hash(tuple(marks))
 
 
 def _is_slip(rare: str, usual: str, *, is_much_rarer: bool) -> bool:
-    one, other = (re.sub(r"^[bi]-|[\W_]", "", name.casefold()) for name in (rare, usual))
-    if one == other:
+    """Whether a rare name looks like a misspelling of a usual one."""
+    rare_key, usual_key = (re.sub(r"^[bi]-|[\W_]", "", name.casefold()) for name in (rare, usual))
+    if rare_key == usual_key:
         return True
     # `pers.ind` beside `pers`, and `date2` beside `date`, are meant.
     if not is_much_rarer or re.search(r"[.\d]", rare + usual):
         return False
-    shorter, longer = sorted((one, other), key=len)
+    shorter, longer = sorted((rare_key, usual_key), key=len)
     is_cut_short = len(shorter) >= 3 and longer.startswith(shorter) and (rare + usual).isalpha()
-    is_shuffled = sorted(one) == sorted(other)
-    return is_cut_short or is_shuffled or SequenceMatcher(None, one, other).ratio() >= 0.85
+    is_shuffled = sorted(rare_key) == sorted(usual_key)
+    is_similar = SequenceMatcher(None, rare_key, usual_key).ratio() >= 0.85
+    return is_cut_short or is_shuffled or is_similar

@@ -39,5 +39,5 @@ def event_faults(document: Document) -> Iterator[Fault]:
                 yield "argument overlaps its trigger", argument.role, argument.start
 
 
-def _overlap(one: Span, other: Entity | Argument) -> bool:
-    return one.start < other.end and other.start < one.end
+def _overlap(words: Span, span: Entity | Argument) -> bool:
+    return words.start < span.end and span.start < words.end

@@ -1,4 +1,5 @@
-"""Where each item of a corpus holds, so that a rule can be tried without reading it all again."""
+"""An inverted index from each item to where it holds in a corpus, so that a rule can be tried
+without reading the corpus again."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
@@ -38,15 +39,15 @@ class Postings(NamedTuple):
             edges, words = sentences.edges, words.take(sentences.source)
             copy = np.zeros(len(self.words), np.int32)
             copy[sentences.source] = np.arange(len(words))
-            copies = (copy.take(own) for own in positions)
-            positions = [own[own > 0] for own in copies]
+            copies = map(copy.take, positions)
+            positions = [copied[copied > 0] for copied in copies]
         held = np.repeat(ints(list(self.positions)), ints(list(map(len, positions))))
         of_position = group(np.concatenate([ints([]), *positions]), held, len(words))
         return Items(edges, words, self.of_word, of_position)
 
     def likely_sentences(self, steps: Sequence[Pattern]) -> Interior | None:
-        """All those that have a match, and maybe others; or None if that is most of them, since
-        copying them would then cost more than it saves."""
+        """The sentences in which a pattern matches, and maybe others; or None if that is most of
+        them, since copying them would then cost more than it saves."""
         likely = np.ones(len(self.edges), np.bool_)  # by the edge that follows
         for run in _runs(steps):
             starts = np.ones(len(self.words), np.bool_)
@@ -83,8 +84,8 @@ class Postings(NamedTuple):
 
 
 def _runs(steps: Sequence[Pattern]) -> list[list[Pattern]]:
-    """Tests that neighbouring tokens pass in every match. Edges are left out: two sentences
-    share one."""
+    """Runs of tests that neighbouring tokens pass in every match of a pattern. Edges are left
+    out, since two sentences share one."""
     runs: list[list[Pattern]] = [[]]
     for step in steps:
         if isinstance(step, Whole):
@@ -101,6 +102,8 @@ def _runs(steps: Sequence[Pattern]) -> list[list[Pattern]]:
 
 
 class ItemIndex:
+    """The words or the positions that have each item of a corpus."""
+
     def __init__(
         self,
         analysis: Analysis,
@@ -131,9 +134,9 @@ class ItemIndex:
         if relatives := list(filter(vocabulary.wants, RELATIVES)):
             borrowed = borrow(self._related, words.at, of_word, vocabulary.link_table(RELATIVES))
             by_item = group(borrowed.values, borrowed.row_numbers(), len(vocabulary))
-            items = (item for own in relatives for item in vocabulary.of_kind(own).values())
+            items = (item for kind in relatives for item in vocabulary.of_kind(kind).values())
             positions |= {item: by_item.row(item) for item in items}
-        positions = {item: own for item, own in positions.items() if len(own)}
+        positions = {item: places for item, places in positions.items() if len(places)}
         return Postings(vocabulary, self._analysis.batch.edges, words.at, of_word, positions)
 
     @cached_property

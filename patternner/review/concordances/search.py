@@ -1,4 +1,4 @@
-"""Where a rule matches in a corpus, and whether the corpus agrees."""
+"""The concordance: where a rule matches in a corpus, and whether the corpus agrees."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,6 @@ from patternner.layers.table import layer_called
 from patternner.learn.matches import is_right
 from patternner.review.concordances.item_index import ItemIndex, Postings
 from patternner.rules.columns import Columns, Links, Succession
-from patternner.rules.layers import ENTITIES, RELATIONS
 from patternner.rules.locate import Locator
 from patternner.rules.paths import has_paths
 from patternner.rules.rule import Marker, Rule, Section
@@ -42,7 +41,7 @@ from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 
 
-class Line(NamedTuple):
+class ConcordanceLine(NamedTuple):
     """One match in its sentence."""
 
     document: Document
@@ -55,18 +54,20 @@ class Line(NamedTuple):
     layer: str
     anchors: Anchors
 
-    def truth(self) -> list[Finding]:
+    def gold(self) -> list[Finding]:
         """What the corpus has in the sentence, in this layer and for these anchors."""
         return [
-            own
-            for own in findings_of(self.document)
-            if (own.layer, own.anchors) == (self.layer, self.anchors)
-            and own.start < self.end
-            and self.start < own.end
+            finding
+            for finding in findings_of(self.document)
+            if (finding.layer, finding.anchors) == (self.layer, self.anchors)
+            and finding.start < self.end
+            and self.start < finding.end
         ]
 
 
 class Hits(NamedTuple):
+    """All the matches of one rule."""
+
     rule: Rule
     gaps: np.ndarray
     """(matches, markers): where each marker falls in the frames."""
@@ -74,7 +75,7 @@ class Hits(NamedTuple):
     """For each match, whether the corpus has all its markers there."""
     wanted: int
     """How often the corpus has the rule's first marker."""
-    framing: FrameReader
+    reader: FrameReader
 
     @property
     def precision(self) -> float | None:
@@ -85,7 +86,7 @@ class Hits(NamedTuple):
         return int(self.right.sum()) / self.wanted if self.wanted else None
 
 
-class _Key(NamedTuple):
+class _FrameChoice(NamedTuple):
     """What decides the frames in which a rule is tried."""
 
     section: Section
@@ -94,16 +95,17 @@ class _Key(NamedTuple):
     follows_paths: bool
 
 
-class _View(NamedTuple):
+class _SectionGold(NamedTuple):
     """What the corpus has in one section."""
 
-    framing: FrameReader
+    reader: FrameReader
     interior: Interior | None
     """The spans around a nested level."""
     outer_types: Sequence[str]
     columns: Columns
     spans: Spans
-    gold: np.ndarray
+    markers: np.ndarray
+    """The columns of the markers at each gap."""
     totals: np.ndarray
     """How often it has each marker."""
 
@@ -123,12 +125,12 @@ class Concordance:
         analysis = analysis.in_usual_case(spellings_in(book.lists))
         self._batch, self._subjects = analysis.batch, book.summary.subjects
         self._book, self._analysis = book, analysis
-        self._views: dict[_Key, _View] = {}
+        self._gold: dict[_FrameChoice, _SectionGold] = {}
         self._unannotated = _unannotated(documents, analysis.batch)
-        self._related = {
-            (own.entities[relation.head].type, own.entities[relation.tail].type)
-            for own in documents
-            for relation in own.relations
+        self._related_types = {
+            (document.entities[relation.head].type, document.entities[relation.tail].type)
+            for document in documents
+            for relation in document.relations
         }
 
         def evidence(vocabulary: Vocabulary) -> Iterator[Pairs]:
@@ -140,69 +142,66 @@ class Concordance:
         self._index = ItemIndex(analysis, WordLists(book.lists, tokeniser), book.classes, evidence)
 
     def find(self, rules: Sequence[Rule]) -> list[Hits]:
-        """Many rules at once are much quicker than one at a time."""
-        groups = defaultdict[_Key, list[int]](list)
+        """The matches of each rule. Many rules at once are much quicker than one at a time."""
+        groups = defaultdict[_FrameChoice, list[int]](list)
         for number, rule in enumerate(rules):
-            named = signature(rule) if rule.layer == RELATIONS else ("", "")
-            foreign = all(named) and named not in self._related
-            groups[_Key(rule.section, named if foreign else None, has_paths([rule]))].append(number)
+            named = signature(rule) if rule.spec.is_link else ("", "")
+            foreign = named if all(named) and named not in self._related_types else None
+            groups[_FrameChoice(rule.section, foreign, has_paths([rule]))].append(number)
         hits: dict[int, Hits] = {}
-        for key, numbers in groups.items():
-            if key not in self._views:
-                self._views[key] = self._view(*key)
-            found = self._find([rules[number] for number in numbers], self._views[key])
+        for choice, numbers in groups.items():
+            if choice not in self._gold:
+                self._gold[choice] = self._section_gold(*choice)
+            found = self._find([rules[number] for number in numbers], self._gold[choice])
             hits.update(zip(numbers, found, strict=True))
         return [hits[number] for number in range(len(rules))]
 
-    def lines(self, hits: Hits, matches: Sequence[int] | np.ndarray) -> list[Line]:
+    def lines(self, hits: Hits, matches: Sequence[int] | np.ndarray) -> list[ConcordanceLine]:
         """Some of the matches, by number, in their sentences."""
-        batch, framing, rule, lines = self._batch, hits.framing, hits.rule, []
-        for match in matches:
-            frame = int(framing.frames.frame_of(hits.gaps[match, 0]))
-            number, anchors = framing.document(frame), framing.anchors(frame)
-            markers = [
-                (
-                    max(anchor.end for anchor in anchors)
-                    if marker.kind == "link"
-                    else framing.offset(gap, closes=marker.kind == "close"),
-                    marker,
-                )
-                for gap, (_, marker) in zip(hits.gaps[match], rule.marks, strict=True)
-            ]
-            token = framing.frames.source[framing.frames.edges[frame + 1] - 1]
-            left, right = batch.edges[np.searchsorted(batch.edges, token) - 1 :][:2]
-            origin = int(batch.origins[number])
-            start, end = int(batch.starts[left + 1]) - origin, int(batch.ends[right - 1]) - origin
-            start, end = (
-                min([start, *(a.start for a in anchors)]),
-                max([end, *(a.end for a in anchors)]),
-            )
-            judged = bool(hits.right[match]), rule.layer, anchors
-            lines.append(Line(self.documents[number], start, end, markers, *judged))
-        return lines
+        return [self._line(hits, match) for match in matches]
 
-    def _find(self, rules: Sequence[Rule], view: _View) -> Iterator[Hits]:
+    def _line(self, hits: Hits, match: int) -> ConcordanceLine:
+        batch, reader, rule, gaps = self._batch, hits.reader, hits.rule, hits.gaps[match]
+        frame = int(reader.frames.frame_of(gaps[0]))
+        number, anchors = reader.document(frame), reader.anchors(frame)
+        if rule.spec.is_link:
+            markers = [(max(anchor.end for anchor in anchors), rule.marks[0].marker)]
+        else:
+            markers = [
+                (reader.offset(gap, closes=marker.kind == "close"), marker)
+                for gap, (_, marker) in zip(gaps, rule.marks, strict=True)
+            ]
+        last_token = reader.frames.source[reader.frames.edges[frame + 1] - 1]
+        left, right = batch.edges[np.searchsorted(batch.edges, last_token) - 1 :][:2]
+        origin = int(batch.origins[number])
+        start = min([int(batch.starts[left + 1]) - origin, *(anchor.start for anchor in anchors)])
+        end = max([int(batch.ends[right - 1]) - origin, *(anchor.end for anchor in anchors)])
+        document, agrees = self.documents[number], bool(hits.right[match])
+        return ConcordanceLine(document, start, end, markers, agrees, rule.layer, anchors)
+
+    def _find(self, rules: Sequence[Rule], gold: _SectionGold) -> Iterator[Hits]:
         """The rules are of one section."""
         locator = Locator(rules, Vocabulary(lists_of_words=self._lists_of_words))
-        frames = view.framing.frames
+        frames = gold.reader.frames
         postings = self._index.look_up(locator.vocabulary)
-        postings.positions.update(self._findings(locator.vocabulary))
-        gap, slot = _fire(locator, postings, view)
-        place = _gaps_outside(view.interior)[gap] if view.interior else gap
-        if rules[0].layer == RELATIONS:
+        postings.positions.update(self._first_pass_items(locator.vocabulary))
+        # For each firing, `gap` is where the gold has it, and `place` where the frames do.
+        gap, slot = _fire(locator, postings, gold)
+        place = _gaps_outside(gold.interior)[gap] if gold.interior else gap
+        if rules[0].spec.is_link:
             gap, slot = by_sentence(Firings(gap, slot), frames.edges, len(locator.marks))
             place = frames.edges[gap - 1] + 1
-        order = np.argsort(locator.rule[slot], kind="stable")
-        bounds = np.searchsorted(locator.rule[slot[order]], np.arange(len(rules) + 1))
+        by_rule = group(locator.rule[slot], np.arange(len(slot)), len(rules))
         for number, rule in enumerate(rules):
-            own = order[bounds[number] : bounds[number + 1]].reshape(-1, len(rule.marks))
-            own = own[np.argsort(gap[own[:, 0]], kind="stable")]
-            own = own[self._judged(rule, place[own], frames.source)] if self._unannotated else own
-            right = is_right(rule, gap[own], view.columns, view.gold, view.spans)
-            wanted = view.totals[view.columns.known(rule.marks[0].marker)].sum()
-            yield Hits(rule, place[own], right, int(wanted), view.framing)
+            firings = by_rule.row(number).reshape(-1, len(rule.marks))
+            firings = firings[np.argsort(gap[firings[:, 0]], kind="stable")]
+            if self._unannotated:
+                firings = firings[self._is_annotated(rule, place[firings], frames.source)]
+            right = is_right(rule, gap[firings], gold.columns, gold.markers, gold.spans)
+            wanted = gold.totals[gold.columns.known(rule.marks[0].marker)].sum()
+            yield Hits(rule, place[firings], right, int(wanted), gold.reader)
 
-    def _findings(self, vocabulary: Vocabulary) -> dict[int, np.ndarray]:
+    def _first_pass_items(self, vocabulary: Vocabulary) -> dict[int, np.ndarray]:
         """Where the tests of what the book finds in the rest of the document hold."""
         if not any(map(vocabulary.wants, findings.KINDS)):
             return {}
@@ -219,32 +218,37 @@ class Concordance:
         finder = Annotator.of(self._book).entities
         return finder.first_pass(self._analysis), finder.plan.outermost
 
-    def _judged(self, rule: Rule, gaps: np.ndarray, source: np.ndarray) -> np.ndarray:
+    def _is_annotated(self, rule: Rule, gaps: np.ndarray, source: np.ndarray) -> np.ndarray:
         """Whether each match lies where the corpus was annotated for its types."""
-        judged = np.ones(len(gaps), np.bool_)
-        for own, (_, marker) in zip(gaps.T, rule.marks, strict=True):
-            for name in self._unannotated.keys() & {"", marker.type * (rule.layer == ENTITIES)}:
-                judged &= ~self._unannotated[name][source[own - (marker.kind == "close")]]
-        return judged
+        is_annotated = np.ones(len(gaps), np.bool_)
+        for gap, (_, marker) in zip(gaps.T, rule.marks, strict=True):
+            token = source[gap - 1 if marker.kind == "close" else gap]
+            # Only types of entity can be declared unannotated.
+            names = {""} if rule.spec.in_frames else {"", marker.type}
+            for name in names & self._unannotated.keys():
+                is_annotated &= ~self._unannotated[name][token]
+        return is_annotated
 
-    def _view(self, section: Section, foreign: Signature | None, follows_paths: bool) -> _View:
+    def _section_gold(
+        self, section: Section, foreign: Signature | None, follows_paths: bool
+    ) -> _SectionGold:
         layer, level = section
         paths = Paths(FactGraph(self._book.facts), self.documents) if follows_paths else None
         corpus = AnnotatedBatch(self.documents, self._batch, 1, self._subjects, paths, foreign)
         _, frames, levels = layer_called(layer).gold(corpus)
-        nothing = GoldLevel(Spans.joined([]), Links([]) if layer == RELATIONS else Columns([]))
-        outer, (spans, columns) = (
-            levels[i] if 0 <= i < len(levels) else nothing for i in (level - 2, level - 1)
-        )
-        interior, edges = None, ints([0, frames.size]) if layer == RELATIONS else frames.edges
+        is_link = section.spec.is_link
+        empty = GoldLevel(Spans.joined([]), Links([]) if is_link else Columns([]))
+        by_level = dict(enumerate(levels, 1))
+        outer, (spans, columns) = by_level.get(level - 1, empty), by_level.get(level, empty)
+        interior, edges = None, ints([0, frames.size]) if is_link else frames.edges
         if level > 1:
             interior = Interior.of(outer.spans)
             spans, edges = interior.inward(spans), interior.edges
         columns = Succession.seen(columns, spans, 1)
-        gold = columns.gold(spans, edges)
-        totals = np.bincount(gold[1:-1].ravel() + 1, minlength=len(columns) + 2)[1:]
-        framing = FrameReader(frames, self._batch)
-        return _View(framing, interior, outer.columns.types, columns, spans, gold, totals)
+        markers = columns.gold(spans, edges)
+        totals = np.bincount(markers[1:-1].ravel() + 1, minlength=len(columns) + 2)[1:]
+        reader = FrameReader(frames, self._batch)
+        return _SectionGold(reader, interior, outer.columns.types, columns, spans, markers, totals)
 
 
 def _unannotated(documents: Sequence[Document], batch: Batch) -> dict[str, np.ndarray]:
@@ -255,27 +259,31 @@ def _unannotated(documents: Sequence[Document], batch: Batch) -> dict[str, np.nd
             passages[name][number].append(Entity(0, len(document.text), name))
         for start, end in document.unannotated_passages:
             passages[""][number].append(Entity(start, end, ""))
-    return {name: covered(*batch.locate(own), len(batch.words)) for name, own in passages.items()}
+    size = len(batch.words)
+    return {name: covered(*batch.locate(spans), size) for name, spans in passages.items()}
 
 
-def _fire(locator: Locator, postings: Postings, view: _View) -> Firings:
-    """An entity's rule on its own is tried only where it could match."""
-    (first, *others), vocabulary = locator.rules, postings.vocabulary
-    if first.layer != ENTITIES:
+def _fire(locator: Locator, postings: Postings, gold: _SectionGold) -> Firings:
+    """Match some rules of one section. An entity's rule by itself, as when it is being typed, is
+    tried only in the sentences where it could match."""
+    (first, *others), vocabulary, interior = locator.rules, postings.vocabulary, gold.interior
+    if first.spec.in_frames:
         # In a frame, `[pers]` is an entity of the document, not one of the book's grammar.
-        own = postings.positions.items()
-        kept = {item: at for item, at in own if vocabulary.items[item].kind not in GRAMMAR_KINDS}
-        items = view.framing.frames.items(
-            postings._replace(positions=kept).items(), vocabulary.number
-        )
-    elif view.interior or others or not (likely := postings.likely_sentences(locator.steps[0])):
+        kept = {
+            item: places
+            for item, places in postings.positions.items()
+            if vocabulary.items[item].kind not in GRAMMAR_KINDS
+        }
+        whole = postings._replace(positions=kept).items()
+        items = gold.reader.frames.items(whole, vocabulary.number)
+    elif interior or others or not (likely := postings.likely_sentences(locator.steps[0])):
         items = postings.items()
     else:
         gap, slot = locator.fire(postings.items(likely))
         return Firings(_gaps_outside(likely)[gap], slot)
-    if view.interior:
-        within = vocabulary.numbers("within", view.outer_types)
-        items = view.interior.items(items, within[view.interior.outer.state - 1])
+    if interior:
+        within = vocabulary.numbers("within", gold.outer_types)
+        items = interior.items(items, within[interior.outer.state - 1])
     return locator.fire(items)
 
 

@@ -1,24 +1,26 @@
-"""A book's mistakes, by the rule that did most to cause them."""
+"""A book's mistakes, grouped by the rule that did most to cause them."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from patternner.document import Document, outermost
 from patternner.explain.account import Account
 from patternner.explain.explainer import Explainer
-from patternner.explain.explanation import Explanation, Gap, Part
+from patternner.explain.explanation import Explanation, Gap, JointPart
 from patternner.layers.findings import Finding, findings_of, scored_as
-from patternner.rules.layers import ARGUMENTS, ENTITIES, RELATIONS, TRIGGERS
 from patternner.rules.rule import Rule
-from patternner.scoring.report import judged, judged_layers
+from patternner.scoring.report import scorable
 from patternner.scoring.slots import overlapping_groups
 
 NO_EVIDENCE = "No rule spoke for the wrong reading; too few spoke for the right one."
 UNKNOWN_TYPE = "The book does not have this type."
 WRONG_ENTITY = "It rests on an entity that the corpus does not have."
 WRONG_TRIGGER = "It rests on a trigger that the corpus does not have."
+
+Cause = Rule | str
+"""The rule that is to blame, or why none is."""
 
 
 class Mistake(NamedTuple):
@@ -34,10 +36,11 @@ class Mistake(NamedTuple):
 
 
 class Blame(NamedTuple):
-    cause: Rule | str
-    """A rule, or why none is to blame."""
+    """The mistakes of one layer that have one cause."""
+
+    layer: str
+    cause: Cause
     mistakes: list[Mistake]
-    """They are all of one layer."""
 
 
 def blame(
@@ -49,76 +52,93 @@ def blame(
     nested: bool,
     given_entities: bool = False,
 ) -> list[Blame]:
-    """Rules first, and those with the most mistakes first. `found` is the explainer's own work.
+    """Rules first, and those with the most mistakes first. `found` is the explainer's work.
     A layer that the gold lacks is not judged."""
-    groups = defaultdict[tuple[str, Rule | str], list[Mistake]](list)
-    layers = {claim.layer for document in gold for claim in findings_of(document)}
+    groups = defaultdict[tuple[str, Cause], list[Mistake]](list)
+    layers = {finding.layer for document in gold for finding in findings_of(document)}
     for document, annotated in zip(gold, found, strict=True):
-        mistakes = [own for own in _mistakes(document, annotated, nested) if own.layer in layers]
-        if mistakes:
-            entities = document.entities if given_entities else ()
-            blank = replace(document, entities=entities, relations=(), events=())
-            account, truth = (
-                Account(explainer, blank, min_score),
-                {c.bare for c in findings_of(document)},
-            )
-            for mistake in mistakes:
-                cause = _cause(mistake, account, truth, explainer.types.get(mistake.layer, ()))
-                groups[mistake.layer, cause].append(mistake)
-    blames = [Blame(cause, mistakes) for (_, cause), mistakes in groups.items()]
-    return sorted(blames, key=lambda own: (isinstance(own.cause, str), -len(own.mistakes)))
+        mistakes = [m for m in _mistakes(document, annotated, nested) if m.layer in layers]
+        if not mistakes:
+            continue
+        entities = document.entities if given_entities else ()
+        blank = replace(document, entities=entities, relations=(), events=())
+        causes = _causes(mistakes, Account(explainer, blank, min_score), explainer.types)
+        for mistake, cause in zip(mistakes, causes, strict=True):
+            groups[mistake.layer, cause].append(mistake)
+    blames = [Blame(layer, cause, mistakes) for (layer, cause), mistakes in groups.items()]
+    return sorted(blames, key=lambda group: (isinstance(group.cause, str), -len(group.mistakes)))
 
 
 def _mistakes(gold: Document, found: Document, nested: bool) -> Iterator[Mistake]:
-    wanted, given = (_judged(side, gold, nested) for side in (gold, found))
-    places = defaultdict[Hashable, tuple[list[Finding], list[Finding]]](lambda: ([], []))
-    for side, (own, others) in enumerate(((wanted, given), (given, wanted))):
-        for claim in (claim for key, claim in own.items() if key not in others):
-            # The wrong direction is one mistake, and so is the wrong type of trigger.
-            places[claim.layer, frozenset(one[:2] for one in claim.anchors)][side].append(claim)
-    for sides in places.values():
+    wanted, given = (_scored_findings(side, gold, nested) for side in (gold, found))
+    frames = defaultdict[Hashable, tuple[list[Finding], list[Finding]]](lambda: ([], []))
+    for side, (ours, theirs) in enumerate(((wanted, given), (given, wanted))):
+        for key, finding in ours.items():
+            if key not in theirs:
+                # The wrong direction is one mistake, and so is the wrong type of trigger.
+                anchors = frozenset(anchor[:2] for anchor in finding.anchors)
+                frames[finding.layer, anchors][side].append(finding)
+    for sides in frames.values():
         yield from (Mistake(gold, *group) for group in overlapping_groups(*sides))
 
 
-def _judged(side: Document, gold: Document, nested: bool) -> dict[Finding, Finding]:
-    entities = judged(side, gold) if nested else outermost(judged(side, gold))
-    later = (own for own in findings_of(judged_layers(side, gold)) if own.layer != ENTITIES)
-    return {scored_as(own): own for own in (*findings_of(Document("", tuple(entities))), *later)}
+def _scored_findings(side: Document, gold: Document, nested: bool) -> dict[Finding, Finding]:
+    """The findings of one side that count, each under what has to be right of it."""
+    side = scorable(side, gold)
+    entities = Document("", side.entities if nested else tuple(outermost(side.entities)))
+    later = (finding for finding in findings_of(side) if finding.spec.in_frames)
+    return {scored_as(finding): finding for finding in (*findings_of(entities), *later)}
 
 
-def _cause(
-    mistake: Mistake, account: Account, truth: Container[Finding], types: Container[str]
-) -> Rule | str:
+def _causes(
+    mistakes: Sequence[Mistake], account: Account, types: Mapping[str, Container[str]]
+) -> list[Cause]:
+    """For the mistakes of one document, whose explanations are asked for together."""
+    truth = {finding.bare for finding in findings_of(mistakes[0].document)}
+    questions = [_question(mistake, truth, types.get(mistake.layer, ())) for mistake in mistakes]
+    asked = {i: claim for i, claim in enumerate(questions) if isinstance(claim, Finding)}
+    answers = dict(zip(asked, account.explain(asked.values()), strict=True))
+    # What is missing may lie inside a wrong entity, or have lost to a relation that runs the
+    # other way. The question is then why that one was found.
+    asked_next = {
+        i: mistakes[i].found[0]
+        for i, why in answers.items()
+        if mistakes[i].found
+        and asked[i] not in mistakes[i].found
+        and (why.found or (why.instead and why.claim.spec.is_link))
+    }
+    answers.update(zip(asked_next, account.explain(asked_next.values()), strict=True))
+    return [
+        question if isinstance(question, str) else _cause_in(answers[i])
+        for i, question in enumerate(questions)
+    ]
+
+
+def _question(mistake: Mistake, truth: Container[Finding], types: Container[str]) -> Finding | str:
+    """The finding to ask about, or else a cause that is plain without asking."""
     if not mistake.gold:
-        claim, is_argument = mistake.found[0], mistake.layer == ARGUMENTS
-        layer = TRIGGERS if is_argument else ENTITIES
-        if any(Finding(*anchor[:3], layer) not in truth for anchor in claim.anchors):
-            return WRONG_TRIGGER if is_argument else WRONG_ENTITY
-        return _culprit(account.why(claim))
-    if by_grammar := [claim for claim in mistake.found if claim.score is None]:
-        return _culprit(account.why(by_grammar[0]))
-    if (name := mistake.gold[0].type) and name not in types:
-        return UNKNOWN_TYPE
-    explanation = account.why(mistake.gold[0].bare)
-    # It may lie inside a wrong entity, or have lost to the relation that runs the other way.
-    if mistake.found and (
-        explanation.found or (explanation.instead and mistake.layer == RELATIONS)
-    ):
-        explanation = account.why(mistake.found[0])
-    return _culprit(explanation)
+        wrong = mistake.found[0]
+        anchors = (Finding(*anchor[:3], wrong.spec.anchor_layer) for anchor in wrong.anchors)
+        if any(anchor not in truth for anchor in anchors):
+            return WRONG_ENTITY if wrong.spec.is_paired else WRONG_TRIGGER
+        return wrong
+    if by_grammar := [finding for finding in mistake.found if finding.score is None]:
+        return by_grammar[0]
+    missed = mistake.gold[0]
+    return UNKNOWN_TYPE if missed.type and missed.type not in types else missed.bare
 
 
-def _culprit(explanation: Explanation) -> Rule | str:
+def _cause_in(explanation: Explanation) -> Cause:
     """The rule that gives the chosen reading most of its lead. An intercept is nobody's fault."""
-    if explanation.remark or not explanation.chosen or not explanation.rival:
-        remark = explanation.contest.remark if explanation.contest else ""
-        return explanation.rule or explanation.remark or remark
-    leads, contest = defaultdict[Rule, float](float), explanation.contest
-    sides: tuple[Sequence[Gap | Part], ...] = explanation.chosen.gaps, explanation.rival.gaps
-    if contest and explanation.weights_agree != explanation.found:  # the search overruled them
-        sides = contest.chosen, contest.rival
+    chosen, rival, joint = explanation.chosen, explanation.rival, explanation.contest
+    if explanation.remark or not chosen or not rival:
+        return explanation.rule or explanation.remark or (joint.remark if joint else "")
+    sides: tuple[Sequence[Gap | JointPart], ...] = chosen.gaps, rival.gaps
+    if joint and explanation.weights_agree != explanation.found:  # the search overruled them
+        sides = joint.chosen, joint.rival
+    leads = defaultdict[Rule, float](float)
     for sign, side in zip((1, -1), sides, strict=True):
-        for rule, weight in (reason for own in side for reason in own.reasons):
-            leads[rule] += sign * weight * bool(rule.steps)
-    guilty = [rule for rule, lead in leads.items() if lead > 1e-9]
-    return max(guilty, key=leads.__getitem__) if guilty else NO_EVIDENCE
+        for rule, weight in (reason for part in side for reason in part.reasons):
+            leads[rule] += sign * weight
+    leading = [rule for rule, lead in leads.items() if rule.steps and lead > 1e-9]
+    return max(leading, key=leads.__getitem__) if leading else NO_EVIDENCE

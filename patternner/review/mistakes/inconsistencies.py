@@ -1,4 +1,4 @@
-"""Places where a corpus annotates some words otherwise than it usually does."""
+"""Inconsistencies: places where a corpus annotates some words otherwise than it usually does."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ class Inconsistency(NamedTuple):
     usual: str
     times: int
     out_of: int
+    """The words have their usual type that many times, out of so many mentions."""
 
 
 def inconsistencies(documents: Sequence[Document]) -> list[Inconsistency]:
@@ -36,23 +37,24 @@ def inconsistencies(documents: Sequence[Document]) -> list[Inconsistency]:
         if len(places[words]) > 1:
             repeated[words[0]].append(words)
     for document in documents:
-        for words, entity in _unannotated(document, repeated):
+        for words, entity in _unannotated_mentions(document, repeated):
             places[words].append((document, entity))
     found = []
-    for own in places.values():
-        ((usual, times),) = Counter(entity.type for _, entity in own).most_common(1)
-        if usual and 2 * times > len(own):
+    for mentions in places.values():
+        ((usual, times),) = Counter(entity.type for _, entity in mentions).most_common(1)
+        if usual and 2 * times > len(mentions):
             found += [
-                Inconsistency(document, entity, usual, times, len(own))
-                for document, entity in own
+                Inconsistency(document, entity, usual, times, len(mentions))
+                for document, entity in mentions
                 if entity.type != usual and usual not in document.unannotated_types
             ]
-    return sorted(found, key=lambda own: -own.times / own.out_of)
+    return sorted(found, key=lambda doubt: -doubt.times / doubt.out_of)
 
 
-def _unannotated(
+def _unannotated_mentions(
     document: Document, by_first: dict[str, list[Words]]
 ) -> Iterator[tuple[Words, Entity]]:
+    """Where a document has some of the names, which are listed by first word, with no entity."""
     pieces = list(_PIECE.finditer(document.text))
     words = tuple(piece[0] for piece in pieces)
     is_taken = overlap_test([*document.entities, *document.unannotated_passages])

@@ -22,17 +22,20 @@ _ORDERS = {
 }
 
 
-class Entry(NamedTuple):
+class CatalogueEntry(NamedTuple):
+    """One row of the list."""
+
     key: str
     rule: Rule
     file: str
     """The name of its file in the book, or nothing for a rule that only a verdict holds."""
     standing: str
+    """`accepted`, `rejected` or `unreviewed`."""
     note: str
 
 
 class Query(NamedTuple):
-    """An empty field allows everything."""
+    """What the page's search form asks for. An empty field allows everything."""
 
     words: str = ""
     standing: str = ""
@@ -56,10 +59,12 @@ class Catalogue:
             self._rules, self._book = self._review.rules, book
         return self._rules
 
-    def entry(self, key: str) -> Entry:
+    def entry(self, key: str) -> CatalogueEntry:
         return self._entry(key, find_rule(key, self.rules))
 
-    def search(self, query: Query, shown: Collection[str], count: int) -> tuple[list[Entry], int]:
+    def search(
+        self, query: Query, shown: Collection[str], count: int
+    ) -> tuple[list[CatalogueEntry], int]:
         """The next entries that are not shown yet, and how many fit the query in all."""
         words = fold(query.words).split()
         entries = [
@@ -75,10 +80,10 @@ class Catalogue:
 
     def progress(self) -> tuple[int, int]:
         """How many mined rules are accepted or rejected, and how many there are."""
-        decided = (key for key, own in self._review.verdicts.items() if own.kind != NOTE)
+        decided = (key for key, verdict in self._review.verdicts.items() if verdict.kind != NOTE)
         return len(self._mined.intersection(decided)), len(self._mined)
 
-    def _entries(self, words: Collection[str] = ()) -> list[Entry]:
+    def _entries(self, words: Collection[str] = ()) -> list[CatalogueEntry]:
         rules = self.rules
         for key in rules.keys() - self._spelled.keys():
             self._spelled[key] = fold(spell_rule(rules[key]))
@@ -90,13 +95,13 @@ class Catalogue:
             ]
         return [self._entry(key, rules[key]) for key in keys]
 
-    def _entry(self, key: str, rule: Rule) -> Entry:
+    def _entry(self, key: str, rule: Rule) -> CatalogueEntry:
         verdict = self._review.verdicts.get(key)
         standing, note = (_STANDINGS[verdict.kind], verdict.note) if verdict else (UNREVIEWED, "")
-        return Entry(key, rule, self._files.get(rule.file, ""), standing, note)
+        return CatalogueEntry(key, rule, self._files.get(rule.file, ""), standing, note)
 
 
-def _rank(entry: Entry) -> tuple[int, bool]:
+def _rank(entry: CatalogueEntry) -> tuple[int, bool]:
     """Mined rules that await a verdict come first. Within a file, the book's order is kept."""
     file = RULE_FILES.index(entry.file) if entry.file else 0
     return file, entry.standing != UNREVIEWED

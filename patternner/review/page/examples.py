@@ -1,4 +1,4 @@
-"""A rule's matches, laid out around their first marker."""
+"""The concordance as the page shows it: a rule's matches, centred on their first marker."""
 
 from typing import NamedTuple
 
@@ -6,46 +6,49 @@ import numpy as np
 
 from patternner.document import Entity
 from patternner.render.html import marker_html, passage_html
-from patternner.render.markup import Html, Palette, joined
-from patternner.review.concordances.search import Concordance, Hits, Line
-from patternner.review.concordances.survey import labelled
-from patternner.rules.layers import RELATIONS
+from patternner.render.markup import Html, Palette, join_html
+from patternner.review.concordances.quotations import named_anchors
+from patternner.review.concordances.search import Concordance, ConcordanceLine, Hits
+from patternner.rules.layers import spec_of
 
 _CONTEXT = 240
 
 
-class Example(NamedTuple):
+class ExampleRow(NamedTuple):
     left: Html
     rest: Html
+    """The text before the centre, and from there on."""
     right: bool
     source: str
-    relation: str = ""
+    """The id of the document."""
+    relation: str
     """What the corpus says of the pair."""
 
 
 def examples(
     concordance: Concordance, hits: Hits, only: str, count: int, palette: Palette
-) -> tuple[list[Example], int]:
+) -> tuple[list[ExampleRow], int]:
     """Matches from all over the corpus, and how many are left. `only` may be right or wrong."""
     matches = np.flatnonzero(hits.right == (only == "right")) if only else np.arange(len(hits.gaps))
     # Always the same shuffle, so that asking for more keeps those already shown in place.
     chosen = np.random.default_rng(0).permutation(matches)[:count]
-    shown = [_example(line, palette) for line in concordance.lines(hits, chosen)]
+    shown = [_row(line, palette) for line in concordance.lines(hits, chosen)]
     return shown, len(matches) - len(chosen)
 
 
-def _example(line: Line, palette: Palette) -> Example:
+def _row(line: ConcordanceLine, palette: Palette) -> ExampleRow:
     """What the corpus has is shaded, and so are the pair or the trigger. A relation, which marks
     no place, is laid out around the first of its pair."""
-    document, markers, truth = line.document, line.markers, line.truth()
-    anchors, is_link = labelled(line.anchors), line.layer == RELATIONS
-    middle = min(anchor.start for anchor in anchors) if is_link else markers[0][0]
+    text, markers, gold = line.document.text, line.markers, line.gold()
+    shaded = named_anchors(line.layer, line.anchors)
+    if spec_of(line.layer).is_link:
+        middle, first_marker = min(anchor.start for anchor in shaded), Html()
+        relation = ", ".join(finding.type for finding in gold) or "no relation"
+    else:
+        middle, first_marker = markers[0][0], marker_html(markers[0][1], palette)
+        relation = ""
+        shaded += [Entity(*finding[:3]) for finding in gold]
     start, end = max(line.start, middle - _CONTEXT), min(line.end, markers[-1][0] + _CONTEXT)
-    spans = anchors if is_link else [*anchors, *(Entity(*own[:3]) for own in truth)]
-    left = passage_html(document.text, start, middle, spans, palette)
-    rest = passage_html(document.text, middle, end, spans, palette, markers[1:])
-    if is_link:
-        answer = ", ".join(own.type for own in truth) or "no relation"
-        return Example(left, rest, line.right, document.id, answer)
-    rest = joined([marker_html(markers[0][1], palette), rest])
-    return Example(left, rest, line.right, document.id)
+    left = passage_html(text, start, middle, shaded, palette)
+    rest = passage_html(text, middle, end, shaded, palette, markers[1:])
+    return ExampleRow(left, join_html([first_marker, rest]), line.right, line.document.id, relation)

@@ -1,4 +1,4 @@
-"""Serves the page to this computer's browser, and to no other site or machine."""
+"""The web server, which answers this computer's browser and no other site or machine."""
 
 import gc
 import logging
@@ -14,14 +14,13 @@ from werkzeug.exceptions import HTTPException
 from patternner.book.listing import section_note
 from patternner.errors import InputError, PatternnerError
 from patternner.render.html import STYLE, marker_html, rule_html
-from patternner.review.page.scorer import by_layer
 from patternner.review.page.session import ReviewSession
 from patternner.review.page.views import Answer, api
 from patternner.review.verdicts import TYPED
 from patternner.rules.layers import spec_of
 
 LOOPBACK = "127.0.0.1"
-_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -34,15 +33,13 @@ _HEADERS = {
 }
 
 
-def create_app(desk: ReviewSession) -> Flask:
+def create_app(session: ReviewSession) -> Flask:
     app = Flask(__package__)
-    app.config.update(DESK=desk, MAX_CONTENT_LENGTH=2**20)
-    app.jinja_env.globals["desk"] = desk
+    app.config.update(REVIEW_SESSION=session, MAX_CONTENT_LENGTH=2**20)
+    app.jinja_env.globals.update(page=session, spec_of=spec_of)
     app.jinja_env.filters.update(
-        rule=partial(rule_html, palette=desk.palette),
-        marker=partial(marker_html, palette=desk.palette),
-        by_layer=by_layer,
-        noun=lambda layer: spec_of(layer).noun,
+        rule=partial(rule_html, palette=session.palette),
+        marker=partial(marker_html, palette=session.palette),
         section_note=section_note,
         count="{:,}".format,
         percent=lambda share: "–" if share is None else f"{100 * share:.1f}",
@@ -56,17 +53,17 @@ def create_app(desk: ReviewSession) -> Flask:
         lambda name: send_from_directory("scripts", name, mimetype="text/javascript"),
     )
     app.register_blueprint(api)
-    app.before_request(_refuse_strangers)
-    app.after_request(_harden)
+    app.before_request(_refuse_other_sites)
+    app.after_request(_add_security_headers)
     for kind in (PatternnerError, OSError, HTTPException):
-        app.register_error_handler(kind, _fault)
+        app.register_error_handler(kind, _error_answer)
     return app
 
 
-def serve(desk: ReviewSession, port: int, announce: Callable[[str], None]) -> None:
+def serve(session: ReviewSession, port: int, announce: Callable[[str], None]) -> None:
     """Run until interrupted. `announce` gets the address; with port 0, any free one is taken."""
     try:
-        server = create_server(create_app(desk), host=LOOPBACK, port=port)
+        server = create_server(create_app(session), host=LOOPBACK, port=port)
     except OSError as error:
         raise PatternnerError(
             f"cannot listen on port {port}: {error.strerror}. Give --port another, or leave it out."
@@ -80,22 +77,22 @@ def serve(desk: ReviewSession, port: int, announce: Callable[[str], None]) -> No
     server.run()
 
 
-def _refuse_strangers() -> None:
-    """The host stops a site that points its own name at this computer; the origin, any other."""
+def _refuse_other_sites() -> None:
+    """The host stops a site that points its name at this computer; the origin, any other."""
     host, headers = request.headers.get("Host", ""), request.headers
-    own_origin = headers.get("Origin", f"http://{host}") == f"http://{host}"
-    own_site = headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
+    is_same_origin = headers.get("Origin", f"http://{host}") == f"http://{host}"
+    is_same_site = headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
     follows_link = request.endpoint == "page" and headers.get("Sec-Fetch-Dest") == "document"
-    if not (_OWN_HOST.fullmatch(host) and own_origin and (own_site or follows_link)):
+    if not (_LOCAL_HOST.fullmatch(host) and is_same_origin and (is_same_site or follows_link)):
         abort(403, "this page answers only itself. Open the address that the command printed.")
 
 
-def _harden(response: Response) -> Response:
+def _add_security_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     return response
 
 
-def _fault(error: Exception) -> tuple[Answer, int]:
+def _error_answer(error: Exception) -> tuple[Answer, int]:
     if isinstance(error, HTTPException):
         return {"error": error.description}, error.code or 500
     if isinstance(error, InputError) and error.path == TYPED:

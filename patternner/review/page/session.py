@@ -1,9 +1,11 @@
-"""All that the page works on: a book, a corpus, and the verdicts that can still be undone."""
+"""A review session, which is all that the page works on: a book, a corpus, and the verdicts that
+can still be undone."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from threading import Lock
 
+from patternner.book.contents import Book
 from patternner.book.verdicts.common import NOTE
 from patternner.book.verdicts.rules import Verdict
 from patternner.document import Document
@@ -13,53 +15,40 @@ from patternner.layers.summary import fingerprint
 from patternner.render.markup import Palette
 from patternner.review.concordances.search import Concordance
 from patternner.review.page.catalogue import Catalogue
-from patternner.review.page.scorer import Scorer
+from patternner.review.page.scores import BackgroundScorer
 from patternner.review.verdicts import Review
 from patternner.rules.layers import DESCRIPTOR, ENTITIES, LAYER_NAMES
-from patternner.rules.rule import Rule, items_in
-from patternner.rules.spell import rule_id, spell, spell_rule, spell_weight
-from patternner.text.kinds import TABLE_KINDS
-from patternner.text.vocabulary import without_part
+from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
 
 class ReviewSession:
     def __init__(self, review: Review, documents: Iterable[Document]) -> None:
         book = review.book.contents
         corpus = [document.renamed(book.settings.renames) for document in documents]
-        annotated = {(own.layer, own.type) for document in corpus for own in findings_of(document)}
-        if not annotated:
+        if not any(document.entities or document.events for document in corpus):
             raise PatternnerError(
                 "this corpus has no entities or events to judge rules by. Name annotated text; "
                 "`patternner check` shows how a file is read."
             )
         self.review, self.name = review, Path(review.folder).resolve().name
-        learned = {ENTITIES: book.summary.entities, **book.summary.layers}
-        annotated |= {(layer, name) for layer, names in learned.items() for name in names}
-        self.layers = {
-            layer: sorted(
-                name for own, name in annotated if own == layer and name not in ("", DESCRIPTOR)
-            )
-            for layer in LAYER_NAMES
-            if any(own == layer for own, _ in annotated)
-        }
-        """The types of each layer that the book or the corpus has."""
-        self.types = list(dict.fromkeys(name for own in self.layers.values() for name in own))
+        self.layers = _types_by_layer(book, corpus)
+        self.types = list(dict.fromkeys(name for names in self.layers.values() for name in names))
         self.palette = Palette(self.types)
         self.mined_from_corpus = fingerprint(corpus) == book.summary.fingerprint
-        self.catalogue, self.scorer = Catalogue(review), Scorer(review, corpus)
+        self.catalogue, self.scorer = Catalogue(review), BackgroundScorer(review, corpus)
         self.concordance = Concordance(book, corpus)
         self._history: list[dict[str, Verdict | None]] = []
         self._writing = Lock()
 
     def decide(self, key: str, kind: str | None) -> None:
-        """No kind withdraws the verdict, but leaves its note."""
+        """Give a verdict. With no `kind`, withdraw it but leave its note."""
         with self._writing:
             earlier = self.review.verdicts
             noted = key in earlier and earlier[key].note
             self.review.decide({key: (kind or (NOTE if noted else None), None)})
             self._remember(earlier, key)
 
-    def annotate(self, key: str, note: str) -> None:
+    def set_note(self, key: str, note: str) -> None:
         with self._writing:
             earlier = self.review.verdicts
             kind = earlier[key].kind if key in earlier else NOTE
@@ -72,8 +61,9 @@ class ReviewSession:
         """Add a rule, with `weight` if it has none. Returns its id, then that of the old one."""
         with self._writing:
             earlier, rule = self.review.verdicts, self.review.parse(text, level, layer)
-            signed = weight if weight.startswith(("+", "-", "−")) or not weight else f"+{weight}"
-            line = f"{spell_rule(rule)} {spell_weight(rule) or signed}"
+            if weight and not weight.startswith(("+", "-", "−")):
+                weight = f"+{weight}"
+            line = f"{spell_rule(rule)} {spell_weight(rule) or weight}"
             if instead_of:
                 self.review.edit(instead_of, line, section=rule.section)
             else:
@@ -94,12 +84,11 @@ class ReviewSession:
         self._history.append({key: verdicts.get(key) for key in keys})
 
 
-def word_sets(rule: Rule) -> dict[str, str]:
-    """The classes and lists that a rule tests: the name to look each up by, and its spelling."""
-    sets = {}
-    for item in items_in(rule.steps):
-        if item.kind == "list":
-            sets[f"@{without_part(item.value)}"] = f"@{without_part(item.value)}"
-        elif item.kind.removeprefix("word.") in TABLE_KINDS:
-            sets[f"{item.kind}:{item.value}"] = spell(item)
-    return sets
+def _types_by_layer(book: Book, corpus: Iterable[Document]) -> dict[str, list[str]]:
+    """The types of each layer that the book or the corpus has."""
+    learned = {ENTITIES: book.summary.entities, **book.summary.layers}
+    types = {layer: set(names) for layer, names in learned.items() if names}
+    for document in corpus:
+        for finding in findings_of(document):
+            types.setdefault(finding.layer, set()).add(finding.type)
+    return {name: sorted(types[name] - {"", DESCRIPTOR}) for name in LAYER_NAMES if name in types}

@@ -1,7 +1,8 @@
-"""A text with arcs for its relations and events.
+"""A text as HTML, with arcs above it for its relations and events.
 
-The text is cut into pieces, and each piece draws its own part of the arcs above it. So the browser
+The text is cut into pieces, and each piece draws its part of the arcs above it. So the browser
 wraps the arcs with the lines, at any width and in any font, with no script and nothing measured.
+The words on which the end of an arc stands are its *foot*.
 """
 
 import re
@@ -29,12 +30,16 @@ class _Arc(NamedTuple):
 
 
 class _Mark(NamedTuple):
+    """Words that are shaded or underlined."""
+
     entity: Entity
     kind: str
     """A style class: entity, trigger, argument or descriptor."""
 
 
 class _End(NamedTuple):
+    """One end of an arc."""
+
     arc: _Arc
     lane: int
     is_target: bool
@@ -42,11 +47,11 @@ class _End(NamedTuple):
     """Where the rest of the arc lies: before or after."""
 
 
-def linked_html(document: Document, end: int, palette: Palette) -> Html:
+def text_with_arcs(document: Document, end: int, palette: Palette) -> Html:
     """The text as far as `end`, and under it the arcs that could not be drawn."""
     text = document.text[:end]
     marks = [mark for mark in _marks(document) if mark.entity.start < min(mark.entity.end, end)]
-    palette.meet(entity.type for entity in document.entities)
+    palette.add(entity.type for entity in document.entities)
     # Events that share a trigger often share an argument too.
     distinct = {arc[:4]: arc for arc in _arcs(document, palette)}
     arcs = [arc for arc in distinct.values() if min(arc.source, arc.target).start < end]
@@ -62,13 +67,13 @@ def linked_html(document: Document, end: int, palette: Palette) -> Html:
             for place in range(min(source, target) + 1, max(source, target)):
                 passing[place].append((arc, lane))
     parts = []
-    for place, part in enumerate(_marked(text, pieces, marks, palette)):
+    for place, part in enumerate(_pieces_html(text, pieces, marks, palette)):
         if place in ends:
             part = _foot(part, ends[place], document)
         for arc, lane in passing.get(place, ()):
             part = element(f"span.over.lane{lane}.{arc.colour}", element("span", part))
         parts.append(part)
-    rest = [_listed(arc, document) for arc in arcs if arc not in drawn]
+    rest = [_list_item(arc, document) for arc in arcs if arc not in drawn]
     return element(
         "div",
         element("div.text.linked", *parts, dir="auto"),
@@ -89,13 +94,13 @@ def _arcs(document: Document, palette: Palette) -> Iterator[_Arc]:
 def _marks(document: Document) -> list[_Mark]:
     """In the order of their starts, the outer first."""
     marks = [_Mark(entity, "entity") for entity in document.entities]
-    marks += [
-        _Mark(Entity(*one.trigger, one.type, one.score), "trigger") for one in document.events
-    ]
-    arguments = {(one.start, one.end) for event in document.events for one in event.arguments}
+    arguments: set[tuple[int, int]] = set()
+    for event in document.events:
+        marks.append(_Mark(Entity(*event.trigger, event.type, event.score), "trigger"))
+        arguments.update((argument.start, argument.end) for argument in event.arguments)
     arguments -= {mark.entity[:2] for mark in marks}
     marks += [_Mark(Entity(*span, ""), "argument") for span in arguments]
-    descriptors = {one.descriptor: one.type for one in document.relations if one.descriptor}
+    descriptors = {link.descriptor: link.type for link in document.relations if link.descriptor}
     marks += [_Mark(Entity(*span, name), "descriptor") for span, name in descriptors.items()]
     distinct = {(mark.entity[:3], mark.kind): mark for mark in marks}
     return sorted(distinct.values(), key=lambda mark: (mark.entity.start, -mark.entity.end))
@@ -109,16 +114,20 @@ def _is_near(arc: _Arc, text: str) -> bool:
 
 def _cut(text: str, marks: list[_Mark], spans: set[Span]) -> tuple[list[Span], dict[Span, int]]:
     """The pieces of the text, and for each of the spans the piece on which its arcs stand."""
+
+    def has_words(piece: Span) -> bool:
+        return bool(text[piece.start : piece.end].strip())
+
     edges = sorted({0, len(text), *(min(at, len(text)) for m in marks for at in m.entity[:2])})
     feet: dict[Span, Span] = {}
-    claimed: set[Span] = set()
-    # An outer span stands on words of its own if it has any, so that its arcs are told apart.
+    taken: set[Span] = set()
+    # An outer span stands on words that no inner one has, so that its arcs are told apart.
     for span in sorted(spans, key=lambda span: (span.end - span.start, span)):
         inside = edges[bisect_left(edges, span.start) : bisect_left(edges, span.end) + 1]
-        own = list(map(Span, inside, inside[1:]))
-        best = max(own, key=lambda one: (bool(text[slice(*one)].strip()), one not in claimed))
+        pieces = list(map(Span, inside, inside[1:]))
+        best = max(pieces, key=lambda piece: (has_words(piece), piece not in taken))
         feet[span] = _first_words(text, best)
-        claimed.update(own)
+        taken.update(pieces)
     edges = sorted({*edges, *(at for foot in feet.values() for at in foot)})
     places = {span: bisect_left(edges, foot.start) for span, foot in feet.items()}
     return [Span(*pair) for pair in pairwise(edges)], places
@@ -134,7 +143,9 @@ def _first_words(text: str, piece: Span) -> Span:
     return Span(start, start + len(words.rstrip()))
 
 
-def _marked(text: str, pieces: list[Span], marks: list[_Mark], palette: Palette) -> Iterator[str]:
+def _pieces_html(
+    text: str, pieces: list[Span], marks: list[_Mark], palette: Palette
+) -> Iterator[str]:
     """Each piece inside its share of the marks that cover it, which may cross one another."""
     waiting, around = marks[::-1], list[_Mark]()
     for start, end in pieces:
@@ -153,7 +164,9 @@ def _foot(words: str, ends: list[_End], document: Document) -> Html:
     drawn = (
         element(
             f"span.end.{'target' if is_target else 'source'}.{side}.lane{lane}.{arc.colour}",
-            element("b", data_label=arc.label, title=_reading(arc, document)) if is_target else "",
+            element("b", data_label=arc.label, title=_arc_tooltip(arc, document))
+            if is_target
+            else "",
         )
         for arc, lane, is_target, side in sorted(ends, key=lambda end: -end.lane)
     )
@@ -166,12 +179,12 @@ def _foot(words: str, ends: list[_End], document: Document) -> Html:
     )
 
 
-def _reading(arc: _Arc, document: Document) -> str:
+def _arc_tooltip(arc: _Arc, document: Document) -> str:
     source, target = document.words(arc.source), document.words(arc.target)
     return tooltip(f"{source} → {arc.label} → {target}", arc.score)
 
 
-def _listed(arc: _Arc, document: Document) -> Html:
+def _list_item(arc: _Arc, document: Document) -> Html:
     source, target = document.words(arc.source), document.words(arc.target)
     label = element(f"b.{arc.colour}", arc.label)
-    return element("li", source, " ", label, " ", target, title=_reading(arc, document))
+    return element("li", source, " ", label, " ", target, title=_arc_tooltip(arc, document))

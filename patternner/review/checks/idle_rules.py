@@ -1,0 +1,67 @@
+"""The rules of a grammar that do nothing in a corpus: the *dead* never match, and the *shadowed*
+always lose to another."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from patternner.document import Document
+from patternner.explain.explainer import Explainer
+from patternner.explain.trace import TracedText
+from patternner.layers.entities.cascade import Cascade
+from patternner.rules.grammar import Grammar
+from patternner.rules.rule import Rule
+from patternner.text.analysis import Analyser
+
+
+def idle_entity_rules(grammar: Grammar, batches: Iterable[Sequence[Document]]) -> Iterator[str]:
+    """A message for each idle rule of the passes."""
+    analyser = Analyser(grammar.language)
+    cascade = Cascade(grammar, analyser.splitter.tokeniser, None, {})
+    matched, won = np.zeros((2, len(cascade.rules)), np.int64)
+    lost_to = [Counter[int]() for _ in cascade.rules]
+    for documents in batches:
+        analysis = analyser.analyse(documents)
+        matches = cascade.run(analysis)
+        marked_by = np.full(len(analysis.words.at) + 1, -1)  # the rule of each position's entity
+        for start, end, _, number in zip(*matches.entities, matches.rule, strict=True):
+            marked_by[start:end] = number
+        for spans, numbers, _, winners in matches.proposals:
+            matched += np.bincount(numbers, minlength=len(matched))
+            won += np.bincount(numbers[winners], minlength=len(won))
+            at_start, at_end = marked_by[spans.start], marked_by[spans.end - 1]
+            rivals = np.where(at_start >= 0, at_start, at_end)
+            for loser, winner in zip(numbers.tolist(), rivals.tolist(), strict=True):
+                lost_to[loser][winner] += winner >= 0
+    for number, rule in enumerate(cascade.rules):
+        winner, times = (lost_to[number].most_common(1) or [(-1, 0)])[0]
+        whom = f"most often to {_place(cascade.rules[winner])}" if times else "to a never rule"
+        yield from _if_idle(rule, matched[number], bool(won[number]), f", {whom}")
+
+
+def idle_later_rules(
+    grammar: Grammar, explainer: Explainer, documents: Iterable[Document]
+) -> Iterator[str]:
+    """A message for each idle rule for relations and events. A text's entities are given."""
+    matched, winners = Counter[Rule](), set[Rule]()
+    for document in documents:
+        matches = TracedText(explainer, replace(document, relations=(), events=())).frame_matches
+        for finding, rules in matches.rules.items():
+            matched.update(rules)
+            if winner := matches.decision(finding).rule:
+                winners.add(winner)
+    for rule in grammar.later:
+        yield from _if_idle(rule, matched[rule], rule in winners)
+
+
+def _if_idle(rule: Rule, matches: int, has_won: bool, to_whom: str = "") -> Iterator[str]:
+    if not matches:
+        yield f"{_place(rule)}: dead: it matches nothing in this corpus"
+    elif not has_won and rule.force != "never":
+        yield f"{_place(rule)}: shadowed: all of its {matches:,} matches lose{to_whom}"
+
+
+def _place(rule: Rule) -> str:
+    return f"{rule.file}:{rule.line}"
