@@ -13,6 +13,7 @@ from benchmarks.output import progress
 from patternner import Document, Settings, compare, mine
 from patternner.book.contents import Book
 from patternner.learn.corpus import Corpus, MiningInputs
+from patternner.learn.cues.classes import induce_classes
 from patternner.scoring import Report
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
@@ -110,7 +111,7 @@ class Run:
 def _word_classes(documents: list[Document], analyser: Analyser) -> ClassTable | None:
     """Every class that mining would make for a corpus."""
     inputs = MiningInputs(analyser, Settings(nested=False), pack_lists(analyser.language))
-    classes = Corpus(documents, inputs).classes()
+    classes = induce_classes(Corpus(documents, inputs))
     return classes.table(classes.items()) if classes else None
 
 

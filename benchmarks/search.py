@@ -15,15 +15,16 @@ from patternner import Document, read
 from patternner.kernels.frequent_rules import Ladder
 from patternner.layers.entities.layer import Entities
 from patternner.layers.gold import AnnotatedBatch
-from patternner.learn.paper.method import hierarchy
-from patternner.learn.paper.search import Thresholds, frequent_rules
+from patternner.learn.paper.method import item_hierarchy
+from patternner.learn.paper.search import frequent_rules
+from patternner.learn.thresholds import Thresholds
 from patternner.text.analysis import Analyser
 
 
 def paper_ladder(documents: Sequence[Document], language: str) -> Ladder:
     analysis = Analyser(language).analyse(documents, around_entities=True)
     (outermost,) = Entities().gold(AnnotatedBatch(documents, analysis.batch)).levels
-    return hierarchy(analysis, *outermost, np.zeros(len(analysis.words), np.bool_)).ladder
+    return item_hierarchy(analysis, *outermost, np.zeros(len(analysis.words), np.bool_)).ladder
 
 
 def main() -> None:

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 SMOOTHING = 0.01
 
 
-Layer = Callable[[Document], Sequence[Entity]]
+SpansOf = Callable[[Document], Sequence[Entity]]
+"""Gives the spans that one model learns."""
 
 
 def _entities(document: Document) -> Sequence[Entity]:
@@ -56,9 +57,9 @@ class HiddenMarkovBaseline:
         self._known = {word for word, count in counts.items() if count > 1}
         self._symbols = {self._symbol(word) for word in counts} | {""}
         self._taggers = {
-            layer: self._train(texts, layer)
-            for layer in (_entities, _triggers, _arguments)
-            if any(map(layer, corpus))
+            spans_of: self._train(texts, spans_of)
+            for spans_of in (_entities, _triggers, _arguments)
+            if any(map(spans_of, corpus))
         }
 
     def predict(self, gold: Sequence[Document]) -> list[Document]:
@@ -69,8 +70,8 @@ class HiddenMarkovBaseline:
             entities, triggers, arguments = list[Entity](), list[Entity](), list[Entity]()
             for first, stop in text.sentences():
                 entities += self._find(_entities, text, first, stop)
-                if own := self._find(_triggers, text, first, stop):
-                    triggers += own
+                if found := self._find(_triggers, text, first, stop):
+                    triggers += found
                     arguments += self._find(_arguments, text, first, stop)
             events = attach_arguments(document.text, triggers, arguments)
             predicted.append(replace(document, entities=tuple(entities), events=events))
@@ -78,25 +79,28 @@ class HiddenMarkovBaseline:
 
     def _split(self, documents: Sequence[Document]) -> list[TokenisedDocument]:
         return [
-            TokenisedDocument(own, lambda *_: None) for own in self._splitter.with_tokens(documents)
+            TokenisedDocument(split, lambda *_: None)
+            for split in self._splitter.with_tokens(documents)
         ]
 
     def _symbol(self, word: str) -> str:
         return word if word in self._known else f"shape {collapse(long_shape(word))}"
 
-    def _observed(self, words: Sequence[str]) -> list[str]:
+    def _observations(self, words: Sequence[str]) -> list[str]:
         """The empty symbol is a shape that the corpus lacks."""
         return [symbol if symbol in self._symbols else "" for symbol in map(self._symbol, words)]
 
-    def _train(self, texts: Sequence[TokenisedDocument], layer: Layer) -> "HiddenMarkovModelTagger":
+    def _train(
+        self, texts: Sequence[TokenisedDocument], spans_of: SpansOf
+    ) -> "HiddenMarkovModelTagger":
         from nltk.probability import LidstoneProbDist
         from nltk.tag.hmm import HiddenMarkovModelTrainer
 
         sentences = []
         for text in texts:
-            marked = replace(text.document, entities=tuple(layer(text.document)))
+            marked = replace(text.document, entities=tuple(spans_of(text.document)))
             tags = TokenisedDocument(marked, text.remark).iob2()
-            pairs = list(zip(self._observed(text.words), tags, strict=True))
+            pairs = list(zip(self._observations(text.words), tags, strict=True))
             is_unannotated = overlap_test(text.document.unannotated_passages)
             sentences += [
                 pairs[first:stop]
@@ -109,9 +113,11 @@ class HiddenMarkovBaseline:
             sentences, lambda counts, bins: LidstoneProbDist(counts, SMOOTHING, bins)
         )
 
-    def _find(self, layer: Layer, text: TokenisedDocument, first: int, stop: int) -> list[Entity]:
-        if layer not in self._taggers:
+    def _find(
+        self, spans_of: SpansOf, text: TokenisedDocument, first: int, stop: int
+    ) -> list[Entity]:
+        if spans_of not in self._taggers:
             return []
-        tags = self._taggers[layer].best_path(self._observed(text.words[first:stop]))
+        tags = self._taggers[spans_of].best_path(self._observations(text.words[first:stop]))
         marked = ((token, parse_tag(tag)) for token, tag in enumerate(tags, first) if tag != "O")
         return [Entity(text.starts[i], text.ends[j], name) for i, j, name in spans(marked, set())]

@@ -1,4 +1,8 @@
-"""What the user chooses when mining."""
+"""The options of mining, with their defaults and their checks.
+
+`Settings` is their one definition. `patternner.mine`, the commands, the scikit-learn estimator and
+book.toml all go by the names of its fields.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +18,7 @@ INGREDIENTS = (
     *("rules", "multi-token rules", "cues"),
 )
 DESCRIPTOR_INGREDIENTS = ("words", "chunks", "verb patterns", "sequences")
-DEFAULT_BUDGET = 50_000
+"""What benchmarks can leave out with `Settings.without`."""
 
 Progress = Callable[[str], None]
 """Is told each stage of a long job as it starts."""
@@ -26,6 +30,8 @@ def silently(stage: str) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """How a book is mined."""
+
     support: int = 5
     """How often a mined rule must occur with its markers."""
     confidence: float = 0.5
@@ -100,11 +106,13 @@ class Settings:
 
     @property
     def length(self) -> int:
+        """`max_length`, or its default."""
         return self.max_length or (4 if self.preset == "paper" else 5)
 
 
 class Choices(TypedDict, total=False):
-    """The fields of `Settings` that a caller may give, as a type checker sees them."""
+    """The fields of `Settings` that a caller may give. Type checkers cannot derive keywords from a
+    dataclass, so they are named again here, and a test keeps the two in step."""
 
     support: int
     confidence: float
@@ -122,14 +130,6 @@ class Choices(TypedDict, total=False):
     cutoff: int
     without: tuple[str, ...]
     renames: Mapping[str, str]
-
-
-def require_room(budget: int, intercepts: int) -> None:
-    if budget <= intercepts:
-        raise PatternnerError(
-            f"--max-rules {budget} leaves no room for a rule, since the intercepts of these types "
-            f"take {intercepts} weights. Raise it."
-        )
 
 
 def renames_in_turn(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:

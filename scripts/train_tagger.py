@@ -13,6 +13,7 @@ import numpy as np
 from patternner.document import Document, Tokens
 from patternner.files.resources import PACKS
 from patternner.kernels.automaton import Slots, index, trie
+from patternner.kernels.bonuses import no_bonuses
 from patternner.kernels.decode import Lattice
 from patternner.kernels.items import word_items
 from patternner.kernels.match import match
@@ -94,7 +95,9 @@ def train(sentences: list[Sentence], language: str) -> Tagger:
     )
     rows, none = group(firings.gap, firings.slot, len(gold) + 1), ints([])
     truth = ints(np.stack([gold, np.full(len(gold), -1)], axis=1))
-    examples = Examples(batch.edges, truth, rows, group(none, none, len(gold) + 1), none, none)
+    no_singles = group(none, none, len(gold) + 1), none, none
+    no_spans = no_bonuses(), group(none, none, 0), np.zeros(0, np.bool_)
+    examples = Examples(batch.edges, truth, rows, *no_singles, *no_spans)
 
     arcs = ints(np.arange(len(TAGS)))
     lattice = Lattice(1, 2, arcs * 0, arcs * 0 + 1, arcs)

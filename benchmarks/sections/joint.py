@@ -14,16 +14,12 @@ from patternner import Document, Entity, Relation, RuleBook, compare, mine
 from patternner.book.contents import Book
 from patternner.kernels.joint_beam import NONE, WIDTH, best_parts
 from patternner.layers.joint.search import JointSearch, Problem
-from patternner.learn.joint import (
-    MOST_LINES,
-    Fold,
-    PerceptronSettings,
-    held_out_folds,
-    joint_lines,
-    search_in,
-)
+from patternner.learn.joint.folds import Fold, held_out_folds, search_in
+from patternner.learn.joint.method import FOLDS, MOST_LINES
+from patternner.learn.joint.perceptron import PerceptronSettings, joint_lines
 from patternner.rules.joint import GLOBAL, LOCAL, SEGMENT, weights_by_key
 from patternner.rules.rule import Rule
+from patternner.settings import silently
 
 SEEDS = 5
 # Each trained system tries these, and keeps the one that is best on dev over all the seeds.
@@ -48,23 +44,22 @@ def report(run: Run) -> Iterator[str]:
     }
     plain, default = list[Scores](), list[Scores]()
     tried = {
-        name: {perceptron_settings: list[tuple[Scores, Scores]]() for perceptron_settings in GRID}
-        for name in systems
+        name: {settings: list[tuple[Scores, Scores]]() for settings in GRID} for name in systems
     }
     for seed in range(SEEDS):
         progress(f"Mining conll04 and its folds, seed {seed + 1} of {SEEDS}")
         shuffled = [train[i] for i in np.random.default_rng(seed).permutation(len(train))]
         book = _mined(shuffled)
-        folds = list(held_out_folds(shuffled, _mined, lambda stage: None, seed))
+        folds = list(held_out_folds(shuffled, FOLDS, _mined, silently, seed))
         whole = replace(book, rules=[*book.rules, *_lines(folds, None, PerceptronSettings(), seed)])
         plain.append(_scores(gold, RuleBook(book).predict(gold)))
         default.append(_scores(gold, RuleBook(whole).predict(gold)))
         tuning, final = search_in(book, dev), search_in(book, gold)
         for name, system in systems.items():
-            for perceptron_settings in GRID:
-                decoder = system(folds, perceptron_settings, seed)
+            for settings in GRID:
+                decoder = system(folds, settings, seed)
                 on_dev = _scores(dev, _annotated(dev, tuning, decoder))
-                tried[name][perceptron_settings].append(
+                tried[name][settings].append(
                     (on_dev, _scores(gold, _annotated(gold, final, decoder)))
                 )
     rows = {"`--pipeline`": plain}
@@ -87,21 +82,15 @@ def _mined(documents: Sequence[Document]) -> Book:
 
 
 def _lines(
-    folds: Sequence[Fold],
-    groups: Collection[str] | None,
-    perceptron_settings: PerceptronSettings,
-    seed: int,
+    folds: Sequence[Fold], groups: Collection[str] | None, settings: PerceptronSettings, seed: int
 ) -> list[Rule]:
-    return joint_lines(folds, MOST_LINES, (), lambda word: False, groups, perceptron_settings, seed)
+    return joint_lines(folds, MOST_LINES, (), lambda word: False, groups, settings, seed)
 
 
 def _joint(
-    groups: Collection[str],
-    folds: Sequence[Fold],
-    perceptron_settings: PerceptronSettings,
-    seed: int,
+    groups: Collection[str], folds: Sequence[Fold], settings: PerceptronSettings, seed: int
 ) -> Decoder:
-    weights = weights_by_key(_lines(folds, groups, perceptron_settings, seed))
+    weights = weights_by_key(_lines(folds, groups, settings, seed))
 
     def decode(problem: Problem) -> np.ndarray:
         own = problem.weights(weights)
@@ -111,10 +100,7 @@ def _joint(
 
 
 def _pipeline(
-    groups: Collection[str],
-    folds: Sequence[Fold],
-    perceptron_settings: PerceptronSettings,
-    seed: int,
+    groups: Collection[str], folds: Sequence[Fold], settings: PerceptronSettings, seed: int
 ) -> Decoder:
     """The same search twice: for entities with no links, and for links between those entities."""
 
@@ -127,12 +113,12 @@ def _pipeline(
         return own._replace(space=own.space._replace(forced=chosen))
 
     unlinked = [Fold(entities(problem), gold & ~_is_link(problem)) for problem, gold, _ in folds]
-    first, linked = _joint(groups, unlinked, perceptron_settings, seed), []
+    first, linked = _joint(groups, unlinked, settings, seed), []
     for problem, gold, _ in folds:
         own = links(problem)
         reached = gold & _is_link(own) & own.space.forced[own.space.needs].all(axis=1)
         linked.append(Fold(own, own.space.forced | reached))
-    second = _joint(groups, linked, perceptron_settings, seed)
+    second = _joint(groups, linked, settings, seed)
     return lambda problem: second(links(problem))
 
 

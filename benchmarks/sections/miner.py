@@ -11,7 +11,8 @@ from benchmarks.search import paper_ladder
 from benchmarks.timing import REPEATS, time_call, time_module
 from benchmarks.windows import Itemsets, has_marker, windows
 from patternner import Settings
-from patternner.learn.paper.search import Thresholds, frequent_rules
+from patternner.learn.paper.search import frequent_rules
+from patternner.learn.thresholds import Thresholds
 
 USUAL = Settings(preset="paper")
 DEMANDING = Settings(preset="paper", support=3, confidence=0.3, max_length=6)

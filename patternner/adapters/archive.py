@@ -23,6 +23,7 @@ def zip_book(book: RuleBook) -> bytes:
 
 
 def unzip_book(data: bytes) -> RuleBook:
+    """The book that `zip_book` was given."""
     with TemporaryDirectory(prefix="patternner-") as folder, ZipFile(BytesIO(data)) as archive:
         archive.extractall(folder)
         return load(Path(folder))

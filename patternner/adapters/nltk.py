@@ -24,7 +24,8 @@ Leaf = str | tuple[str, str]
 """A word, alone or with its tag."""
 
 _ROOT = "S"
-_OWN_TAGS = "nltk"
+_LEAF_TAGS = "nltk"
+"""The name under which a document's tokens keep the tags that their leaves had."""
 _analyser = cache(Analyser)
 
 
@@ -78,7 +79,7 @@ def from_trees(trees: Tree | Iterable[Tree], id: str = "") -> Document:
         "\n".join(text for text, _ in lines),
         tuple(Entity(int(starts[first]), int(ends[last]), name) for first, last, name in chunks),
         id,
-        tokens=Tokens(starts, ends, firsts, lines={_OWN_TAGS: tags} if any(tags) else {}),
+        tokens=Tokens(starts, ends, firsts, lines={_LEAF_TAGS: tags} if any(tags) else {}),
     )
 
 
@@ -90,7 +91,7 @@ def to_trees(document: Document, language: str) -> list[Tree]:
     analyser = _analyser(language_code(language))
     (document,) = analyser.splitter.with_tokens([document], cut=True)
     tokens = TokenisedDocument(document, _warn)
-    tags = tokens.tokens.lines.get(_OWN_TAGS) or tokens.tokens.tags
+    tags = tokens.tokens.lines.get(_LEAF_TAGS) or tokens.tokens.tags
     if not tags:
         analysis = analyser.analyse([replace(document, entities=())])
         at = np.searchsorted(analysis.batch.starts, tokens.starts, side="right") - 1
@@ -99,11 +100,12 @@ def to_trees(document: Document, language: str) -> list[Tree]:
 
 
 def _trees(document: Document, leaves: Sequence[Leaf]) -> Iterator[Tree]:
+    """A tree for each sentence, given a leaf for each token."""
     tokens = TokenisedDocument(document, _warn)
     chunks = {
-        Entity(own.start, own.stop, entity.type)
+        Entity(covered.start, covered.stop, entity.type)
         for entity in document.entities
-        if (own := tokens.covering(entity))
+        if (covered := tokens.covering(entity))
     }
     levels = nesting_levels(chunks)
     for chunk in sorted(chunks.difference(*levels)):

@@ -1,7 +1,7 @@
 """Mining as a scikit-learn estimator."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,51 +21,35 @@ Annotations = Iterable[Iterable[Entity | tuple[int, int, str]]]
 """For each text, the start, end and type of each entity."""
 
 
-class EntityTagger(BaseEstimator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Parameters:
+    """scikit-learn reads an estimator's parameters from the signature of its `__init__`."""
+
+    language: str | None = None
+    support: int = Settings.support
+    confidence: float = Settings.confidence
+    preset: str = Settings.preset
+    max_length: int | None = Settings.max_length
+    max_rules: int | None = Settings.max_rules
+    names: bool = Settings.names
+    nested: bool = Settings.nested
+    given_tags: bool = Settings.given_tags
+    joint: bool | None = Settings.joint
+    split_hyphens: bool | None = Settings.split_hyphens
+    template: Path | str | None = None
+    cutoff: int = Settings.cutoff
+    renames: Mapping[str, str] | None = None
+    lexicons: Sequence[Path | str] = ()
+    grammars: Sequence[Path | str] = ()
+    min_score: float = 0.0
+
+
+class EntityTagger(_Parameters, BaseEstimator):
     """A sample is a document. `X` holds annotated `Document`s, or texts whose entities are in `y`.
 
     The parameters are those of `patternner.mine`, and the `min_score` of a prediction. Once
     fitted, `book_` is the `RuleBook`.
     """
-
-    def __init__(
-        self,
-        *,
-        language: str | None = None,
-        support: int = Settings.support,
-        confidence: float = Settings.confidence,
-        preset: str = Settings.preset,
-        max_length: int | None = None,
-        max_rules: int | None = None,
-        names: bool = True,
-        nested: bool = True,
-        given_tags: bool = False,
-        joint: bool | None = None,
-        split_hyphens: bool | None = None,
-        template: Path | str | None = None,
-        cutoff: int = Settings.cutoff,
-        renames: Mapping[str, str] | None = None,
-        lexicons: Sequence[Path | str] = (),
-        grammars: Sequence[Path | str] = (),
-        min_score: float = 0.0,
-    ) -> None:
-        self.language = language
-        self.support = support
-        self.confidence = confidence
-        self.preset = preset
-        self.max_length = max_length
-        self.max_rules = max_rules
-        self.names = names
-        self.nested = nested
-        self.given_tags = given_tags
-        self.joint = joint
-        self.split_hyphens = split_hyphens
-        self.template = template
-        self.cutoff = cutoff
-        self.renames = renames
-        self.lexicons = lexicons
-        self.grammars = grammars
-        self.min_score = min_score
 
     def fit(self, X: Texts, y: Annotations | None = None) -> Self:
         # A grid made with NumPy holds NumPy's numbers, which book.toml cannot.
@@ -74,19 +58,20 @@ class EntityTagger(BaseEstimator):
             for name, value in self.get_params().items()
             if name != "min_score" and value is not None
         }
-        self.book_ = mine(_annotated(X, y), **options)
+        self.book_ = mine(_with_entities(X, y), **options)
         return self
 
     def predict(self, X: Texts) -> np.ndarray:
         """A tuple of `Entity` for each text. Entities that a document came with are ignored."""
-        return np.fromiter((own.entities for own in self._predicted(_documents(X))), object)
+        found = self._predict(_documents(X))
+        return np.fromiter((document.entities for document in found), object)
 
     def score(self, X: Texts, y: Annotations | None = None) -> float:
         """F1 from 0 to 1, for the exact span and type of outermost entities."""
-        gold = [document.renamed(self.renames or {}) for document in _annotated(X, y)]
-        return compare(gold, self._predicted(gold)).overall.f1
+        gold = [document.renamed(self.renames or {}) for document in _with_entities(X, y)]
+        return compare(gold, self._predict(gold)).overall.f1
 
-    def _predicted(self, documents: list[Document]) -> list[Document]:
+    def _predict(self, documents: list[Document]) -> list[Document]:
         check_is_fitted(self)
         return self.book_.predict(documents, min_score=self.min_score)
 
@@ -116,15 +101,16 @@ def _documents(texts: Texts) -> list[Document]:
     return documents
 
 
-def _annotated(texts: Texts, annotations: Annotations | None) -> list[Document]:
+def _with_entities(texts: Texts, annotations: Annotations | None) -> list[Document]:
+    """`X` and `y` as annotated documents."""
     documents = _documents(texts)
     if annotations is None:
         if not any(document.entities for document in documents):
             raise ValueError("X has no entities. Give annotated Documents, or the entities as y.")
         return documents
-    entities = [tuple(Entity(*entity) for entity in own) for own in annotations]
+    entities = [tuple(Entity(*entity) for entity in marked) for marked in annotations]
     check_consistent_length(documents, entities)
     return [
-        replace(document, entities=own, relations=(), events=())
-        for document, own in zip(documents, entities, strict=True)
+        replace(document, entities=marked, relations=(), events=())
+        for document, marked in zip(documents, entities, strict=True)
     ]

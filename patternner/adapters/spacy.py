@@ -58,11 +58,9 @@ class EntityComponent:
     @property
     def labels(self) -> tuple[str, ...]:
         """Empty until the book is open: `spacy.load` asks before it hands over the saved copy."""
-        return (
-            tuple(filter(None, self.book.annotator.plan.entities.types))
-            if "book" in vars(self)
-            else ()
-        )
+        if "book" not in vars(self):
+            return ()
+        return tuple(filter(None, self.book.annotator.plan.entities.types))
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -77,6 +75,7 @@ class EntityComponent:
                 yield doc
 
     def _kept(self, doc: Doc) -> tuple[Span, ...]:
+        """The entities of earlier components that stay."""
         return () if self.overwrite_ents else doc.ents
 
     def _document(self, doc: Doc) -> "Document":

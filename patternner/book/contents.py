@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from patternner.book.verdicts.entries import EntryVerdicts
 from patternner.book.verdicts.rules import Verdicts
@@ -17,14 +16,6 @@ from patternner.text.pack import Pack
 
 MINED, CUES, NAMES = "mined.rules", "cues.rules", "names.rules"
 RULE_FILES = (MINED, NAMES, CUES)
-
-
-class Learned(NamedTuple):
-    """The rules for one level, and how many were found and passed the filter on the way."""
-
-    rules: list[Rule]
-    found: int
-    informative: int
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
@@ -14,9 +14,9 @@ from patternner.cli.inputs import (
     InputReader,
     open_book,
     stated_language,
-    type_map,
     warn_of_idle_renames,
 )
+from patternner.cli.mine import settings_from
 from patternner.errors import PatternnerError
 from patternner.settings import Settings
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 
 def evaluate(
+    context: Context,
     gold: Annotated[list[Path], Argument(metavar="GOLD", help="Annotated files or folders.")],
     model: options.Model = None,
     predicted: Annotated[Path | None, Option(metavar="PATH", help="Score this annotation.")] = None,
@@ -53,14 +54,14 @@ def evaluate(
     ] = "etape",
     min_score: options.MinScore = 0.0,
     language: options.Language = None,
-    support: options.Support = 5,
-    confidence: options.Confidence = 0.5,
-    preset: options.Preset = "default",
+    support: options.Support = Settings.support,
+    confidence: options.Confidence = Settings.confidence,
+    preset: options.Preset = Settings.preset,
     max_rules: options.MaxRules = None,
     max_length: options.MaxLength = None,
     lexicons: options.Lexicons = None,
     template: options.Template = None,
-    cutoff: options.Cutoff = 1,
+    cutoff: options.Cutoff = Settings.cutoff,
     no_names: options.NoNames = False,
     given_tags: options.GivenTags = False,
     paths: options.Paths = False,
@@ -99,22 +100,14 @@ def evaluate(
     }
     if fault := next(filter(faults.get, faults), None):
         raise PatternnerError(fault)
-    settings = Settings(
-        support=support,  # type: ignore[arg-type]  # Settings explains why 0.05 will not do
-        confidence=confidence,
-        preset=preset,
-        max_length=max_length,
-        max_rules=max_rules,
-        names=not no_names,
-        given_tags=given_tags,
-        paths=paths,
-        joint=joint,
-        cutoff=cutoff,
+    settings = settings_from(context)
+    types = settings.renames
+    without_folds = Settings(
+        renames=types, given_entities=given_entities, fact_score=settings.fact_score
     )
-    if folds is None and (lexicons or template or settings != Settings()):
+    if folds is None and (lexicons or template or settings != without_folds):
         raise PatternnerError("the options of mine have a meaning here only with --folds.")
     compare([], [], costs=costs)  # a misspelt name should not wait for the folds
-    types = type_map(renames)
     language = stated_language(language, model, grammars)
     book = open_book(model, language, grammars, types) if model else None
     reader = InputReader(from_, encoding, columns, book.language if book else language)
@@ -125,9 +118,8 @@ def evaluate(
     if predicted:
         documents, found = _read_predictions(documents, predicted, reader, types)
     elif folds is not None:
-        mining: dict[str, Any] = vars(settings) | {"renames": types, "lexicons": lexicons or ()}
-        mining |= {"given_entities": given_entities, "template": template}
-        mining |= {"facts": known} | ({} if fact_score is None else {"fact_score": fact_score})
+        mining: dict[str, Any] = vars(settings) | {"lexicons": lexicons or ()}
+        mining |= {"template": template, "facts": known}
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:
             mining["progress"] = progress

@@ -1,4 +1,4 @@
-"""patternner mine"""
+"""The command `patternner mine`, and its report of what was learned."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, say, stages
@@ -15,7 +15,7 @@ from patternner.cli.inputs import InputReader, stated_language, type_map, warn_o
 from patternner.cli.outcome import report_outcomes
 from patternner.errors import PatternnerError
 from patternner.files.resources import SAMPLE
-from patternner.settings import Settings
+from patternner.settings import Choices, Settings
 
 if TYPE_CHECKING:
     from patternner.book.contents import Book
@@ -28,21 +28,22 @@ _QUOTES = "quotes the corpus; --no-names learns without it"
 
 
 def mine(
+    context: Context,
     corpus: Annotated[
         list[Path] | None, Argument(metavar="CORPUS", help="Annotated files or folders.")
     ] = None,
-    support: options.Support = 5,
-    confidence: options.Confidence = 0.5,
+    support: options.Support = Settings.support,
+    confidence: options.Confidence = Settings.confidence,
     language: options.Language = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The book's folder.")] = None,
-    preset: options.Preset = "default",
+    preset: options.Preset = Settings.preset,
     max_rules: options.MaxRules = None,
     max_length: options.MaxLength = None,
     grammars: options.Grammars = None,
     renames: options.Renames = None,
     lexicons: options.Lexicons = None,
     template: options.Template = None,
-    cutoff: options.Cutoff = 1,
+    cutoff: options.Cutoff = Settings.cutoff,
     no_names: options.NoNames = False,
     flat: options.Flat = False,
     given_tags: options.GivenTags = False,
@@ -57,21 +58,7 @@ def mine(
     columns: options.Columns = None,
 ) -> None:
     """Learn a rule book from annotated text."""
-    settings = Settings(
-        support=support,  # type: ignore[arg-type]  # Settings explains why 0.05 will not do
-        confidence=confidence,
-        preset=preset,
-        max_length=max_length,
-        max_rules=max_rules,
-        names=not no_names,
-        nested=not flat,
-        given_tags=given_tags,
-        joint=joint,
-        given_entities=given_entities,
-        paths=paths,
-        cutoff=cutoff,
-        renames=type_map(renames),
-    )
+    settings = settings_from(context)
     from patternner.book.folder.overwriting import replaceable_book
     from patternner.book.folder.saving import save_book
     from patternner.formats import refuse_overwriting
@@ -82,7 +69,7 @@ def mine(
     if not corpus:
         say("No corpus was named, so this mines the sample: short English fiction, model-labelled.")
         corpus, language = [SAMPLE], language or "en"
-    out = out or Path("mined_rules", book_name(corpus[0]))
+    out = out or Path("mined_rules", _book_name(corpus[0]))
     refuse_overwriting(out, corpus)
     reader = InputReader(from_, encoding, columns, stated_language(language, None, grammars))
     with stages() as progress:
@@ -124,28 +111,40 @@ def mine(
     _report(RuleBook(saved), out)
 
 
-def book_name(corpus: Path) -> str:
+def settings_from(context: Context) -> Settings:
+    """The settings that a command's options ask for. An option's parameter has the name of its
+    field, except for the two flags that turn one off."""
+    given = context.params
+    chosen = {name: given[name] for name in Choices.__annotations__ if given.get(name) is not None}
+    chosen["names"] = not given["no_names"]
+    chosen["nested"] = not given.get("flat")
+    chosen["renames"] = type_map(given["renames"])
+    return Settings(**chosen)
+
+
+def _book_name(corpus: Path) -> str:
     """The corpus and its parent folder, since half of all corpora are called `train`."""
-    if corpus == SAMPLE or str(corpus) == "-":
-        return "sample" if corpus == SAMPLE else "stdin"
+    if corpus == SAMPLE:
+        return "sample"
+    if str(corpus) == "-":
+        return "stdin"
     path = corpus.resolve()
     return "-".join(filter(None, (path.parent.name, path.name if path.is_dir() else path.stem)))
 
 
 def _report(book: "RuleBook", out: Path) -> None:
     from patternner.book.folder.manifest import FACTS
-    from patternner.rules.layers import spec_of
+    from patternner.rules.layers import ENTITIES, spec_of
 
     summary, settings = book.summary, book.contents.settings
     say(
         f"\nRead {count(summary.documents, 'document')}, {count(summary.sentences, 'sentence')} "
         f"and {count(summary.tokens, 'token')}, and learned from"
     )
-    for layer, types in {"entities": summary.entities, **summary.layers}.items():
-        noun = spec_of(layer).noun
+    for layer, types in {ENTITIES: summary.entities, **summary.layers}.items():
         listed = ", ".join(f"{name} {number:,}" for name, number in Counter(types).most_common())
         if types:
-            say(f"  {count(sum(types.values()), noun, layer)}: {listed}")
+            say(f"  {count(sum(types.values()), spec_of(layer).noun, layer)}: {listed}")
     if summary.entities_left_out:
         left_out = count(summary.entities_left_out, "more entity", "more entities")
         say(f"Did not learn from {left_out}: nested ones, or ones that cross another.")
@@ -175,11 +174,14 @@ def _report_rules(book: "Book", out: Path) -> None:
     # With no cues at all, a line that has no counts is a reviewer's rule.
     cues = sum(rule.support is None for rule in book.rules) if lines[CUES] else 0
     weights = sum(rule.weight_count for rule in book.rules)
-    kept = count(len(book.rules) - cues, "rule") + f" and {count(cues, 'cue')}" * bool(cues)
-    kept += f", with {count(weights, 'weight')}," * (weights != len(book.rules))
+    kept = count(len(book.rules) - cues, "rule")
+    if cues:
+        kept += f" and {count(cues, 'cue')}"
+    if weights != len(book.rules):
+        kept += f", with {count(weights, 'weight')},"
     say(f"{found}.\nKept {kept} in {out}:")
     for name in (name for name in RULE_FILES if (out / name).exists()):
-        _report_file(name, lines[name], "line", "lines", _QUOTES * (name == NAMES))
+        _report_file(name, lines[name], "line", "lines", _QUOTES if name == NAMES else "")
 
 
 def _report_lists(book: "Book") -> None:
@@ -199,7 +201,7 @@ def _report_lists(book: "Book") -> None:
 
 
 def _report_file(name: str, size: int, noun: str, plural: str, remark: str) -> None:
-    say(f"  {name:16}{size:9,} {noun if size == 1 else plural:8} {remark * bool(size)}".rstrip())
+    say(f"  {name:16}{size:9,} {noun if size == 1 else plural:8} {remark if size else ''}".rstrip())
 
 
 def _report_verdicts(book: "Book") -> None:

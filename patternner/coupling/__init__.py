@@ -22,11 +22,15 @@ HALVES = ("grammar", "mined")
 
 @dataclass(frozen=True)
 class Coupling:
+    """What the three systems found in the same gold documents."""
+
     gold: list[Document]
     found: dict[str, list[Document]]
     """By `grammar`, `mined` and `hybrid`."""
     grammar: RuleBook
+    """The grammar alone."""
     books: Sequence[Book]
+    """The mined ones: one, or one for each fold."""
 
     def fillers(self, costs: str = "etape") -> list[Filler]:
         """The mined rules that best fill the grammar's gaps."""
@@ -42,7 +46,7 @@ def couple(gold: Sequence[Document], hybrid: RuleBook) -> Coupling:
     gold = [document.renamed(renames) for document in gold]
     grammar = _alone(hybrid.grammar, book, renames)
     systems = {"grammar": grammar, "mined": RuleBook(book).renamed(renames), "hybrid": hybrid}
-    found = {name: own.predict(gold) for name, own in systems.items()}
+    found = {name: system.predict(gold) for name, system in systems.items()}
     return Coupling(gold, found, grammar, [book])
 
 
@@ -69,7 +73,7 @@ def couple_by_folds(
 
 
 def _alone(grammar: Grammar | None, book: Book, renames: Mapping[str, str]) -> RuleBook:
-    """With the book's lists and classes, but none of its rules."""
+    """A grammar with a book's lists and classes, but none of its rules."""
     return RuleBook(replace(book, rules=[], grammar=None), Variant(grammar, renames))
 
 

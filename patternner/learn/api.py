@@ -1,11 +1,12 @@
-"""Mining a rule book, and measuring how good it is."""
+"""The public functions `mine` and `evaluate`, with the checks on what they are given."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Unpack
 
+from patternner.book.contents import Book
 from patternner.book.verdicts.entries import lists_in_force
 from patternner.book.verdicts.migration import refuse_stale_verdicts
 from patternner.document import Document
@@ -13,8 +14,8 @@ from patternner.errors import PatternnerError
 from patternner.files.reading import read_text
 from patternner.formats import read
 from patternner.formats.tables.facts import Facts, known_facts
-from patternner.layers.findings import arguments_of, triggers_of
-from patternner.learn.corpus import MiningInputs, cuts_at_hyphens
+from patternner.layers.findings import arguments_of, triggers_of, with_all_spans
+from patternner.learn.corpus import MiningInputs
 from patternner.learn.mine import mine_book
 from patternner.learn.partial import complete_annotation
 from patternner.rulebook import RuleBook, warn_of
@@ -27,12 +28,17 @@ from patternner.text.cells import has_words
 from patternner.text.language import detect_language, language_code, language_warning
 from patternner.text.wordlists import pack_lists
 
-Corpus = Iterable[Document] | Path | str
+CorpusSource = Iterable[Document] | Path | str
 """Documents, or the path of a file or folder of them."""
+Method = Callable[[Sequence[Document], MiningInputs, Progress], Book]
+
+_HYPHEN = re.compile(r"\w[-‐‑]\w")
+_HYPHENATED = 0.02
+"""The share of spans with an end at a hyphen inside a word, above which such words are split."""
 
 
 def mine(
-    corpus: Corpus,
+    corpus: CorpusSource,
     *,
     language: str | None = None,
     lexicons: Iterable[Path | str] = (),
@@ -55,13 +61,12 @@ def mine(
     if facts is not None:
         settings["paths"] = True
     chosen, documents = Settings(**settings), documents_of(corpus, language)
-    language = language or declared_language(grammars)
-    language = language_code(language) if language else detect_language(documents)
+    language = language_of(documents, language, grammars)
     warn_of(filter(None, [language_warning(documents, language)]))
     known = known_facts(facts or (), language)
     if chosen.preset == "paper" and grammars:
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")
-    if chosen.split_hyphens is None and chosen.preset != "paper" and cuts_at_hyphens(documents):
+    if chosen.split_hyphens is None and chosen.preset != "paper" and _cuts_at_hyphens(documents):
         chosen = replace(chosen, split_hyphens=True)
     chosen = _with_template(chosen, template, documents, language)
     analyser = Analyser(language, settings=chosen)
@@ -74,17 +79,18 @@ def mine(
     if earlier:
         types = {entity.type for document in documents for entity in document.entities}
         refuse_stale_verdicts(earlier.contents, chosen, types)
-    inputs = MiningInputs(analyser, chosen, lists, grammar)
-    pipeline = replace(inputs, settings=replace(chosen, joint=False))
+    method = _method_for(documents, chosen)
+    pipeline = MiningInputs(analyser, replace(chosen, joint=False), lists, grammar)
     documents = complete_annotation(
-        documents, analyser.splitter, partial(mine_book, inputs=pipeline), progress
+        documents, analyser.splitter, lambda part: method(part, pipeline, silently), progress
     )
-    inputs = replace(inputs, earlier=earlier.contents if earlier else None, facts=known)
-    return RuleBook(mine_book(documents, inputs, progress))
+    earlier_book = earlier.contents if earlier else None
+    inputs = MiningInputs(analyser, chosen, lists, grammar, earlier_book, known)
+    return RuleBook(method(documents, inputs, progress))
 
 
 def evaluate(
-    gold: Corpus,
+    gold: CorpusSource,
     book: RuleBook,
     *,
     costs: str = "etape",
@@ -97,7 +103,8 @@ def evaluate(
     return compare(documents, found, costs=costs, nested=nested)
 
 
-def documents_of(corpus: Corpus, language: str | None) -> list[Document]:
+def documents_of(corpus: CorpusSource, language: str | None) -> list[Document]:
+    """Read a corpus if it is a path, and check its documents."""
     documents = list(
         read([corpus], language=language) if isinstance(corpus, Path | str) else corpus
     )
@@ -106,6 +113,38 @@ def documents_of(corpus: Corpus, language: str | None) -> list[Document]:
     for document in documents:
         _require_in_place(document)
     return documents
+
+
+def language_of(
+    documents: Sequence[Document], stated: str | None, grammars: Sequence[Path | str]
+) -> str:
+    """The code of the language that the user states, or the grammars declare, or the text is in."""
+    stated = stated or declared_language(grammars)
+    return language_code(stated) if stated else detect_language(documents)
+
+
+def _method_for(documents: Sequence[Document], settings: Settings) -> Method:
+    """The two special methods are loaded only if they are needed."""
+    if settings.preset == "paper":
+        from patternner.learn.paper.method import mine_as_published
+
+        return mine_as_published
+    if any(document.relations for document in documents):
+        from patternner.learn.joint.method import mine_with_joint_search
+
+        return mine_with_joint_search
+    return mine_book
+
+
+def _cuts_at_hyphens(documents: Iterable[Document]) -> bool:
+    """Whether a corpus often marks a part of a word such as `drug-induced`."""
+    cuts = spans = 0
+    for document in map(with_all_spans, documents):
+        for start, end, *_ in document.entities:
+            before = _HYPHEN.fullmatch(document.text, start - 2, start + 1)
+            cuts += bool(before or _HYPHEN.match(document.text, end - 1))
+        spans += len(document.entities)
+    return cuts > _HYPHENATED * spans
 
 
 def _require_in_place(document: Document) -> None:
@@ -128,6 +167,7 @@ def _require_in_place(document: Document) -> None:
 def _with_template(
     settings: Settings, path: Path | str | None, documents: Sequence[Document], language: str
 ) -> Settings:
+    """The settings, with what a book must record of a CRF++ template."""
     if path is None:
         if settings.cutoff > 1 and not settings.features:
             raise PatternnerError("--cutoff thins out the features of a template. Give --template.")

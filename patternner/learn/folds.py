@@ -1,4 +1,4 @@
-"""Cross-validation."""
+"""Cross-validation: each document is annotated by a book that was mined without it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,15 +11,13 @@ from patternner.book.contents import Book
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.formats.tables.facts import known_facts
-from patternner.learn.api import Corpus, documents_of, mine
-from patternner.rules.grammar_files import declared_language
+from patternner.learn.api import CorpusSource, documents_of, language_of, mine
 from patternner.settings import Progress, silently
 from patternner.text.analysis import Analyser
-from patternner.text.language import detect_language, language_code
 
 
 def held_out_predictions(
-    corpus: Corpus, folds: int, **options: Any
+    corpus: CorpusSource, folds: int, **options: Any
 ) -> tuple[list[Document], list[Document]]:
     """The gold documents, and each as annotated by a book that was mined from the other folds.
     `options` go to `mine`. Pass the result to `compare`.
@@ -31,17 +29,18 @@ def held_out_predictions(
 
 
 def cross_validate(
-    corpus: Corpus, folds: int, *, progress: Progress = silently, **options: Any
+    corpus: CorpusSource, folds: int, *, progress: Progress = silently, **options: Any
 ) -> tuple[list[Document], list[Document], list[Book]]:
     """As `held_out_predictions`, with the book of each fold."""
     from sklearn.model_selection import KFold
 
     documents = documents_of(corpus, options.get("language"))
-    stated = options.get("language") or declared_language(options.get("grammars", ()))
-    options["language"] = language_code(stated or detect_language(documents))
+    options["language"] = language_of(
+        documents, options.get("language"), options.get("grammars", ())
+    )
     if options.get("facts") is not None:  # once, since they may come as an iterator
         options["facts"] = known_facts(options["facts"], options["language"])
-    if len(documents) < folds and any(own.relations or own.events for own in documents):
+    if len(documents) < folds and any(d.relations or d.events for d in documents):
         raise PatternnerError(
             f"relations and events are cross-validated by whole documents, and there are only "
             f"{len(documents)}. Give fewer --folds, or split the documents."
@@ -65,10 +64,10 @@ def cross_validate(
 
 
 def _parts(documents: Sequence[Document], language: str, count: int) -> Iterator[Document]:
-    """They do not keep the tokens that show where to cut, which were fitted to the gold entities
-    and would help in finding them."""
+    """Each document as `count` runs of sentences. These do not keep the tokens that show where to
+    cut, which were fitted to the gold entities and would help in finding them."""
     split = Analyser(language).splitter.with_tokens(documents)
-    for document, tokens in zip(documents, (own.tokens for own in split), strict=True):
+    for document, tokens in zip(documents, (copy.tokens for copy in split), strict=True):
         assert tokens and tokens.sentences is not None
         total = len(tokens.sentences)
         cuts = np.unique(np.linspace(0, total, min(count, total) + 1).astype(int))[1:-1]

@@ -1,61 +1,49 @@
-"""Learn a rule book from annotated documents: every layer that they have."""
+"""The default method: analyse, list, and then in rounds search, filter, weigh and select."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 
 from patternner.book.contents import Book
-from patternner.book.verdicts.migration import carry_over_verdicts
 from patternner.document import Document
+from patternner.learn.assembly import BookParts, Learned, assemble_book
 from patternner.learn.corpus import Corpus, MiningInputs
-from patternner.learn.joint import (
-    Fold,
-    beats_pipeline,
-    held_out_folds,
-    joint_lines,
-    joint_room,
-)
-from patternner.learn.methods import as_published, by_default
-from patternner.learn.summary import summary_of
-from patternner.rules.layers import JOINT, RELATIONS
-from patternner.rules.rule import Rule
-from patternner.settings import Progress, silently
+from patternner.learn.layer_methods import layer_methods
+from patternner.learn.lists.learned import LearnedLists
+from patternner.learn.sections import Sections, SectionTask
+from patternner.learn.selection import Round, Selection
+from patternner.settings import Progress, Settings
 
 
-def mine_book(
-    documents: Sequence[Document], inputs: MiningInputs, progress: Progress = silently
-) -> Book:
-    progress("Analysing the corpus")
-    corpus, settings = Corpus(documents, inputs), inputs.settings
-    room = joint_room(documents, settings) if RELATIONS in corpus.lessons else 0
-    rest = replace(
-        settings, joint=False, max_rules=settings.max_rules and settings.max_rules - room
-    )
-    outcome = (as_published if settings.preset == "paper" else by_default)(corpus, rest, progress)
-    rules = list(outcome.rules(corpus.privacy, names=settings.names))
-    if room:
-        mine = partial(mine_book, inputs=replace(inputs, settings=rest))
-        folds = list(held_out_folds(documents, mine, progress))
-        rules += _joint_lines(corpus, folds, room, is_asked_for=bool(settings.joint))
-    book = Book(
-        inputs.analyser.language,
-        settings,
-        summary_of(corpus, outcome.sections.values()),
-        rules,
-        inputs.analyser.pack,
-        outcome.lists,
-        outcome.classes,
-        inputs.grammar,
-        facts=corpus.facts if settings.names else (),
-    )
-    earlier = inputs.earlier
-    return carry_over_verdicts(earlier, book, corpus.privacy.quotes) if earlier else book
+def mine_book(documents: Sequence[Document], inputs: MiningInputs, progress: Progress) -> Book:
+    """Learn a rule book from annotated documents: every layer that they have."""
+    corpus = Corpus(documents, inputs, progress)  # analyse
+    return assemble_book(corpus, learn_parts(corpus, inputs.settings, progress))
 
 
-def _joint_lines(
-    corpus: Corpus, folds: Sequence[Fold], room: int, *, is_asked_for: bool
-) -> list[Rule]:
-    """None, if the pipeline does as well and nobody has reviewed any."""
-    verdicts = [verdict for verdict in corpus.verdicts if verdict.rule.layer == JOINT]
-    learn = partial(joint_lines, room=room, verdicts=verdicts, is_secret=corpus.privacy.is_secret)
-    return learn(folds) if is_asked_for or verdicts or beats_pipeline(folds, learn) else []
+def learn_parts(corpus: Corpus, settings: Settings, progress: Progress) -> BookParts:
+    """Learn the word lists, and then the rules of each section: each level of each layer."""
+    methods = layer_methods(corpus, settings)
+    lists = LearnedLists(corpus, methods, progress)  # list
+    sections = Sections(corpus, methods, lists)
+    learned = {task.section: learn_section(task) for task in sections.tasks(progress)}
+    progress("Writing out the word lists")
+    return sections.book_parts(learned)
+
+
+def learn_section(task: SectionTask) -> Learned:
+    """Grow a short book in rounds. Some layers then weigh its rules again beside many cues."""
+    selection = task.new_selection()
+    for next_round in selection.rounds(task.progress):
+        run_round(selection, next_round)
+    selection.settle()
+    rules = task.with_cues(selection) if task.method.has_cues else task.without_cues(selection)
+    return Learned(rules, found=len(selection.search.sound))
+
+
+def run_round(selection: Selection, limits: Round) -> None:
+    """Add rules where the book errs, fit all the weights, and drop the rules that do least."""
+    errors = selection.errors()
+    proposals = selection.search.propose(errors)  # search: search.py
+    proposals = selection.search.keep_sound(proposals)  # filter: thresholds.py
+    selection.add_best(proposals, errors, limits.additions)  # select: stepwise.py
+    selection.weigh(limits.steps)  # weigh: weigh.py
+    selection.drop_weakest(limits.size)  # select again

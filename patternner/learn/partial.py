@@ -1,4 +1,4 @@
-"""Make partly annotated documents fit to learn from, whatever the method.
+"""Making partly annotated documents fit to learn from, whatever the method.
 
 An unannotated passage is left out with its sentences. An unannotated type is filled in by a book
 mined from the documents that have it, and a sentence where it crosses an entity is left out.
@@ -29,14 +29,14 @@ def complete_annotation(
     filled = list(known)
     for numbers, types in _types_by_lack(known).items():
         lacking = set(numbers)
-        lessons = [document for number, document in enumerate(known) if number not in lacking]
-        _require_examples(types, lessons)
+        annotated = [document for number, document in enumerate(known) if number not in lacking]
+        _require_examples(types, annotated)
         progress(f"Filling in {', '.join(types)} where not annotated")
-        patchy = {name: "" for document in lessons for name in document.unannotated_types}
-        finder = Annotator.of(mine([document.renamed(patchy) for document in lessons])).entities
+        patchy = {name: "" for document in annotated for name in document.unannotated_types}
+        finder = Annotator.of(mine([document.renamed(patchy) for document in annotated])).entities
         guesses = finder.annotate([known[number].with_entities(()) for number in numbers])
         for number, guess in zip(numbers, guesses, strict=True):
-            filled[number] = _filled(filled[number], guess.entities, types)
+            filled[number] = _fill_in(filled[number], guess.entities, types)
     return _without_passages(filled, splitter)
 
 
@@ -44,7 +44,8 @@ def _types_by_lack(documents: Sequence[Document]) -> dict[tuple[int, ...], list[
     """The corpus's types, by the documents that lack them: one book serves each such group."""
     groups: dict[tuple[int, ...], list[str]] = {}
     for name in sorted(_types(documents)):
-        if numbers := tuple(i for i, own in enumerate(documents) if name in own.unannotated_types):
+        lacking = (i for i, document in enumerate(documents) if name in document.unannotated_types)
+        if numbers := tuple(lacking):
             groups.setdefault(numbers, []).append(name)
     return groups
 
@@ -53,17 +54,17 @@ def _types(documents: Sequence[Document]) -> set[str]:
     return {entity.type for document in documents for entity in document.entities}
 
 
-def _require_examples(types: Collection[str], lessons: Sequence[Document]) -> None:
-    if unseen := sorted(set(types) - _types(lessons)):
+def _require_examples(types: Collection[str], annotated: Sequence[Document]) -> None:
+    if unseen := sorted(set(types) - _types(annotated)):
         raise PatternnerError(
             f"{unseen[0]!r} occurs only in documents where it is marked as unannotated. "
             f"Annotate it fully in some, or drop it with --map {unseen[0]}="
         )
 
 
-def _filled(document: Document, guesses: Sequence[Entity], types: Collection[str]) -> Document:
-    """Guesses with low scores count too. Leaving out their sentences would thin out the very type
-    that is missing, and measured no better."""
+def _fill_in(document: Document, guesses: Sequence[Entity], types: Collection[str]) -> Document:
+    """Add the guesses of some types, even those with low scores. Leaving out their sentences would
+    thin out the very type that is missing, and measured no better."""
     given = {entity[:2] for entity in document.entities}
     added = [guess for guess in guesses if guess.type in types and guess[:2] not in given]
     entities = (*document.entities, *added)
@@ -80,7 +81,7 @@ def _without_passages(documents: Sequence[Document], splitter: Splitter) -> list
     partial = [document for document in documents if document.unannotated_passages]
     split = iter(splitter.split(partial, around_entities=True).tokens() if partial else ())
     return [
-        _blanked(document, list(_touched_sentences(document, next(split))))
+        _blank_out(document, list(_touched_sentences(document, next(split))))
         if document.unannotated_passages
         else document
         for document in documents
@@ -96,8 +97,8 @@ def _touched_sentences(document: Document, tokens: Tokens) -> Iterator[Span]:
             yield sentence
 
 
-def _blanked(document: Document, sentences: Sequence[Span]) -> Document:
-    """Paragraph marks take the sentences' place, so that all other offsets stay as they are."""
+def _blank_out(document: Document, sentences: Sequence[Span]) -> Document:
+    """Put paragraph marks in the place of some sentences, so that all other offsets stay."""
     pieces, at = [], 0
     for start, end in sentences:
         pieces += [document.text[at:start], "\u2029" * (end - start)]

@@ -1,151 +1,158 @@
-"""Learn the rules of each level of one layer."""
+"""The sections of a book as tasks to learn. A section is one level of one layer."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-import numpy as np
-
-from patternner.book.contents import Learned
-from patternner.kernels.decode import Spans
-from patternner.kernels.findings import evidence_from_findings
-from patternner.kernels.items import extended
-from patternner.kernels.ragged import Ragged, group, ints
-from patternner.layers.gold import LayerGold
+from patternner.learn.assembly import BookParts, Learned
 from patternner.learn.corpus import Corpus
+from patternner.learn.cues.classes import induce_classes
 from patternner.learn.cues.weigh import weigh_with_cues
-from patternner.learn.evidence import Evidence, copies_in
+from patternner.learn.evidence import Evidence, first_frames, gather_evidence
+from patternner.learn.layer_methods import LayerMethod
 from patternner.learn.lists.learned import LearnedLists
-from patternner.learn.matches import counted
-from patternner.learn.pairs.cues import PairSet
-from patternner.learn.pairs.draft import PairSelection
+from patternner.learn.pairs.pair_set import PairSet
+from patternner.learn.pairs.selection import PairSelection
 from patternner.learn.pairs.token_tests import PairTests
-from patternner.learn.paper.search import Thresholds
-from patternner.learn.recipes import TEMPLATED, prepared
-from patternner.learn.reviewed import Reviewed
-from patternner.learn.spans.draft import SecondPass, Selection
-from patternner.learn.spans.grow import USUAL_SIZE, select_rules
+from patternner.learn.reviewed import VerdictMatcher
+from patternner.learn.selection import USUAL_SIZE, Selection
+from patternner.learn.spans.second_pass import SecondPass
+from patternner.learn.spans.selection import SpanSelection
 from patternner.learn.spans.token_tests import TokenTests
+from patternner.learn.thresholds import Thresholds
 from patternner.learn.training_set import TrainingSet
-from patternner.rules.layers import DESCRIPTORS, ENTITIES
-from patternner.rules.locate import Locator
-from patternner.rules.rule import OUTERMOST, Section
-from patternner.settings import Progress, Settings
-from patternner.text.itemise import wanted_items
+from patternner.rules.rule import OUTERMOST, Rule, Section, items_in, lists_in
+from patternner.settings import Progress
+from patternner.text.kinds import OF_SEGMENT, TABLE_KINDS
+from patternner.text.vocabulary import Item
 
-SHORT_BY_DEFAULT = (ENTITIES,)
-"""Without cues, each other layer loses more than 1.5 F1 on some dev split."""
 _OF_NAMES = ("mask", "prefix", "suffix", "is")
 """Kinds of test that tell names apart. In a later layer they would only spell out a common word."""
 
 
-def has_cues(layer: str, settings: Settings) -> bool:
-    if settings.preset == "rules" or "cues" in settings.without:
-        return False
-    is_templated = bool(settings.features) and layer in TEMPLATED
-    return settings.preset == "cues" or is_templated or layer not in SHORT_BY_DEFAULT
+@dataclass(frozen=True)
+class SectionTask:
+    """All that one section is learned from."""
 
+    section: Section
+    method: LayerMethod
+    corpus: Corpus
+    lists: LearnedLists
+    training_set: TrainingSet
+    verdicts: VerdictMatcher
+    for_verdicts: TrainingSet
+    """The training set again, with the items that the verdicts' rules test."""
+    progress: Progress
 
-def has_lists(layer: str, settings: Settings) -> bool:
-    """Beside their cues, descriptors gained nothing from learned lists on dev splits."""
-    is_needless = layer == DESCRIPTORS and has_cues(layer, settings)
-    return not is_needless and "learned lists" not in settings.without
-
-
-class SectionLearner:
-    def __init__(
-        self,
-        corpus: Corpus,
-        settings: Settings,
-        evidence: Evidence,
-        for_verdicts: Evidence,
-        locator: Locator,
-        lists: LearnedLists,
-    ) -> None:
-        """The locator has the rules of the corpus's verdicts, and `for_verdicts` their items."""
-        self._corpus, self._settings, self._lists = corpus, settings, lists
-        self._evidence, self._for_verdicts, self._locator = evidence, for_verdicts, locator
-        self._thresholds = Thresholds.of(settings)
+    def new_selection(self) -> Selection:
+        """One with no mined rule yet."""
+        self.progress("Choosing rules")
+        settings, training_set = self.corpus.inputs.settings, self.training_set
+        reviewed = self.verdicts.match(self.section, self.for_verdicts)
+        most = self._most_mined(len(reviewed.kept().verdicts))
+        thresholds = Thresholds.of(settings)
         if "multi-token rules" in settings.without:
-            self._thresholds = self._thresholds._replace(length=1)
+            thresholds = thresholds._replace(length=1)
+        if isinstance(training_set, PairSet):
+            pair_tests = PairTests(training_set, self.lists.by_name, settings.support)
+            return PairSelection(training_set, pair_tests, thresholds, reviewed, most)
+        # First, since it adds its items to the vocabulary, from which the tests are numbered.
+        second_pass = self._second_pass()
+        without = _OF_NAMES if self.section.spec.in_frames else ()
+        tests = TokenTests(training_set, self.lists.by_name, settings.support, without)
+        return SpanSelection(training_set, tests, thresholds, reviewed, most, second_pass)
 
-    def learn(
-        self, lesson: LayerGold, budgets: Mapping[Section, int | None], progress: Progress
-    ) -> dict[Section, Learned]:
-        evidence = self._lists.added_to(self._evidence, [lesson.layer])
-        sets = (each.training_sets(lesson) for each in (evidence, self._for_verdicts))
-        sections = {}
-        for level, (corpus, judged) in enumerate(zip(*sets, strict=True), 1):
-            section = Section(lesson.layer, level)
-            sections[section] = self._learn(section, corpus, judged, budgets[section], progress)
-        return sections
+    def without_cues(self, selection: Selection) -> list[Rule]:
+        return [rule.rule_with_counts(self.training_set) for rule in selection.weighted_rules()]
 
-    def _learn(
-        self,
-        section: Section,
-        corpus: TrainingSet,
-        judged: TrainingSet,
-        budget: int | None,
-        progress: Progress,
-    ) -> Learned:
-        settings, with_cues = self._settings, has_cues(section.layer, self._settings)
-        reviewed = self._reviewed(judged, section)
-        kept = len(reviewed.kept().verdicts)
-        most = min(budget, USUAL_SIZE) if budget and with_cues else budget
-        most = 0 if "rules" in settings.without else most and max(most - kept, 1)
-        if isinstance(corpus, PairSet):
-            progress("Choosing rules")
-            of_pairs = PairTests(corpus, self._lists.by_name, settings.support)
-            choice = PairSelection(corpus, of_pairs, self._thresholds, reviewed)
-            rules = choice.select(USUAL_SIZE if most is None else most)
-            found = len(choice.search.sound)
-        else:
-            has_two_passes = section == OUTERMOST and "document" not in settings.without
-            second_pass = self._second_pass(corpus, judged) if has_two_passes else None
-            without = () if section.layer == ENTITIES else _OF_NAMES
-            tests = TokenTests(corpus, self._lists.by_name, settings.support, without)
-            selection = Selection(corpus, tests, self._thresholds, reviewed, second_pass)
-            rules, found = select_rules(selection, most, progress), len(selection.search.sound)
-            reviewed = selection.reviewed
-            if with_cues and selection.findings:
-                corpus = replace(corpus, items=extended(corpus.items, selection.findings))
-        if not with_cues:
-            return Learned([counted(each, corpus) for each in rules], found, found)
-        progress("Weighing the rules with the cues")
-        assert budget
-        corpus, recipe = prepared(corpus, section.layer, settings)
-        mined = [each for each in rules[: len(rules) - kept] if each.rule.steps]
-        lines = weigh_with_cues(corpus, mined, recipe.cues(corpus), reviewed, recipe, budget)
-        return Learned(lines, found, found)
+    def with_cues(self, selection: Selection) -> list[Rule]:
+        self.progress("Weighing the rules with the cues")
+        assert self._budget
+        training_set, reviewed = self.training_set, selection.reviewed
+        if selection.findings:
+            training_set = training_set.with_items(selection.findings)
+        rules = selection.weighted_rules()
+        mined = rules[: len(rules) - len(reviewed.kept().verdicts)]
+        mined = [matched for matched in mined if matched.rule.steps]  # the fit has its intercepts
+        training_set, cues, hyperparameters = self.method.cues(training_set)
+        return weigh_with_cues(training_set, mined, cues, reviewed, hyperparameters, self._budget)
 
-    def _reviewed(self, judged: TrainingSet, section: Section) -> Reviewed:
-        firings = judged.at_gaps(self._locator.fire(judged.items), len(self._locator.marks))
-        return Reviewed.of(self._corpus.verdicts, firings, judged.columns, section)
+    @property
+    def _budget(self) -> int | None:
+        return self.method.budgets[self.section.level - 1]
 
-    def _second_pass(self, corpus: TrainingSet, judged: TrainingSet) -> SecondPass:
-        """The corpus is shuffled and has each sentence once, but evidence needs the documents."""
-        analysis, types = self._corpus.analysis, corpus.columns.types
-        edges, copies = (
-            analysis.batch.edges,
-            copies_in(self._corpus.lessons[ENTITIES], analysis.words.at),
-        )
-        tables = [wanted_items(each.vocabulary, types) for each in (corpus, judged)]
+    def _most_mined(self, kept: int) -> int | None:
+        """How many rules may be mined beside those that verdicts keep; None for no bound."""
+        if "rules" in self.corpus.inputs.settings.without:
+            return 0
+        if self._budget is None:
+            return None
+        most = min(self._budget, USUAL_SIZE) if self.method.has_cues else self._budget
+        return max(most - kept, 1)
 
-        def second_pass(found: Spans) -> tuple[Ragged, Reviewed]:
-            start = corpus.source[found.start]
-            sentence = np.searchsorted(edges, start) - 1
-            order = np.argsort(start)
-            of_copies = group(sentence[order], order, len(copies)).take(copies)
-            which = of_copies.values
-            start = start[which] + edges[of_copies.row_numbers()] - edges[sentence[which]]
-            spans = Spans(
-                ints(start), ints(start + (found.end - found.start)[which]), found.state[which]
-            )
-            items, *others = (
-                evidence_from_findings(analysis.layout, spans, table).take(corpus.source)
-                for table in tables
-                if len(table)
-            )
-            seen = replace(judged, items=extended(judged.items, others[0])) if others else judged
-            return items, self._reviewed(seen, OUTERMOST)
+    def _second_pass(self) -> SecondPass | None:
+        if self.section != OUTERMOST or "document" in self.corpus.inputs.settings.without:
+            return None
+        analysis = self.corpus.analysis
+        firsts = first_frames(self.corpus.gold[self.section.layer], analysis.words.at)
+        match_verdicts = partial(self.verdicts.match, self.section)
+        return SecondPass(analysis, firsts, self.training_set, self.for_verdicts, match_verdicts)
 
-        return second_pass
+
+class Sections:
+    """Gathers the evidence that the sections of a corpus share, and hands out their tasks."""
+
+    def __init__(self, corpus: Corpus, methods: Sequence[LayerMethod], lists: LearnedLists) -> None:
+        self._corpus, self._methods, self._lists = corpus, methods, lists
+        earlier, without = corpus.inputs.earlier, corpus.inputs.settings.without
+        has_cues = any(method.has_cues for method in methods)
+        self._given_lists = {} if "lists" in without else corpus.inputs.lists
+        self._earlier_classes = earlier.classes if earlier and earlier.verdicts else None
+        self._classes = None
+        if has_cues and "classes" not in without:
+            self._classes = induce_classes(corpus, self._earlier_classes)
+        table = self._classes.table() if self._classes else None
+        self._evidence = gather_evidence(corpus, self._given_lists, table, for_cues=has_cues)
+        self._verdicts = VerdictMatcher(corpus, table or self._earlier_classes)
+        for_verdicts = Evidence(self._verdicts.items, {}, self._verdicts.vocabulary)
+        self._for_verdicts = lists.add_to(for_verdicts, corpus.gold)
+
+    def tasks(self, progress: Progress) -> Iterator[SectionTask]:
+        """In the order in which the sections run. Each is made only when it is wanted."""
+        for method in self._methods:
+            gold = method.gold
+            training_sets = self._lists.add_to(self._evidence, [gold.layer]).training_sets(gold)
+            both = zip(training_sets, self._for_verdicts.training_sets(gold), strict=True)
+            for level, (training_set, for_verdicts) in enumerate(both, 1):
+                yield SectionTask(
+                    Section(gold.layer, level),
+                    method,
+                    self._corpus,
+                    self._lists,
+                    training_set,
+                    self._verdicts,
+                    for_verdicts,
+                    _naming_layer(gold.layer, progress) if len(self._methods) > 1 else progress,
+                )
+
+    def book_parts(self, sections: Mapping[Section, Learned]) -> BookParts:
+        """The learned rules, with the lists and the classes that they or any verdict need."""
+        inputs = self._corpus.inputs
+        mined = [rule for learned in sections.values() for rule in learned.rules]
+        steps = {step for rule in (*self._verdicts.rules, *mined) for step in rule.steps}
+        tested = {Item(kind.removeprefix(OF_SEGMENT), value) for kind, value in items_in(steps)}
+        classes = None
+        if self._classes:
+            classes = self._classes.table(tested)
+        elif any(item.kind in TABLE_KINDS for item in tested):
+            classes = self._earlier_classes
+        wanted = set(lists_in(steps))
+        if inputs.earlier:
+            wanted.update(name for name, _ in inputs.earlier.entry_verdicts)
+        given = inputs.lists if inputs.grammar else self._given_lists  # it may need them all
+        return BookParts(sections, {**given, **self._lists.texts(wanted)}, classes)
+
+
+def _naming_layer(layer: str, progress: Progress) -> Progress:
+    """One that says `Relations: choosing rules`."""
+    return lambda stage: progress(f"{layer.capitalize()}: {stage[0].lower()}{stage[1:]}")

@@ -1,4 +1,8 @@
-"""Add and drop rules on a quadratic model of the loss, which knows how far rules overlap."""
+"""Stepwise selection: add and drop rules one at a time, on a quadratic model of the loss.
+
+The Hessian says how far rules overlap, so a rule is judged by what it does once all the other
+weights have adjusted. Each step updates a Cholesky factor, and solves nothing anew.
+"""
 
 from collections.abc import Callable
 
@@ -18,10 +22,14 @@ def forward(
     count: int,
     accepts: Callable[[int], bool],
 ) -> list[int]:
-    """Up to `count` of the candidates, which are the last rules. Each is the one that gains most
-    over its `cost`, once the weights of those before it have adjusted. A candidate's `ease` is a
-    factor on its gain, and has the sign that its weight must have."""
+    """Choose up to `count` candidates, each the one that then gains most over its `cost`.
+
+    `gradient` and `hessian` are those of the book's rules and then of the candidates. A candidate's
+    `ease` is a factor on its gain, and has the sign that its weight must have. `accepts` is asked
+    once about each choice, and may refuse it.
+    """
     first = len(gradient) - len(ease)
+    # The slopes and curvatures that are left to the candidates once the book has adjusted.
     solved = np.linalg.solve(hessian[:first, :first], hessian[:first, first:])
     slope = gradient[first:] - gradient[:first] @ solved
     rest = hessian[first:, first:] - hessian[first:, :first] @ solved
@@ -34,7 +42,8 @@ def forward(
         best = int(gains.argmax())
         if gains[best] <= 0:
             break
-        is_open[best], book = False, [*range(first), *(first + number for number in chosen)]
+        is_open[best] = False
+        book = [*range(first), *(first + number for number in chosen)]
         likeness = np.abs(hessian[first + best, book]) / spread[book] / spread[first + best]
         if likeness.max(initial=0) < TWINS and accepts(best):
             done, root = factors[: len(chosen)], np.sqrt(curvature[best])
@@ -48,14 +57,16 @@ def backward(
     weights: np.ndarray, hessian: np.ndarray, ease: np.ndarray, cost: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Drop the rule whose loss the others can best make up for, until at most `most` are left and
-    each is worth its `cost`. One of infinite ease stays. Returns which stay, the new weights, and
-    by how much the loss would rise without each."""
+    each is worth its `cost`. One of infinite ease stays, and one of none goes. Returns which stay,
+    the new weights, and by how much the loss would rise without each."""
+    # Without a rule, the loss rises by its weight squared, over that weight's variance.
     inverse, weights = np.linalg.inv(hessian), weights.copy()
     variance, is_kept = inverse.diagonal().copy(), np.ones(len(weights), np.bool_)
     factors = np.empty((len(weights), len(weights)))
     for dropped in range(len(weights)):
         gains = (weights**2 + 1e-12) / np.maximum(variance, 1e-12) * ease - cost
-        gains[~is_kept], gains[is_kept & (ease == 0)] = np.inf, -np.inf
+        gains[ease == 0] = -np.inf
+        gains[~is_kept] = np.inf
         worst = int(gains.argmin())
         if gains[worst] == np.inf or (len(weights) - dropped <= most and gains[worst] > 0):
             break

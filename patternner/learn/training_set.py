@@ -1,16 +1,18 @@
-"""What one level of a book is learned from."""
+"""The training set of one section: sentences or frames as items, with their gold spans."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from patternner.kernels.decode import Spans
 from patternner.kernels.firing import fire_cues
-from patternner.kernels.items import Items
+from patternner.kernels.items import Items, extended
 from patternner.kernels.match import Firings
 from patternner.kernels.noise import scrambled
+from patternner.kernels.ragged import Ragged
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
 
@@ -19,12 +21,12 @@ from patternner.text.vocabulary import Vocabulary
 class TrainingSet:
     items: Items
     attributes: Mapping[str, np.ndarray]
-    """The kinds of item that the miner can climb. By name, an item or -1 for each position."""
+    """The items that cues are built from, by name, such as `tag`: one or -1 for each position."""
     vocabulary: Vocabulary
     spans: Spans
     columns: Columns
     source: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
-    """For each position, the one that it copies."""
+    """For each position, the one of the analysed corpus that it copies."""
     held_out: int = 0
     """The first of the sentences that are set aside to judge a book's size. The others are in
     random order."""
@@ -34,8 +36,17 @@ class TrainingSet:
         """Those of the sentences that are decoded."""
         return self.items.edges
 
+    @property
+    def sentence_count(self) -> int:
+        return len(self.edges) - 1
+
+    def with_items(self, more: Ragged) -> Self:
+        """With some more items at each position."""
+        return replace(self, items=extended(self.items, more))
+
     @cached_property
     def gold(self) -> np.ndarray:
+        """For each gap, the columns of its markers."""
         return self.columns.gold(self.spans, self.edges)
 
     def at_gaps(self, firings: Firings, slot_count: int) -> Firings:

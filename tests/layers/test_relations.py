@@ -14,7 +14,7 @@ from patternner.cli import main
 from patternner.document import Document, Entity, Relation
 from patternner.errors import PatternnerError
 from patternner.layers.relations.pairs import MOST_BETWEEN
-from patternner.learn import joint as mine_joint
+from patternner.learn.joint import method as mine_joint
 from patternner.rules.spell import spell_rule
 from tests.examples import contents, hand_made
 from tests.layers.stories import mined, staff, story, triples

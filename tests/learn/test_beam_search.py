@@ -25,12 +25,14 @@ from patternner.kernels.rule_forms import (
     SLOTS,
     TOKEN,
 )
+from patternner.kernels.rule_search import item_totals
 from patternner.learn.matches import by_rule, is_right
-from patternner.learn.paper.search import Thresholds
-from patternner.learn.spans import search as beam
+from patternner.learn.search import Proposal, gain
 from patternner.learn.spans import token_tests
 from patternner.learn.spans.candidates import ENTRY, FIXED, MARKERS, RUNS, Candidate
+from patternner.learn.spans.search import SpanSearch
 from patternner.learn.spans.sites import Sites
+from patternner.learn.thresholds import Thresholds
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 from patternner.rules.locate import Locator
@@ -71,7 +73,7 @@ class Case:
         source = ints(np.arange(self.size))
         self.corpus = TrainingSet(items, {}, vocabulary, gold, Columns(TYPES), source)
         self.tests = token_tests.TokenTests(self.corpus, {}, 1)
-        self.search = beam.SpanSearch(self.tests, THRESHOLDS, gold, STATES)
+        self.search = SpanSearch(self.tests, THRESHOLDS, gold, STATES)
 
     def spans(self, length):
         edges = pairwise(self.corpus.edges.tolist())
@@ -102,7 +104,7 @@ class Case:
 
     def by_the_matcher(self, candidates):
         """Each goes by way of its line in a book."""
-        text = "\n".join(spell_rule(self.tests.rule(each)) + " +1" for each in candidates)
+        text = "\n".join(spell_rule(self.tests.rule(one)) + " +1" for one in candidates)
         locator = Locator(list(parse_rules(text, "mined.rules")))
         items = itemise(self.analysis, locator.vocabulary, self.lists, None).items
         return by_rule(locator.rules, locator.fire(items))
@@ -142,13 +144,13 @@ def test_an_entry_that_a_nested_level_cuts_short_is_no_match(case):
     tests = token_tests.TokenTests(
         TrainingSet(items, {}, vocabulary, gold, Columns(TYPES), interior.source), {}, 1
     )
-    search = beam.SpanSearch(tests, THRESHOLDS, gold, STATES)
+    search = SpanSearch(tests, THRESHOLDS, gold, STATES)
     found = search.occurrences.find([Candidate(ENTRY, 1, (), *tests.ends)])
     assert listed(found.of(0)) == [span[:2] for span in listed(gold)]
 
 
 def test_only_the_first_sentences_can_be_searched(case):
-    candidates = [case.random_candidate(each) for each in (*MARKERS, *FIXED, *RUNS, ENTRY) * 9]
+    candidates = [case.random_candidate(form) for form in (*MARKERS, *FIXED, *RUNS, ENTRY) * 9]
     whole = case.search.occurrences.find(candidates)
     for edge in case.corpus.edges[1::7].tolist():
         part = case.search.occurrences.find(candidates, size=edge + 1)
@@ -167,13 +169,13 @@ def test_supports_agree_with_mlxtend(case, form):
         for start, end in case.spans(len(form.slots))
     ]
     items = sorted(set().union(*transactions), key=str)
-    table = pd.DataFrame([[item in each for item in items] for each in transactions])
+    table = pd.DataFrame([[item in held for item in items] for held in transactions])
     frequent = apriori(table, min_support=2.5 / len(table), max_len=3)
     counts = {
         frozenset(items[i] for i in itemset): round(share * len(table))
         for share, itemset in frequent.itertuples(index=False)
     }
-    rules = [(each - {s}, s) for each in counts for s in (1, 2) if s in each and len(each) > 1]
+    rules = [(held - {s}, s) for held in counts for s in (1, 2) if s in held and len(held) > 1]
     support, occurrences = case.search.occurrences.count(
         [Candidate(form, state, tuple(sorted(tests))) for tests, state in rules]
     )
@@ -191,7 +193,7 @@ def test_item_totals(case):
         for item in case.items(*span, slots):
             expected[item] += row
     totals, is_open = np.ones((len(SLOTS) * width, 4), np.float32), np.isin(SLOTS, slots)
-    beam.item_totals(case.tests.at, *map(ints, ints(spans).T), values, is_open.astype("f"), totals)
+    item_totals(case.tests.at, *map(ints, ints(spans).T), values, is_open.astype("f"), totals)
     np.testing.assert_allclose(totals, expected.reshape(-1, 4), atol=1e-3)
 
 
@@ -199,34 +201,36 @@ def test_the_search_finds_the_best_rule_of_up_to_two_tests(case):
     tests, search = case.tests, case.search
     likely = [(*span, state) for n in (1, 2, 3) for span in case.spans(n) for state in (1, 2)]
     spans, chances = Spans(*map(ints, ints(sorted(likely)).T)), np.full(len(likely), 0.02)
-    sites = Sites(spans, chances, case.corpus.spans, STATES, np.random.default_rng(0))
+    sites = Sites(spans, chances, case.corpus.spans, STATES, case.size, np.random.default_rng(0))
     capital = tests.items.index(Item("case", "capital"))
-    forms = [Candidate(each, state) for each in (*MARKERS, *FIXED) for state in range(STATES)]
-    forms += [Candidate(each, state, (), capital) for each in RUNS for state in range(STATES)]
+    roots = [Candidate(form, state) for form in (*MARKERS, *FIXED) for state in range(STATES)]
+    roots += [Candidate(form, state, (), capital) for form in RUNS for state in range(STATES)]
     every = [
-        form._replace(tests=chosen)
-        for form in forms
-        for count in range(3 - form.size)
+        root._replace(tests=chosen)
+        for root in roots
+        for count in range(3 - root.size)
         for chosen in combinations(
-            product(form.form.open_slots, range(EDGE, len(tests.items))), count
+            product(root.form.open_slots, range(EDGE, len(tests.items))), count
         )
         if not {(BEFORE, EDGE), (AFTER, EDGE)} & set(chosen) or count == 1
     ]
 
     def best_gain(proposals):
         candidates = [proposal.candidate for proposal in proposals]
-        matched = search.matched(candidates, sites, case.size)
+        matched = search.matched_sites(candidates, sites)
         error, variance = (
             np.bincount(matched.row_numbers(), values[matched.values], len(candidates))
             for values in (sites.error, sites.variance)
         )
         is_right_sign = error * [proposal.sign for proposal in proposals] > 0
-        gains = beam.gain(error, variance + beam.PENALTY) * list(map(search.ease, candidates))
+        gains = gain(error, variance) * list(map(search.ease, candidates))
         return (gains * is_right_sign).max()
 
-    counts = zip(every, *(each.tolist() for each in search.occurrences.count(every)), strict=True)
-    tried = (beam.Proposal(each, sign, *rest) for each, *rest in counts for sign in (1, -1))
-    sound, proposed = list(filter(search.is_sound, tried)), search.proposals(sites, case.size)
+    counts = zip(
+        every, *(column.tolist() for column in search.occurrences.count(every)), strict=True
+    )
+    tried = (Proposal(one, sign, *rest) for one, *rest in counts for sign in (1, -1))
+    sound, proposed = list(filter(search.is_sound, tried)), search.keep_sound(search.propose(sites))
     assert len(sound) > 1_000
     assert best_gain(proposed[:1]) >= best_gain(sound) * (1 - 1e-4)
     assert max(Counter(proposal.candidate for proposal in proposed).values()) == 1

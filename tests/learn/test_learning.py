@@ -106,4 +106,4 @@ def test_an_impossible_number_of_folds_is_refused(folds):
 def test_the_type_hints_of_mine_follow_the_settings():
     recorded = {"features", "columns", "given_tokens"}
     fields = Settings.__annotations__.items()
-    assert Choices.__annotations__ == {name: own for name, own in fields if name not in recorded}
+    assert Choices.__annotations__ == {name: hint for name, hint in fields if name not in recorded}

@@ -15,7 +15,8 @@ from patternner.kernels.automaton import NO_STEP
 from patternner.kernels.frequent_rules import NO_MARK, Ladder
 from patternner.kernels.items import END, START
 from patternner.kernels.ragged import ints
-from patternner.learn.paper.search import Thresholds, frequent_rules
+from patternner.learn.paper.search import frequent_rules
+from patternner.learn.thresholds import Thresholds
 from patternner.settings import Settings
 
 NOUN, VERB, PROPN = 3, 4, 5

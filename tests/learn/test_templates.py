@@ -29,7 +29,6 @@ from patternner.rules.spell import spell_rule
 from patternner.rules.template import TemplateFeature
 from patternner.settings import Settings
 from patternner.text.analysis import Analyser
-from patternner.text.wordlists import WordLists
 
 TEMPLATE = "# Unigram\nU01:%x[0,1]\nU02:%x[-1,0]/%x[0,1]\nU03:%x[0,0]/%x[0,1]\n\nB\nB01:%x[0,1]\n"
 TAGS = {"n": "B-NP", "m": "I-NP", "v": "B-VP", "x": "O"}
@@ -91,18 +90,15 @@ def test_a_cue_fires_just_where_its_feature_has_one_value(tmp_path, cutoff):
     analyser = Analyser("xx", settings=settings)
     documents = list(patternner.read(written(tmp_path / "a.conll", rows)))
     corpus = Corpus(documents, MiningInputs(analyser, settings, {}))
-    lists = WordLists({}, analyser.splitter.tokeniser)
-    evidence = gather_evidence(
-        corpus.analysis, lists, None, corpus.privacy, settings, None, chunks=False, cues=True
-    )
+    evidence = gather_evidence(corpus, {}, None, for_cues=True)
     expansion = Expansion.of(settings)
-    own = expansion.prepared(next(evidence.training_sets(corpus.lessons[ENTITIES])))
-    gaps = sorted(np.flatnonzero(own.items.words).tolist(), key=own.source.__getitem__)
+    level = expansion.add_tests(next(evidence.training_sets(corpus.gold[ENTITIES])))
+    gaps = sorted(np.flatnonzero(level.items.words).tolist(), key=level.source.__getitem__)
     tokens = [(sentence, token) for sentence in rows for token in range(len(sentence))]
     for line in lines:
         expected, fired = defaultdict(list), defaultdict(list)
-        steps, slot = expansion.patterns(TemplateFeature.parse(line), own)
-        by_gap = Cues.counted(pad_steps(steps, 8), slot, own).by_gap
+        steps, slot = expansion.patterns(TemplateFeature.parse(line), level)
+        by_gap = Cues.of(pad_steps(steps, 8), slot, level).by_gap
         for gap, place in zip(gaps, tokens, strict=True):
             expected[expand(line, *place)].append(gap)
             for cue in by_gap.row(gap).tolist():

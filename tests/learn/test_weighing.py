@@ -13,8 +13,10 @@ from patternner.kernels.ragged import from_rows, ints, offsets_of
 from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.kernels.rule_search import PENALTY
 from patternner.learn import stepwise
-from patternner.learn.spans.likelihood import Places, SpanLikelihood
+from patternner.learn.matches import Places
+from patternner.learn.spans.likelihood import SpanLikelihood
 from patternner.learn.training_set import TrainingSet
+from patternner.learn.weigh import fit_from_hessian
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
 from tests.kernels.readings import TYPES, annotations, listed
@@ -62,7 +64,7 @@ class Problem:
 
     def counts(self, sites):
         return np.array(
-            [[len(each.intersection(r)) for r in self.rules] for each in sites.values()]
+            [[len(held.intersection(r)) for r in self.rules] for held in sites.values()]
         )
 
 
@@ -87,7 +89,7 @@ def test_the_loss_and_its_gradient(seed, first, past):
     assert slope == pytest.approx(gradient, abs=1e-3)
     edges = problem.corpus.edges[first : past + 1].tolist()
     found = [
-        (a + edges[0], b + edges[0], t) for a, b, t in listed(likelihood.found(problem.weights))
+        (a + edges[0], b + edges[0], t) for a, b, t in listed(likelihood.decode(problem.weights))
     ]
     for (left, right), tied in zip(pairwise(edges), best, strict=True):
         assert tuple(span for span in found if left < span[0] < right) in tied
@@ -105,7 +107,9 @@ def test_fitting_nears_the_least_loss_and_moves_only_free_weights(seed):
         loss, gradient = likelihood.loss(weights)
         return loss + PENALTY * weights @ weights / 2, (gradient + PENALTY * weights) * is_free
 
-    fitted = likelihood.fitted(start, (PENALTY + 1) * np.eye(len(start)), is_free, 50)
+    fitted = fit_from_hessian(
+        likelihood.loss, start, (PENALTY + 1) * np.eye(len(start)), is_free, 50
+    )
     assert (fitted == start)[~is_free].all()
     assert penalised(fitted)[0] <= 1.01 * minimize(penalised, start, jac=True).fun
 

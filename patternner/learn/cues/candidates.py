@@ -1,4 +1,4 @@
-"""Cues: every small test near a gap that the corpus has often enough. Weighing sorts them out."""
+"""Candidate cues: every small test near a gap that the corpus has often enough."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,25 +10,13 @@ from patternner.kernels.cues import tally_cues
 from patternner.kernels.items import ANY, END, START, counts
 from patternner.kernels.noise import scrambled
 from patternner.kernels.ragged import Ragged, group, ints, ranges
-from patternner.learn.firings import marker_factors
+from patternner.learn.matches import marker_factors
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.windows import is_possible, window_patterns
-from patternner.text.kinds import is_column
+from patternner.text.kinds import is_column, kind_named
 
-# Any item may be tested on the two tokens at a gap, and these kinds one token further out too.
-FAR_KINDS = (
-    "lemma",
-    "form",
-    "shape",
-    "class",
-    "word.class",
-    "word",
-    "tag",
-    "likely",
-    "start",
-    "end",
-)
 PAIRED_ATTRIBUTES = ("spelling", "shape", "jieba")
+"""Those that a cue may test on two tokens in a row."""
 # A test that never comes near an entity has little to say, so it must be this frequent.
 ELSEWHERE = 5
 
@@ -37,11 +25,14 @@ Patterns = tuple[np.ndarray, np.ndarray]
 
 
 class Cues(NamedTuple):
+    """Candidate cues, with where each fires in a corpus."""
+
     steps: np.ndarray
     """(cues, longest), padded with NO_STEP."""
     slot: np.ndarray
     """How many steps come before the gap."""
     by_gap: Ragged
+    """The cues that fire at each gap."""
     support: np.ndarray
     """(cues, columns): how often the gap has each marker."""
     occurrences: np.ndarray
@@ -49,7 +40,7 @@ class Cues(NamedTuple):
     """(cues, columns): the weights that they may have."""
 
     @classmethod
-    def counted(cls, steps: np.ndarray, slot: np.ndarray, corpus: TrainingSet) -> "Cues":
+    def of(cls, steps: np.ndarray, slot: np.ndarray, corpus: TrainingSet) -> "Cues":
         by_gap = group(*corpus.fire_cues(steps, slot), len(corpus.gold))
         tally = tally_cues(by_gap, corpus.gold, corpus.edges, len(slot), len(corpus.columns))
         return cls(steps, ints(slot), by_gap, *tally)
@@ -63,7 +54,7 @@ class Cues(NamedTuple):
 
 
 def pattern_keys(steps: np.ndarray, slot: np.ndarray, longest: int) -> np.ndarray:
-    """A number that stands for each pattern and its gap."""
+    """A hash of each pattern and its gap."""
     return pad_steps(steps, longest) @ scrambled(np.arange(longest)) + slot
 
 
@@ -73,6 +64,7 @@ def pad_steps(steps: np.ndarray, length: int) -> np.ndarray:
 
 
 def candidate_cues(corpus: TrainingSet, more: Sequence[Patterns] = ()) -> Cues:
+    """The cues for spans: tests of one token or of two in a row, and any `more`."""
     start, end, _ = corpus.spans
     near_entity = np.zeros(len(corpus.items.words), np.bool_)
     near_entity[ranges(start - 1, end - start + 2)] = True
@@ -83,10 +75,11 @@ def candidate_cues(corpus: TrainingSet, more: Sequence[Patterns] = ()) -> Cues:
     longest = max(steps.shape[1] for steps, _ in (*parts, *more))
     table = np.vstack([np.c_[pad_steps(steps, longest), slot] for steps, slot in (*parts, *more)])
     table = np.unique(table, axis=0) if more else table
-    return Cues.counted(ints(table[:, :-1]), ints(table[:, -1]), corpus)
+    return Cues.of(ints(table[:, :-1]), ints(table[:, -1]), corpus)
 
 
 def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
+    """Any item on either token at the gap, and some kinds of item one token further out."""
     size = len(corpus.vocabulary)
     totals = counts(corpus.items, np.ones(len(near_entity)), size)
     beside = (totals >= ELSEWHERE) | (counts(corpus.items, near_entity, size) > 0)
@@ -94,9 +87,8 @@ def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
     for name, attribute in corpus.attributes.items():
         if any(map(is_column, name.split("&"))):  # tested only where a template says
             beside[attribute[attribute >= 0]] = False
-    far = (
-        beside & (totals > 1) & np.array([kind in FAR_KINDS for kind, _ in corpus.vocabulary.items])
-    )
+    is_far_kind = np.array([kind_named(kind).is_far for kind, _ in corpus.vocabulary.items])
+    far = beside & (totals > 1) & is_far_kind
     item, place = np.nonzero(np.stack([far, beside, beside, far], axis=1))
     sound = is_possible(item, place - 2)
     steps, slot = window_patterns(item[sound], place[sound] - 2)

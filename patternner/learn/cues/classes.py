@@ -1,6 +1,6 @@
-"""Make word classes for a corpus from a language pack's vectors.
+"""Word classes for a corpus, made from a language pack's vectors.
 
-Clustering the corpus's own words puts the classes where its distinctions are; every word of the
+Clustering the corpus's words puts the classes where its distinctions are; every word of the
 pack then joins the nearest class, which is how rules reach names that the corpus never had.
 """
 
@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.layers.gold import LayerGold
+from patternner.learn.corpus import Corpus
 from patternner.text.classes import ClassTable, spelling_in
 from patternner.text.kinds import GUESSES
 from patternner.text.spelling import fold
@@ -24,9 +26,12 @@ SHARES = (0.12, 0.3, 0.5, 0.75)
 _FREQUENCY_BANDS = {"top": 300, "high": 3_000, "middle": 20_000, "low": 80_000, "rare": 1 << 30}
 _CHUNK = 4096
 _CROWD = 10
+"""A class that so many words of the corpus made gives none of them away by its name."""
 
 
 class Column(NamedTuple):
+    """One column of the table of classes."""
+
     kind: str
     names: list[str]
     cells: np.ndarray
@@ -34,6 +39,8 @@ class Column(NamedTuple):
 
 
 class TypeCounts(NamedTuple):
+    """What one layer marks of each word."""
+
     counts: np.ndarray
     """(words, 1 + types): how often each word is in no span, and in one of each type."""
     types: Sequence[str]
@@ -48,7 +55,7 @@ class InducedClasses:
         secret: Set[str],
         earlier: ClassTable | None = None,
     ) -> None:
-        """Each of the `tallies` gives guesses of its own.
+        """`forms` are the corpus's words. Each of the `tallies` gives guesses of their types.
         `secret` holds, in lower case, the words that must not be given away.
         The classes of an `earlier` table keep their names and members, for verdicts that use them.
         """
@@ -65,7 +72,7 @@ class InducedClasses:
         self._counts = totals[0].counts.sum(axis=1)
         self._columns = [_frequencies(len(vectors.words))]
         if len(self._seen):
-            self._columns += self._classify(totals, _as_spelt(secret, forms, spellings))
+            self._columns += self._classify(totals, _secret_spellings(secret, forms, spellings))
 
     def items(self) -> set[Item]:
         return {Item(kind, name) for kind, names, _ in self._columns for name in names}
@@ -104,22 +111,22 @@ class InducedClasses:
             rows = slice(first, first + _CHUNK)
             chunk = self._vectors.unit(rows)
             shares[rows] = chunk @ regression[:-1] + regression[-1]
-            for i, own in enumerate(centres):
-                similarity = chunk @ own.T
+            for i, of_size in enumerate(centres):
+                similarity = chunk @ of_size.T
                 nearest[i, rows] = best = similarity.argmax(axis=1)
                 closeness[i, rows] = similarity[np.arange(len(best)), best]
         shares[self._seen] = left_out
         taken = set(self._earlier.class_names if self._earlier else ())
         classes = [
-            Column("class", self._names(own, close, taken, secret), own)
-            for own, close in zip(nearest, closeness, strict=True)
+            Column("class", self._names(cells, close, taken, secret), cells)
+            for cells, close in zip(nearest, closeness, strict=True)
         ]
         if self._earlier:
             kept = self._earlier.class_columns(self._vectors.words)
-            classes = [_overlaid(*pair) for pair in zip_longest(classes, kept)]
+            classes = [_overlay(*pair) for pair in zip_longest(classes, kept)]
         parts = np.split(shares, np.cumsum([len(tally.types) for tally in tallies]), axis=1)
-        for tally, own in zip(tallies, parts, strict=False):
-            classes += _guesses(own, list(tally.types))
+        for tally, part in zip(tallies, parts, strict=False):
+            classes += _guesses(part, list(tally.types))
         return classes
 
     def _names(
@@ -149,7 +156,39 @@ class InducedClasses:
         return names
 
 
-def _as_spelt(secret: Set[str], forms: Sequence[str], spellings: Sequence[str]) -> Set[str]:
+def induce_classes(corpus: Corpus, earlier: ClassTable | None = None) -> InducedClasses | None:
+    """None, if the language's pack has no vectors."""
+    if not corpus.vectors:
+        return None
+    words = corpus.analysis.words
+    forms, tallies = words.forms, [_type_counts(corpus, gold) for gold in corpus.gold.values()]
+    if words.segments:  # a character and its word are counted alike
+        forms = forms + words.segments.words
+        tallies = [TypeCounts(np.vstack([counts, counts]), types) for counts, types in tallies]
+    return InducedClasses(corpus.vectors, forms, tallies, corpus.privacy.secrets, earlier)
+
+
+def _type_counts(corpus: Corpus, gold: LayerGold) -> TypeCounts:
+    """What a word's vector should tell of a layer: the types of the spans that hold the word, or
+    the relations of which it is the head or the tail."""
+    words, frames, level = corpus.analysis.words.at, gold.frames, gold.levels[0]
+    if gold.spec.is_link:
+        anchor = frames.labels["anchor"].column
+        places = np.flatnonzero(anchor >= 0)
+        relation = level.states(frames.size + 1)[frames.frame_of(places) + 1]
+        places, relation = places[relation > 0], relation[relation > 0]
+        words, states = words[frames.source[places]], 2 * relation - 1 + anchor[places]
+        types = [f"{name}.{side}" for name in level.columns.types for side in ("head", "tail")]
+    else:
+        # A trigger's type or an argument's role may have the name of an entity's type.
+        suffix = f".{gold.spec.noun}" if gold.spec.in_frames and gold.spec.nests else ""
+        states, types = corpus.states_in(gold), [name + suffix for name in level.columns.types]
+    size, width = len(corpus.analysis.words), len(types) + 1
+    counts = np.bincount(words.astype(np.int64) * width + states, minlength=size * width)
+    return TypeCounts(counts.reshape(size, width), types)
+
+
+def _secret_spellings(secret: Set[str], forms: Sequence[str], spellings: Sequence[str]) -> Set[str]:
     """With the words of the pack that stand only for secret ones, as `Lopez` for `Ruiz-Lopez`."""
     hidden, public = set[str](), set[str]()
     for form, spelling in zip(forms, spellings, strict=True):
@@ -157,7 +196,7 @@ def _as_spelt(secret: Set[str], forms: Sequence[str], spellings: Sequence[str]) 
     return secret | (hidden - public)
 
 
-def _overlaid(new: Column | None, earlier: Sequence[str] | None) -> Column:
+def _overlay(new: Column | None, earlier: Sequence[str] | None) -> Column:
     """Each word stays in its earlier class, if it had one that a rule used."""
     if earlier is None:
         assert new
@@ -198,6 +237,7 @@ def _regress(points: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _guesses(shares: np.ndarray, types: list[str]) -> list[Column]:
+    """Each word's likeliest type at each of SHARES, and then its second likeliest."""
     best = shares.argmax(axis=1)
     top = np.take_along_axis(shares, best[:, None], axis=1)[:, 0]
     columns = [

@@ -1,4 +1,4 @@
-"""Tests that join the items of two attributes, such as `side:before&~drug`."""
+"""Tests that join two attributes of one token, such as `side:before&~drug`."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,6 +14,7 @@ from patternner.rules.rule import Both
 T = TypeVar("T", bound=TrainingSet)
 
 FEWEST = 2
+"""How often a conjunction must occur."""
 
 
 def add_conjunctions(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T:
@@ -35,7 +36,7 @@ def add_conjunctions(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T
         joined = [
             (*parts.get(key >> 32, (key >> 32,)), key & 0xFFFFFFFF) for key in keys[kept].tolist()
         ]
-        tests = [Both(tuple(map(vocabulary.items.__getitem__, own))) for own in joined]
+        tests = [Both(tuple(vocabulary.items[item] for item in items)) for items in joined]
         numbers = np.full(len(keys), -1, np.int32)
         numbers[kept] = vocabulary.numbers("condition", tests)
         parts |= zip(numbers[kept].tolist(), joined, strict=True)
@@ -43,7 +44,8 @@ def add_conjunctions(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T
         attributes[name][both] = numbers[which]
     if not parts:
         return corpus
-    # As when annotating, since a token may have items that no attribute shows.
+    # They are derived from the items, as when annotating: a token may have more of one kind than
+    # its attribute shows.
     literals = from_rows(list(parts.values()))
     rarest = literals.values[literals.offsets[1:] - 1]
     by_trigger = group(rarest, np.arange(len(rarest)), len(vocabulary))

@@ -24,6 +24,7 @@ LONGEST = 10
 
 
 def descriptor_cues(corpus: TrainingSet, without: Collection[str] = ()) -> Cues:
+    """`without` are ingredients to leave out."""
     near, attributes = candidate_cues(corpus), corpus.attributes
     rows = [np.column_stack([pad_steps(near.steps, LONGEST), near.slot])]
     is_token, is_anchor = corpus.items.words > 0, attributes["anchor"] >= 0
@@ -35,7 +36,7 @@ def descriptor_cues(corpus: TrainingSet, without: Collection[str] = ()) -> Cues:
             kept = (steps >= NO_STEP) | (steps != np.roll(steps, 1))  # a repeat takes its whole run
             rows += _sequences(steps[kept], *np.flatnonzero(is_anchor[kept]).reshape(-1, 2).T)
     distinct = np.unique(np.concatenate(rows), axis=0)
-    return Cues.counted(ints(distinct[:, :-1]), distinct[:, -1], corpus)
+    return Cues.of(ints(distinct[:, :-1]), distinct[:, -1], corpus)
 
 
 def _readings(corpus: TrainingSet, without: Collection[str]) -> Iterator[np.ndarray]:

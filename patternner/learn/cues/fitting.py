@@ -1,4 +1,4 @@
-"""Weights being fitted to a corpus: passes of training, and pruning between them."""
+"""Fitting many weights by AdaGrad: passes over the corpus, with pruning between them."""
 
 import numpy as np
 
@@ -6,14 +6,18 @@ from patternner.kernels.bonuses import Bonuses
 from patternner.kernels.lanes import aligned_zeros
 from patternner.kernels.ragged import Ragged, group, ints
 from patternner.kernels.train import Examples, Regime, train_pass, untrained
-from patternner.learn.firings import GapFirings
+from patternner.learn.matches import GapFirings
 from patternner.learn.training_set import TrainingSet
 
 DAMPING = 0.05
 
 
 class Fit:
-    """A cue has a row of weights, one per marker. A rule has one weight, which keeps its sign."""
+    """The weights of cues and rules while they are fitted.
+
+    A cue has a row of weights, one per marker. A rule has one weight, which keeps its sign. Beside
+    each weight stands the sum of its squared gradients; setting that to infinity freezes it.
+    """
 
     def __init__(
         self,
@@ -69,15 +73,15 @@ class Fit:
         """End on the mean of the last `averaged` passes."""
         rows, singles, intercepts = self._parameters
         weights = rows[:, 0], singles[:, 0], intercepts[0]
-        sums = [np.zeros_like(own) for own in weights] if averaged > 1 else []
+        sums = [np.zeros_like(part) for part in weights] if averaged > 1 else []
         for remaining in reversed(range(passes)):
             order = ints(self._random.permutation(len(self._examples.edges) - 1))
             seed = int(self._random.integers(1 << 60))
             train_pass(self._lattice, self._examples, self._parameters, self.regime, order, seed)
-            for total, own in zip(sums if remaining < averaged else (), weights, strict=False):
-                total += own
-        for total, own in zip(sums, weights, strict=False):
-            np.divide(total, averaged, out=own)
+            for total, part in zip(sums if remaining < averaged else (), weights, strict=False):
+                total += part
+        for total, part in zip(sums, weights, strict=False):
+            np.divide(total, averaged, out=part)
 
     def usefulness(self, power: float) -> tuple[np.ndarray, np.ndarray]:
         """Of each cue weight and each rule: its square, times a power of its squared gradients,
@@ -127,4 +131,5 @@ class Fit:
 
 
 def _numbers(kept: np.ndarray | np.bool_) -> np.ndarray:
+    """New numbers for the rows that are kept, and -1 for the others."""
     return np.where(kept, np.cumsum(kept) - 1, -1)

@@ -24,6 +24,8 @@ from patternner.text.kinds import column_kind
 
 
 class Expansion(NamedTuple):
+    """A template's features, and how to expand them over a corpus."""
+
     features: Sequence[TemplateFeature]
     columns: Sequence[int]
     """Those that are not the token's."""
@@ -39,18 +41,20 @@ class Expansion(NamedTuple):
     def has_bigrams(self) -> bool:
         return any(feature.bigram for feature in self.features)
 
-    def prepared(self, corpus: TrainingSet) -> TrainingSet:
+    def add_tests(self, corpus: TrainingSet) -> TrainingSet:
         """The corpus with the tests that join several cells of one token."""
         rows = (kinds for feature in self.features for _, kinds in self._rows(feature))
         names = ("&".join(kinds[: n + 1]) for kinds in rows for n in range(1, len(kinds)))
         return add_conjunctions(corpus, dict.fromkeys(names), self.cutoff)
 
     def cues(self, corpus: TrainingSet) -> Cues:
-        """The usual cues of a `prepared` corpus, and the template's."""
-        found = {own: self.patterns(own, corpus) for own in self.features if own.cells}
+        """The usual cues and the template's, for a corpus from `add_tests`."""
+        found = {
+            feature: self.patterns(feature, corpus) for feature in self.features if feature.cells
+        }
         cues = candidate_cues(corpus, list(found.values()))
         keys = partial(pattern_keys, longest=cues.steps.shape[1])
-        bigrams = [keys(*patterns) for own, patterns in found.items() if own.bigram]
+        bigrams = [keys(*patterns) for feature, patterns in found.items() if feature.bigram]
         is_bigram = np.isin(keys(cues.steps, cues.slot), np.concatenate([ints([]), *bigrams]))
         is_plain = np.array([marker.kind != "follows" for marker in corpus.columns.markers])
         return cues._replace(allowed=is_bigram[:, None] | is_plain)

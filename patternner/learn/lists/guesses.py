@@ -1,7 +1,7 @@
-"""Guess how a word is used from what it is like: from its vector, or else from its ending."""
+"""Guesses of how a word is used, from what it is like: its vector, or else its ending."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
@@ -17,8 +17,8 @@ FEWEST_WORDS = 4
 
 
 class Features:
-    """For the words of a pack: the vector, its closeness to some words of the corpus, and marks
-    for the word's case, frequency and shipped lists."""
+    """What the regression knows of a word of the pack: its vector, its closeness to some words of
+    the corpus, its case, its frequency, and the shipped lists that have it."""
 
     def __init__(
         self, vectors: Vectors, seen: np.ndarray, named: np.ndarray, lists: Sequence[Set[str]]
@@ -72,8 +72,9 @@ class Endings:
         chains = [ending_keys(form)[::-1] for form in forms]
         counts = Counter(key for word in np.flatnonzero(is_rare).tolist() for key in chains[word])
         self.keys = sorted(key for key, count in counts.items() if count >= FEWEST_WORDS)
-        numbers: Mapping[str, int] = {key: number for number, key in enumerate(self.keys)}
+        numbers = {key: number for number, key in enumerate(self.keys)}
         padding = [-1] * (LONGEST_ENDING + 1)
+        # For each word, its keys from the shortest to the longest.
         rows = [
             ([numbers.get(key, -1) for key in chain] + padding)[: len(padding)] for chain in chains
         ]
@@ -88,6 +89,7 @@ class Endings:
             sums, sizes = np.zeros_like(by_key), np.zeros((len(by_key), 1), np.float32)
             np.add.at(sums, key, shares * counted)
             np.add.at(sizes, key, counted)
+            # A longer ending starts from the guess for the shorter one, worth `trust` words.
             has, trust = key >= 0, 8.0 if depth else 1.0
             by_key[key[has]] = ((sums[key] + trust * by_key[parent]) / (sizes[key] + trust))[has]
             others = sums[key] - shares * counted + trust * by_word, sizes[key] - counted + trust

@@ -1,6 +1,6 @@
-"""The word lists that a corpus teaches, for each of its layers."""
+"""All the word lists that are learned from a corpus, layer by layer."""
 
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -13,12 +13,12 @@ from patternner.kernels.ragged import ints
 from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.learn.evidence import Evidence
+from patternner.learn.layer_methods import LayerMethod
 from patternner.learn.lists.names import NameListLearner
-from patternner.learn.lists.pair_roles import pair_counts
 from patternner.learn.lists.pairs import PairListLearner
-from patternner.learn.lists.roles import LearnedList, lists_for
+from patternner.learn.lists.roles import lists_for
 from patternner.learn.lists.words import CorpusWords, ListEntries, WordListLearner
-from patternner.rules.layers import ENTITIES, RELATIONS, spec_of
+from patternner.settings import Progress
 from patternner.text.casing import USUAL_SPELLING
 from patternner.text.learned_lists import (
     CHARACTERS,
@@ -29,7 +29,6 @@ from patternner.text.learned_lists import (
     WORDS,
     first_line,
 )
-from patternner.text.vectors import Vectors
 from patternner.text.wordlists import entries
 
 FOLDS = 5
@@ -37,91 +36,83 @@ FOLDS = 5
 
 
 class LearnedLists:
-    def __init__(self, corpus: Corpus, lessons: Mapping[str, LayerGold], *, names: bool) -> None:
-        self._words, self._names = dict[str, list[WordListLearner]](), list[NameListLearner]()
-        part, self._spellings = _parts(corpus), corpus.spellings
-        self._privacy, self._has_names = corpus.privacy, names
-        shipped = [set(entries(text)) for text in corpus.lists.values()]
-        for layer, lesson in lessons.items():
-            self._words[layer] = [
-                _learner(lesson, unit, tokens, corpus.vectors, shipped, names=names)
-                for unit, tokens in _units(corpus, part)
-            ]
-            if names and layer == ENTITIES:
-                self._names.append(NameListLearner(corpus.analysis, *_of_all_levels(lesson), part))
-        self.by_name: dict[str, LearnedList] = {
-            each.name: each for learner in self._of(lessons) for each in learner.lists
+    """The lists as evidence while rules are learned, and then as the texts of a book."""
+
+    def __init__(self, corpus: Corpus, methods: Sequence[LayerMethod], progress: Progress) -> None:
+        progress("Learning word lists")
+        self._corpus, self._part = corpus, _parts(corpus)
+        self._shipped = [set(entries(text)) for text in corpus.inputs.lists.values()]
+        self._learners = {
+            method.gold.layer: list(self._learn(method.gold))
+            for method in methods
+            if method.has_lists
         }
-        for name in sorted({*self.by_name, USUAL_SPELLING} & corpus.lists.keys()):
-            raise PatternnerError(f"mining learns a word list named @{name}. Rename your own.")
+        self.by_name = {
+            learned.name: learned
+            for learner in chain.from_iterable(self._learners.values())
+            for learned in learner.lists
+        }
+        if taken := {*self.by_name, USUAL_SPELLING} & corpus.inputs.lists.keys():
+            raise PatternnerError(f"mining learns a word list named @{min(taken)}. Rename yours.")
 
-    def added_to(self, evidence: Evidence, layers: Collection[str]) -> Evidence:
-        """With the lists of some layers."""
-        pairs = (pairs for each in self._of(layers) for pairs in each.evidence(evidence.vocabulary))
-        of_words = {name for name, each in self.by_name.items() if each.unit in UNITS}
-        return replace(evidence.adding(pairs), lists_of_words=of_words)
-
-    def _of(self, layers: Collection[str]) -> list[WordListLearner | NameListLearner]:
-        of_words = [each for layer in layers for each in self._words.get(layer, ())]
-        return [*of_words, *self._names * (ENTITIES in layers)]
+    def add_to(self, evidence: Evidence, layers: Collection[str]) -> Evidence:
+        """The evidence with the items for the lists of some layers."""
+        learners = (learner for layer in layers for learner in self._learners.get(layer, ()))
+        items = chain.from_iterable(learner.evidence(evidence.vocabulary) for learner in learners)
+        of_words = {name for name, learned in self.by_name.items() if learned.unit in UNITS}
+        return replace(evidence, items=evidence.items.adding(items), lists_of_words=of_words)
 
     def texts(self, wanted: Container[str]) -> dict[str, str]:
-        """Of the lists that are wanted, and of those that say which words are known."""
+        """Those of the lists that are wanted, and of the lists that these depend on."""
         found: dict[str, ListEntries] = {}
-        for learner in chain.from_iterable(self._words.values()):
-            if any(each.name in wanted for each in learner.lists):
-                names = {
-                    each.name for each in learner.lists if each.name in wanted or each.knows_words
-                }
-                found |= {
-                    name: self._guarded(each) for name, each in learner.entries(names).items()
-                }
-        for each in self._names:
-            found |= {
-                name: ListEntries([], names)
-                for name, names in each.entries().items()
-                if name in wanted
-            }
+        for learner in chain.from_iterable(self._learners.values()):
+            found |= learner.entries(wanted)
         texts = {
-            name: list_text(self.by_name[name].header(), *found[name]) for name in sorted(found)
+            name: list_text(self.by_name[name].header(), *self._hide_endings(found[name]))
+            for name in sorted(found)
         }
-        if self._spellings:
+        if spellings := self._corpus.spellings:
             meaning = "is read so in a sentence that is all in capitals or all in lower case"
-            texts[USUAL_SPELLING] = list_text([first_line(SPELLINGS, meaning)], *self._spellings)
+            texts[USUAL_SPELLING] = list_text([first_line(SPELLINGS, meaning)], *spellings)
         return texts
 
-    def _guarded(self, entries: ListEntries) -> ListEntries:
-        """An ending that several words share may still be all of a name or a number."""
+    def _learn(self, gold: LayerGold) -> Iterator[WordListLearner | NameListLearner]:
+        corpus, names = self._corpus, self._corpus.inputs.settings.names
+        spans, columns = gold.levels[0]
+        for unit, words in _words_by_unit(corpus, self._part):
+            if gold.spec.is_link:
+                yield PairListLearner(words, gold, unit, corpus.vectors, self._shipped, names=names)
+            else:
+                lists = lists_for(columns.types, gold.spec.noun, unit)
+                yield WordListLearner(
+                    words,
+                    gold.frames.outward(spans),
+                    lists,
+                    corpus.vectors,
+                    self._shipped,
+                    names=names,
+                )
+        if names and not gold.spec.in_frames:
+            yield NameListLearner(corpus.analysis, *_spans_of_all_levels(gold), self._part)
+
+    def _hide_endings(self, entries: ListEntries) -> ListEntries:
+        """An ending that several words share may still be all of a name or a number. Such endings
+        go from the end of the public entries to the private ones."""
         public, private = entries
         first = len(public)
         while first and public[first - 1].startswith(SHAPE):
             first -= 1
-        telling = [
-            key for key in public[first:] if self._privacy.is_telling(key.partition(ENDING)[2])
-        ]
-        endings = (key for key in public[first:] if key not in telling)
-        return ListEntries([*public[:first], *endings], private + telling * self._has_names)
-
-
-def _learner(
-    lesson: LayerGold,
-    unit: str,
-    tokens: CorpusWords,
-    vectors: Vectors | None,
-    shipped: Sequence[Set[str]],
-    *,
-    names: bool,
-) -> WordListLearner:
-    layer, frames, ((spans, columns), *_) = lesson
-    if layer == RELATIONS:
-        counts = pair_counts(lesson, len(tokens.at))
-        return PairListLearner(tokens, *counts, columns.types, unit, vectors, shipped, names=names)
-    lists = lists_for(columns.types, spec_of(layer).noun, unit)
-    return WordListLearner(tokens, frames.outward(spans), lists, vectors, shipped, names=names)
+        hidden = ListEntries(public[:first], list(private))
+        for key in public[first:]:
+            if not self._corpus.privacy.is_telling(key.partition(ENDING)[2]):
+                hidden.public.append(key)
+            elif self._corpus.inputs.settings.names:
+                hidden.private.append(key)
+        return hidden
 
 
 def _parts(corpus: Corpus) -> np.ndarray:
-    """That of each position. A document is cut only if it is longer than a part."""
+    """The part that each position is in. A document is cut only if it is longer than a part."""
     batch = corpus.analysis.batch
     size, firsts = len(batch.words), batch.edges[:-1]
     document = batch.document_numbers(firsts + 1)
@@ -131,13 +122,12 @@ def _parts(corpus: Corpus) -> np.ndarray:
     return np.append(0, np.repeat(place.astype(np.int64) * FOLDS // size, np.diff(batch.edges)))
 
 
-def _units(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, CorpusWords]]:
+def _words_by_unit(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, CorpusWords]]:
+    """The corpus as words and, if it is Chinese, as characters too."""
     words = corpus.analysis.words
-    units = (
-        {WORDS: words.segments.words, CHARACTERS: words.forms}
-        if words.segments
-        else {WORDS: words.forms}
-    )
+    units = {WORDS: words.forms}
+    if words.segments:
+        units = {WORDS: words.segments.words, CHARACTERS: words.forms}
     for unit, spellings in units.items():
         numbers: dict[str, int] = {}
         form = ints([numbers.setdefault(spelling, len(numbers)) for spelling in spellings])
@@ -147,19 +137,16 @@ def _units(corpus: Corpus, part: np.ndarray) -> Iterator[tuple[str, CorpusWords]
         is_private = np.where(is_piece, hidden == np.bincount(form), hidden > 0)
         if words.segments and corpus.vectors:
             # jieba takes any lone character for a word, but one that the pack lacks is rare.
-            rows = corpus.vectors.rows
-            is_private |= [
-                len(each) == 1 and each.isalpha() and each not in rows for each in numbers
-            ]
+            known = corpus.vectors.rows
+            is_private |= [len(w) == 1 and w.isalpha() and w not in known for w in numbers]
         yield unit, CorpusWords(list(numbers), form[words.at], part, is_private)
 
 
-def _of_all_levels(lesson: LayerGold) -> tuple[Spans, list[str]]:
-    types = sorted({name for level in lesson.levels for name in level.columns.types})
-    parts = [
-        spans._replace(
-            state=ints([0, *(types.index(name) + 1 for name in columns.types)])[spans.state]
-        )
-        for spans, columns in lesson.levels
-    ]
+def _spans_of_all_levels(gold: LayerGold) -> tuple[Spans, list[str]]:
+    """With the types that their states now stand for."""
+    types = sorted({name for level in gold.levels for name in level.columns.types})
+    parts = []
+    for spans, columns in gold.levels:
+        new_states = ints([0, *(types.index(name) + 1 for name in columns.types)])
+        parts.append(spans._replace(state=new_states[spans.state]))
     return Spans.joined(parts), types

@@ -1,8 +1,9 @@
-"""Learn, for each type, the list of whole names that usually have it."""
+"""The lists of whole names: for each type, those that usually have it."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from patternner.kernels.items import Pairs, marked
 from patternner.kernels.ragged import ints
 from patternner.kernels.spans import among, leftmost_longest, painted, same_extent
 from patternner.learn.lists.roles import INSIDE, LearnedList, list_labels
+from patternner.learn.lists.words import ListEntries
 from patternner.text.analysis import Analysis
 from patternner.text.english import with_article
 from patternner.text.learned_lists import NAMES
@@ -26,7 +28,7 @@ class NameListLearner:
     def __init__(
         self, analysis: Analysis, spans: Spans, types: Sequence[str], part: np.ndarray
     ) -> None:
-        """`part` is that of the corpus at each position."""
+        """`part` says for each position which part of the corpus it is in."""
         self.lists = [
             LearnedList(
                 f"known_{label}", f"is usually {with_article(name)} entity", INSIDE, name, NAMES
@@ -40,8 +42,9 @@ class NameListLearner:
         extent = painted(
             inner_first._replace(state=inner_first.end - inner_first.start), self._size, 0
         )
+        # For each name in each part: how often it occurs, and then how often with each type.
         counts = np.zeros((len(self._names), part.max() + 1, len(types) + 1), np.float32)
-        # Within a longer name it may have no chance to be one of its own.
+        # Within a longer name it may have no chance to be one itself.
         counted = (extent[start] <= end - start) | same_extent(self._found, spans)
         np.add.at(counts[:, :, 0], (name, part[start]), counted)
         for state in range(1, len(types) + 1):
@@ -53,22 +56,24 @@ class NameListLearner:
 
     def evidence(self, vocabulary: Vocabulary) -> Iterator[Pairs]:
         """Where each list holds, as it would had it been learned from the rest of the corpus."""
-        parts = vocabulary.parts("list", [each.name for each in self.lists])
+        parts = vocabulary.parts("list", [learned.name for learned in self.lists])
         for number, is_member in enumerate(self._left_out.T):
             found = self._found.take(is_member)
             kept = found.take(leftmost_longest(found.start, found.end, found.state))
             items = marked(kept.typed(number), parts, self._size)
             yield items.row_numbers(), items.values
 
-    def entries(self) -> dict[str, list[str]]:
-        """The commonest first."""
+    def entries(self, wanted: Container[str]) -> dict[str, ListEntries]:
+        """The names of some lists, the commonest first. All of them quote the corpus."""
         return {
-            each.name: [self._names[name] for name in np.flatnonzero(is_member).tolist()]
-            for each, is_member in zip(self.lists, _members(self._totals).T, strict=True)
+            learned.name: ListEntries([], list(compress(self._names, is_member)))
+            for learned, is_member in zip(self.lists, _members(self._totals).T, strict=True)
+            if learned.name in wanted
         }
 
 
 def _members(counts: np.ndarray) -> np.ndarray:
+    """(names, types): whether a name has the type in most of its places."""
     return counts[:, 1:] > counts[:, :1] / 2
 
 
@@ -96,5 +101,5 @@ def _occurrences(analysis: Analysis, spans: Spans) -> tuple[list[str], Spans]:
         lists.trie, layout, sentence_cases(layout), lists.listed(analysis.words), len(by_length)
     )
     firsts = np.cumsum([0, *map(len, by_length.values())])
-    names = [name for each in by_length.values() for name in each]
+    names = [name for of_length in by_length.values() for name in of_length]
     return names, Spans(ints(found.start), ints(found.end), ints(firsts[found.state] + line))

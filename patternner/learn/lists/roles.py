@@ -47,6 +47,8 @@ NAMED, SOMETIMES_NAMED, RARELY_NAMED = 0.5, 0.3, 0.12
 
 
 class LearnedList(NamedTuple):
+    """What a learned list is, without its entries."""
+
     name: str
     meaning: str
     """What each entry does: `is usually part of a pers entity`."""
@@ -62,7 +64,7 @@ class LearnedList(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """For each position, in some roles."""
+    """What each position of the corpus adds to its word's counts, for some roles."""
 
     places: np.ndarray
     """Whether the word could have had those roles there."""
@@ -71,13 +73,15 @@ class Counts(NamedTuple):
 
 
 def counts_inside(spans: Spans, is_token: np.ndarray) -> Counts:
+    """For the roles INSIDE, ALONE, STARTS and ENDS."""
     inside, first, last = _ends(spans, len(is_token))
     alone = first * (last > 0)
     return Counts(is_token, [inside, alone, first - alone, last - alone])
 
 
 def counts_beside(spans: Spans, is_token: np.ndarray, looks_named: np.ndarray) -> Iterator[Counts]:
-    """Context counts only beside a span or a word that `looks_named`: that is where it decides."""
+    """For BEFORE, AFTER and CONTINUES. The first two count only beside a span or a word that
+    `looks_named`, since only there can they decide anything."""
     inside, first, last = _ends(spans, len(is_token))
     yield Counts(is_token & np.roll(looks_named | (first > 0), -1), [np.roll(first, -1)])
     yield Counts(is_token & np.roll(looks_named | (last > 0), 1), [np.roll(last, 1)])
@@ -85,25 +89,20 @@ def counts_beside(spans: Spans, is_token: np.ndarray, looks_named: np.ndarray) -
 
 
 def _ends(spans: Spans, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each position, the state of the span that it is in, that it starts, and that it ends."""
     first, last = np.zeros((2, size), np.int32)
     first[spans.start], last[spans.end - 1] = spans.state, spans.state
     return painted(spans, size, 0), first, last
 
 
 def lists_for(types: Sequence[str], noun: str, unit: str) -> list[LearnedList]:
-    """In the order of `members`. `noun` is what a span is: an entity, a trigger."""
+    """The lists of a layer of spans, in the order of `members`. `noun` is what a span is."""
     rather = Cut(
         INSIDE, SOMETIMES_NAMED, "rather_{}", "looks more like part of {} than of another type"
     )
     spans = {type: with_article(noun if type == noun else f"{type} {noun}") for type in types}
     lists = [
-        LearnedList(
-            name.format(label),
-            meaning.format(spans[type]),
-            role,
-            type,
-            unit,
-        )
+        LearnedList(name.format(label), meaning.format(spans[type]), role, type, unit)
         for role, _, name, meaning in (*CUTS, rather)
         for type, label in zip(types, list_labels(types, noun), strict=True)
     ]
@@ -116,11 +115,21 @@ def lists_for(types: Sequence[str], noun: str, unit: str) -> list[LearnedList]:
         LearnedList(outside, f"is usually no part of any {noun}", NO_ROLE, "", unit, True),
         LearnedList(never, f"is hardly ever part of any {noun}", NO_ROLE, "", unit),
     ]
-    return [each._replace(name=each.name + "_character" * (unit == CHARACTERS)) for each in lists]
+    return named_for_unit(lists)
+
+
+def named_for_unit(lists: Sequence[LearnedList]) -> list[LearnedList]:
+    """Chinese has lists of words and of characters, which must differ in name."""
+    return [
+        learned._replace(name=f"{learned.name}_character")
+        if learned.unit == CHARACTERS
+        else learned
+        for learned in lists
+    ]
 
 
 def members(shares: np.ndarray) -> np.ndarray:
-    """(words, lists), from shares as (words, ROLES, types)."""
+    """(words, lists): which lists have each word, given its shares as (words, ROLES, types)."""
     inside = shares[:, INSIDE]
     named = inside.sum(axis=1, keepdims=True)
     is_best = np.arange(inside.shape[1]) == inside.argmax(axis=1)[:, None]

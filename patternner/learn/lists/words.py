@@ -1,4 +1,4 @@
-"""Learn lists of single words: count each word's roles, and blend the counts with a guess.
+"""The lists of single words: each word's roles are counted, and the counts blended with a guess.
 
 No rule may trust a list more than it deserves. So while rules are learned, a word's counts leave
 out the part of the corpus where it stands, and its guess is made without it.
@@ -32,6 +32,8 @@ RARE = 5
 
 
 class Blend(NamedTuple):
+    """How counts and guesses are combined."""
+
     trust: float
     """How many occurrences a guess is worth."""
     penalty: float
@@ -43,6 +45,8 @@ INSIDE_A_SPAN, BESIDE_A_SPAN = Blend(1.0, 1.0), Blend(2.0, 3.0)
 
 
 class ListEntries(NamedTuple):
+    """The lines of a learned list."""
+
     public: list[str]
     private: list[str]
     """Those that quote the corpus."""
@@ -61,14 +65,17 @@ class CorpusWords(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """Of some roles, each as (rows, roles * types)."""
+    """Estimates of how often a word has each role for each type, as (rows, roles * types)."""
 
     left_out: np.ndarray
     """For each form in each part that has it, from the other parts."""
     of_forms: np.ndarray
+    """For each form, from the whole corpus."""
     guessed: np.ndarray
+    """For each form, without its counts."""
     of_endings: np.ndarray
     coefficients: np.ndarray
+    """Those of the regression, which guesses for the other words of the pack."""
 
 
 class WordListLearner:
@@ -84,20 +91,21 @@ class WordListLearner:
     ) -> None:
         """`shipped` are the pack's lists. Without `names`, a private word has only its guess."""
         self.lists, self._tokens = lists, tokens
-        self._types = len({each.type for each in lists} - {""})
+        self._types = len({learned.type for learned in lists} - {""})
         forms, at, part, is_private = tokens
         self._is_counted = np.ones_like(is_private) if names else ~is_private
         self._parts = int(part.max()) + 1
+        # A pair is a form and a part of the corpus that has it.
         keys = at * np.int64(self._parts) + part
         self._pairs, self._pair_at = np.unique(keys, return_inverse=True)
         self._counts = np.bincount(at, minlength=len(forms))
-        self._endings = Endings(
-            forms, (self._counts <= RARE) & (self._counts > 0) & (np.arange(len(forms)) > 0)
-        )
+        is_rare = (self._counts <= RARE) & (self._counts > 0) & (np.arange(len(forms)) > 0)
+        self._endings = Endings(forms, is_rare)
         self._in_pack, self._row, self._relative = _spellings(forms, self._is_counted, vectors)
-        inside, self._features, design = counts_inside(spans, at > 0), None, np.empty(0)
+        self._features, design = None, np.empty(0)
         if vectors and self._in_pack.any():
-            named = np.bincount(at, inside.states[0] > 0, len(forms)) / np.maximum(self._counts, 1)
+            is_named = counts_inside(spans, at > 0).states[0] > 0
+            named = np.bincount(at, is_named, len(forms)) / np.maximum(self._counts, 1)
             self._features = Features(
                 vectors, self._row[self._in_pack], named[self._in_pack], shipped
             )
@@ -107,18 +115,25 @@ class WordListLearner:
     def evidence(self, vocabulary: Vocabulary) -> Iterator[Pairs]:
         """Where each list holds, as it would had it been learned from the rest of the corpus."""
         is_member = self._members(self._shares.left_out)
-        is_member[self._pairs < self._parts] = False
-        for column, each in zip(np.ascontiguousarray(is_member.T), self.lists, strict=True):
+        is_member[self._pairs < self._parts] = False  # the edges
+        for column, learned in zip(np.ascontiguousarray(is_member.T), self.lists, strict=True):
             # A verdict's rule may ask for an entry's first or last word, which is its only one.
             for part in PARTS if vocabulary.closed else PARTS[:1]:
-                if (item := vocabulary.number(Item("list", each.name + part))) >= 0:
+                if (item := vocabulary.number(Item("list", learned.name + part))) >= 0:
                     positions = np.flatnonzero(column[self._pair_at]).astype(np.int32)
                     yield positions, np.full(len(positions), item, np.int32)
 
     def entries(self, wanted: Container[str]) -> dict[str, ListEntries]:
-        """Those of some lists: words of the corpus, the commonest first; other words; endings."""
+        """The entries of some lists: words of the corpus, the commonest first; other words of
+        the pack; and endings. With any list come the two that say which words are known."""
+        if not any(learned.name in wanted for learned in self.lists):
+            return {}
         forms, _, _, is_private = self._tokens
-        chosen = [i for i, each in enumerate(self.lists) if each.name in wanted]
+        chosen = [
+            number
+            for number, learned in enumerate(self.lists)
+            if learned.name in wanted or learned.knows_words
+        ]
         in_corpus, by_guess, by_ending = (
             self._members(shares)[:, chosen] for shares in self._shares[1:4]
         )
@@ -129,10 +144,8 @@ class WordListLearner:
         ranked = sorted(zip((-self._counts).tolist(), forms, range(len(forms)), strict=True))
         order = [number for *_, number in ranked if is_written[number]]
         words, in_pack = self._guessed_members(chosen)
-        rows, is_hidden = (
-            self._row[self._in_pack],
-            (is_private | (self._counts == 0))[self._in_pack, None],
-        )
+        rows = self._row[self._in_pack]
+        is_hidden = (is_private | (self._counts == 0))[self._in_pack, None]
         # A private word stays among the pack's words just where it would be had it never
         # occurred, since a gap there would give it away too. Private lines make up the difference.
         in_pack[rows] = by_guess[self._in_pack] & is_hidden
@@ -163,7 +176,7 @@ class WordListLearner:
         return np.array(self._features.vectors.words, object), is_member
 
     def _estimates(self, spans: Spans, design: np.ndarray) -> list[Shares]:
-        """Of all the roles, in order."""
+        """The shares of all the roles, in order."""
         is_token = self._tokens.at > 0
         first = self._estimate(counts_inside(spans, is_token), INSIDE_A_SPAN, design)
         named = first.left_out[:, : self._types].sum(axis=1)[self._pair_at] * is_token
@@ -174,7 +187,8 @@ class WordListLearner:
         return members(shares.reshape(len(shares), len(ROLES), self._types))
 
     def _estimate(self, counts: Counts, blend: Blend, design: np.ndarray) -> Shares:
-        """Tallies have a column for the word's places, and then one for each role and type."""
+        """A word starts from its guess, blended with the counts of its usual spelling if that is
+        another word, and then with its counts."""
         by_pair, (word, part) = self._tally(counts), np.divmod(self._pairs, self._parts)
         by_word = np.zeros((len(self._row), by_pair.shape[1]), np.float32)
         firsts = np.flatnonzero(np.diff(word, prepend=-1))
@@ -191,21 +205,21 @@ class WordListLearner:
         by_word *= self._is_counted[:, None]
         by_pair *= self._is_counted[word, None]
 
-        def blended(tally: np.ndarray, guess: np.ndarray) -> np.ndarray:
+        def blend_in(tally: np.ndarray, guess: np.ndarray) -> np.ndarray:
             return (tally[:, 1:] + blend.trust * guess) / (tally[:, :1] + blend.trust)
 
         of_relative = by_word[self._relative] * has_relative[:, None]
         wanted = self._relative[word] * self._parts + part
         same_part = np.minimum(self._pairs.searchsorted(wanted), len(word) - 1)
         there = by_pair[same_part] * (self._pairs[same_part] == wanted)[:, None]
-        left_out = blended(
-            by_word[word] - by_pair, blended(of_relative[word] - there, guessed[word])
+        left_out = blend_in(
+            by_word[word] - by_pair, blend_in(of_relative[word] - there, guessed[word])
         )
-        of_forms = blended(by_word, blended(of_relative, guessed))
+        of_forms = blend_in(by_word, blend_in(of_relative, guessed))
         return Shares(left_out, of_forms, guessed, of_endings, coefficients)
 
     def _tally(self, counts: Counts) -> np.ndarray:
-        """For each form in each part."""
+        """For each form in each part: its places, and then its count for each role and type."""
         pair, width, size = self._pair_at[counts.places], self._types + 1, len(self._pairs)
         tables = (
             np.bincount(pair * width + states[counts.places], minlength=size * width)

@@ -23,6 +23,8 @@ from patternner.kernels.ragged import Ragged, distinct, group, ints
 
 
 class PairStep(NamedTuple):
+    """One token of a pattern, with the tests that it must pass."""
+
     tests: tuple[int, ...]
     skips: bool = True
     """Whether other tokens may come between the previous step and this one."""
@@ -32,6 +34,7 @@ Steps = tuple[PairStep, ...]
 
 
 def add_test(steps: Steps, index: int, way: int, test: int) -> Steps:
+    """The pattern with one more test, on or before the step at `index`, in one of the WAYS."""
     before, after = steps[:index], list(steps[index:])
     if way == ON_STEP:
         after[0] = after[0]._replace(tests=tuple(sorted((*after[0].tests, test))))
@@ -46,13 +49,15 @@ def generalisations(steps: Steps) -> Iterator[tuple[int, Steps]]:
     for index, (tests, skips) in enumerate(steps):
         before, after = steps[:index], steps[index + 1 :]
         for test in tests:
-            if rest := tuple(other for other in tests if other != test):
+            if rest := tuple(kept for kept in tests if kept != test):
                 yield test, (*before, PairStep(rest, skips), *after)
             else:
                 yield test, (*before, *(PairStep(step.tests) for step in after[:1]), *after[1:])
 
 
 class PairMatcher:
+    """Finds the pairs that a pattern matches, without compiling it."""
+
     def __init__(self, tests: Ragged, edges: np.ndarray, test_count: int) -> None:
         """`tests` are those at each position of the frames."""
         self._tests, self._edges, self._bits = tests, edges, np.zeros(test_count, np.int32)
@@ -72,7 +77,7 @@ class PairMatcher:
         return totals
 
     def _pairs(self, steps: Steps) -> np.ndarray:
-        """Those that match, in order."""
+        """The pairs that match, in order."""
         rarest = min((test for step in steps for test in step.tests), key=self._counts.__getitem__)
         pairs, pattern = self._with_test.row(rarest), self._encoded(steps)
         return pairs[matching_pairs(self._tests, self._edges, self._bits, pattern, pairs)]

@@ -12,14 +12,14 @@ from patternner.kernels.pair_patterns import ANYWHERE, JUST_AFTER, ON_STEP, WAYS
 from patternner.kernels.rule_forms import EDGE, TOKEN
 from patternner.learn.lists.pairs import HEAD_FIRST, IN_HEAD, IN_TAIL, TAIL_FIRST
 from patternner.learn.lists.roles import NO_ROLE, LearnedList
-from patternner.learn.pairs.cues import PairSet
+from patternner.learn.pairs.pair_set import PairSet
 from patternner.learn.pairs.patterns import PairStep, Steps, add_test
-from patternner.learn.spans.search import EASE
+from patternner.learn.search import EASE
 from patternner.learn.spans.token_tests import TokenTests
 from patternner.rules.layers import HEAD, TAIL
 from patternner.rules.rule import SKIP, Both, Mark, Pattern, Rule, Whole
 from patternner.text.kinds import PATH
-from patternner.text.vocabulary import PARTS, Item, without_part
+from patternner.text.vocabulary import PARTS, Item
 
 _OF_A_PAIR = ("distance", "between", "name")
 _NAMING = ("lemma", "form", "word", "list")
@@ -29,22 +29,24 @@ _FAR, _BESIDE, _BETWEEN, _A_HEAD, _A_TAIL, _A_PATH = range(6)
 
 
 class PairRule(NamedTuple):
+    """A candidate rule for a relation, with numbers for its tests."""
+
     steps: Steps
     column: int
     """0 for `no relation`."""
 
 
 class PairTests:
-    """They are numbered as in `Tests`."""
+    """The tests for one corpus of pairs. They are numbered as in TokenTests."""
 
     def __init__(self, corpus: PairSet, lists: Mapping[str, LearnedList], support: int) -> None:
         """`lists` are the learned ones, by name."""
         tests = TokenTests(corpus, lists, support)
         self.items, self.at, self._ease = tests.items, tests.at, np.array(tests.ease, np.float32)
         self._corpus, self._numbers = corpus, {item: i for i, item in enumerate(self.items)}
-        self._lists = [lists.get(without_part(v)) if k == "list" else None for k, v in self.items]
-        self._role = np.array([each.role if each else NO_ROLE for each in self._lists])
-        self._about = np.array([each.type if each else "" for each in self._lists])
+        self._lists = tests.lists
+        self._role = np.array([named.role if named else NO_ROLE for named in tests.lists])
+        self._about = np.array([named.type if named else "" for named in self._lists])
         self._kind = np.array([kind for kind, _ in self.items])
         self._is_usable = np.array(
             [not (kind == "list" and value.endswith(PARTS[1:])) for kind, value in self.items]
@@ -60,6 +62,10 @@ class PairTests:
     def is_anchor(self, test: int) -> bool:
         """Whether it only says which step is the head or the tail, or of what type."""
         return test in self._places
+
+    def describes(self, test: int) -> bool:
+        """Whether it says something of a token, and so makes a rule longer to read."""
+        return test != TOKEN and not self.is_anchor(test)
 
     def roots(self) -> Iterator[PairRule]:
         """The pair in either order, and each entity alone. They name the types that a relation
@@ -101,34 +107,43 @@ class PairTests:
             self._ease[test] * (EASE if self._place(steps, index) == _FAR else 1)
             for index, step in enumerate(steps)
             for test in step.tests
-            if test != TOKEN and not self.is_anchor(test)
+            if self.describes(test)
         ]
         return float(EASE ** max(len(eases) - 1, 0) * prod(eases))
 
     def is_sensible(self, rule: PairRule, sign: int) -> bool:
+        """Whether each test may stand where it does. `no relation` takes no exceptions."""
         steps, column = rule
-        return steps[0].tests != (TOKEN,) and all(
+        if steps[0].tests == (TOKEN,) or (sign < 0 and not column):
+            return False
+        return all(
             self._allowed_on(self._place(steps, index), column)[int(sign < 0), test]
             for index, step in enumerate(steps)
             for test in step.tests
-            if test != TOKEN and not self.is_anchor(test)
+            if self.describes(test)
         )
 
-    def written(self, rule: PairRule) -> Rule:
+    def rule(self, candidate: PairRule) -> Rule:
+        """The candidate in the rule language."""
         steps: list[Pattern] = []
-        for tests, skips in rule.steps:
-            steps += [SKIP] * (skips and bool(steps)) + [self._written(tests)]
-        return Rule(tuple(steps), (Mark(len(steps), self._corpus.columns.markers[rule.column]),))
+        for tests, skips in candidate.steps:
+            if skips and steps:
+                steps.append(SKIP)
+            steps.append(self._pattern(tests))
+        marker = self._corpus.columns.markers[candidate.column]
+        return Rule(tuple(steps), (Mark(len(steps), marker),))
 
-    def _written(self, tests: tuple[int, ...]) -> Pattern:
+    def _pattern(self, tests: tuple[int, ...]) -> Pattern:
         anchors = sorted(self.items[test] for test in tests if self.is_anchor(test))
-        others = sorted(self.items[t] for t in tests if t != TOKEN and not self.is_anchor(t))
-        items = [*anchors[-1:], *others]  # one with a type says all that one without does
+        described = sorted(self.items[test] for test in tests if self.describes(test))
+        items = [*anchors[-1:], *described]  # an anchor with a type says all that one without does
         if len(items) > 1:
             return Both(tuple(items))
-        return Whole("list", each.name) if (each := self._lists[tests[0]]) else items[0]
+        learned = self._lists[tests[0]]
+        return Whole("list", learned.name) if learned else items[0]
 
     def _place(self, steps: Steps, index: int) -> int:
+        """What a step is to the pair."""
         if steps[0].tests[0] == TOKEN:
             return _A_PATH
         places = [max(self._places.get(test, _FAR) for test in step.tests) for step in steps]
@@ -139,10 +154,13 @@ class PairTests:
         return _FAR if all(step.skips for step in steps[index : index + 2]) else _BESIDE
 
     def _allowed(self, place: int, column: int) -> np.ndarray:
-        """A rule for a relation may name only that relation's lists, each in its proper place. Far
-        from the pair, any word has some tag, so only a certain word or list says anything."""
+        """(2, tests): the ease of each test in a place, or 0, in a rule and then in an exception.
+
+        A rule for a relation may name only that relation's lists, each in its proper place. Far
+        from the pair, any word has some tag, so only a certain word or list says anything.
+        """
         kind, role = self._kind, self._role
-        is_learned = np.array([each is not None for each in self._lists])
+        is_learned = np.array([named is not None for named in self._lists])
         fits = np.isin(kind, _NAMING + _DESCRIBING * (place != _FAR))
         if place == _A_PATH:
             fits = kind == PATH

@@ -1,15 +1,18 @@
-"""The method of Nouvel, Antoine, Friburger and Soulet (2011): rules over lemmas and parts of
-speech, the informative filter, and a MaxEnt model of each gap."""
+"""The method of Nouvel, Antoine, Friburger and Soulet (2011).
+
+Rules over lemmas and parts of speech are searched exhaustively and pass the informative filter. A
+MaxEnt model then predicts each gap's markers from the rules that are triggered there.
+"""
 
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from patternner.book.contents import Learned
+from patternner.book.contents import Book
 from patternner.book.verdicts.rules import ACCEPT
+from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.kernels.automaton import NO_STEP, Slots
 from patternner.kernels.decode import Spans
@@ -18,16 +21,21 @@ from patternner.kernels.frequent_rules import NO_MARK, Ladder
 from patternner.kernels.items import Items, word_items
 from patternner.kernels.ragged import ints
 from patternner.kernels.tagger import TAGS
-from patternner.learn.cues.lines import marks_of
-from patternner.learn.firings import GapFirings
-from patternner.learn.paper.search import Found, Thresholds, frequent_rules
-from patternner.learn.reviewed import Reviewed
+from patternner.learn.assembly import BookParts, Learned, assemble_book
+from patternner.learn.corpus import Corpus, MiningInputs
+from patternner.learn.matches import GapFirings
+from patternner.learn.paper.search import Found, frequent_rules
+from patternner.learn.reviewed import Reviewed, VerdictMatcher
+from patternner.learn.thresholds import Thresholds, require_room
+from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
-from patternner.rules.rule import Both, GapClass, Mark, Pattern, Rule, WeightList
+from patternner.rules.layers import ENTITIES
+from patternner.rules.rule import OUTERMOST, Both, GapClass, Mark, Pattern, Rule, WeightList
 from patternner.rules.spell import rule_id
-from patternner.settings import Progress, Settings, require_room
+from patternner.settings import Progress
 from patternner.text.analysis import Analysis
-from patternner.text.vocabulary import ANY, END, START, Item, item_rows
+from patternner.text.lexicon import number_items
+from patternner.text.vocabulary import ANY, END, START, Item, Vocabulary, item_rows
 
 # Without this, every line would list every marker. It costs about 0.1 F1.
 SMALLEST_WEIGHT = 0.05
@@ -36,20 +44,58 @@ IMPOSSIBLE = -100.0
 MOST_COEFFICIENTS = 10_000_000
 
 
-class Hierarchy(NamedTuple):
+def mine_as_published(
+    documents: Sequence[Document], inputs: MiningInputs, progress: Progress
+) -> Book:
+    """Learn a rule book for the outermost entities."""
+    corpus, settings = Corpus(documents, inputs, progress), inputs.settings
+    spans, columns = corpus.gold[ENTITIES].levels[0]
+    verdicts = VerdictMatcher(corpus, None)
+    for_verdicts = TrainingSet(verdicts.items, {}, verdicts.vocabulary, spans, columns)
+    reviewed = verdicts.match(OUTERMOST, for_verdicts)
+    progress("Mining rules")
+    tokens = item_hierarchy(corpus.analysis, spans, columns, _hidden_words(corpus))
+    found, count = frequent_rules(tokens.ladder, Thresholds.of(settings), informative=True)
+    if reviewed.verdicts:
+        found = _without_reviewed(found, tokens, reviewed)
+    progress(f"Weighing {len(found.support):,} informative rules")
+    gaps = gap_examples(found, tokens, columns)
+    rules = listed_rules(found, tokens, gaps, fit_maxent(gaps), columns, settings.max_rules)
+    if kept := reviewed.kept().rules:
+        present = set(map(rule_id, rules))
+        rules += [rule for rule in kept if rule_id(rule) not in present]
+    learned = Learned(rules, count, uninformative=count - len(found.support))
+    return assemble_book(corpus, BookParts({OUTERMOST: learned}, {}))
+
+
+def _hidden_words(corpus: Corpus) -> np.ndarray:
+    """Whether each word is one that `--no-names` keeps out of the rules."""
+    words, vocabulary = corpus.analysis.words, Vocabulary()
+    if corpus.inputs.settings.names:
+        return np.zeros(len(words), np.bool_)
+    items = number_items(words, vocabulary, ("lemma", "form"))
+    quoted = np.where(items["lemma"] >= 0, items["lemma"], items["form"])
+    return corpus.privacy.private_items(vocabulary)[quoted]
+
+
+class TokenHierarchy(NamedTuple):
+    """A corpus as the search reads it: each token's items, from the general to the specific."""
+
     ladder: Ladder
     tests: list[Pattern]
     """What each of the ladder's numbers stands for."""
     items: Items
 
 
-def hierarchy(analysis: Analysis, spans: Spans, columns: Columns, hidden: np.ndarray) -> Hierarchy:
+def item_hierarchy(
+    analysis: Analysis, spans: Spans, columns: Columns, hidden: np.ndarray
+) -> TokenHierarchy:
     """Each token as its part of speech and, below that, its lemma. Proper nouns have no lemma,
     nor have the words that are `hidden`."""
     words, tags = analysis.words, analysis.tags
     lemmas = [
-        Item("lemma", a) if a else Item("form", b)
-        for a, b in zip(words.lemmas, words.forms, strict=True)
+        Item("lemma", lemma) if lemma else Item("form", form)
+        for lemma, form in zip(words.lemmas, words.forms, strict=True)
     ]
     numbers = {lemma: number for number, lemma in enumerate(lemmas)}
     lemma_at = np.array([numbers[lemma] for lemma in lemmas])[words.at]
@@ -63,17 +109,27 @@ def hierarchy(analysis: Analysis, spans: Spans, columns: Columns, hidden: np.nda
     lower[(tag == TAGS.index("PROPN")) | secret | (lemma == 0)] = NO_STEP
     # A lemma is spelled with its tag only if the corpus also has it with another.
     ambiguous = np.bincount(lemma)[lemma] > 1
-    for own, own_tag, both in zip(lemma.tolist(), tag.tolist(), ambiguous.tolist(), strict=True):
-        tests.append(Both((lemmas[own], Item("tag", TAGS[own_tag]))) if both else lemmas[own])
-    rungs = [upper, lower] if tag.max() >= 0 else [lower]
+    for number, its_tag, both in zip(lemma.tolist(), tag.tolist(), ambiguous.tolist(), strict=True):
+        tests.append(Both((lemmas[number], Item("tag", TAGS[its_tag]))) if both else lemmas[number])
+    levels = [upper, lower] if tag.max() >= 0 else [lower]
     is_token = words.at > 0
-    steps = ints(np.stack(rungs, axis=1)[leaf_at])
+    steps = ints(np.stack(levels, axis=1)[leaf_at])
     marks = np.full((len(steps) + 1, 2), NO_MARK, np.int32)
     marks[spans.end, 0] = 2 * len(columns.types) + spans.state
     marks[spans.start, 1] = len(columns.types) + spans.state
     ladder = Ladder(steps, marks, is_token, ints(np.flatnonzero(is_token)))
-    items = word_items(analysis.batch.edges, ints(leaf_at), item_rows(rungs, len(keys)))
-    return Hierarchy(ladder, tests, items)
+    items = word_items(analysis.batch.edges, ints(leaf_at), item_rows(levels, len(keys)))
+    return TokenHierarchy(ladder, tests, items)
+
+
+def _without_reviewed(found: Found, corpus: TokenHierarchy, reviewed: Reviewed) -> Found:
+    """Without the rules that fire just where a rejected or a pinned one does. An accepted rule that
+    is found again stays, to be weighed again."""
+    rule, step, side = np.nonzero(found.marks != NO_MARK)
+    firings = fire(found.steps, Slots(rule, step), corpus.items, len(corpus.tests))
+    fired = GapFirings(firings, ints(rule), ints(found.marks[rule, step, side]))
+    barred = reviewed.only([verdict.kind != ACCEPT for verdict in reviewed.verdicts])
+    return found.take(np.flatnonzero(~barred.bars(fired.fingerprints(len(found.support)))))
 
 
 class Gaps(NamedTuple):
@@ -86,7 +142,7 @@ class Gaps(NamedTuple):
     rule_of_feature: np.ndarray
 
 
-def gap_examples(found: Found, corpus: Hierarchy, columns: Columns) -> Gaps:
+def gap_examples(found: Found, corpus: TokenHierarchy, columns: Columns) -> Gaps:
     from scipy.sparse import csr_matrix
 
     marks = corpus.ladder.marks
@@ -125,7 +181,12 @@ def fit_maxent(gaps: Gaps) -> Any:
 
 
 def listed_rules(
-    found: Found, corpus: Hierarchy, gaps: Gaps, model: Any, columns: Columns, budget: int | None
+    found: Found,
+    corpus: TokenHierarchy,
+    gaps: Gaps,
+    model: Any,
+    columns: Columns,
+    budget: int | None,
 ) -> list[Rule]:
     """The rules with the model's weights, those that add most to the corpus's scores first."""
     coefficients, intercepts = model.coef_, model.intercept_
@@ -147,41 +208,19 @@ def listed_rules(
     for row in np.lexsort((-found.support, -usefulness)).tolist():
         support = int(found.support[row])
         steps = tuple(corpus.tests[step] for step in found.steps[row] if step != NO_STEP)
-        marks = marks_of(found.marks[row], columns)
+        marks = _marks(found.marks[row], columns)
         confidence = support / int(found.occurrences[row])
         if budget is None or any(lists[row]):
             rules.append(Rule(steps, marks, tuple(lists[row]), support, confidence))
     return rules
 
 
+def _marks(marks: np.ndarray, columns: Columns) -> tuple[Mark, ...]:
+    """One rule's row of `Found.marks`."""
+    places = enumerate(marks.ravel().tolist())
+    return tuple(Mark(place // 2, columns.markers[m]) for place, m in places if m != NO_MARK)
+
+
 def _weight_list(row: np.ndarray, classes: Sequence[GapClass]) -> WeightList:
     used = np.flatnonzero(row)
     return tuple((classes[k], float(row[k])) for k in used[np.argsort(-row[used], kind="stable")])
-
-
-def learn(
-    analysis: Analysis,
-    spans: Spans,
-    columns: Columns,
-    hidden: np.ndarray,
-    reviewed: Reviewed,
-    settings: Settings,
-    progress: Progress,
-) -> Learned:
-    progress("Mining rules")
-    corpus = hierarchy(analysis, spans, columns, hidden)
-    found, count = frequent_rules(corpus.ladder, Thresholds.of(settings), informative=True)
-    kept = reviewed.kept()
-    if reviewed.verdicts:  # an accepted rule that is found again is weighed again
-        prints = GapFirings.by(
-            found, partial(fire, items=corpus.items, item_count=len(corpus.tests))
-        ).fingerprints(len(found.support))
-        barred = reviewed.only([verdict.kind != ACCEPT for verdict in reviewed.verdicts])
-        found = found.take(np.flatnonzero(~barred.bars(prints)))
-    progress(f"Weighing {len(found.support):,} informative rules")
-    gaps = gap_examples(found, corpus, columns)
-    rules = listed_rules(found, corpus, gaps, fit_maxent(gaps), columns, settings.max_rules)
-    if kept.verdicts:
-        present = set(map(rule_id, rules))
-        rules += [rule for rule in kept.rules if rule_id(rule) not in present]
-    return Learned(rules, count, len(found.support))

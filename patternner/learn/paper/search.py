@@ -1,6 +1,8 @@
-"""Exhaustive search for rules: patterns grow depth-first, each over its own occurrences."""
+"""The published method's exhaustive search for rules, and its informative filter.
 
-from fractions import Fraction
+Patterns grow depth-first, each over the places where it occurs.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
@@ -8,31 +10,9 @@ import numpy as np
 from patternner.errors import PatternnerError
 from patternner.kernels.frequent_rules import MOST_FOUND, NO_MARK, Ladder, search_patterns
 from patternner.kernels.ragged import ints
-from patternner.settings import Settings
+from patternner.learn.thresholds import Thresholds
 
 MOST_CELLS = 160_000_000  # of the rules that are stored, at four bytes each
-
-
-class Thresholds(NamedTuple):
-    support: int
-    confidence: Fraction
-    length: int
-
-    @classmethod
-    def of(cls, settings: Settings) -> "Thresholds":
-        """The confidence is taken as typed: 3 of 10 meets 0.3."""
-        return cls(settings.support, Fraction(str(settings.confidence)), settings.length)
-
-    def admit(self, support: int, occurrences: int) -> bool:
-        share = self.confidence
-        return (
-            support >= self.support and support * share.denominator >= occurrences * share.numerator
-        )
-
-    def met(self, support: np.ndarray, occurrences: np.ndarray) -> np.ndarray:
-        share = self.confidence.limit_denominator(1 << 30)
-        needed = -(-occurrences.astype(np.int64) * share.numerator // share.denominator)
-        return support >= np.maximum(needed, self.support)
 
 
 class Found(NamedTuple):

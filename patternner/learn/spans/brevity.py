@@ -1,4 +1,4 @@
-"""Keep explanations short: a rule pays a price for each entity that it speaks for."""
+"""The price that a rule pays for each entity that it speaks for, to keep explanations short."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,8 +7,9 @@ import numpy as np
 from patternner.kernels.decode import Spans
 from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.kernels.spans import painted
-from patternner.learn.spans.likelihood import Places
-from patternner.learn.spans.search import Proposal
+from patternner.learn.matches import Places
+from patternner.learn.search import Proposal
+from patternner.learn.spans.candidates import Candidate
 
 MOST_REASONS = 5
 LOWEST_PRICE, HIGHEST_PRICE, PACE = 0.04, 0.08, 2.0
@@ -23,7 +24,7 @@ class Brevity:
         gaps = gold.end - gold.start - 1
         self._per_gap = np.count_nonzero(gaps) / max(gaps.sum(), 1)
 
-    def costs(self, proposals: Sequence[Proposal]) -> np.ndarray:
+    def prices(self, proposals: Sequence[Proposal[Candidate]]) -> np.ndarray:
         entities = [
             support * (sign > 0) * (self._per_gap if candidate.form.kind == INSIDE else 1)
             for candidate, sign, support, _ in proposals

@@ -1,6 +1,10 @@
-"""The forms that a rule of the short book can take, and the tests that fill them in."""
+"""Candidate rules for spans: the forms that one can take, and the tests that fill a form in.
 
-from collections.abc import Sequence, Set
+A form has slots, which are the tokens that a rule can test: up to three in the span, and two at
+each side. `kernels/rule_forms.py` numbers them.
+"""
+
+from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
 from patternner.kernels.rule_forms import (
@@ -25,7 +29,10 @@ MARKER_KINDS: tuple[Literal["inside", "open", "close"], ...] = ("inside", "open"
 
 
 class RuleForm(NamedTuple):
+    """The shape of a rule, before any test."""
+
     kind: int = WHOLE
+    """Which marker it weighs, or WHOLE for a span."""
     slots: tuple[int, ...] = ()
     """Those inside the span."""
     least: int = 0
@@ -54,6 +61,8 @@ ENTRY = RuleForm(is_entry=True)
 
 
 class Candidate(NamedTuple):
+    """A rule for one type, which is its state, with numbers for its tests."""
+
     form: RuleForm
     state: int
     tests: tuple[tuple[int, int], ...] = ()
@@ -63,18 +72,22 @@ class Candidate(NamedTuple):
 
     @property
     def size(self) -> int:
+        """How many tests it has."""
         return len(self.tests) + (self.body >= 0)
 
     @property
     def length(self) -> int:
-        """In steps."""
+        """How many steps its pattern has, as `--max-length` counts them."""
         return len({slot for slot, _ in self.filled}) + (self.body >= 0)
 
     @property
     def filled(self) -> list[tuple[int, int]]:
         """Its tests, with TOKEN wherever the pattern steps over a token."""
         tested, needed = {slot for slot, _ in self.tests}, list(self.form.slots)
-        needed += [BEFORE] * (BEFORE_LAST in tested) + [AFTER] * (AFTER_NEXT in tested)
+        if BEFORE_LAST in tested:
+            needed.append(BEFORE)
+        if AFTER_NEXT in tested:
+            needed.append(AFTER)
         return sorted([*self.tests, *((slot, TOKEN) for slot in needed if slot not in tested)])
 
     @property
@@ -83,45 +96,46 @@ class Candidate(NamedTuple):
         return not {(FIRST, TOKEN), (LAST, TOKEN)}.intersection(self.filled)
 
     def row(self, states: int) -> int:
-        """That of the sites which it weighs."""
+        """The row of the sites that it weighs."""
         return self.form.kind * states + self.state
 
     def with_test(self, slot: int, test: int) -> "Candidate":
         return self._replace(tests=tuple(sorted((*self.tests, (slot, test)))))
 
     def rule(self, items: Sequence[Item], types: Sequence[str], words: Set[str]) -> Rule:
-        """`items` are those of the tests, and `words` names the lists of single words."""
+        """The candidate in the rule language. `items` are those of the tests, `types` those of
+        the states, and `words` the names of the lists of single words."""
 
-        def plain(item: Item) -> Pattern:
-            return item.value if item.kind == "condition" else item
+        def plain(test: int) -> Pattern:
+            return items[test].value if items[test].kind == "condition" else items[test]
 
         def alone(test: int) -> Pattern:
-            kind, value = item = items[test]
+            kind, value = items[test]
             is_word = kind == "list" and without_part(value) in words
-            return Whole(kind, without_part(value)) if is_word else plain(item)
+            return Whole(kind, without_part(value)) if is_word else plain(test)
 
-        def steps(*slots: int) -> list[Pattern]:
-            found: list[Pattern] = []
+        def steps(*slots: int) -> Iterator[Pattern]:
             for slot in slots:
                 tests = [test for place, test in self.filled if place == slot]
-                if tests in ([TOKEN], [EDGE]):
-                    found.append(ANY if tests == [TOKEN] else START if slot < FIRST else END)
+                if tests == [TOKEN]:
+                    yield ANY
+                elif tests == [EDGE]:
+                    yield START if slot < FIRST else END
                 elif len(tests) == 1:
-                    found.append(alone(tests[0]))
+                    yield alone(tests[0])
                 elif tests:
-                    found.append(
-                        Both(tuple(sorted((plain(items[test]) for test in tests), key=str)))
-                    )
-            return found
+                    yield Both(tuple(sorted(map(plain, tests), key=str)))
 
         body: list[Pattern] = []
         if self.form.is_entry:
             body = [Whole(items[self.body].kind, without_part(items[self.body].value))]
         elif self.form.least:
             body = [*[alone(self.body)] * (self.form.least - 1), Repeat(alone(self.body))]
-        before, after = steps(BEFORE_LAST, BEFORE), steps(AFTER, AFTER_NEXT)
-        inside, name = [*steps(FIRST, SECOND), *body, *steps(LAST)], ["", *types][self.state]
-        kind = MARKER_KINDS[OPEN if inside else self.form.kind]
-        marks = [Mark(len(before), Marker(kind, name))]
-        marks += [Mark(len(before + inside), Marker("close", name))] * bool(inside)
-        return Rule((*before, *inside, *after), tuple(marks), whole=bool(inside))
+        before = list(steps(BEFORE_LAST, BEFORE))
+        inside = [*steps(FIRST, SECOND), *body, *steps(LAST)]
+        pattern, name = (*before, *inside, *steps(AFTER, AFTER_NEXT)), types[self.state]
+        if not inside:
+            return Rule(pattern, (Mark(len(before), Marker(MARKER_KINDS[self.form.kind], name)),))
+        opening = Mark(len(before), Marker("open", name))
+        closing = Mark(len(before + inside), Marker("close", name))
+        return Rule(pattern, (opening, closing), whole=True)

@@ -1,4 +1,4 @@
-"""Count and list the matches of candidate rules, with a set of positions for each test.
+"""Counting and listing the matches of candidate rules, with a set of positions for each test.
 
 The matcher would find the same, but it would have to compile each candidate, and mining tries
 tens of thousands. A set is a row of int64 with a bit for each position, after one spare word.
@@ -24,22 +24,22 @@ _MOST_TESTS = 10
 class Occurrences:
     def __init__(self, tests: TokenTests, gold: Spans, states: int) -> None:
         self._size, self._states, self._ends = len(tests.at.offsets) - 1, states, tests.ends
-        self._negated = dict(
-            enumerate(tests.negated.tolist(), len(tests.items) - len(tests.negated))
-        )
+        first_negation = len(tests.items) - len(tests.negated)
+        self._negated = dict(enumerate(tests.negated.tolist(), first_negation))
         self._sets = np.zeros((64, self._size // 64 + 3), np.int64)
         self._rows: dict[int, int] = {}
+        """The row of `_sets` for each test that has been needed."""
         self._cells = cache(self._table_row)
         self._gold_ends = np.zeros(self._size + 1, np.int32)
         self._gold_ends[gold.start] = gold.end
         self._gold = self.places(*marks_of(gold, states)[1:3])
         self._positions = self._replaced = _by_test(tests.at)
-        self._numbers: set[int] = set()
+        self._replaced_tests: set[int] = set()
 
     def replace(self, tests: Ragged, numbers: Iterable[int]) -> None:
         """Some tests now hold elsewhere. They are the only ones in `tests`."""
-        self._replaced, self._numbers = _by_test(tests), set(numbers)
-        for test in self._numbers & self._rows.keys():
+        self._replaced, self._replaced_tests = _by_test(tests), set(numbers)
+        for test in self._replaced_tests & self._rows.keys():
             self._fill(test)
 
     def places(self, rows: np.ndarray, gaps: np.ndarray) -> np.ndarray:
@@ -65,6 +65,7 @@ class Occurrences:
         )
 
     def _table_row(self, candidate: Candidate) -> bytes:
+        """The candidate as `find_matches` reads it."""
         form, _, _, body = candidate
         tests, length, last = candidate.filled, len(form.slots), -1
         if form.is_entry:
@@ -80,6 +81,7 @@ class Occurrences:
         return array("i", cells + [0] * 3 * (_MOST_TESTS - len(tests))).tobytes()
 
     def _row(self, test: int) -> int:
+        """That of a test's set, which is made on first use; -1 for no test."""
         if test >= 0 and test not in self._rows:
             if len(self._rows) == len(self._sets):
                 self._sets = np.vstack([self._sets, np.zeros_like(self._sets)])
@@ -92,11 +94,13 @@ class Occurrences:
             token, listed = self._row(TOKEN), self._row(self._negated[test])
             self._sets[self._rows[test]] = self._sets[token] & ~self._sets[listed]
             return
-        source, row = self._replaced if test in self._numbers else self._positions, self._rows[test]
+        source = self._replaced if test in self._replaced_tests else self._positions
+        row = self._rows[test]
         positions = source.row(test) if test + 1 < len(source.offsets) else source.values[:0]
         self._sets[row] = 0
         mark_positions(np.full_like(positions, row), positions, self._sets)
 
 
 def _by_test(tests: Ragged) -> Ragged:
+    """From the tests at each position to the positions of each test."""
     return group(tests.values, tests.row_numbers(), int(tests.values.max(initial=0)) + 1)

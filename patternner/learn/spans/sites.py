@@ -1,4 +1,4 @@
-"""Where a model errs or hesitates, and so what a new rule could gain.
+"""The sites where a book errs or hesitates, from which a new rule's gain is computed.
 
 A *site* is something that a rule can weigh: a span, or one marker at one gap, of one type or of
 any. Its *row* is its kind times the number of states, plus its state. A rule's gradient is the sum
@@ -6,19 +6,23 @@ of the errors at its sites. The loss's curvature is the covariance of the rules'
 estimated from the differences between pairs of annotations that are drawn from the model.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from patternner.kernels.decode import Spans
+from patternner.kernels.likelihood import OUTSIDE_ROW
 from patternner.kernels.ragged import Ragged, ints, offsets_of
 from patternner.kernels.rule_forms import WHOLE
 from patternner.kernels.sites import add_squares, drawn_sites, looked_up, marks_of, numbered_sites
+from patternner.learn.matches import Places
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 DRAWS, TRUTH = 3, 0.3
+"""How many pairs of annotations are drawn, and the weight of the pair that has the gold one."""
 
 
 class Sites:
@@ -28,9 +32,12 @@ class Sites:
         probability: np.ndarray,
         gold: Spans,
         states: int,
+        positions: int,
         random: np.random.Generator,
     ) -> None:
-        """The sites are those of the `likely` spans and the `gold` ones."""
+        """The sites are those of the `likely` spans and the `gold` ones, which lie in the first so
+        many `positions` of the corpus."""
+        self.positions = positions
         both = Spans.joined([likely, gold])
         size = int(both.end.max(initial=0)) + 1
         keys = (both.start.astype(np.int64) * size + both.end) * states + both.state
@@ -44,14 +51,12 @@ class Sites:
             rows, gaps, ends, self._first
         )
         parts = _matrix(Ragged(offsets, site), len(self.row))
-        expected, self.is_gold = (
-            values.astype(np.float32) @ parts for values in (probability, is_gold)
-        )
+        expected = probability.astype(np.float32) @ parts
+        self.is_gold = is_gold.astype(np.float32) @ parts
         self.error = self.is_gold - expected
         self.variance = np.maximum(expected * (1 - expected), 0)
-        self._differences = (
-            _differences(spans, probability, is_gold > 0, size, random) @ parts
-        ).T.tocsr()
+        differences = _differences(spans, probability, is_gold > 0, size, random)
+        self._differences = (differences @ parts).T.tocsr()
 
     def of(
         self, rows: np.ndarray, offsets: np.ndarray, start: np.ndarray, end: np.ndarray
@@ -59,10 +64,14 @@ class Sites:
         """The site of each of some rules' matches, or -1. Each rule has one of the `rows`."""
         return looked_up(ints(rows), offsets, start, end, self._first, self._next, self._end)
 
-    def among(self, row: int, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """The sites among one rule's matches."""
-        sites = self.of(ints([row]), offsets_of([len(start)]), start, end)
-        return sites[sites >= 0]
+    def among(self, rule: Iterable[Places]) -> list[int]:
+        """The sites among one rule's places."""
+        found: list[int] = []
+        for row, start, end in rule:
+            if row != OUTSIDE_ROW:
+                sites = self.of(ints([row]), offsets_of([len(start)]), start, end)
+                found += sites[sites >= 0].tolist()
+        return found
 
     def slopes(self, matched: Ragged) -> tuple[np.ndarray, np.ndarray]:
         """The gradient and the Hessian of the likelihood, for rules that match these sites."""
@@ -82,6 +91,7 @@ def _matrix(rows: Ragged, width: int) -> "csr_matrix":
 
 
 def _gram(columns: "csr_matrix") -> np.ndarray:
+    """The matrix times its transpose."""
     upper = np.zeros((columns.shape[0], columns.shape[0]), np.float32)
     add_squares(ints(columns.indptr), ints(columns.indices), columns.data, upper)
     return (upper + np.triu(upper, 1).T).astype(float)
@@ -106,12 +116,12 @@ def _differences(
     # The truth stands in for one draw. Where the model is sure and wrong, the loss is flat, and
     # Newton's step would otherwise have no bound.
     shares = [(1 - TRUTH) / DRAWS] * DRAWS + [TRUTH]
-    for one, other, share in zip(draws[::2], [*draws[1::2], is_gold], shares, strict=True):
-        differ = np.flatnonzero(one != other)
+    for first, second, share in zip(draws[::2], [*draws[1::2], is_gold], shares, strict=True):
+        differ = np.flatnonzero(first != second)
         reached = np.maximum.accumulate(np.append(0, spans.end[differ]))[:-1]
         firsts.append(spans.start[differ] >= reached)
         columns.append(differ)
-        signs.append(np.where(one[differ], 1, -1) * np.sqrt(share / 2))
+        signs.append(np.where(first[differ], 1, -1) * np.sqrt(share / 2))
     offsets = np.flatnonzero(np.concatenate([*firsts, [True]]))
     values = np.concatenate(signs).astype(np.float32), ints(np.concatenate(columns)), offsets
     return csr_matrix(values, (len(offsets) - 1, len(chance)))

@@ -1,0 +1,1 @@
+"""Learning the joint search, which chooses entities and relations together."""
