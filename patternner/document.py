@@ -27,7 +27,7 @@ class Entity(NamedTuple):
     score: float | None = None
     """The probability that a rule book gives to this span and type; None in a corpus."""
     ref: str | None = None
-    """What it refers to: the id of the word list's entry that it is."""
+    """What it refers to: an id from the input, a register, the book's corpus or a word list."""
 
 
 _Marked = TypeVar("_Marked", Span, Entity)
@@ -133,6 +133,12 @@ class Document:
     """How a triple words a descriptor that ends in a contraction: `diretor da` as `diretor de`."""
     language: str = field(default="", compare=False, repr=False)
     """The language that the input declares, as in `xml:lang`. It serves where none is named."""
+    refused: frozenset[Span] = field(default=frozenset(), compare=False, repr=False)
+    """Where an earlier run added a tag that a person has deleted or refused since."""
+    ambiguous: tuple[tuple[Span, tuple[str, ...]], ...] = field(
+        default=(), compare=False, repr=False
+    )
+    """The spans of the entities that got no id because several fit, each with those ids."""
 
     def with_entities(self, entities: Iterable[Entity]) -> "Document":
         """The document with other entities. Relations follow theirs, or go with them."""
@@ -167,9 +173,11 @@ class Document:
         return self.with_entities(e for e in self.entities if e[:2] not in self.automatic)
 
     def extended(self, found: Iterable[Entity]) -> "Document":
-        """The document with more entities, sorted. None is added over one from an earlier run."""
-        if self.automatic:
-            is_taken = overlap_test(e for e in self.entities if e[:2] in self.automatic)
+        """The document with more entities, sorted. None is added over one from an earlier run,
+        whether that is still there or was refused."""
+        if self.automatic or self.refused:
+            earlier = (entity for entity in self.entities if entity[:2] in self.automatic)
+            is_taken = overlap_test([*earlier, *self.refused])
             found = (entity for entity in found if not is_taken(entity.start, entity.end))
         entities = [*self.entities, *found]
         entities.sort(key=_END, reverse=True)

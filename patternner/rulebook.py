@@ -36,6 +36,7 @@ from patternner.text.pack import Pack
 if TYPE_CHECKING:  # imported on first use, so that annotating starts sooner
     from patternner.explain.account import Account
     from patternner.explain.explainer import Explainer
+    from patternner.formats.register import Register
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
 BATCH_CHARACTERS = 1_000_000
@@ -118,7 +119,12 @@ class RuleBook:
         else:
             plan, analyser = self._compiler.plan(), self._compiler.analyser
         facts = self._resources.facts if plan.layers.has_paths else ()
-        return Annotator(plan, analyser, facts, self.settings.fact_score)
+        annotator = Annotator(plan, analyser, facts, self.settings.fact_score)
+        if self._variant.names and (book.name_tables or self._variant.register):
+            from patternner.names.step import NameStep
+
+            annotator.use_names(NameStep(book.name_tables, self._variant, analyser.splitter))
+        return annotator
 
     @cached_property
     def explainer(self) -> "Explainer":
@@ -182,7 +188,8 @@ class RuleBook:
         """Annotate documents as if they had no annotation. With `given_entities`, they keep
         their entities and get no others."""
         if not given_entities:
-            return list(self.pipe(map(Document.unannotated, gold), min_score=min_score))
+            texts = (replace(document.unannotated(), refused=frozenset()) for document in gold)
+            return list(self.pipe(texts, min_score=min_score))
         given = (replace(document, relations=(), events=()) for document in gold)
         return list(self.for_given_entities().pipe(given, min_score=min_score))
 
@@ -214,10 +221,21 @@ class RuleBook:
         score = self.settings.fact_score if fact_score is None else fact_score
         return self._with(facts=[*self._variant.facts, *respelled], fact_score=score)
 
+    def with_register(self, register: "Register") -> "RuleBook":
+        """The book, giving a register's ids to the entities that it finds or the input has."""
+        from patternner.formats.register import register_entries
+
+        entries = register_entries(register, self.language)
+        return self._with(register=[*self._variant.register, *entries])
+
+    def without_names(self) -> "RuleBook":
+        """The book's rules alone, with neither its verdicts on names nor its ids."""
+        return self._with(names=False)
+
     def reviewed(self, book: Book) -> "RuleBook":
         """The same book under other verdicts. What is compiled stays, if the rules do."""
         later = RuleBook(book, self._variant)
-        if book.rules == self.rules:
+        if book.rules == self.rules and book.name_tables == self._book.name_tables:
             vars(later).update((name, vars(self)[name]) for name in _COMPILED & vars(self).keys())
         return later
 

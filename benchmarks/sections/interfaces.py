@@ -78,7 +78,7 @@ def _formats(
     for name in (*FORMATS, "html"):
         is_read = name in FORMATS
         row = format_named(name) if is_read else None
-        if row and not (row.dump or row.dump_all or row.write_folder):
+        if row and not row.is_written:
             continue
         paths = [run.scratch / f"{name}-{number}" for number in range(len(inputs))]
         writing = [

@@ -16,6 +16,7 @@ from patternner.text.pack import Pack
 
 MINED, CUES, NAMES = "mined.rules", "cues.rules", "names.rules"
 RULE_FILES = (MINED, NAMES, CUES)
+NAME_VERDICTS, NAME_IDS = NAME_TABLES = "names.decisions.tsv", "names.ids.tsv"
 
 
 @dataclass(frozen=True)
@@ -47,5 +48,7 @@ class Book:
     """The verdicts on entries of word lists, hand edits included."""
     entry_edits: EntryVerdicts = field(default_factory=dict)
     """The hand edits of the lists' files."""
+    name_tables: Mapping[str, str] = field(default_factory=dict)
+    """The text of those of the NAME_TABLES that it has: verdicts on names, and the corpus's ids."""
     is_grouped: bool = True
     """Whether its rules stand by type. In format 1 they stand by usefulness alone."""

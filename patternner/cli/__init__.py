@@ -22,6 +22,7 @@ from patternner.cli import (
     explain,
     lists,
     mine,
+    names,
     review,
     rules,
 )
@@ -43,6 +44,7 @@ app.command()(explain.explain)
 app.command()(review.review)
 app.add_typer(rules.app, name="rules")
 app.add_typer(lists.app, name="lists")
+app.add_typer(names.app, name="names")
 app.add_typer(cache.app, name="cache")
 
 

@@ -37,6 +37,7 @@ def annotate(
     language: options.Language = None,
     grammars: options.Grammars = None,
     renames: options.Renames = None,
+    registers: options.Registers = None,
     facts: options.Facts = None,
     fact_score: options.FactScore = None,
     to: Annotated[
@@ -100,7 +101,9 @@ def annotate(
     if resume and not out:
         raise PatternnerError("--resume needs the --out of the run that was stopped.")
     paths, output = files or [Path("-")], output_format(to or "jsonl")
-    refuse_overwriting(out, [*paths, *_grammar_paths(grammars), *filter(None, (model, facts))])
+    refuse_overwriting(
+        out, [*paths, *_grammar_paths(grammars), *filter(None, (model, facts)), *(registers or ())]
+    )
     on_terminal = to is None and out is None and not in_place and sys.stdout.isatty()
     reader = InputReader(from_, encoding, columns, written_as=output.name)
     spec = JobSpec(
@@ -116,6 +119,7 @@ def annotate(
         fact_score,
         given_entities,
         probabilities,
+        reader.register(registers) if registers else (),
     )
     # Either option says that the input is annotated, so whatever looks annotated is read so.
     types = None if replace or given_entities else frozenset(spec.renames)

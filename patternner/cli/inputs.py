@@ -16,6 +16,7 @@ from patternner.errors import PatternnerError
 if TYPE_CHECKING:
     from patternner.document import Document
     from patternner.formats import Note
+    from patternner.formats.register import RegisterEntry
     from patternner.formats.tables.facts import Fact
     from patternner.rulebook import RuleBook
 
@@ -33,6 +34,8 @@ class InputReader:
     """The types of the entities read so far."""
     written_as: str = ""
     """The output's format, if the input's annotation passes through to it."""
+    book_types: frozenset[str] | None = None
+    """As in `ReadOptions`, if the input is text to annotate."""
     outcome: InputOutcome = field(init=False)
     """The outcome of the paths that were last given."""
     is_partial: bool = False
@@ -51,6 +54,7 @@ class InputReader:
             encoding=self.encoding,
             language=self.language,
             columns=self.chosen_columns(),
+            book_types=self.book_types,
             report=lambda note: self.skip(note) if note.kind == "skip" else self.note(note),
             on_error=self.fail if go_on else None,
         ):
@@ -67,6 +71,17 @@ class InputReader:
         if path is None:
             return None
         return read_facts(path, encoding=self.encoding, language=self.language, report=self.note)
+
+    def register(self, paths: Iterable[Path]) -> "list[RegisterEntry]":
+        from patternner.formats.register import read_register
+
+        return [
+            entry
+            for path in paths
+            for entry in read_register(
+                path, encoding=self.encoding, language=self.language, report=self.note
+            )
+        ]
 
     def settle_language(self, documents: Iterable["Document"]) -> tuple[str, Iterator["Document"]]:
         """The language as given or as detected, and the same documents."""

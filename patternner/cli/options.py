@@ -94,6 +94,10 @@ Facts = Annotated[
     Path | None,
     Option("--facts", metavar="FILE", help="Known facts for paths: head, relation, tail."),
 ]
+Registers = Annotated[
+    list[Path] | None,
+    Option("--register", metavar="FILE", help="Names with ids: TEI or a table. May be repeated."),
+]
 FactScore = Annotated[
     float | None,
     Option(

@@ -1,11 +1,14 @@
 """What decided that a text has a finding, or lacks it.
 
-The possible causes are tried in the order of their precedence: the input, a grammar, the joint
-search, the weights. Before and after the weights, the finding's layer may name an obstacle.
+The possible causes are tried in the order of their precedence: the input, a verdict on a name, a
+grammar, the joint search, the weights. Before and after the weights, the finding's layer may name
+an obstacle.
 """
 
 from collections.abc import Iterable
 
+from patternner.book.contents import NAME_VERDICTS
+from patternner.document import Span, overlap_test
 from patternner.explain.explanation import Explanation, JointComparison
 from patternner.explain.joint import UNLIKELY, JointChoices
 from patternner.explain.trace import TracedText
@@ -20,6 +23,8 @@ FORBIDDEN = "A never rule forbids it."
 OVERRULED = "A rule of the grammar marks something else there."
 IN_THE_INPUT = "The input already has something else there."
 UNMARKED = "No rule marks it."
+DELETED = "An earlier run added a tag there, and it was deleted from the file."
+_BY_VERDICT = {"accept": "accepted as", "retype": "retyped as", "refuse": "refused"}
 
 
 class CauseFinder:
@@ -36,15 +41,36 @@ class CauseFinder:
     def _explain(self, claim: Finding) -> Explanation:
         if claim.spec.sole_type:
             claim = claim._replace(type="")
-        for finding in self._text.at(claim):
-            if claim.type in ("", finding.type):
-                return self._why(finding)
+        found = [finding for finding in self._text.at(claim) if claim.type in ("", finding.type)]
+        is_given = found and self._text.was_given(found[0])
+        if not is_given and (remark := self._reviewed(claim, is_found=bool(found))):
+            return Explanation(found[0] if found else claim, bool(found), remark=remark)
+        if found:
+            return self._why(found[0])
         if remark := layer_called(claim.layer).why_impossible(claim, self._text):
             return Explanation(claim, False, remark=remark)
         rule, losers = self._text.grammar_decision(claim)
         if rule and rule.force == "never":
             return Explanation(claim, False, remark=FORBIDDEN, rule=rule, losers=losers)
         return self._why_not(claim)._replace(losers=losers)
+
+    def _reviewed(self, claim: Finding, *, is_found: bool) -> str:
+        """What a person decided about an entity's name or its tag, if that settles the claim."""
+        if claim.spec.in_frames:
+            return ""
+        span, given = Span(*claim[:2]), self._text.given
+        names = self._text.explainer.annotator.names
+        verdict = names and names.reviser.verdicts_in(given, [span]).get(span)
+        is_deleted = not is_found and overlap_test(given.refused)(*span)
+        if is_deleted and not (verdict and verdict.mention):
+            return DELETED
+        if not verdict or not (
+            is_found or not verdict.type or claim.type not in ("", verdict.type)
+        ):
+            return ""
+        subject = "This mention" if verdict.mention else "This name"
+        decision = f"{_BY_VERDICT[verdict.kind]} {verdict.type}".rstrip()
+        return f"{subject} was {decision} by a reviewer, in {NAME_VERDICTS}."
 
     def _why(self, finding: Finding) -> Explanation:
         if self._text.was_given(finding):

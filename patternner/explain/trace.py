@@ -26,7 +26,7 @@ class TracedText(AnnotatedText):
     def __init__(self, explainer: Explainer, given: Document, min_score: float = 0.0) -> None:
         (document,), self.context, self.search = explainer.annotator.trace([given], min_score)
         super().__init__(given, document, self.context)
-        self.explainer = explainer
+        self.explainer, self.given = explainer, given
         # The joint search's frames come first, since they are those that decided.
         searched = self.search.context.decodings if self.search else ()
         decodings = *searched, *self._entity_decodings(), *self.context.decodings

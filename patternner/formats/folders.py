@@ -54,8 +54,8 @@ class OutputFolder:
                     entry = _LedgerEntry(**json.loads(line))
                     self._ledger[str(entry.file).casefold()].append(entry)
 
-    def add(self, stem: str, files: Mapping[str, bytes], documents: Sequence[Document]) -> None:
-        """`files` are by suffix. A stem that an earlier batch gave to another text is numbered."""
+    def add(self, stem: str, files: Mapping[str, bytes], documents: Sequence[Document]) -> str:
+        """`files` are by suffix. Returns their stem, which is numbered if another text has it."""
         text = _checksum("\0".join(document.text for document in documents).encode())
         name = stem
         while any(self._is_taken(name + suffix, text) for suffix in files):
@@ -65,14 +65,15 @@ class OutputFolder:
             self._reporter.remark("repair", "file numbered, since another text has its name", name)
         entries = [self._write_draft(name + suffix, data, text) for suffix, data in files.items()]
         self._groups.append(_FileGroup(entries, len(documents)))
+        return name
 
-    def add_document(self, document: Document, files: Mapping[str, bytes]) -> None:
+    def add_document(self, document: Document, files: Mapping[str, bytes]) -> str:
         """Add files that are named after a document's id, made safe to stay inside the folder."""
         stem = re.sub(r"[^\w.~\-]|^\.", "_", document.id).encode()[:200].decode(errors="ignore")
         stem = stem or "document"
         if stem != document.id:
             self._reporter.remark("repair", "id changed to make a file name", stem)
-        self.add(stem, files, [document])
+        return self.add(stem, files, [document])
 
     def commit(self) -> None:
         """Move what was added into the folder. The checks come now, since people may have been

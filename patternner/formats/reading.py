@@ -48,6 +48,7 @@ def read(
     encoding: str | None = None,
     language: str | None = None,
     columns: Columns | None = None,
+    book_types: frozenset[str] | None = None,
     report: Report | None = None,
     on_error: Callable[[InputError], None] | None = None,
 ) -> Iterator[Document]:
@@ -55,9 +56,10 @@ def read(
 
     `columns` are the token's and the tag's in a column file, counted from 1, or the name of a
     table's text column or of the layer to read. With `on_error`, a bad file or record is handed to
-    it and the rest are read; without, the error is raised.
+    it and the rest are read; without, the error is raised. Give `book_types` for text that is to
+    be annotated, which is then read as plain text unless it is annotated beyond doubt.
     """
-    options = ReadOptions(format, encoding, language, columns, report=report, on_error=on_error)
+    options = ReadOptions(format, encoding, language, columns, book_types, report, on_error)
     check_options(options)
     with closing(temporary_database()) as database:
         ids = DocumentIds(database, report)
@@ -152,6 +154,8 @@ def _walk(root: Path, options: ReadOptions) -> list[Path]:
             options.report(Note(path, None, "skip", reason))
 
     def is_wanted(path: Path) -> bool:
+        if path.name == ".patternner-added":  # the history of XML files, which is read with them
+            return False
         if reason := _reason_to_skip(path):
             skip(path, reason)
         return not reason

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
@@ -20,6 +20,9 @@ from patternner.formats.source import Source, companion_file
 from patternner.formats.unannotated import UNANNOTATED_PARTS
 
 DumpAll: TypeAlias = Callable[[Iterable[Document], Remark], Iterator[bytes]]
+WriteFile: TypeAlias = Callable[
+    [Iterable[Document], BinaryIO, WriteReporter], Callable[[Path], None]
+]
 SourceTest: TypeAlias = Callable[[Source], object]
 
 
@@ -49,6 +52,9 @@ class Format(NamedTuple):
     """For a file that is more than its documents end to end."""
     dump_by_suffix: Mapping[str, DumpAll] = MappingProxyType({})
     """Takes the place of `dump_all` in a file with such a suffix."""
+    write_file: WriteFile | None = None
+    """Takes the place of `dump_all` if the format keeps something beside its file. It returns the
+    function that saves that."""
     write_folder: Callable[[Iterable[Document], Path, WriteReporter], None] | None = None
     carries: tuple[str, ...] = ()
     """What its writer can hold besides the text. The rest is reported as not written."""
@@ -59,7 +65,7 @@ class Format(NamedTuple):
 
     @property
     def is_written(self) -> bool:
-        return bool(self.dump or self.dump_all or self.write_folder)
+        return bool(self.dump or self.dump_all or self.write_file or self.write_folder)
 
     def recognises(self, source: Source) -> bool:
         return bool(self.sign(source) and self.confirm(source))
@@ -320,7 +326,7 @@ INPUT_FORMATS = (
         sign=_text_with(
             r"\A\s*<(?:\?xml|!DOCTYPE\s+(?!(?i:html))|(?:\w+:)?(?:TEI|teiCorpus)\b|colHAREM\b)"
         ),
-        dump_all=_lazy("xml.writing:dump_all"),
+        write_file=_lazy("xml.writing:write_file"),
         write_folder=_lazy("xml.writing:write_folder"),
         carries=("entities", "ids of entities", UNANNOTATED_PARTS),
     ),
@@ -328,7 +334,7 @@ INPUT_FORMATS = (
         "tei",
         _lazy("xml.reading:read", as_tei=True),
         (".tei",),
-        dump_all=_lazy("xml.writing:dump_all", as_tei=True),
+        write_file=_lazy("xml.writing:write_file", as_tei=True),
         write_folder=_lazy("xml.writing:write_folder", as_tei=True),
         carries=("entities", "ids of entities", UNANNOTATED_PARTS),
     ),

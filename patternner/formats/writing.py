@@ -51,6 +51,11 @@ def write(
             first = list(islice(rest, 2))
             for number, document in enumerate(chain(first, rest), 1):
                 stream.write(dump_document(row, document, number if first[1:] else None, reporter))
+    elif row.write_file and not (out and _names_a_folder(out)):
+        with _compressing_stream(out, is_partial) as stream:
+            save_beside = row.write_file(_writable(row, documents, reporter), stream, reporter)
+        if out and not is_stream(out):
+            save_beside(out)
     elif row.dump_all and not (row.write_folder and out and _names_a_folder(out)):
         with _compressing_stream(out, is_partial) as stream:
             for piece in row.dump_all(_writable(row, documents, reporter), reporter.remark):
@@ -114,6 +119,8 @@ def _writable(
 def _prepare(row: Format, document: Document, reporter: WriteReporter) -> Document:
     """The document as the format takes it, with notes of what the format has no place for."""
     reporter.document_id = document.id
+    if document.ambiguous or document.refused:
+        _remark_on_names(document, reporter)
     if row.writes_marks:
         document = marks_as_entities(document)
     # JSON Lines holds all but tokens, and is written often enough for the counting to show.
@@ -122,6 +129,15 @@ def _prepare(row: Format, document: Document, reporter: WriteReporter) -> Docume
             if count and part not in row.carries:
                 reporter.remark(kind, f"{part} not written", str(count))
     return document
+
+
+def _remark_on_names(document: Document, reporter: WriteReporter) -> None:
+    for (start, end), ids in document.ambiguous:
+        reporter.remark(
+            "doubt", "ambiguous name given no id", f"{' or '.join(ids)} at {start}-{end}"
+        )
+    for start, end in sorted(document.refused.difference(e[:2] for e in document.entities)):
+        reporter.remark("repair", "tag that was deleted or refused left out", f"{start}-{end}")
 
 
 def _contents(document: Document) -> list[tuple[Kind, str, int]]:

@@ -13,6 +13,7 @@ from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.reading import read_text
 from patternner.formats import read
+from patternner.formats.register import word_list_text
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.findings import arguments_of, triggers_of, with_all_spans
 from patternner.learn.corpus import MiningInputs
@@ -192,5 +193,5 @@ def _read_lexicons(
             raise PatternnerError("--preset paper uses no word lists. Leave out one or the other.")
         if path.stem in lists:
             raise PatternnerError(f"two word lists would be named @{path.stem}. Rename {path}.")
-        lists[path.stem] = read_text(path, None, language)
+        lists[path.stem] = word_list_text(path, read_text(path, None, language), language)
     return lists

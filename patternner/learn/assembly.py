@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from patternner.book.contents import CUES, MINED, NAMES, Book
+from patternner.book.contents import CUES, MINED, NAME_IDS, NAMES, Book
 from patternner.book.layout import in_order
 from patternner.book.verdicts.migration import carry_over_verdicts
 from patternner.layers.summary import Summary, fingerprint
 from patternner.layers.table import LAYERS
 from patternner.learn.corpus import Corpus
+from patternner.names.ids import ids_text
 from patternner.rules.layers import ENTITIES
 from patternner.rules.rule import Rule, Section
 from patternner.text.classes import ClassTable
@@ -44,10 +45,17 @@ def assemble_book(corpus: Corpus, parts: BookParts, more_lines: Sequence[Rule] =
         parts.classes,
         inputs.grammar,
         facts=corpus.facts if inputs.settings.names else (),
+        name_tables={NAME_IDS: ids} if (ids := _ids(corpus)) else {},
     )
     if inputs.earlier:
         return carry_over_verdicts(inputs.earlier, book, corpus.privacy.quotes)
     return book
+
+
+def _ids(corpus: Corpus) -> str:
+    inputs = corpus.inputs
+    documents = corpus.annotated.documents if inputs.settings.names else ()
+    return ids_text(documents, inputs.analyser.language)
 
 
 def _filed_rules(corpus: Corpus, sections: Mapping[Section, Learned]) -> Iterator[Rule]:

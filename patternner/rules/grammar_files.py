@@ -21,7 +21,7 @@ from patternner.rules.scanner import QUOTED, did_you_mean
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.vocabulary import Vocabulary
-from patternner.text.wordlists import pack_lists
+from patternner.text.wordlists import ambiguous_entries, pack_lists
 
 MAIN = "main.rules"
 _COMMENT = r"\s*(?:#.*)?$"
@@ -140,6 +140,9 @@ class _GrammarReader(RuleParser):
             self.grammar.lists.setdefault(found["file"], "")  # so that one fault is told once
             file = self._require_file(path, path.parent / self._path(found, kind))
             text = self._source(file, borrowed=path in self.grammar.borrowed)
+            from patternner.formats.register import word_list_text  # few grammars need it
+
+            text = word_list_text(file, text, self.grammar.language)
             self._add_list(found["file"], text, str(file))
         elif kind == "list":
             self._add_list(found[kind], self._entries(found[kind]), None)
@@ -188,6 +191,12 @@ class _GrammarReader(RuleParser):
         written = text if file else "\n".join(entry for entry in self._parts() if entry[0] != "@")
         if not text.strip():
             self.grammar.warnings.append(f"{self.file}:{self.number}: @{name} has no entries.")
+        if file and (ambiguous := ambiguous_entries(text)):
+            (entry, ids), *others = ambiguous.items()
+            self.grammar.warnings.append(
+                f"{file}: {entry} may be {' or '.join(ids)}, so it gets no id"
+                + (f"; nor do {len(others):,} more entries." if others else ".")
+            )
         for line, cause in unmatchable_entries(written, self.analyser.splitter):
             place = f"{file}:{line}" if file else f"{self.file}:{self.number}"
             self.grammar.warnings.append(f"{place}: {cause}")

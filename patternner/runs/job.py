@@ -26,6 +26,7 @@ from patternner.workers import isolate_failures
 if TYPE_CHECKING:  # the main process of several jobs never imports the engine
     from patternner.book.verdicts.rules import Verdicts
     from patternner.explain.account import Account
+    from patternner.formats.register import RegisterEntry
     from patternner.rulebook import RuleBook
 
 Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
@@ -48,6 +49,7 @@ class JobSpec:
     fact_score: float | None = None
     given_entities: bool = False
     probabilities: bool = False
+    register: Sequence["RegisterEntry"] = ()
 
 
 class OutputSpec(NamedTuple):
@@ -186,6 +188,8 @@ def _open_book(spec: JobSpec) -> tuple["RuleBook", BookInfo]:
         book = spec.open_book(spec.model, spec.language, spec.grammars, spec.renames)
     if spec.given_entities:
         book = book.for_given_entities()
+    if spec.register:
+        book = book.with_register(spec.register)
     sources = book.grammar.sources if book.grammar else {}
     info = BookInfo(
         book.language,

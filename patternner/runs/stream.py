@@ -144,6 +144,7 @@ class AnnotationRun:
             "--map": sorted(spec.renames.items()),
             "--facts": spec.facts and cache.key(map(ascii, spec.facts)),
             "--fact-score": spec.fact_score,
+            "--register": spec.register and cache.key(map(ascii, spec.register)),
             "--replace": spec.replace,
             "--given-entities": spec.given_entities,
             "--min-score": spec.min_score,

@@ -4,7 +4,8 @@ A word in lower case matches in any case, and a capitalised word only with a cap
 the sentence has none at all. A tab may follow an entry, and then its id.
 """
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -43,6 +44,25 @@ def entries(text: str) -> list[str]:
     return ["" if line[:1] == "#" else line.partition("\t")[0] for line in text.splitlines()]
 
 
+def ambiguous_entries(text: str) -> dict[str, list[str]]:
+    """The entries that a list gives several ids, each with those."""
+    ids = defaultdict[str, dict[str, None]](dict)
+    for entry, ref in _with_ids(text) if "\t" in text else ():
+        if entry and ref:
+            ids[entry][ref] = None
+    return {entry: list(refs) for entry, refs in ids.items() if len(refs) > 1}
+
+
+def _sure_ids(text: str) -> list[str]:
+    ambiguous = ambiguous_entries(text)
+    return ["" if entry in ambiguous else ref for entry, ref in _with_ids(text)]
+
+
+def _with_ids(text: str) -> Iterator[tuple[str, str]]:
+    for entry, line in zip(entries(text), text.splitlines(), strict=True):
+        yield " ".join(normal(entry).split()), line.partition("\t")[2].partition("\t")[0].strip()
+
+
 class WordLists:
     """Several word lists as one trie, with which a kernel finds all their entries at once. The
     learned lists of single words are left to the lexicon."""
@@ -64,13 +84,9 @@ class WordLists:
         return item_rows([self.vocabulary.numbers("lower", words.lower)], len(words))
 
     def ids(self) -> list[list[str]]:
-        """For each list, the id on each line. A list that has no ids has no lines."""
-        return [
-            [line.partition("\t")[2].partition("\t")[0].strip() for line in text.splitlines()]
-            if "\t" in text
-            else []
-            for text in self.texts.values()
-        ]
+        """For each list, the id on each line. An entry that has several ids has none. A list that
+        has no ids has no lines."""
+        return [_sure_ids(text) if "\t" in text else [] for text in self.texts.values()]
 
     @cached_property
     def _compiled(self) -> tuple[Trie, Vocabulary]:

@@ -93,7 +93,7 @@ def test_each_included_file_is_a_pass_and_is_read_once(grammar, write):
 
 
 def test_an_entry_gives_its_id_only_to_the_entity_that_it_is(grammar, write):
-    write("# towns\r\nOslo\tQ585\r\n\r\nSt. Ives\tQ2\r\nLima\r\nOslo\tQ0", "towns.txt")
+    write("# towns\r\nOslo\tQ585\r\n\r\nSt. Ives\tQ2\r\nLima\r\nOslo\tQ585", "towns.txt")
     book = grammar(
         'list town from "towns.txt"\nlist place = @town\n'
         '<org> @town fc </org>\nname <pers> "Oslo" </pers>\n<loc> @place </loc>'

@@ -14,6 +14,7 @@ from patternner.text.lexicon import Lexicon
 
 if TYPE_CHECKING:  # a book of entities starts without the other layers' code
     from patternner.layers.pipeline import Pipeline, Trace
+    from patternner.names.step import NameStep
 
 
 class Annotator:
@@ -28,6 +29,11 @@ class Annotator:
             plan.entities, Lexicon(plan.tables, analyser.language), analyser
         )
         self._facts, self._fact_score = facts, fact_score
+        self.names: NameStep | None = None
+        """Only for a book with verdicts on names, or with ids."""
+
+    def use_names(self, names: "NameStep") -> None:
+        self.names, self.entities.extend = names, names.extend
 
     @classmethod
     def of(cls, book: Book) -> "Annotator":

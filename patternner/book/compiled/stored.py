@@ -18,7 +18,7 @@ from typing import TypeVar
 import regex
 
 from patternner.book.compiled.plan import Plan
-from patternner.book.contents import Book
+from patternner.book.contents import NAME_TABLES, NAME_VERDICTS, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.loading import load_without_rules, with_rules
 from patternner.book.folder.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
@@ -26,6 +26,7 @@ from patternner.book.folder.transaction import read_whole
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
 from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.files import cache
+from patternner.files.decoding import decode
 from patternner.files.reading import reading
 from patternner.files.resources import GRAMMARS, PACKS
 from patternner.files.serialisation import LazyTable
@@ -63,6 +64,12 @@ class StoredBook:
     @cached_property
     def fingerprint(self) -> str:
         return cache.key(part for file in sorted(self._files.items()) for part in file)
+
+    @cached_property
+    def name_tables(self) -> dict[str, str]:
+        """As in `Book`."""
+        names = filter(self._files.__contains__, NAME_TABLES)
+        return {name: decode(self._files[name], None, self.language) for name in names}
 
     @cached_property
     def without_rules(self) -> Book:
@@ -152,7 +159,8 @@ class StoredBook:
         ]
         shipped += _files(GRAMMARS).items() if self._is_shipped else ()
         versions = sys.version, regex.__version__, *libraries(self.language).values()
-        parts = (part for file in (*self._files.items(), *shipped) for part in file)
+        compiled = (file for file in self._files.items() if file[0] != NAME_VERDICTS)
+        parts = (part for file in (*compiled, *shipped) for part in file)
         return cache.key([cache.code_digest(), *versions, *parts])
 
 

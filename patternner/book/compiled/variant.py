@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from patternner.book.contents import Book
 from patternner.formats.tables.facts import Fact
 from patternner.rules.grammar import Grammar
 from patternner.settings import Settings
+
+if TYPE_CHECKING:
+    from patternner.formats.register import RegisterEntry
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,9 @@ class Variant:
     facts: Sequence[Fact] = ()
     """Known facts beside the book's own."""
     fact_score: float | None = None
+    register: Sequence["RegisterEntry"] = ()
+    names: bool = True
+    """Whether the book's verdicts on names hold, and its entities get ids."""
 
     def apply_to(self, book: Book) -> Book:
         if self.given_entities:

@@ -2,7 +2,7 @@
 
 import re
 
-from patternner.book.contents import RULE_FILES
+from patternner.book.contents import NAME_IDS, RULE_FILES
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.manifest import FACTS, MANIFEST, quotes_names
 from patternner.book.folder.mined_copies import original_of
@@ -44,7 +44,7 @@ def _fault(folder: BookFolder, name: str) -> str | None:
 def _may_be_missing(folder: BookFolder, name: str) -> bool:
     if original := original_of(name):  # a copy as mined is no loss where its file is gone too
         return not folder.has(original)
-    return name == FACTS or (folder.lacks_names and quotes_names(name))
+    return name in (FACTS, NAME_IDS) or (folder.lacks_names and quotes_names(name))
 
 
 def _lost_lines(folder: BookFolder, name: str) -> str | None:

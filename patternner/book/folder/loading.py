@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from patternner.book.contents import MINED, NAMES, RULE_FILES, Book
+from patternner.book.contents import MINED, NAME_TABLES, NAMES, RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.damage import refuse_damage
 from patternner.book.folder.list_files import read_reviewed_lists
@@ -14,6 +14,7 @@ from patternner.book.rule_checks import new_types, rule_warnings, unknown_refere
 from patternner.book.verdicts.common import apply_hand_edits
 from patternner.book.verdicts.rule_edits import merge_edits, rule_edits
 from patternner.book.verdicts.rules import PIN, REJECT, RULE_VERDICTS, Verdicts, rules_in_force
+from patternner.files.reading import read_text
 from patternner.files.resources import GRAMMARS
 from patternner.formats.tables.facts import read_facts
 from patternner.rules.compile import compile_rules
@@ -54,8 +55,14 @@ def load_without_rules(path: Path) -> Book:
         folder=path.resolve(),
         entry_verdicts=lists.verdicts,
         entry_edits=lists.edits,
+        name_tables=read_name_tables(path, language),
         is_grouped=manifest.format > 1,
     )
+
+
+def read_name_tables(path: Path, language: str) -> dict[str, str]:
+    files = filter(Path.exists, (path / name for name in NAME_TABLES))
+    return {file.name: read_text(file, None, language) for file in files}
 
 
 def with_rules(book: Book, path: Path) -> Book:

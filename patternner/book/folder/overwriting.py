@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from patternner.book.contents import RULE_FILES, Book
+from patternner.book.contents import NAME_VERDICTS, RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.damage import refuse_damage
 from patternner.book.folder.loading import load_book
 from patternner.book.folder.manifest import MANIFEST
 from patternner.book.folder.transaction import COMMITTED, DRAFT, finish_saving
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
-from patternner.book.verdicts.migration import add_late_verdicts
+from patternner.book.verdicts.migration import add_late_verdicts, with_name_verdicts
 from patternner.book.verdicts.rule_edits import has_stray_comment
 from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.errors import PatternnerError
@@ -43,7 +43,8 @@ def replaceable_book(path: Path, language: str, types: Iterable[str]) -> Book | 
         refuse_damage(folder)
         if cause := _obstacle(folder, language, types):
             raise PatternnerError(f"the rule book here {cause}. Give --out another folder.")
-    if folder.changed or RULE_VERDICTS.read(path, language) or ENTRY_VERDICTS.read(path, language):
+    is_edited = folder.changed or folder.has(NAME_VERDICTS)
+    if is_edited or RULE_VERDICTS.read(path, language) or ENTRY_VERDICTS.read(path, language):
         return replace(load_book(path), rules=[], lines=[])
     # Nobody has reviewed it, so nothing more of it need be read.
     summary = folder.manifest.summary
@@ -58,7 +59,7 @@ def as_successor(book: Book, earlier: Book, path: Path) -> Book:
             "Mine with names=False, or save to another folder."
         )
     if book.folder == path.resolve():  # the review may have gone on while this book was mined
-        return add_late_verdicts(earlier, book)
+        return add_late_verdicts(earlier, with_name_verdicts(earlier, book))
     if not _decisions(earlier) <= _decisions(book):
         raise PatternnerError(
             f"the book in {path} has verdicts or hand edits that this one lacks. "
@@ -69,7 +70,7 @@ def as_successor(book: Book, earlier: Book, path: Path) -> Book:
 
 def replaced_files(folder: BookFolder) -> set[str]:
     """The files that mining wrote, and those whose contents are kept as verdicts."""
-    names = {*folder.manifest.files, *folder.editable, MANIFEST}
+    names = {*folder.manifest.files, *folder.editable, MANIFEST, NAME_VERDICTS}
     for tables in (RULE_VERDICTS, ENTRY_VERDICTS):
         names |= {tables.public, tables.private}
     return {name for name in names if (folder.path / name).is_file()}
@@ -90,6 +91,7 @@ def _decisions(book: Book) -> set[tuple[object, object, str]]:
     return {
         *((key, verdict.decision, verdict.note) for key, verdict in book.verdicts.items()),
         *((key, verdict.state, verdict.note) for key, verdict in book.entry_verdicts.items()),
+        *((NAME_VERDICTS, row, "") for row in book.name_tables.get(NAME_VERDICTS, "").splitlines()),
     }
 
 

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from patternner.book.contents import CUES, MINED, NAMES, RULE_FILES, Book
+from patternner.book.contents import CUES, MINED, NAME_IDS, NAME_VERDICTS, NAMES, RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.list_files import list_file, split_lists
 from patternner.book.folder.manifest import (
@@ -87,6 +87,7 @@ def _verdict_files(book: Book, shipped: bool) -> dict[str, bytes]:
     """Those that have a row. A book that can be reviewed has verdicts.tsv in any case."""
     texts = RULE_VERDICTS.texts(forget_hand_edits(book.verdicts))
     texts |= ENTRY_VERDICTS.texts(forget_hand_edits(book.entry_verdicts))
+    texts[NAME_VERDICTS] = book.name_tables.get(NAME_VERDICTS, "")
     return {
         name: text.encode(errors="replace")
         for name, text in texts.items()
@@ -112,6 +113,8 @@ def _mined_files(book: Book, shipped: bool) -> dict[str, bytes]:
         texts |= copies
     if book.facts and book.settings.names:
         texts[FACTS] = facts_text(book.facts)
+    if NAME_IDS in book.name_tables:
+        texts[NAME_IDS] = book.name_tables[NAME_IDS].encode(errors="replace").decode()
     if book.classes:
         texts[CLASSES] = book.classes.text()
     files |= {name: text.encode() for name, text in texts.items()}

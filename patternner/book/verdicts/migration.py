@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
-from patternner.book.contents import NAMES, RULE_FILES, Book
+from patternner.book.contents import NAME_VERDICTS, NAMES, RULE_FILES, Book
 from patternner.book.rule_checks import unknown_references
 from patternner.book.verdicts.common import NOTE, forget_hand_edits, join_notes
 from patternner.book.verdicts.entries import ENTRY_VERDICTS, lists_in_force
@@ -32,12 +32,23 @@ def refuse_stale_verdicts(earlier: Book, settings: Settings, types: Container[st
             f"the earlier book has verdicts on names in {ENTRY_VERDICTS.private} or {NAME_LISTS}, "
             "and --no-names keeps none. Mine into another folder, or withdraw such verdicts."
         )
+    if drops_names and NAME_VERDICTS in earlier.name_tables:
+        raise PatternnerError(
+            f"the earlier book has verdicts on names in {NAME_VERDICTS}, and --no-names keeps "
+            "none. Mine into another folder, or delete that file."
+        )
+
+
+def with_name_verdicts(earlier: Book, book: Book) -> Book:
+    """The book with the verdicts on names that the `earlier` one has now."""
+    tables = {**book.name_tables, NAME_VERDICTS: earlier.name_tables.get(NAME_VERDICTS, "")}
+    return replace(book, name_tables={name: text for name, text in tables.items() if text})
 
 
 def carry_over_verdicts(earlier: Book, book: Book, quotes: Callable[[Rule], bool]) -> Book:
     """A book that was just mined, with the verdicts that it was mined under. `quotes` tells the
     rules that quote its corpus."""
-    book = _with_entry_verdicts(earlier, book)
+    book = _with_entry_verdicts(earlier, with_name_verdicts(earlier, book))
     if not (verdicts := earlier.verdicts):
         return replace(book, folder=earlier.folder)
     for key, cause in _unrunnable(verdicts, book):

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote
 
 from patternner.document import Entity, Span, overlap_test
@@ -20,7 +21,9 @@ from patternner.formats.xml.tree import Element
 
 # A URI has one # at most, a % only before two hexadecimal digits, and no brackets.
 _PART = r"(?:[^\s#%\[\]]|%[0-9A-Fa-f]{2})+"
-_POINTER = re.compile(rf"#{_PART}|[A-Za-z][A-Za-z0-9+.\-]*:{_PART}(?:#{_PART})?")
+_POINTER = re.compile(rf"(?:{_PART})?#{_PART}|[A-Za-z][A-Za-z0-9+.\-]*:{_PART}")
+_CERTAINTIES = {"high": 0.9, "medium": 0.7, "low": 0.0}
+"""TEI's values for `cert`, each with the least score that it stands for."""
 
 
 def insertions(
@@ -29,9 +32,10 @@ def insertions(
     dialect: Dialect,
     is_automatic: Callable[[Entity], bool],
     remark: Remark,
-) -> Iterator[Insertion]:
-    """Tags for the entities that the file lacks. One that fits nowhere is reported."""
+) -> Iterator[tuple[Entity, Insertion, Insertion]]:
+    """Each entity that the file lacks, with its two tags. One that fits nowhere is reported."""
     new = _new_entities(entities, flow, dialect, remark)
+    habits = id_habits(flow) if any(entity.ref for entity in new) else {}
     tags = {name: _tags(name, dialect) for name in {entity.type for entity in new}}
     outer: list[list[tuple[Site, XmlTag]]] = []
     for depth, level in enumerate(writable_levels(new, remark), 1):
@@ -54,18 +58,38 @@ def insertions(
             else:
                 placed.append(option)
                 site, tag = option
-                attributes = tag.attributes | _pointer(entity, tag, dialect, remark)
+                attributes = tag.attributes | id_attribute(
+                    entity, tag.name, dialect, habits, remark
+                )
                 if dialect.required_id:
                     attributes[dialect.required_id] = f"{AGENT[1:]}-{site.start}-{depth}"
                 if is_automatic(entity):
-                    attributes[dialect.mark] = AGENT
+                    attributes |= _certainty(entity, dialect) | {dialect.mark: AGENT}
                 name = site.parent.prefix + tag.name
                 written = "".join(
                     f" {key}={quote_value(value)}" for key, value in attributes.items()
                 )
-                yield Insertion(site.start, depth, f"<{name}{written}>")
-                yield Insertion(site.end, -depth, f"</{name}>")
+                opening = Insertion(site.start, depth, f"<{name}{written}>")
+                yield entity, opening, Insertion(site.end, -depth, f"</{name}>")
         outer.append(sorted(placed, key=_start))
+
+
+def tagged_spans(flow: Flow, dialect: Dialect) -> dict[Element, Span]:
+    """The elements that are entities, each with the span of its words."""
+    extents = ((element, flow.extent(element)) for element in flow.ranges)
+    return {
+        element: _trim(extent, flow.text)
+        for element, extent in extents
+        if extent and _is_entity(element, dialect)
+    }
+
+
+def _certainty(entity: Entity, dialect: Dialect) -> dict[str, str]:
+    """A grammar's entities have no score, and only TEI has an attribute for one."""
+    if entity.score is None or not dialect.schema:
+        return {}
+    levels = (level for level, least in _CERTAINTIES.items() if entity.score >= least)
+    return {"cert": next(levels, "low")}
 
 
 def _fits_inside(
@@ -89,8 +113,7 @@ def _new_entities(
 ) -> list[Entity]:
     """The entities that need a tag. The file's own tags are known by their spans, since their types
     may have been renamed."""
-    tagged = [flow.extent(element) for element in flow.ranges if _is_entity(element, dialect)]
-    old = {_trim(span, flow.text) for span in tagged if span}
+    old = set(tagged_spans(flow, dialect).values())
     spans = [_trim(Span(entity.start, entity.end), flow.text) for entity in entities]
     dropped = sorted(span for span in old.difference(spans) if span.start < span.end)
     for start, end in dropped:
@@ -131,12 +154,32 @@ def _tags(name: str, dialect: Dialect) -> list[XmlTag]:
     return tags[:1] + [tag for tag in tags[1:] if dialect.schema and tag.name in ("rs", "name")]
 
 
-def _pointer(entity: Entity, tag: XmlTag, dialect: Dialect, remark: Remark) -> dict[str, str]:
-    """The attribute for an entity's id. TEI has `ref` for URIs, and `key` for any other."""
+def id_habits(flow: Flow) -> dict[bool, str]:
+    """The attribute that a text mostly has for ids that look like URIs, and for the others."""
+    uses = Counter(
+        (_is_pointer(value), name)
+        for element in flow.ranges
+        for name in ("ref", "key")
+        if (value := element.attributes.get(name))
+    )
+    return dict(use for use, _ in reversed(uses.most_common()))
+
+
+def _is_pointer(ref: str) -> bool:
+    return all(map(_POINTER.fullmatch, ref.split() or [ref]))
+
+
+def id_attribute(
+    entity: Entity, element: str, dialect: Dialect, habits: Mapping[bool, str], remark: Remark
+) -> dict[str, str]:
+    """The attribute for an entity's id: as the text has such ids, or else `ref` for a URI and `key`
+    for any other."""
     if not (ref := entity.ref):
         return {}
-    attribute = "ref" if all(map(_POINTER.fullmatch, ref.split() or [ref])) else "key"
-    if dialect.schema and not dialect.schema.has_attribute(tag.name, attribute):
+    attribute = habits.get(_is_pointer(ref), "ref" if _is_pointer(ref) else "key")
+    if attribute == "ref" and not _is_pointer(ref) and not re.fullmatch(_PART, ref):
+        attribute = "key"
+    if dialect.schema and not dialect.schema.has_attribute(element, attribute):
         remark(
             "loss", "id that its element has no attribute for not written", describe_entity(entity)
         )

@@ -13,6 +13,7 @@ from patternner.formats.unannotated import UNANNOTATED, is_mark
 from patternner.formats.xml import generic, harem, tei
 from patternner.formats.xml.dialect import Dialect
 from patternner.formats.xml.flow import Flow
+from patternner.formats.xml.history import MANY_TAGS, History, locate, read_history
 from patternner.formats.xml.markup import Markup, read_xml
 from patternner.formats.xml.tags import Tags, XmlTag, nearest_settings, type_of
 from patternner.formats.xml.tree import Element, parse
@@ -27,6 +28,7 @@ class XmlFile(NamedTuple):
     name: str
     markup: Markup
     dialect: Dialect
+    history: History
 
 
 class XmlOrigin(NamedTuple):
@@ -35,6 +37,8 @@ class XmlOrigin(NamedTuple):
     file: XmlFile
     number: int
     """Of the document in its file, from 0."""
+    added: frozenset[Span]
+    """Where earlier runs added tags, whatever has become of those."""
 
 
 def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
@@ -43,7 +47,8 @@ def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
 
     markup = read_xml(source)[0]  # lxml checks the file, but its tree has no offsets
     root = parse(markup.text, source.path, unread)
-    file = XmlFile(source.path, source.name, markup, _dialect(root, source, as_tei))
+    dialect = _dialect(root, source, as_tei)
+    file = XmlFile(source.path, source.name, markup, dialect, read_history(source.path))
     if file.dialect.name != tei.TEI.name and not any(map(Element.has_text, root.descendants())):
         raise source.error(
             f"this XML, under <{root.name}>, is of no kind that patternner reads, and has no text "
@@ -62,7 +67,27 @@ def read(source: Source, *, as_tei: bool = False) -> Iterator[Document]:
             name = ""  # the n of a lone TEI element is seldom more than a number
         name = name or source.document_id(number + 1, len(parts))
         document = Document(flow.text, entities, name, relations, automatic=automatic)
-        yield replace(document, origin=XmlOrigin(file, number), language=flow.language())
+        added = frozenset(locate(file.history.get(history_key(part, number), ()), flow.text))
+        added, deleted = _deleted(added, document, source)
+        origin = XmlOrigin(file, number, added)
+        yield replace(document, origin=origin, language=flow.language(), refused=deleted)
+
+
+def history_key(part: Element, number: int) -> str:
+    return part.attributes.get("xml:id") or str(number)
+
+
+def _deleted(
+    added: frozenset[Span], document: Document, source: Source
+) -> tuple[frozenset[Span], frozenset[Span]]:
+    """The added tags that still count as such, and those of them that were deleted."""
+    deleted = added.difference(Span(*entity[:2]) for entity in document.entities)
+    if deleted == added and len(added) >= MANY_TAGS:
+        source.note("repair", "all added tags are gone", "taken as undone, not as refused")
+        return frozenset(), frozenset()
+    for _ in deleted:
+        source.note("read", "added tags that were deleted", "they do not come back")
+    return added, deleted
 
 
 def document_elements(root: Element, dialect: Dialect) -> list[Element]:

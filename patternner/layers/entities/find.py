@@ -3,7 +3,7 @@
 One kernel call chooses the outermost entities of a batch. Python objects are made only for them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -59,19 +59,22 @@ class EntityFinder:
         self.plan, self._lexicon, self.analyser = plan, lexicon, analyser
         self._parts = hold(plan.book), hold(plan.grammars[0]), hold(plan.grammars[1])
         self._needs_draft = bool(plan.inner or any(ids.lists for ids in plan.ids))
+        self.extend: Callable[[Document, Iterable[Entity]], Document] = Document.extended
+        """Adds what was found to a document. Verdicts on names, and ids, come in here."""
 
     def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
         if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
             found = self._find(documents, self._analyse(documents), min_score)
-            return list(map(Document.extended, documents, found))
+            return list(map(self.extend, documents, found))
         short = [document for document in documents if len(document.text) <= EXCERPT_CHARACTERS]
         rest = iter(self._find(short, self._analyse(short), min_score) if short else ())
         return [
-            document.extended(
+            self.extend(
+                document,
                 next(rest)
                 if len(document.text) <= EXCERPT_CHARACTERS
-                else self._by_excerpts(document, min_score)
+                else self._by_excerpts(document, min_score),
             )
             for document in documents
         ]
@@ -95,7 +98,7 @@ class EntityFinder:
 
     def finish(self, draft: Draft, min_score: float) -> list[Document]:
         """The second half of `annotate`."""
-        return list(map(Document.extended, draft.documents, self._all_entities(draft, min_score)))
+        return list(map(self.extend, draft.documents, self._all_entities(draft, min_score)))
 
     def inner_levels(self, draft: Draft) -> Iterator[Inner]:
         book, workings = self.plan.book, draft.workings
