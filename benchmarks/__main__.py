@@ -27,6 +27,7 @@ SECTIONS = (
     "partial",
     "matcher",
     "review",
+    "fixes",
     "relations",
     "joint",
     "descriptors",

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from patternner.learn.api import evaluate as evaluate
     from patternner.learn.api import mine as mine
     from patternner.learn.folds import held_out_predictions as held_out_predictions
+    from patternner.repair.repairer import Repairer as Repairer
     from patternner.review.names import NameReview as NameReview
     from patternner.review.verdicts import Review as Review
     from patternner.rulebook import RuleBook as RuleBook
@@ -33,6 +34,7 @@ _MODULES = {
     "learn.folds": ("held_out_predictions",),
     "learn.api": ("evaluate", "mine"),
     "review.names": ("NameReview",),
+    "repair.repairer": ("Repairer",),
     "review.verdicts": ("Review",),
     "rulebook": ("RuleBook", "load", "load_grammar"),
     "scoring": ("compare",),

@@ -1,10 +1,11 @@
 """The contents of a rule book, in memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from patternner.book.verdicts.entries import EntryVerdicts
+from patternner.book.verdicts.examples import Examples
 from patternner.book.verdicts.rules import Verdicts
 from patternner.formats.tables.facts import Fact
 from patternner.layers.summary import Summary
@@ -50,5 +51,9 @@ class Book:
     """The hand edits of the lists' files."""
     name_tables: Mapping[str, str] = field(default_factory=dict)
     """The text of those of the NAME_TABLES that it has: verdicts on names, and the corpus's ids."""
+    examples: Examples = field(default_factory=dict)
+    """The passages that a reviewer has corrected, and that the book must go on getting right."""
+    repaired: Set[str] = frozenset()
+    """The ids of the verdicts that mining added for those, and that are not yet in any folder."""
     is_grouped: bool = True
     """Whether its rules stand by type. In format 1 they stand by usefulness alone."""

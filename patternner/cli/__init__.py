@@ -20,6 +20,7 @@ from patternner.cli import (
     convert,
     evaluate,
     explain,
+    fix,
     lists,
     mine,
     names,
@@ -41,6 +42,7 @@ app = typer.Typer(
 for command in (mine.mine, annotate.annotate, evaluate.evaluate, convert.convert, check.check):
     app.command()(command)
 app.command()(explain.explain)
+app.command()(fix.fix)
 app.command()(review.review)
 app.add_typer(rules.app, name="rules")
 app.add_typer(lists.app, name="lists")

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, print_lines, print_table
@@ -32,7 +32,8 @@ def check(
     """Show how a corpus is read, or whether a rule book or a grammar is sound.
 
     Name a corpus's train and test parts as two paths to see what they share.
-    A grammar's examples are run. Name a corpus with it to see its dead and shadowed rules.
+    A book's or a grammar's examples are run. Name a corpus with a grammar to see its dead and
+    shadowed rules.
     """
     from patternner.book.folder.manifest import MANIFEST
 
@@ -41,14 +42,15 @@ def check(
     rest = [path for path in paths if path not in books and path.parent not in books]
     grammars = [path for path in rest if _is_grammar(path)]
     corpus = [path for path in rest if path not in grammars]
-    for folder in books:
-        _check_book(folder, language)
+    failures = sum(_check_book(folder, language) for folder in books)
     if model and not grammars:
         raise PatternnerError("--model goes with a grammar. To check a book, name only its folder.")
     if grammars:
         _check_grammar(grammars, corpus, model, InputReader(from_, encoding, columns, language))
     elif corpus:
         _check_corpus(corpus, _NotePrinter(from_, encoding, columns, language))
+    if failures:
+        raise Exit(1)
 
 
 def _is_grammar(path: Path) -> bool:
@@ -58,13 +60,22 @@ def _is_grammar(path: Path) -> bool:
     return (path / MAIN).exists() if path.is_dir() else grammar_path(path).suffix == ".rules"
 
 
-def _check_book(folder: Path, language: str | None) -> None:
+def _check_book(folder: Path, language: str | None) -> int:
+    """Returns how many of its examples fail."""
     book = open_book(folder, language)
     book("")  # compiles each rule
     warnings = len(book.contents.warnings)
     health = count(warnings, "warning") if warnings else "all sound"
     size = count(len(book.rules), "line")
-    print_lines([f"{folder}: {size}, {health}", f"Fingerprint: {book.fingerprint}"])
+    failures = []
+    if examples := book.contents.examples:
+        from patternner.repair.mending import example_failures
+
+        failures = list(example_failures(book))
+        tally = f"{count(len(examples), 'example')}, {len(failures) or 'none'} failed"
+        health = f"{health}, {tally}" if warnings or not failures else tally
+    print_lines([*failures, f"{folder}: {size}, {health}", f"Fingerprint: {book.fingerprint}"])
+    return len(failures)
 
 
 def _check_grammar(

@@ -6,6 +6,7 @@ is like a sentence of one gap, whose marker is a relation.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -120,6 +121,22 @@ class Explanation(NamedTuple):
         if self.chosen and self.contest:
             return Entity(*self.claim[:3]) in self.chosen.entities
         return self.found
+
+    def leads(self) -> list[Reason]:
+        """For each line, how much more it gives to what was chosen than to its rival, the most
+        first. Where the joint search overruled the weights, these are its lines."""
+        sides: tuple[Sequence[Gap | JointPart], ...] = (), ()
+        if self.contest and (not self.chosen or self.weights_agree != self.found):
+            sides = self.contest.chosen, self.contest.rival
+        elif self.chosen and self.rival:
+            sides = self.chosen.gaps, self.rival.gaps
+        rules, leads = dict[int, Rule](), defaultdict[int, float](float)
+        for sign, side in zip((1, -1), sides, strict=True):
+            for rule, weight in (reason for part in side for reason in part.reasons):
+                rules[id(rule)] = rule  # a rule is slow to hash
+                leads[id(rule)] += sign * weight
+        reasons = (Reason(rules[key], round(lead, 6)) for key, lead in leads.items())
+        return sorted(filter(_WEIGHT, reasons), key=_WEIGHT, reverse=True)
 
     @property
     def margin(self) -> float:

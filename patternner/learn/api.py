@@ -87,7 +87,13 @@ def mine(
     )
     earlier_book = earlier.contents if earlier else None
     inputs = MiningInputs(analyser, chosen, lists, grammar, earlier_book, known)
-    return RuleBook(method(documents, inputs, progress))
+    book = RuleBook(method(documents, inputs, progress))
+    if book.contents.examples:
+        from patternner.repair.mending import honour_examples  # few books need it
+
+        progress("Checking the examples")
+        book = honour_examples(book, documents)
+    return book
 
 
 def evaluate(

@@ -1,25 +1,25 @@
 """`Review`, which gives verdicts on the rules and word lists of a book on disk."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from patternner.book.folder.loading import load_book
 from patternner.book.folder.manifest import Manifest
 from patternner.book.folder.transaction import locked, replace_files
 from patternner.book.listing import find_rule, known_rules
+from patternner.book.privacy import quotations
 from patternner.book.rule_checks import rule_warnings, unknown_references
 from patternner.book.verdicts.common import (
-    K,
-    V,
     VerdictFiles,
     apply_hand_edits,
     is_decided_by_edit,
     supersede,
 )
 from patternner.book.verdicts.entries import ADD, ENTRY_VERDICTS, REMOVE, EntryVerdicts
+from patternner.book.verdicts.examples import EXAMPLES, PassageVerdict
 from patternner.book.verdicts.rules import (
     ACCEPT,
     KINDS,
@@ -30,6 +30,7 @@ from patternner.book.verdicts.rules import (
     rules_in_force,
 )
 from patternner.book.word_lists import entries_in, list_named, lists_holding
+from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files.atomic import target_of
 from patternner.files.resources import BOOKS
@@ -43,7 +44,14 @@ from patternner.rules.rule import Rule, Section, kinds_in
 from patternner.rules.spell import rule_id, spell_rule
 from patternner.text.cells import require_read
 
+if TYPE_CHECKING:
+    from patternner.repair.corrections import Correction
+    from patternner.repair.mending import Mending
+    from patternner.repair.repairer import Repairer
+    from patternner.repair.repairs import Repair
+
 TYPED = "the rule"
+_MOST_PUBLIC_WORDS = 2
 _WEIGHT = re.compile(r"[-+−]?[\d.,]+")
 
 
@@ -168,6 +176,55 @@ class Review:
         """Take back verdicts, so that the entries are as in the list's file."""
         return self._store_entries(entry_withdrawals(self.book.contents, name, entries))
 
+    def fix(
+        self,
+        passage: "Correction | Document | str",
+        corpus: "Iterable[Document] | Repairer" = (),
+        *,
+        chosen: Sequence["Repair"] = (),
+        note: str | None = None,
+    ) -> "Mending":
+        """Make the book tag a passage as it is tagged, and keep that as an example. After any
+        `chosen` repairs, each mistake gets the one that does best on the corpus, which a repairer
+        may have read already. If a mistake is `left`, nothing is stored."""
+        from patternner.repair.mending import mend  # verdicts on rules do without these
+        from patternner.repair.repairer import Repairer
+
+        repairer = corpus if isinstance(corpus, Repairer) else Repairer(self.book, corpus)
+        correction = (
+            repairer.correction(passage) if isinstance(passage, Document | str) else passage
+        )
+        if not (mending := mend(repairer, [correction], chosen)).left:
+            self._store_repairs(mending.repairs, correction.example, note)
+        return mending
+
+    def _store_repairs(
+        self, repairs: Iterable["Repair"], example: PassageVerdict, note: str | None
+    ) -> None:
+        """Give the verdicts of some repairs, and keep the passage that they mend."""
+        from patternner.repair.repairs import merged
+
+        (verdicts, edits), book, text = merged(repairs), self.book.contents, example.passage.text
+        rules, entries = {}, EntryChanges()
+        for key, (kind, rule, *_) in verdicts.items():
+            verdict = self._verdict_for(Decision(kind, rule, note))
+            # Several words in a row are a piece of the passage, however common each is.
+            if verdict and kind == PIN and len(list(quotations(rule.steps))) > _MOST_PUBLIC_WORDS:
+                verdict = verdict._replace(private=True)
+            rules[key] = verdict
+        for kind, name, entry in edits:
+            entries |= entry_decisions(book, kind, name, [entry], note)
+        note = book.examples.get(text, example).note if note is None else note
+        examples = {text: example._replace(note=note)}
+        self._store((EXAMPLES, examples), (RULE_VERDICTS, rules), (ENTRY_VERDICTS, entries))
+        self._load()
+
+    def restore_examples(self, examples: Mapping[str, PassageVerdict | None]) -> None:
+        """Put back, by text, what the book's `examples` held earlier. None takes one away."""
+        self._store((EXAMPLES, examples))
+        stored = EXAMPLES.read(self.folder, self.book.language)
+        self.book = self.book.reviewed(replace(self.book.contents, examples=stored))
+
     def parse(
         self, text: str, level: int = 1, layer: str | None = None, *, runnable: bool = True
     ) -> Rule:
@@ -223,7 +280,7 @@ class Review:
         return supersede(verdict, note, earlier, edit)
 
     def _store_rules(self, changes: Mapping[str, Verdict | None]) -> None:
-        self._store(RULE_VERDICTS, changes)
+        self._store((RULE_VERDICTS, changes))
         book = self.book.contents
         # Read back, so that each verdict knows its line.
         verdicts = apply_hand_edits(RULE_VERDICTS.read(self.folder, book.language), book.edits)
@@ -231,21 +288,24 @@ class Review:
         self.book = self.book.reviewed(replace(book, rules=rules, verdicts=verdicts))
 
     def _store_entries(self, changes: EntryChanges) -> EntryChanges:
-        self._store(ENTRY_VERDICTS, changes)
+        self._store((ENTRY_VERDICTS, changes))
         self._load()  # the book's grammar reads the lists too
         return changes
 
-    def _store(self, tables: VerdictFiles[K, V], changes: Mapping[K, V | None]) -> None:
+    def _store(self, *changes: tuple[VerdictFiles[Any, Any], Mapping[Any, Any]]) -> None:
+        """For some sorts of verdict, the new ones by their keys. All are stored, or none."""
         if self.folder.resolve().parent == BOOKS.resolve() and Manifest.read(self.folder).shipped:
             raise PatternnerError(
                 f"this book ships with patternner. Copy {self.folder}, and review the copy."
             )
         with locked(self.folder):
-            stored = tables.read(self.folder, self.book.language)  # others may have added some
-            merged = {key: verdict for key, verdict in {**stored, **changes}.items() if verdict}
-            before, files = tables.texts(stored), {}
-            for name, text in tables.texts(merged).items():
-                if text != before[name]:
-                    target_of(self.folder / name)  # refuses a file that was made read-only
-                    files[name] = text.encode(errors="replace")
+            files = {}
+            for tables, changed in changes:
+                stored = tables.read(self.folder, self.book.language)  # others may have added some
+                merged = {key: verdict for key, verdict in {**stored, **changed}.items() if verdict}
+                before = tables.texts(stored)
+                for name, text in tables.texts(merged).items():
+                    if text != before[name]:
+                        target_of(self.folder / name)  # refuses a file that was made read-only
+                        files[name] = text.encode(errors="replace")
             replace_files(self.folder, files, [])

@@ -12,12 +12,13 @@ from patternner import Document, Entity, PatternnerError, Relation, Review, Sett
 from patternner.book.contents import Book
 from patternner.explain import joint as joint_remarks
 from patternner.layers.summary import Summary
+from patternner.repair.mending import mend
 from patternner.rulebook import RuleBook
 from patternner.rules.joint import FEATURES, key_of
 from patternner.rules.parse import parse_rules
 from patternner.rules.spell import rule_id, spell_line
 from patternner.text.pack import Pack
-from tests.examples import tagged
+from tests.examples import markup, tagged
 from tests.layers.conftest import story
 
 # By its markers alone, Jordan is a place with probability 0.73 and a person with 0.27.
@@ -268,3 +269,11 @@ def test_the_commands_take_the_lines(joint_folder, run):
     assert json.loads(explained.out)["explanations"][0]["joint"]["chosen"][0]["text"] == "Ada"
     run("rules export --model joint --cues dev.jsonl --out sheet.csv")
     assert "joint:markers" in Path("sheet.csv").read_text("utf-8-sig")
+
+
+def test_a_fix_outweighs_the_joint_search():
+    repairer = patternner.Repairer(written())
+    text = "Jordan joined Acme."
+    assert markup(repairer.book(text)).startswith("<pers>Jordan</pers>")
+    wanted = "<loc>Jordan</loc> joined <org>Acme</org>."
+    assert markup(mend(repairer, [repairer.correction(wanted)]).book(text)) == wanted

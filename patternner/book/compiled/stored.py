@@ -24,6 +24,7 @@ from patternner.book.folder.loading import load_without_rules, with_rules
 from patternner.book.folder.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
 from patternner.book.folder.transaction import read_whole
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
+from patternner.book.verdicts.examples import EXAMPLES
 from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.files import cache
 from patternner.files.decoding import decode
@@ -172,7 +173,8 @@ def _manifest_and_pack(folder: Path) -> tuple[Manifest, Pack]:
 def _book_files(folder: Path) -> dict[str, bytes]:
     rules = sorted(path.name for path in folder.glob("[!.]*.rules"))
     names = sorted(path.name for path in folder.glob("names.*") if path.is_file())
-    tables = dict.fromkeys([*rules, *names, CLASSES, RULE_VERDICTS.public, ENTRY_VERDICTS.public])
+    verdicts = RULE_VERDICTS, ENTRY_VERDICTS, EXAMPLES
+    tables = dict.fromkeys([*rules, *names, CLASSES, *(files.public for files in verdicts)])
     return _files(folder, MANIFEST, *tables, PACK, GRAMMAR, LISTS)
 
 

@@ -12,6 +12,7 @@ from patternner.book.folder.manifest import CLASSES, FACTS, MANIFEST, SHIPPED_CO
 from patternner.book.folder.transaction import read_whole
 from patternner.book.rule_checks import new_types, rule_warnings, unknown_references
 from patternner.book.verdicts.common import apply_hand_edits
+from patternner.book.verdicts.examples import EXAMPLES
 from patternner.book.verdicts.rule_edits import merge_edits, rule_edits
 from patternner.book.verdicts.rules import PIN, REJECT, RULE_VERDICTS, Verdicts, rules_in_force
 from patternner.files.reading import read_text
@@ -56,6 +57,7 @@ def load_without_rules(path: Path) -> Book:
         entry_verdicts=lists.verdicts,
         entry_edits=lists.edits,
         name_tables=read_name_tables(path, language),
+        examples=EXAMPLES.read(path, language),
         is_grouped=manifest.format > 1,
     )
 

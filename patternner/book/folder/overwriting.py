@@ -14,11 +14,14 @@ from patternner.book.folder.loading import load_book
 from patternner.book.folder.manifest import MANIFEST
 from patternner.book.folder.transaction import COMMITTED, DRAFT, finish_saving
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
+from patternner.book.verdicts.examples import EXAMPLES
 from patternner.book.verdicts.migration import add_late_verdicts, with_name_verdicts
 from patternner.book.verdicts.rule_edits import has_stray_comment
 from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.errors import PatternnerError
 from patternner.files.reading import is_blank, reading
+
+_TABLES = RULE_VERDICTS, ENTRY_VERDICTS, EXAMPLES
 
 
 def holds_book(path: Path) -> bool:
@@ -44,7 +47,7 @@ def replaceable_book(path: Path, language: str, types: Iterable[str]) -> Book | 
         if cause := _obstacle(folder, language, types):
             raise PatternnerError(f"the rule book here {cause}. Give --out another folder.")
     is_edited = folder.changed or folder.has(NAME_VERDICTS)
-    if is_edited or RULE_VERDICTS.read(path, language) or ENTRY_VERDICTS.read(path, language):
+    if is_edited or any(tables.read(path, language) for tables in _TABLES):
         return replace(load_book(path), rules=[], lines=[])
     # Nobody has reviewed it, so nothing more of it need be read.
     summary = folder.manifest.summary
@@ -71,7 +74,7 @@ def as_successor(book: Book, earlier: Book, path: Path) -> Book:
 def replaced_files(folder: BookFolder) -> set[str]:
     """The files that mining wrote, and those whose contents are kept as verdicts."""
     names = {*folder.manifest.files, *folder.editable, MANIFEST, NAME_VERDICTS}
-    for tables in (RULE_VERDICTS, ENTRY_VERDICTS):
+    for tables in _TABLES:
         names |= {tables.public, tables.private}
     return {name for name in names if (folder.path / name).is_file()}
 
@@ -92,6 +95,7 @@ def _decisions(book: Book) -> set[tuple[object, object, str]]:
         *((key, verdict.decision, verdict.note) for key, verdict in book.verdicts.items()),
         *((key, verdict.state, verdict.note) for key, verdict in book.entry_verdicts.items()),
         *((NAME_VERDICTS, row, "") for row in book.name_tables.get(NAME_VERDICTS, "").splitlines()),
+        *((text, kept.passage.entities, kept.note) for text, kept in book.examples.items()),
     }
 
 

@@ -30,6 +30,7 @@ from patternner.book.folder.transaction import LOCK, locked, replace_files
 from patternner.book.layout import rule_lines
 from patternner.book.verdicts.common import forget_hand_edits
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
+from patternner.book.verdicts.examples import EXAMPLES
 from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.book.word_lists import NAME_LISTS
 from patternner.files.atomic import folder_target, writing
@@ -88,6 +89,7 @@ def _verdict_files(book: Book, shipped: bool) -> dict[str, bytes]:
     texts = RULE_VERDICTS.texts(forget_hand_edits(book.verdicts))
     texts |= ENTRY_VERDICTS.texts(forget_hand_edits(book.entry_verdicts))
     texts[NAME_VERDICTS] = book.name_tables.get(NAME_VERDICTS, "")
+    texts |= EXAMPLES.texts(book.examples)
     return {
         name: text.encode(errors="replace")
         for name, text in texts.items()

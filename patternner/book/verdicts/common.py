@@ -20,38 +20,44 @@ NOTE = "note"
 """The kind of verdict that decides nothing, and only carries a note."""
 
 
-class AnyVerdict(Protocol):
-    """A `Verdict` or an `EntryVerdict`."""
+class StoredVerdict(Protocol):
+    """Whatever is a row of a table of verdicts."""
+
+    @property
+    def private(self) -> bool: ...
+    def _replace(self, *_: Any, **changes: Any) -> Self: ...
+
+
+class AnyVerdict(StoredVerdict, Protocol):
+    """A `Verdict` or an `EntryVerdict`, which a hand edit can also give."""
 
     @property
     def kind(self) -> str: ...
     @property
     def note(self) -> str: ...
     @property
-    def private(self) -> bool: ...
-    @property
     def over(self) -> str: ...
     @property
     def state(self) -> str: ...
-    def _replace(self, *_: Any, **changes: Any) -> Self: ...
 
 
 K = TypeVar("K")
 V = TypeVar("V", bound=AnyVerdict)
+S = TypeVar("S", bound=StoredVerdict)
 
 
 @dataclass(frozen=True)
-class VerdictFiles(Generic[K, V]):
+class VerdictFiles(Generic[K, S]):
     """The two tables that store one sort of verdict. Those that may quote names stand apart."""
 
     public: str
     private: str
     header: Sequence[str]
-    parse_row: Callable[[list[str], Path, int], tuple[K, V]]
+    parse_row: Callable[[list[str], Path, int], tuple[K, S]]
     """Takes a cell for each column, and the file and line for errors."""
-    format_row: Callable[[K, V], Iterable[str]]
+    format_row: Callable[[K, S], Iterable[str]]
 
-    def read(self, folder: Path, language: str) -> dict[K, V]:
+    def read(self, folder: Path, language: str) -> dict[K, S]:
         verdicts = {}
         for name in (self.public, self.private):
             for line, cells in self._rows(folder / name, language):
@@ -59,7 +65,7 @@ class VerdictFiles(Generic[K, V]):
                 verdicts[key] = verdict._replace(private=name == self.private)
         return verdicts
 
-    def texts(self, verdicts: Mapping[K, V]) -> dict[str, str]:
+    def texts(self, verdicts: Mapping[K, S]) -> dict[str, str]:
         """The text of both files, by name."""
         rows: dict[str, list[Iterable[str]]] = {self.public: [], self.private: []}
         for key, verdict in verdicts.items():

@@ -7,6 +7,7 @@ from patternner.book.contents import NAME_VERDICTS, NAMES, RULE_FILES, Book
 from patternner.book.rule_checks import unknown_references
 from patternner.book.verdicts.common import NOTE, forget_hand_edits, join_notes
 from patternner.book.verdicts.entries import ENTRY_VERDICTS, lists_in_force
+from patternner.book.verdicts.examples import EXAMPLES
 from patternner.book.verdicts.rules import ACCEPT, REJECT, RULE_VERDICTS, Verdicts, rules_in_force
 from patternner.book.word_lists import NAME_LISTS
 from patternner.errors import PatternnerError
@@ -27,6 +28,11 @@ def refuse_stale_verdicts(earlier: Book, settings: Settings, types: Container[st
             "it came from, or into another folder, or withdraw such verdicts."
         )
     drops_names = earlier.settings.names and not settings.names
+    if drops_names and any(example.private for example in earlier.examples.values()):
+        raise PatternnerError(
+            f"the earlier book has passages in {EXAMPLES.private}, and --no-names keeps none. "
+            "Mine into another folder, or delete that file."
+        )
     if drops_names and any(verdict.private for verdict in earlier.entry_verdicts.values()):
         raise PatternnerError(
             f"the earlier book has verdicts on names in {ENTRY_VERDICTS.private} or {NAME_LISTS}, "
@@ -49,6 +55,7 @@ def carry_over_verdicts(earlier: Book, book: Book, quotes: Callable[[Rule], bool
     """A book that was just mined, with the verdicts that it was mined under. `quotes` tells the
     rules that quote its corpus."""
     book = _with_entry_verdicts(earlier, with_name_verdicts(earlier, book))
+    book = replace(book, examples=earlier.examples)
     if not (verdicts := earlier.verdicts):
         return replace(book, folder=earlier.folder)
     for key, cause in _unrunnable(verdicts, book):
@@ -79,10 +86,11 @@ def carry_over_verdicts(earlier: Book, book: Book, quotes: Callable[[Rule], bool
 def add_late_verdicts(earlier: Book, book: Book) -> Book:
     """A new book with the verdicts that the `earlier` one got while it was being mined. They hold
     as if they were given just afterwards. One that cannot hold is kept as a note."""
-    verdicts, warnings, late = {}, list(book.warnings), {}
+    verdicts = {key: verdict for key, verdict in book.verdicts.items() if key in book.repaired}
+    warnings, late = list(book.warnings), {}
     for key, verdict in earlier.verdicts.items():
         known = book.verdicts.get(key)
-        if known and known.decision == verdict.decision:
+        if known and (key in book.repaired or known.decision == verdict.decision):
             verdicts[key] = known._replace(note=verdict.note)
         else:
             late[key] = verdict
@@ -100,7 +108,7 @@ def add_late_verdicts(earlier: Book, book: Book) -> Book:
             verdicts[key] = verdicts[key]._replace(kind=NOTE, note=note)
     if earlier.entry_verdicts != book.entry_verdicts:
         book = _with_entry_verdicts(earlier, book)
-    return replace(book, verdicts=verdicts, warnings=warnings)
+    return replace(book, verdicts=verdicts, warnings=warnings, examples=earlier.examples)
 
 
 def _with_learned_lists(earlier: Book, book: Book, late: Verdicts) -> Book:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from patternner.document import Document, outermost
 from patternner.explain.account import Account
 from patternner.explain.explainer import Explainer
-from patternner.explain.explanation import Explanation, Gap, JointPart
+from patternner.explain.explanation import Explanation
 from patternner.layers.findings import Finding, findings_of, scored_as
 from patternner.rules.rule import Rule
 from patternner.scoring.report import scorable
@@ -133,12 +133,5 @@ def _cause_in(explanation: Explanation) -> Cause:
     chosen, rival, joint = explanation.chosen, explanation.rival, explanation.contest
     if explanation.remark or not chosen or not rival:
         return explanation.rule or explanation.remark or (joint.remark if joint else "")
-    sides: tuple[Sequence[Gap | JointPart], ...] = chosen.gaps, rival.gaps
-    if joint and explanation.weights_agree != explanation.found:  # the search overruled them
-        sides = joint.chosen, joint.rival
-    leads = defaultdict[Rule, float](float)
-    for sign, side in zip((1, -1), sides, strict=True):
-        for rule, weight in (reason for part in side for reason in part.reasons):
-            leads[rule] += sign * weight
-    leading = [rule for rule, lead in leads.items() if rule.steps and lead > 1e-9]
-    return max(leading, key=leads.__getitem__) if leading else NO_EVIDENCE
+    leading = (rule for rule, lead in explanation.leads() if rule.steps and lead > 0)
+    return next(leading, NO_EVIDENCE)
