@@ -24,7 +24,7 @@ from benchmarks.run import Run
 from benchmarks.sections.matcher import spacy_sentences
 from patternner import Review, RuleBook, write
 from patternner.review.concordances.search import Concordance
-from patternner.review.page.views import LINES
+from patternner.review.page.api.rules import LINES
 from patternner.text.analysis import Analyser
 
 PROPN = {"POS": "PROPN"}

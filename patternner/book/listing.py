@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from patternner.book.contents import NAMES, Book
 from patternner.book.layout import usefulness_order
 from patternner.book.verdicts.common import NOTE
-from patternner.book.verdicts.rules import KINDS, PIN, Verdicts
+from patternner.book.verdicts.rules import KINDS, Verdicts
 from patternner.book.word_lists import entries_in
 from patternner.errors import PatternnerError
 from patternner.rules.joint import key_of, types_in
@@ -47,7 +47,7 @@ class ListedRule(NamedTuple):
         key, private = key or rule_id(rule), rule.file.endswith(NAMES)
         if not (verdict := verdicts.get(key)):
             return cls(key, rule, "", "", private, _file_name(rule.file), rule.line)
-        source = verdict.rule if verdict.kind == PIN else rule
+        source = verdict.rule if verdict.fixes_weight else rule
         kind, file = "" if verdict.kind == NOTE else verdict.kind, _file_name(source.file)
         return cls(key, rule, kind, verdict.note, private or verdict.private, file, source.line)
 
@@ -90,7 +90,7 @@ def known_rules(book: Book, ids: Iterable[str] | None = None) -> dict[str, Rule]
     rules = {keys[number]: book.lines[number] for number in usefulness_order(book, book.lines)}
     for key, verdict in book.verdicts.items():
         rule = rules.setdefault(key, verdict.rule)
-        if verdict.kind == PIN:
+        if verdict.fixes_weight:
             rules[key] = rule._replace(weight=verdict.rule.weight)
     return rules
 

@@ -21,7 +21,8 @@ def review(
     ],
     model: Annotated[Path, Option("--model", metavar="DIR", help="The rule book to review.")],
     port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", show_default=False, help="[default: a free one]")
+        int,
+        Option(min=0, max=65535, metavar="N", show_default=False, help="[default: one per book]"),
     ] = 0,
     no_browser: Annotated[
         bool, Option("--no-browser", help="Only print the page's address.")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from patternner.document import Document, Entity, Span
 from patternner.render.lanes import assign_lanes
-from patternner.render.markup import Html, Palette, element, entity_html, tooltip
+from patternner.render.markup import Html, Palette, cut_sides, element, entity_html, tooltip
 
 # In characters. The eye loses a longer arc, and a wider foot cannot wrap with its line.
 LONGEST_ARC, _WIDEST_FOOT = 300, 28
@@ -27,6 +27,10 @@ class _Arc(NamedTuple):
     label: str
     colour: str
     score: float | None
+
+    @property
+    def key(self) -> str:
+        return arc_key(self.source, self.target)
 
 
 class _Mark(NamedTuple):
@@ -71,7 +75,8 @@ def text_with_arcs(document: Document, end: int, palette: Palette) -> Html:
         if place in ends:
             part = _foot(part, ends[place], document)
         for arc, lane in passing.get(place, ()):
-            part = element(f"span.over.lane{lane}.{arc.colour}", element("span", part))
+            selector = f"span.over.lane{lane}.{arc.colour}"
+            part = element(selector, element("span", part), data_arc=arc.key)
         parts.append(part)
     rest = [_list_item(arc, document) for arc in arcs if arc not in drawn]
     return element(
@@ -79,6 +84,11 @@ def text_with_arcs(document: Document, end: int, palette: Palette) -> Html:
         element("div.text.linked", *parts, dir="auto"),
         element("ul.undrawn", *rest, data_title="Not drawn above") if rest else "",
     )
+
+
+def arc_key(source: Span, target: Span) -> str:
+    """What every part of an arc has as its `data-arc`, so that a script can tell it."""
+    return f"{source.start}:{source.end} {target.start}:{target.end}"
 
 
 def _arcs(document: Document, palette: Palette) -> Iterator[_Arc]:
@@ -154,8 +164,7 @@ def _pieces_html(
             around.append(waiting.pop())
         part = text[start:end]
         for entity, kind in reversed(around):
-            cuts = ["continued"] * (entity.start < start) + ["unfinished"] * (end < entity.end)
-            part = entity_html(entity, [part], palette, kind, *cuts)
+            part = entity_html(entity, [part], palette, kind, *cut_sides(entity, start, end))
         yield part
 
 
@@ -167,6 +176,7 @@ def _foot(words: str, ends: list[_End], document: Document) -> Html:
             element("b", data_label=arc.label, title=_arc_tooltip(arc, document))
             if is_target
             else "",
+            data_arc=arc.key,
         )
         for arc, lane, is_target, side in sorted(ends, key=lambda end: -end.lane)
     )
@@ -187,4 +197,5 @@ def _arc_tooltip(arc: _Arc, document: Document) -> str:
 def _list_item(arc: _Arc, document: Document) -> Html:
     source, target = document.words(arc.source), document.words(arc.target)
     label = element(f"b.{arc.colour}", arc.label)
-    return element("li", source, " ", label, " ", target, title=_arc_tooltip(arc, document))
+    title = _arc_tooltip(arc, document)
+    return element("li", source, " ", label, " ", target, title=title, data_arc=arc.key)

@@ -7,7 +7,7 @@ from patternner.document import Document, Entity, nesting_levels
 from patternner.formats.notes import Remark
 from patternner.formats.table import format_named
 from patternner.render.arcs import text_with_arcs
-from patternner.render.markup import Html, Palette, element, entity_html, join_html
+from patternner.render.markup import Html, Palette, cut_sides, element, entity_html, join_html
 from patternner.rules.describe import describe_intercept
 from patternner.rules.rule import Marker, Rule
 from patternner.rules.spell import parts_of, spell_marker
@@ -69,16 +69,17 @@ def passage_html(
     markers: Sequence[tuple[int, Marker]] = (),
 ) -> Html:
     """A part of a text, with the entities that reach into it, and with markers at offsets."""
-    levels = nesting_levels(e for e in entities if e.start < end and start < e.end)
+    levels = nesting_levels(e for e in entities if max(e.start, start) < min(e.end, end))
     # At one offset: entities close, the inner first; then markers stand; then entities open.
+    # An entity that began before the passage is open from the outset.
     events: list[tuple[int, int, int, Entity | Marker | None]] = [
         (offset, 1, 0, marker) for offset, marker in markers
     ]
     for depth, level in enumerate(levels):
         for entity in level:
-            if entity.start < entity.end:
-                events.append((max(entity.start, start), 2, depth, entity))
-                events.append((min(entity.end, end), 0, -depth, None))
+            order = 0 if entity.start < start else 2
+            events.append((max(entity.start, start), order, depth, entity))
+            events.append((min(entity.end, end), 0, -depth, None))
     parts: list[list[str]] = [[]]
     around, done = list[Entity](), start
     for offset, *_, event in sorted(events, key=lambda event: event[:3]):
@@ -90,8 +91,8 @@ def passage_html(
             around.append(event)
             parts.append([])
         else:
-            inside = parts.pop()
-            parts[-1].append(entity_html(around.pop(), inside, palette))
+            inside, entity = parts.pop(), around.pop()
+            parts[-1].append(entity_html(entity, inside, palette, *cut_sides(entity, start, end)))
     return join_html([*parts[0], text[done:end]])
 
 

@@ -48,6 +48,11 @@ def tooltip(what: str, score: float | None, ref: str | None = None) -> str:
     return " · ".join(filter(None, [what, None if score is None else f"{score:.2f}", ref]))
 
 
+def cut_sides(entity: Entity, start: int, end: int) -> list[str]:
+    """The style classes for the part of an entity that lies between two offsets."""
+    return ["continued"] * (entity.start < start) + ["unfinished"] * (end < entity.end)
+
+
 def entity_html(entity: Entity, inside: Iterable[str], palette: Palette, *classes: str) -> Html:
     # The style sheet shows the type, so that selecting and copying give the text alone.
     return element(

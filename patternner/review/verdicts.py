@@ -1,5 +1,6 @@
 """`Review`, which gives verdicts on the rules and word lists of a book on disk."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from patternner.book.folder.loading import load_book
 from patternner.book.folder.manifest import Manifest
-from patternner.book.folder.transaction import locked, replace_files
+from patternner.book.folder.transaction import file_stamps, locked, replace_files
 from patternner.book.listing import find_rule, known_rules
 from patternner.book.privacy import quotations
 from patternner.book.rule_checks import rule_warnings, unknown_references
@@ -74,9 +75,25 @@ class Review:
         self._load()
 
     def _load(self) -> None:
+        stamps = file_stamps(self.folder)
         self.book = RuleBook(load_book(self.folder))
+        self._stamps = stamps
         self._ids = list(map(rule_id, self.book.contents.lines))
         self._name_guesser = NameGuesser(self.book.contents)
+
+    def refresh(self) -> bool:
+        """Read the book again if another program has changed its files. Says whether one has."""
+        if has_changed := file_stamps(self.folder) != self._stamps:
+            self._load()
+        return has_changed
+
+    def why_read_only(self) -> str:
+        """Why no verdict can be stored, or the empty string."""
+        if self.folder.resolve().parent == BOOKS.resolve() and Manifest.read(self.folder).shipped:
+            return f"this book ships with patternner. Copy {self.folder}, and review the copy."
+        if not os.access(self.folder, os.W_OK):
+            return f"the folder {self.folder} is read-only. Make it writable, or review a copy."
+        return ""
 
     @property
     def verdicts(self) -> Mapping[str, Verdict]:
@@ -225,6 +242,13 @@ class Review:
         stored = EXAMPLES.read(self.folder, self.book.language)
         self.book = self.book.reviewed(replace(self.book.contents, examples=stored))
 
+    def restore_entries(self, verdicts: EntryChanges) -> None:
+        """As `restore`, for what `entry_verdicts` held earlier."""
+        edits = self.book.contents.entry_edits
+        self._store_entries(
+            {key: None if old == edits.get(key) else old for key, old in verdicts.items()}
+        )
+
     def parse(
         self, text: str, level: int = 1, layer: str | None = None, *, runnable: bool = True
     ) -> Rule:
@@ -274,9 +298,13 @@ class Review:
                     "Undo it there, or accept or reject the rule."
                 )
             return None
-        if kind == ACCEPT and earlier and earlier.kind == PIN:
-            kind = PIN
-        verdict = Verdict(kind, rule, private=self._name_guesser.in_rule(rule))
+        is_pinned = bool(earlier and earlier.fixes_weight)
+        verdict = Verdict(
+            PIN if kind == ACCEPT and is_pinned else kind,
+            rule,
+            private=self._name_guesser.in_rule(rule),
+            was_pinned=kind == REJECT and is_pinned,
+        )
         return supersede(verdict, note, earlier, edit)
 
     def _store_rules(self, changes: Mapping[str, Verdict | None]) -> None:
@@ -294,12 +322,10 @@ class Review:
 
     def _store(self, *changes: tuple[VerdictFiles[Any, Any], Mapping[Any, Any]]) -> None:
         """For some sorts of verdict, the new ones by their keys. All are stored, or none."""
-        if self.folder.resolve().parent == BOOKS.resolve() and Manifest.read(self.folder).shipped:
-            raise PatternnerError(
-                f"this book ships with patternner. Copy {self.folder}, and review the copy."
-            )
+        if cause := self.why_read_only():
+            raise PatternnerError(cause)
         with locked(self.folder):
-            files = {}
+            is_current, files = file_stamps(self.folder) == self._stamps, {}
             for tables, changed in changes:
                 stored = tables.read(self.folder, self.book.language)  # others may have added some
                 merged = {key: verdict for key, verdict in {**stored, **changed}.items() if verdict}
@@ -309,3 +335,5 @@ class Review:
                         target_of(self.folder / name)  # refuses a file that was made read-only
                         files[name] = text.encode(errors="replace")
             replace_files(self.folder, files, [])
+            if is_current:  # or else `refresh` has still to read what others changed
+                self._stamps = file_stamps(self.folder)

@@ -202,7 +202,14 @@ def _why_unmatchable(item: Item, analyser: Analyser, classes: ClassTable | None)
         return f"{spell(item)} holds only in a mined book."
     if source == CLASS_TABLE and not classes:
         return f"{spell(item)} holds only in a mined book with classes."
+    if source == CLASS_TABLE and classes and value not in (values := classes.values(kind)):
+        hint = did_you_mean(value, values, f"{kind}:{{}}")
+        return f"no word has {spell(item)}.{hint or _use_one_of(values)}"
     return None
+
+
+def _use_one_of(values: Collection[str]) -> str:
+    return f" Use one of {', '.join(sorted(values))}." if 0 < len(values) <= 12 else ""
 
 
 def tokens_apart(word: str, tokeniser: Tokeniser) -> list[str]:

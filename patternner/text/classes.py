@@ -68,9 +68,21 @@ class ClassTable:
             and (kind, item.value) in zip(self.kinds, row.split("\t"), strict=False)
         ]
 
-    @cached_property
+    def values(self, kind: str) -> set[str]:
+        """All that the columns of one kind hold."""
+        return self._values.get(kind.removeprefix(OF_SEGMENT), set())
+
+    @property
     def class_names(self) -> set[str]:
-        return set().union(*self.class_columns(self.rows)) - {""}
+        return self.values("class")
+
+    @cached_property
+    def _values(self) -> dict[str, set[str]]:
+        values: dict[str, set[str]] = {}
+        columns = zip_longest(*(row.split("\t") for row in set(self.rows.values())), fillvalue="")
+        for kind, cells in zip(self.kinds, columns, strict=False):
+            values.setdefault(kind, set()).update(filter(None, cells))
+        return values
 
     def class_columns(self, words: Iterable[str]) -> list[Sequence[str]]:
         """For each column of classes, the class of each word, or the empty string."""

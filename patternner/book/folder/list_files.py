@@ -70,6 +70,11 @@ def read_reviewed_lists(folder: BookFolder) -> ReviewedLists:
     return ReviewedLists(lists_in_force(texts, verdicts), verdicts, edits)
 
 
+def read_mined_lists(folder: BookFolder) -> dict[str, str]:
+    """The lists before any verdict or hand edit."""
+    return _read_as_mined(folder)[0]
+
+
 def _read_as_mined(folder: BookFolder) -> tuple[dict[str, str], dict[str, list[EditedLines]]]:
     """Each list's text before any hand edit, and the edits. A file whose copy as mined is lost is
     taken as it stands."""

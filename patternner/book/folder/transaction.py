@@ -11,14 +11,15 @@ of the book. A symbolic link stays, and the file that it points at is replaced.
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from patternner.book.folder.manifest import MANIFEST, is_inside, quotes_names
+from patternner.book.folder.manifest import GRAMMAR, MANIFEST, is_inside, quotes_names
 from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.errors import PatternnerError
 from patternner.files.atomic import open_draft, replace_by_renaming, writing
+from patternner.text.pack import LISTS
 
 T = TypeVar("T")
 
@@ -89,6 +90,17 @@ def finish_saving(folder: Path) -> None:
     if (folder / COMMITTED).is_dir():
         with locked(folder):
             pass
+
+
+def file_stamps(folder: Path) -> dict[Path, tuple[int, int, int]]:
+    """What changes whenever one of a book's files does, by a command or by hand."""
+    stamps = {}
+    for pattern in ("[!.]*", f"{LISTS}/*", f"{GRAMMAR}/**/*"):
+        for path in filter(Path.is_file, folder.glob(pattern)):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                stamps[path] = status.st_ino, status.st_mtime_ns, status.st_size
+    return stamps
 
 
 def _version(folder: Path) -> tuple[int, int] | None:

@@ -29,6 +29,10 @@ class EntryVerdict(NamedTuple):
     """The `state` of the hand edit that this verdict came after, and so overrules."""
 
     @property
+    def decision(self) -> tuple[str, object]:
+        return self.kind, self.ids
+
+    @property
     def state(self) -> str:
         """Text that changes when the entry is edited again."""
         return " ".join([self.kind, *self.ids.split()])

@@ -13,6 +13,7 @@ from patternner.rules.spell import rule_id, spell_rule, spell_weight
 
 ACCEPT, REJECT, PIN = "accept", "reject", "pin"
 KINDS = (ACCEPT, REJECT, PIN, NOTE)
+_REJECTED_PIN = f"{REJECT} {PIN}"
 
 
 class Verdict(NamedTuple):
@@ -26,6 +27,12 @@ class Verdict(NamedTuple):
     """Whether the rule quotes the corpus."""
     over: str = ""
     """The `state` of the hand edit that this verdict came after, and so overrules."""
+    was_pinned: bool = False
+    """Whether a rejected rule had a pinned weight, which accepting it brings back."""
+
+    @property
+    def fixes_weight(self) -> bool:
+        return self.kind == PIN or self.was_pinned
 
     @property
     def keeps_rule(self) -> bool:
@@ -66,7 +73,9 @@ def rules_in_force(
 
 def _parse_row(cells: list[str], path: Path, line: int) -> tuple[str, Verdict]:
     _, kind, level, text, weight, note, over = cells
-    if kind.lower() not in KINDS or not (section := parse_section(level)):
+    was_pinned = kind.lower() == _REJECTED_PIN
+    kind = REJECT if was_pinned else kind.lower()
+    if kind not in KINDS or not (section := parse_section(level)):
         cause = f"expected, between tabs: an id, one of {', '.join(KINDS)}, a level and a rule."
         raise InputError(cause, path, line)
     sign = "+" if weight[:1].isdigit() else ""  # a spreadsheet drops it
@@ -76,14 +85,14 @@ def _parse_row(cells: list[str], path: Path, line: int) -> tuple[str, Verdict]:
         raise InputError(error.cause, path, line) from None
     if rule is None or rule.weight is None:
         raise InputError("this verdict lacks its rule or its weight.", path, line)
-    return rule_id(rule), Verdict(kind.lower(), rule._replace(line=line), note, over=over)
+    return rule_id(rule), Verdict(kind, rule._replace(line=line), note, False, over, was_pinned)
 
 
 def _format_row(key: str, verdict: Verdict) -> Iterable[str]:
-    kind, rule, note, _, over = verdict
+    kind, rule, note, _, over, was_pinned = verdict
     text, note = escape_formula(spell_rule(rule)), escape_formula(note.replace("\r", ""))
     level = str(rule.section).removeprefix("level ")
-    return key, kind, level, text, spell_weight(rule), note, over
+    return key, _REJECTED_PIN if was_pinned else kind, level, text, spell_weight(rule), note, over
 
 
 RULE_VERDICTS = VerdictFiles(

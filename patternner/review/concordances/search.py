@@ -141,6 +141,11 @@ class Concordance:
         self._lists_of_words = lists_of_words(book.lists)
         self._index = ItemIndex(analysis, WordLists(book.lists, tokeniser), book.classes, evidence)
 
+    @property
+    def words(self) -> Sequence[str]:
+        """The distinct words of the corpus."""
+        return self._batch.forms
+
     def find(self, rules: Sequence[Rule]) -> list[Hits]:
         """The matches of each rule. Many rules at once are much quicker than one at a time."""
         groups = defaultdict[_FrameChoice, list[int]](list)

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.book.contents import MINED, RULE_FILES
-from patternner.book.listing import find_rule
+from patternner.book.listing import find_rule, plain_id
 from patternner.book.verdicts.common import NOTE
 from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
+from patternner.review.page.word_search import search, searchable
 from patternner.review.verdicts import Review
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_rule
-from patternner.text.spelling import fold
 
 UNREVIEWED = "unreviewed"
 _STANDINGS = {ACCEPT: "accepted", PIN: "accepted", REJECT: "rejected", NOTE: UNREVIEWED}
@@ -32,6 +32,7 @@ class CatalogueEntry(NamedTuple):
     standing: str
     """`accepted`, `rejected` or `unreviewed`."""
     note: str
+    is_pinned: bool
 
 
 class Query(NamedTuple):
@@ -66,10 +67,9 @@ class Catalogue:
         self, query: Query, shown: Collection[str], count: int
     ) -> tuple[list[CatalogueEntry], int]:
         """The next entries that are not shown yet, and how many fit the query in all."""
-        words = fold(query.words).split()
         entries = [
             entry
-            for entry in self._entries(words)
+            for entry in self._entries(query.words)
             if query.standing in ("", entry.standing)
             and query.file in ("", entry.file)
             and query.layer in ("", entry.rule.layer)
@@ -83,22 +83,23 @@ class Catalogue:
         decided = (key for key, verdict in self._review.verdicts.items() if verdict.kind != NOTE)
         return len(self._mined.intersection(decided)), len(self._mined)
 
-    def _entries(self, words: Collection[str] = ()) -> list[CatalogueEntry]:
+    def _entries(self, words: str = "") -> list[CatalogueEntry]:
+        """Those whose text or note has the words, or the one whose id they are."""
         rules = self.rules
+        if (key := plain_id(words)) in rules:
+            return [self.entry(key)]
         for key in rules.keys() - self._spelled.keys():
-            self._spelled[key] = fold(spell_rule(rules[key]))
-        notes = {key: fold(verdict.note) for key, verdict in self._review.verdicts.items()}
+            self._spelled[key] = searchable(spell_rule(rules[key]))
+        notes = {key: searchable(verdict.note) for key, verdict in self._review.verdicts.items()}
         keys = list(rules)
-        for word in words:
-            keys = [
-                k for k in keys if word in self._spelled[k] or word in notes.get(k, "") or word == k
-            ]
-        return [self._entry(key, rules[key]) for key in keys]
+        found = search(words, [f"{self._spelled[key]} {notes.get(key, '')}" for key in keys])
+        return [self._entry(keys[number], rules[keys[number]]) for number in found]
 
     def _entry(self, key: str, rule: Rule) -> CatalogueEntry:
         verdict = self._review.verdicts.get(key)
         standing, note = (_STANDINGS[verdict.kind], verdict.note) if verdict else (UNREVIEWED, "")
-        return CatalogueEntry(key, rule, self._files.get(rule.file, ""), standing, note)
+        is_pinned = bool(verdict and verdict.fixes_weight)
+        return CatalogueEntry(key, rule, self._files.get(rule.file, ""), standing, note, is_pinned)
 
 
 def _rank(entry: CatalogueEntry) -> tuple[int, bool]:

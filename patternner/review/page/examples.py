@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.document import Entity
-from patternner.render.html import marker_html, passage_html
-from patternner.render.markup import Html, Palette, join_html
+from patternner.render.html import passage_html
+from patternner.render.markup import Html, Palette
+from patternner.review.concordances.disagreement import disagreement
 from patternner.review.concordances.quotations import named_anchors
 from patternner.review.concordances.search import Concordance, ConcordanceLine, Hits
-from patternner.rules.layers import spec_of
+from patternner.rules.rule import Rule
 
 _CONTEXT = 240
 
@@ -21,8 +22,8 @@ class ExampleRow(NamedTuple):
     right: bool
     source: str
     """The id of the document."""
-    relation: str
-    """What the corpus says of the pair."""
+    annotation: str
+    """What the corpus has there, for a pair or for a match that is not right."""
 
 
 def examples(
@@ -32,23 +33,22 @@ def examples(
     matches = np.flatnonzero(hits.right == (only == "right")) if only else np.arange(len(hits.gaps))
     # Always the same shuffle, so that asking for more keeps those already shown in place.
     chosen = np.random.default_rng(0).permutation(matches)[:count]
-    shown = [_row(line, palette) for line in concordance.lines(hits, chosen)]
+    shown = [_row(line, hits.rule, palette) for line in concordance.lines(hits, chosen)]
     return shown, len(matches) - len(chosen)
 
 
-def _row(line: ConcordanceLine, palette: Palette) -> ExampleRow:
+def _row(line: ConcordanceLine, rule: Rule, palette: Palette) -> ExampleRow:
     """What the corpus has is shaded, and so are the pair or the trigger. A relation, which marks
     no place, is laid out around the first of its pair."""
-    text, markers, gold = line.document.text, line.markers, line.gold()
+    text, markers = line.document.text, line.markers
     shaded = named_anchors(line.layer, line.anchors)
-    if spec_of(line.layer).is_link:
-        middle, first_marker = min(anchor.start for anchor in shaded), Html()
-        relation = ", ".join(finding.type for finding in gold) or "no relation"
+    if is_link := rule.spec.is_link:
+        middle = min(anchor.start for anchor in shaded)
     else:
-        middle, first_marker = markers[0][0], marker_html(markers[0][1], palette)
-        relation = ""
-        shaded += [Entity(*finding[:3]) for finding in gold]
+        middle = markers[0][0]
+        shaded += [Entity(*finding[:3]) for finding in line.gold()]
     start, end = max(line.start, middle - _CONTEXT), min(line.end, markers[-1][0] + _CONTEXT)
     left = passage_html(text, start, middle, shaded, palette)
-    rest = passage_html(text, middle, end, shaded, palette, markers[1:])
-    return ExampleRow(left, join_html([first_marker, rest]), line.right, line.document.id, relation)
+    rest = passage_html(text, middle, end, shaded, palette, [] if is_link else markers)
+    annotation = disagreement(line, rule) if is_link or not line.right else ""
+    return ExampleRow(left, rest, line.right, line.document.id, annotation)

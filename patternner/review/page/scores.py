@@ -8,6 +8,8 @@ from math import ceil, log
 from threading import Lock, Thread
 from typing import NamedTuple
 
+from patternner.book.folder.book_folder import BookFolder
+from patternner.book.folder.list_files import read_mined_lists
 from patternner.book.layout import by_usefulness
 from patternner.document import Document
 from patternner.errors import PatternnerError
@@ -79,11 +81,13 @@ class BackgroundScorer:
             layers = self._score(_with_rules(book, rules)).by_layer
             f1 = {layer: matches.overall.f1 for layer, matches in layers.items()}
             return scores._replace(curve=(*scores.curve, CurvePoint(len(rules), f1)))
-        if scores.book and scores.book.rules == book.rules:  # as after a note
+        if scores.book and _finds_the_same(scores.book, book):  # as after a note
             return scores._replace(book=book)
         before, after = scores.before, self._score(book)
-        if not before and book.contents.verdicts:
-            before = self._score(_with_rules(book, book.contents.lines))
+        if not before and (book.contents.verdicts or book.contents.entry_verdicts):
+            lists = read_mined_lists(BookFolder(self._review.folder))
+            unreviewed = replace(book.contents, rules=book.contents.lines, lists=lists)
+            before = self._score(RuleBook(unreviewed))
         return PageScores(book, before or after, after)
 
     def _score(self, book: RuleBook) -> Report:
@@ -97,6 +101,10 @@ def curve_positions(scores: PageScores) -> list[tuple[float, CurvePoint]]:
     fewest = scores.curve[0].lines + 1
     width = log((len(scores.book.rules) + 1) / fewest) or 1
     return [(log((point.lines + 1) / fewest) / width, point) for point in scores.curve]
+
+
+def _finds_the_same(one: RuleBook, other: RuleBook) -> bool:
+    return one.rules == other.rules and one.contents.lists == other.contents.lists
 
 
 def _with_rules(book: RuleBook, rules: Sequence[Rule]) -> RuleBook:

@@ -3,23 +3,31 @@
 import gc
 import logging
 import re
+import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
+from threading import Lock
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, abort, render_template, request, send_file, send_from_directory
 from waitress.server import create_server
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, InternalServerError
 
 from patternner.book.listing import section_note
 from patternner.errors import InputError, PatternnerError
 from patternner.render.html import STYLE, marker_html, rule_html
+from patternner.review.page.api import BLUEPRINTS
+from patternner.review.page.api.requests import Answer, current_session, sentence
+from patternner.review.page.api.texts import LONGEST_TEXT
 from patternner.review.page.session import ReviewSession
-from patternner.review.page.views import Answer, api
 from patternner.review.verdicts import TYPED
 from patternner.rules.layers import spec_of
+from patternner.rules.spell import spell_rule
 
 LOOPBACK = "127.0.0.1"
+_PORTS = range(20_000, 30_000)
 _LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -36,15 +44,17 @@ _HEADERS = {
 def create_app(session: ReviewSession) -> Flask:
     app = Flask(__package__)
     app.config.update(REVIEW_SESSION=session, MAX_CONTENT_LENGTH=2**20)
-    app.jinja_env.globals.update(page=session, spec_of=spec_of)
+    app.jinja_env.globals.update(page=session, spec_of=spec_of, longest_text=LONGEST_TEXT)
     app.jinja_env.filters.update(
         rule=partial(rule_html, palette=session.palette),
         marker=partial(marker_html, palette=session.palette),
+        spelled=spell_rule,
         section_note=section_note,
+        sentence=sentence,
         count="{:,}".format,
         percent=lambda share: "–" if share is None else f"{100 * share:.1f}",
     )
-    app.add_url_rule("/", "page", lambda: render_template("page.html"))
+    app.add_url_rule("/", "page", _page)
     app.add_url_rule("/marks.css", "marks", lambda: send_file(STYLE))
     # The registry of Windows often has the wrong type for scripts.
     app.add_url_rule(
@@ -52,29 +62,58 @@ def create_app(session: ReviewSession) -> Flask:
         "scripts",
         lambda name: send_from_directory("scripts", name, mimetype="text/javascript"),
     )
-    app.register_blueprint(api)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint, url_prefix="/api")
     app.before_request(_refuse_other_sites)
+    app.before_request(_prepare_book)
     app.after_request(_add_security_headers)
     for kind in (PatternnerError, OSError, HTTPException):
         app.register_error_handler(kind, _error_answer)
+    app.wsgi_app = _one_at_a_time(app.wsgi_app)  # type: ignore[assignment]
     return app
 
 
 def serve(session: ReviewSession, port: int, announce: Callable[[str], None]) -> None:
-    """Run until interrupted. `announce` gets the address; with port 0, any free one is taken."""
-    try:
-        server = create_server(create_app(session), host=LOOPBACK, port=port)
-    except OSError as error:
-        raise PatternnerError(
-            f"cannot listen on port {port}: {error.strerror}. Give --port another, or leave it out."
-        ) from None
+    """Run until interrupted. `announce` gets the address. With port 0, the server chooses one."""
+    listener = _listen(port, session.book_id)
+    server = create_server(create_app(session), sockets=[listener])
     # Waitress warns whenever a request has to queue.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # While scoring runs, a request waits this long for Python's lock after each system call.
     sys.setswitchinterval(0.0005)
     gc.freeze()
-    announce(f"http://{LOOPBACK}:{server.effective_port}/")
+    announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
     server.run()
+
+
+def _listen(port: int, book_id: str) -> socket.socket:
+    """A book gets the same port each time if that is free, so that an open tab finds it again."""
+    if not port:
+        with suppress(OSError):
+            return socket.create_server((LOOPBACK, _PORTS[int(book_id, 16) % len(_PORTS)]))
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise PatternnerError(
+            f"cannot listen on port {port}: {error.strerror}. Give --port another, or leave it out."
+        ) from None
+
+
+def _one_at_a_time(app: WSGIApplication) -> WSGIApplication:
+    """So that each request sees the book in one state."""
+    lock = Lock()
+
+    def in_turn(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with lock:
+            return app(environ, start_response)
+
+    return in_turn
+
+
+def _page() -> str:
+    with suppress(PatternnerError):  # the page's first request shows a fault in the book's files
+        current_session().refresh()
+    return render_template("page.html")
 
 
 def _refuse_other_sites() -> None:
@@ -87,14 +126,24 @@ def _refuse_other_sites() -> None:
         abort(403, "this page answers only itself. Open the address that the command printed.")
 
 
+def _prepare_book() -> None:
+    """A tab may outlive its server, and must not then send its verdicts to another book."""
+    if request.blueprint:
+        session = current_session()
+        if request.headers.get("X-Book", session.book_id) != session.book_id:
+            abort(503, f"this address now serves another book, {session.name}.")
+        session.refresh()
+
+
 def _add_security_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     return response
 
 
 def _error_answer(error: Exception) -> tuple[Answer, int]:
+    if isinstance(error, InternalServerError):
+        return {"error": "This is a fault in patternner. The terminal has its details."}, 500
     if isinstance(error, HTTPException):
-        return {"error": error.description}, error.code or 500
-    if isinstance(error, InputError) and error.path == TYPED:
-        return {"error": error.cause, "column": error.column}, 400
-    return {"error": str(error)}, 400
+        return {"error": sentence(error.description or error.name)}, error.code or 500
+    is_typed = isinstance(error, InputError) and error.path == TYPED
+    return {"error": sentence(error.args[0] if is_typed else str(error))}, 400

@@ -1,38 +1,55 @@
 // A pasted text, what is found in it, and why.
 
-import { $, ask, coalesced, onClick } from "./common.js";
-import { openRule } from "./rules.js";
+import { $, all, announce, fill, fillWithMessage, keyboardGroup, on, onClick } from "./dom.js";
+import { openRule } from "./rule-list.js";
+import { highlight, selectedIn, selectedInBox } from "./selection.js";
+import { ask, coalesced } from "./server.js";
+import { keep, recall } from "./storage.js";
+import { whileShown } from "./views.js";
 
 const pasted = $("#pasted");
 const marked = $("#marked");
-let span = {};
+const findings = $("#findings");
+const why = $("#why");
+const NOTHING = { html: "", findings: "", why: "" };
+
+// A span with a type and a layer, or the `claims` of some findings.
+const question = () => recall("question", {});
+
+// One character too many is enough for the server to refuse. HTML cannot hold a NUL.
+const textToSend = () =>
+  [...pasted.value.replaceAll("\0", "\ufffd")].slice(0, Number(pasted.dataset.longest) + 1).join("");
 
 const explain = coalesced(async () => {
-  $("#why").classList.add("stale");
-  const text = pasted.value;
-  const nothing = { html: "", findings: "", why: "" };
-  const answer = text.trim() ? await ask("explain", { text, ...span }) : nothing;
-  $("#findings").innerHTML = answer.findings;
-  marked.innerHTML = answer.html;
-  $("#why").innerHTML = answer.why;
-  $("#why").classList.remove("stale");
-  $(`mark[data-start="${span.start}"][data-end="${span.end}"]`, marked)?.classList.add("chosen");
+  why.classList.add("stale");
+  const text = textToSend();
+  try {
+    show(text, text.trim() ? await ask("explain", { text, ...question() }) : NOTHING);
+  } catch (error) {
+    show(text, NOTHING);
+    fillWithMessage(why, error.message);
+  }
+  why.classList.remove("stale");
 });
 
-// The server counts code points, where JavaScript counts UTF-16 units.
-function offset(node, within) {
-  const before = new Range();
-  before.setStart(marked, 0);
-  before.setEnd(node, within);
-  return [...before.toString()].length;
+function show(text, answer) {
+  fill(marked, answer.html);
+  fill(findings, answer.findings);
+  fill(why, answer.why);
+  highlight($(".text", marked), answer.span);
+  const claims = (question().claims ?? []).map((claim) => JSON.stringify(claim));
+  const isAsked = (button) => claims.includes(JSON.stringify(claimOf(button)));
+  const arcs = all("button", findings).filter(isAsked).map((button) => button.dataset.arc);
+  for (const button of all("button", findings)) button.setAttribute("aria-pressed", isAsked(button));
+  for (const part of all("[data-arc]", marked)) {
+    part.classList.toggle("chosen", arcs.includes(part.dataset.arc));
+  }
+  announce("explained", { text, span: answer.span });
 }
 
-function selectedSpan() {
-  const range = getSelection().rangeCount ? getSelection().getRangeAt(0) : null;
-  if (!range?.toString().trim() || !marked.contains(range.commonAncestorContainer)) return null;
-  const words = range.toString();
-  const start = offset(range.startContainer, range.startOffset) + words.search(/\S/);
-  return { start, end: start + [...words.trim()].length, ...wanted() };
+function askAbout(asked) {
+  keep("question", asked);
+  explain();
 }
 
 function wanted() {
@@ -40,31 +57,48 @@ function wanted() {
   return { type: option.value, layer: option.parentElement.dataset.layer };
 }
 
-function clickedSpan(mark) {
-  if (!mark) return null;
+const claimOf = (button) => JSON.parse(button.dataset.claim);
+
+function askAboutMark(mark) {
   const kind = ["trigger", "argument", "descriptor"].find((name) => mark.classList.contains(name));
   const { start, end, type = "" } = mark.dataset;
   const named = { type: kind === "descriptor" ? "" : type, layer: kind ? `${kind}s` : "entities" };
-  return { start: Number(start), end: Number(end), ...named };
+  askAbout({ start: Number(start), end: Number(end), ...named });
 }
 
-marked.addEventListener("mouseup", ({ target }) => {
-  const chosen = selectedSpan() ?? clickedSpan(target.closest("mark"));
-  if (!chosen) return;
-  span = chosen;
-  explain();
+marked.addEventListener("click", ({ target, pointerType }) => {
+  // The words under an arc lie inside its line, so only the line itself and its ends count.
+  const arc = target.matches(".over") ? target : target.closest(".end, .undrawn li");
+  if (arc) {
+    askAbout({ claims: all(`[data-arc="${arc.dataset.arc}"]`, findings).map(claimOf) });
+  } else if (target.closest("mark") && !(pointerType && selectedIn($(".text", marked)))) {
+    askAboutMark(target.closest("mark"));
+  }
+});
+// A drag may end anywhere, so the whole document is watched for its end.
+$("#results").addEventListener("pointerdown", ({ target }) => {
+  if (target.closest("button, .end, .undrawn")) return;
+  const askAboutSelection = () => {
+    const span = selectedIn($(".text", marked));
+    if (span) askAbout({ ...span, ...wanted() });
+  };
+  document.addEventListener("pointerup", askAboutSelection, { once: true });
+});
+pasted.addEventListener("select", () => {
+  const span = selectedInBox(pasted);
+  if (span) askAbout({ ...span, ...wanted() });
 });
 pasted.addEventListener("input", () => {
-  span = {};
-  explain();
+  keep("pasted", pasted.value);
+  askAbout({});
 });
-$("#wanted").addEventListener("input", () => {
-  Object.assign(span, wanted());
-  explain();
-});
-onClick($("#findings"), "[data-finding]", (button) => {
-  span = { finding: Number(button.dataset.finding) };
-  explain();
-});
-$("#explain").addEventListener("shown", () => (pasted.value ? explain() : pasted.focus()));
-onClick($("#why"), "[data-rule]", (row) => openRule(row.dataset.rule));
+$("#wanted").addEventListener("input", () => askAbout({ ...question(), ...wanted() }));
+onClick(findings, "[data-claim]", (button) => askAbout({ claims: [claimOf(button)] }));
+onClick(why, "[data-rule]", (row) => openRule(row.dataset.rule));
+keyboardGroup(marked, "mark:not(.continued)");
+keyboardGroup(findings, "button");
+keyboardGroup(why, "[data-rule]");
+
+pasted.value = recall("pasted", "");
+on("shown", (view) => view === "explain" && !pasted.value && pasted.focus());
+whileShown("explain", explain);

@@ -1,42 +1,25 @@
-// Puts the views together: tabs, keys, the members of a class, and errors.
+// Starts the page.
 
-import { $, ask, currentView, onClick, showView, tell } from "./common.js";
+import { announce, onClick } from "./dom.js";
 import "./explain.js";
-import { keys, search } from "./rules.js";
-import { rescore } from "./scores.js";
-import "./write.js";
+import "./keys.js";
+import { tell } from "./messages.js";
+import { saveKeptNotes } from "./notes.js";
+import { send, undo } from "./outbox.js";
+import { search } from "./rule-list.js";
+import "./scores.js";
+import { showView, showViewOfAddress } from "./views.js";
 
-const members = $("#members");
-const tabs = [...document.querySelectorAll("nav button")];
-
-function actionFor({ key, target, repeat }) {
-  if (members.open) return key === "m" ? () => members.close() : null;
-  if (target.matches("input, textarea, select")) {
-    return key === "Escape" ? () => target.blur() : null;
-  }
-  if (/^\d$/.test(key) && tabs[key - 1]) return () => tabs[key - 1].click();
-  // A key that is held down may move through the list, but must not judge it.
-  if (repeat && !/^(j|k|Arrow.*)$/.test(key)) return null;
-  return currentView() === "rules" ? keys[key] : null;
-}
-
-document.addEventListener("keydown", (event) => {
-  const action = !(event.ctrlKey || event.metaKey || event.altKey) && actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action();
-});
 onClick(document, "[data-view]", (button) => showView(button.dataset.view));
-onClick(document, "[data-set]", async (button) => {
-  $("div", members).innerHTML = (await ask("members", { name: button.dataset.set })).html;
-  $("h2", members).textContent = button.textContent;
-  members.showModal();
-});
-members.addEventListener("click", () => getSelection().isCollapsed && members.close());
+onClick(document, "#message button", undo);
+// A command or another tab may have changed the book while this window was in the background.
+addEventListener("focus", () => announce("outdated"));
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  tell(event.reason.message, "error");
+  tell(event.reason.message, { kind: "error" });
 });
 
-showView("rules");
-search().then(rescore);
+showViewOfAddress();
+search();
+saveKeptNotes();
+send();

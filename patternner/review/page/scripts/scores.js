@@ -1,15 +1,17 @@
 // The score in the header, and the view of all the scores.
 
-import { $, ask, coalesced, currentView } from "./common.js";
+import { $, fill, on } from "./dom.js";
+import { ask, coalesced } from "./server.js";
+import { currentView } from "./views.js";
 
 let polling;
 
-export const rescore = coalesced(async () => {
+const rescore = coalesced(async () => {
   clearTimeout(polling);
   const answer = await ask("scores", { in_full: currentView() === "scores" });
-  $("#status").innerHTML = answer.status;
-  if (answer.html) $("#scores").innerHTML = answer.html;
+  fill($("#status"), answer.status);
+  if (answer.html) fill($("#scores"), answer.html);
   if (answer.pending) polling = setTimeout(rescore, 400);
 });
 
-$("#scores").addEventListener("shown", rescore);
+for (const event of ["shown", "saved", "outdated"]) on(event, rescore);

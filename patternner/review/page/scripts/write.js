@@ -1,66 +1,91 @@
 // Typing a rule, seeing what it matches, and adding it.
 
-import { $, ask, coalesced, concordance, showView, tell } from "./common.js";
-import { add } from "./rules.js";
+import { concordance } from "./concordance.js";
+import { $, fill, on, onClick } from "./dom.js";
+import { change } from "./outbox.js";
+import { ask, coalesced } from "./server.js";
+import { keep, keepForm, recall, setValues, valuesOf } from "./storage.js";
+import { showView, whileShown } from "./views.js";
 
 const form = $("#draft");
 const sheet = $("#trial");
-const { text, weight, layer, level, replace } = form.elements;
-let editing = "";
+const { text, add, replace } = form.elements;
 
-const draft = () => ({ text: text.value, weight: weight.value, layer: layer.value, level: Number(level.value) });
+const draft = () => ({ ...valuesOf(form), level: Number(form.elements.level.value) });
 
-// The last matches stay, faded, so that the page does not flicker between keys.
-function showFault({ message = "", column = 0 }) {
-  const before = [...text.value].slice(0, Math.max(column - 1, 0)).join("");
-  $("#fault pre").replaceChildren(Object.assign(document.createElement("i"), { textContent: before }));
-  $("#fault pre").append(column ? "▲" : "");
-  $("#fault span").textContent = message;
-  text.setAttribute("aria-invalid", Boolean(message));
-  sheet.classList.toggle("stale", Boolean(message));
-  form.elements.add.disabled = replace.disabled = Boolean(message) || !text.value.trim();
+function setDraft(values) {
+  setValues(form, values);
+  form.dispatchEvent(new Event("input"));
+}
+
+function showFault({ fault = "", column = 0 }) {
+  $("#fault i").textContent = [...text.value].slice(0, Math.max(column - 1, 0)).join("");
+  $("#fault b").textContent = column ? "▲" : "";
+  $("#fault span").textContent = fault;
+  text.setAttribute("aria-invalid", Boolean(fault));
+  add.disabled = replace.disabled = Boolean(fault) || !text.value.trim();
 }
 
 const attempt = coalesced(async () => {
-  try {
-    sheet.innerHTML = text.value.trim() ? (await ask("try", { ...draft(), ...wanted })).html : "";
-    showFault({});
-  } catch (error) {
-    showFault(error);
-  }
+  const asked = text.value.trim() && ask("try", { ...draft(), ...wanted });
+  const answer = asked ? await asked.catch((error) => ({ fault: error.message })) : {};
+  // The last matches stay, faded, so that the page does not flicker between keys.
+  const isStale = Boolean(answer.fault && !answer.html);
+  sheet.classList.toggle("stale", isStale);
+  if (!isStale) fill(sheet, answer.html ?? "");
+  showFault(answer);
 });
 const wanted = concordance(sheet, attempt);
 
-function setEditing(key) {
-  editing = key;
-  replace.hidden = !key;
-  form.elements.add.classList.toggle("primary", !key);
+// `editing` has the rule that Replace would reject, and the draft that was here before it.
+function setEditing(editing) {
+  keep("editing", editing);
+  $("#editing code").textContent = editing?.text ?? "";
+  $("#editing").hidden = replace.hidden = !editing;
+  add.classList.toggle("primary", !editing);
 }
 
+function stopEditing() {
+  const editing = recall("editing");
+  setEditing(null);
+  if (editing && [editing.text, ""].includes(text.value)) setDraft(editing.earlier);
+}
+
+export function edit({ key, text, weight, layer, level }) {
+  setEditing({ key, text, earlier: valuesOf(form) });
+  setDraft({ text, weight, layer, level });
+  showView("write");
+}
+
+function store(instead_of) {
+  add.disabled = replace.disabled = true;
+  change("add", { ...draft(), instead_of });
+}
+
+keepForm(form);
+setEditing(recall("editing"));
 form.addEventListener("input", () => {
-  if (!text.value) setEditing("");
   wanted.more = 0;
   attempt();
 });
 // Enter is too easily pressed while trying things out, so only the buttons change the book.
-form.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
-});
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const instead = event.submitter === replace ? editing : "";
-  await add({ ...draft(), instead_of: instead });
-  setEditing("");
-  showView("rules");
-  tell(`${instead ? "Replaced" : "Added"}. Press u to undo.`);
-});
-$("#write").addEventListener("shown", () => {
+form.addEventListener("submit", (event) => event.preventDefault());
+add.addEventListener("click", () => store(""));
+replace.addEventListener("click", () => store(recall("editing").key));
+onClick(form, "#editing button", stopEditing);
+onClick(sheet, "[data-suggestion]", (button) => {
+  setDraft({ text: button.dataset.suggestion });
   text.focus();
-  attempt();
 });
-$("#write").addEventListener("edit", ({ detail }) => {
-  [text.value, weight.value, level.value] = [detail.text, detail.weight, detail.level];
-  layer.value = detail.layer;
-  setEditing(detail.key);
-  showView("write");
+// The view stays, since keys that are typed meanwhile would be verdicts in the list of rules.
+on("saved", ({ request }) => {
+  if (request.path !== "add" || request.text !== text.value) return;
+  setDraft({ text: "" });
+  stopEditing();
 });
+on("refused", attempt);
+on("shown", (view) => {
+  if (view === "write") text.focus();
+  else if (view !== "lists") stopEditing();
+});
+whileShown("write", attempt);

@@ -1,14 +1,19 @@
 import re
 import socket
+import subprocess
+import sys
 from threading import Event
+from urllib.request import urlopen
 
 import pytest
 
+import patternner
 from patternner import Document, PatternnerError, Review
 from patternner.review.page.scores import BackgroundScorer
-from patternner.review.page.server import create_app, serve
+from patternner.review.page.server import _listen, create_app, serve
 from patternner.review.page.session import ReviewSession
 from patternner.rules.spell import spell_rule
+from patternner.text.kinds import KINDS
 
 
 def ask(client, path, **body):
@@ -50,10 +55,10 @@ def test_a_link_from_another_site_opens_the_page_under_a_strict_policy(client):
         ("verdict", {"key": "nothing", "kind": "accept"}, "no rule with the id"),
         ("verdict", {"key": 3}, "must be of the type str"),
         ("rules", [], "must be of the type str"),
-        ("undo", {}, "nothing to undo"),
-        ("add", {"text": "to <loc> _"}, "end the rule with a weight"),
+        ("entry", {"name": "@city", "kind": "add"}, "cannot be empty"),
+        ("add", {"text": "to <loc> _"}, "End the rule with a weight"),
         ("try", {"text": "to <loc> _", "level": 0}, "from 1 to 99"),
-        ("members", {"name": "@cty"}, "Did you mean @city"),
+        ("lists", {"name": "@cty"}, "Did you mean city"),
         ("explain", {"text": "a " * 20_000}, "at most 20,000"),
     ],
 )
@@ -74,7 +79,7 @@ def test_withdrawing_a_verdict_keeps_its_note(client, folder):
     key = listed(client)[0]
     ask(client, "verdict", key=key, kind="reject")
     ask(client, "note", key=key, note="Ask Noor")
-    ask(client, "verdict", key=key, kind="")
+    ask(client, "withdraw", key=key)
     assert listed(client, words="noor", standing="unreviewed") == [key]
     assert Review(folder).verdicts[key].note == "Ask Noor"
 
@@ -83,12 +88,12 @@ def test_undo_brings_back_a_replaced_rule_with_its_pinned_weight(client, folder)
     key = listed(client)[0]
     text = spell_rule(Review(folder).rule(key))
     ask(client, "add", text=text, weight="7,5")
-    new = ask(client, "add", text="'flew' to <loc> _ +2", instead_of=key)["key"]
+    new = ask(client, "add", text="'flew' to <loc> _ +2", instead_of=key, id="edit")["key"]
     assert {k: v.state for k, v in Review(folder).verdicts.items()} == {
         key: "reject",
         new: "pin +2.00",
     }
-    assert ask(client, "undo")["key"] == key
+    assert ask(client, "undo", last="edit")["key"] == key
     assert {k: v.state for k, v in Review(folder).verdicts.items()} == {key: "pin +7.50"}
 
 
@@ -122,6 +127,31 @@ def test_a_corpus_without_entities_is_refused(folder):
         ReviewSession(Review(folder), [Document("Nothing is marked here.")])
 
 
+def test_a_tab_of_another_book_is_refused(client, folder):
+    body = {"key": listed(client)[0], "kind": "reject"}
+    assert client.post("/api/verdict", json=body, headers={"X-Book": "other"}).status_code == 503
+    assert not Review(folder).verdicts
+
+
+def test_no_kind_of_test_breaks_the_server(client):
+    for kind in KINDS:
+        for text in (f"{kind}:to", f"<loc> {kind}:to", f"ARG1 {kind}:2 ARG2 => x"):
+            assert client.post("/api/try", json={"text": text}).status_code == 200, text
+
+
+def test_the_command_serves_a_book_at_its_usual_address(folder, corpus):
+    patternner.write(corpus, "jsonl", texts := folder.with_name("corpus.jsonl"))
+    with _listen(0, ReviewSession(Review(folder), corpus).book_id) as usual:
+        address = f"http://127.0.0.1:{usual.getsockname()[1]}/"
+    command = [sys.executable, "-m", "patternner", "review", "--model", folder, texts]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout.readline().strip() == address
+            assert b"patternner review" in urlopen(address).read()
+        finally:
+            server.terminate()
+
+
 def test_a_port_in_use_is_explained(folder, corpus):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
@@ -134,6 +164,6 @@ def test_a_book_with_lists_of_weights_can_be_reviewed(paper_book, sample, tmp_pa
     paper_book.save(tmp_path / "paper")
     client = create_app(ReviewSession(Review(tmp_path / "paper"), sample[:3])).test_client()
     key = listed(client, order="weight")[0]
-    assert "Precision" in ask(client, "rule", key=key)["html"]
+    assert "Precision" in ask(client, "rule", key=key)["matches"]
     assert "row rejected" in ask(client, "verdict", key=key, kind="reject")["rows"][key]
     assert "Chosen" in ask(client, "explain", text="We flew to Lima.", start=11, end=15)["why"]
