@@ -25,6 +25,7 @@ SECTIONS = (
     "shipped",
     "hybrid",
     "partial",
+    "linking",
     "matcher",
     "review",
     "fixes",

@@ -224,8 +224,10 @@ class RuleBook:
     def with_register(self, register: "Register") -> "RuleBook":
         """The book, giving a register's ids to the entities that it finds or the input has."""
         from patternner.formats.register import register_entries
+        from patternner.names.matching import unmatched_types
 
         entries = register_entries(register, self.language)
+        warn_of(unmatched_types((entry.type for entry in entries), self.entity_types, self.renames))
         return self._with(register=[*self._variant.register, *entries])
 
     def without_names(self) -> "RuleBook":

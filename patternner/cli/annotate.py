@@ -157,7 +157,8 @@ def annotate(
         say(f"Added tags to {count(changed, 'file')}." if changed else "No file got a new tag.")
     else:
         _report_given_entities(run)
-    warn_of_idle_renames(spec.renames, run.book.types | run.totals.types)
+    registered = {entry.type for entry in spec.register}
+    warn_of_idle_renames(spec.renames, run.book.types | run.totals.types | registered)
     reader.finish()
 
 

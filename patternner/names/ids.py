@@ -14,6 +14,8 @@ from patternner.names.matching import PERSON, kind_of
 from patternner.names.spelling import spell_name
 
 _HEADER = ["name", "type", "id", "mentions"]
+OUTNUMBERED = 10
+"""An id that a name has just once is taken for a slip, if the name has another so many times."""
 
 
 def ids_text(documents: Iterable[Document], language: str) -> str:
@@ -24,9 +26,13 @@ def ids_text(documents: Iterable[Document], language: str) -> str:
         for start, end, name, _, ref in document.entities
         if ref and ref.strip()
     )
+    most = Counter[tuple[str, str]]()
+    for (name, type, _), count in counts.items():
+        most[name, type] = max(most[name, type], count)
     rows = [
         map(escape_formula, (name, type, ref, str(count)))
         for (name, type, ref), count in sorted(counts.items())
+        if count > 1 or most[name, type] < OUTNUMBERED
         # "my mother" is somebody else in each letter.
         if not (name.islower() and kind_of(type) == PERSON)
     ]

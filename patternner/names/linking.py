@@ -8,57 +8,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
 from patternner.document import Document, Entity, Span
 from patternner.formats.register.entry import RegisterEntry
-from patternner.names.matching import PERSON, PersonalName, kind_of, loose_form
+from patternner.names.index import Name, NameIndex
+from patternner.names.matching import PERSON, PersonalName, kind_of
 from patternner.names.spelling import spell_name
 
 UNLINKED = "a namesake with no id"
-_LOCAL_PART = re.compile(r"[^#:/]*$")
-
-
-class Name(NamedTuple):
-    """A spelling, and the kind of thing that it names."""
-
-    spelling: str
-    kind: str
-
-
-class NameIndex:
-    """Looks up the ids that some entries have for a name."""
-
-    def __init__(self, entries: Iterable[RegisterEntry], language: str) -> None:
-        self._exact = defaultdict[str, list[tuple[str, str]]](list)
-        self._loose = defaultdict[str, list[tuple[str, str]]](list)
-        self._people = defaultdict[str, list[tuple[PersonalName, str]]](list)
-        """By the last word of a name, that name and its id."""
-        for entry in entries:
-            kind = kind_of(entry.type)
-            for name in (spell_name(name, language) for name in (*entry.names, *entry.surnames)):
-                is_variant = name in entry.names or name not in entry.surnames
-                if is_variant:
-                    self._exact[name].append((kind, entry.id))
-                    self._loose[loose_form(name)].append((kind, entry.id))
-                is_person = kind == PERSON or (not kind and entry.surnames)
-                if is_person and (person := PersonalName.of(name, language)).words:
-                    person = person._replace(sex=entry.sex or person.sex)
-                    self._people[person.words[-1]].append((person, entry.id))
-        self._loose.pop("", None)
-
-    def exactly(self, name: Name) -> set[str]:
-        return _of_kind(self._exact.get(name.spelling, ()), name.kind)
-
-    def loosely(self, name: Name) -> set[str]:
-        return _of_kind(self._loose.get(loose_form(name.spelling), ()), name.kind)
-
-    def namesakes(self, person: PersonalName) -> Sequence[tuple[PersonalName, str]]:
-        return self._people.get(person.words[-1], ()) if person.words else ()
-
-
-def _of_kind(ids: Iterable[tuple[str, str]], wanted: str) -> set[str]:
-    return {ref for kind, ref in ids if kind in ("", wanted)}
+_MATCHES = NameIndex.exactly, NameIndex.loosely, NameIndex.by_surname, NameIndex.by_abbreviation
+_GENITIVE_IN_S = ("de", "nl", "da", "sv", "no")
 
 
 class Linker:
@@ -154,22 +113,21 @@ class Linker:
         return bool(known) and not any(full.could_be(person) for full in known)
 
     def _ids_of(self, name: Name) -> set[str]:
-        """The ids of a name in any document. The closest kind of match that it has decides."""
-        for match in (NameIndex.exactly, NameIndex.loosely):
+        """The ids of a name in any document. The closest kind of match that it has decides, and
+        for each kind the register comes before the corpus."""
+        register = self._indexes[0]
+        for match in _MATCHES:
             for index in self._indexes:
                 if refs := match(index, name):
-                    return refs
-        if name.kind == PERSON:
-            person = PersonalName.of(name.spelling, self._language)
-            for index in self._indexes:
-                if refs := {ref for full, ref in index.namesakes(person) if person.could_be(full)}:
-                    return refs
-        is_genitive = self._language in ("de", "nl", "da", "sv") and name.spelling.endswith("s")
+                    # An entry that is only a surname is one more person of that name.
+                    is_bare = index is register and not refs & register.in_full
+                    return refs | register.by_surname(name) if is_bare else refs
+        is_genitive = self._language in _GENITIVE_IN_S and name.spelling.endswith("s")
         return self._ids_of(name._replace(spelling=name.spelling[:-1])) if is_genitive else set()
 
     def _as_registered(self, ref: str) -> str:
         """`persons.xml#p1`, `psn:p1` and `p1` all mean the register's `#p1`."""
-        pointer = f"#{_LOCAL_PART.search(ref)[0]}"  # type: ignore[index]
+        pointer = "#" + re.split("[#:/]", ref)[-1]
         return pointer if pointer in self._pointers and " " not in ref else ref
 
     def _prefixes_of(self, refs: Iterable[tuple[str, str]]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,6 +34,19 @@ def kind_of(type: str) -> str:
     """A type under one name, whatever a corpus or a register calls it: `PER` is `pers`."""
     name = type.casefold().partition(".")[0]
     return next((kind for kind, names in _KINDS.items() if names.fullmatch(name)), name)
+
+
+def unmatched_types(
+    registered: Iterable[str], found: Collection[str], renames: Mapping[str, str]
+) -> Iterator[str]:
+    """A warning if a register has types that the book does not find."""
+    kinds = {"", *(kind_of(renames.get(name, name)) for name in found)}
+    others = sorted({name for name in registered if kind_of(renames.get(name, name)) not in kinds})
+    if found and others:
+        yield (
+            f"the register has the type {', '.join(others)}, and the book finds only "
+            f"{', '.join(sorted(found))}. If one means the other, give --map {others[0]}=TYPE."
+        )
 
 
 def loose_form(name: str) -> str:

@@ -17,13 +17,13 @@ class NameStep:
 
     def __init__(self, tables: Mapping[str, str], variant: Variant, splitter: Splitter) -> None:
         """`tables` are the texts of the book's files."""
-        language, register, renames = splitter.tokeniser.language, variant.register, variant.renames
+        language, renames = splitter.tokeniser.language, variant.renames
         stored = parse_verdicts(tables.get(NAME_VERDICTS, ""), NAME_VERDICTS, language)
         verdicts = [old._replace(type=renames.get(old.type, old.type)) for old in stored]
-        learned = [
-            entry._replace(type=renames.get(entry.type) or entry.type)
-            for entry in parse_ids(tables.get(NAME_IDS, ""), NAME_IDS)
-        ]
+        register, learned = (
+            [entry._replace(type=renames.get(entry.type) or entry.type) for entry in entries]
+            for entries in (variant.register, parse_ids(tables.get(NAME_IDS, ""), NAME_IDS))
+        )
         self.reviser = Reviser(() if variant.given_entities else verdicts, splitter, language)
         self._linker = Linker(register, learned, language) if register or learned else None
         self._links_given = bool(register)

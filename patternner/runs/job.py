@@ -186,10 +186,9 @@ def _open_book(spec: JobSpec) -> tuple["RuleBook", BookInfo]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         book = spec.open_book(spec.model, spec.language, spec.grammars, spec.renames)
+        book = book.with_register(spec.register) if spec.register else book
     if spec.given_entities:
         book = book.for_given_entities()
-    if spec.register:
-        book = book.with_register(spec.register)
     sources = book.grammar.sources if book.grammar else {}
     info = BookInfo(
         book.language,

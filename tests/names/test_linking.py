@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner import InputError
+from patternner import Document, Entity, InputError
 from patternner.formats.register import RegisterEntry, is_register, read_register
+from patternner.names.ids import ids_text, parse_ids
 from patternner.names.linking import Linker
 from tests.examples import STAFF, contents, tagged
 
@@ -96,6 +97,7 @@ def test_what_is_no_register_is_refused(write, text, cause):
         ("<org>Acme Company</org> <pers>Cologne</pers> <loc>Oslo</loc>", ["#acme", None, None]),
         ("<pers>Lund's</pers> <pers>Dr I. van Lund</pers>", ["#ivo", "#ivo"]),
         ("<pers>Mrs Lund</pers> <pers>Eva Lund</pers>", [None, None]),
+        ("<pers>Tom</pers> <loc>Colog.</loc> <loc>Colog</loc>", [None, "#koeln", None]),
         ("<pers>Quill</pers>", [{"#ada", "#tom"}]),
         ("<pers>Mr Quill</pers> <pers>Miss Quill</pers>", ["#tom", "#ada"]),
         ("<pers>Quill</pers> <pers>Tom Quill</pers>", ["#tom", "#tom"]),
@@ -110,6 +112,33 @@ def test_what_is_no_register_is_refused(write, text, cause):
 )
 def test_which_id_a_name_gets(link, markup, ids):
     assert link(markup) == ids
+
+
+def test_a_bare_surname_in_a_register_is_one_more_namesake(write):
+    write("<person xml:id='a'><persName><surname>Holt</surname></persName></person>", "all/a.xml")
+    path = write(
+        "<person xml:id='b'><persName>Ann <surname>Holt</surname></persName></person>", "all/b.xml"
+    )
+    document = Linker(read_register(path.parent), [], "en").link(tagged("<pers>Holt</pers>"))
+    assert document.ambiguous[0][1] == ("#a", "#b")
+
+
+def test_an_id_that_is_far_outnumbered_is_a_slip():
+    def ids(usual):
+        refs = ["#a"] * usual + ["#b"]
+        corpus = [Document("Ada", (Entity(0, 3, "pers", ref=ref),)) for ref in refs]
+        return [entry.id for entry in parse_ids(ids_text(corpus, "en"), "")]
+
+    assert (ids(9), ids(10)) == (["#a", "#b"], ["#a"])
+
+
+def test_types_that_the_book_lacks_are_named(run, folder, write):
+    write("id,name,type\np1,Ada,poet\n", "poets.csv")
+    command = "annotate --model hand --register poets.csv"
+    assert "--map poet=TYPE" in run(command, stdin="We met Ada.").err
+    ran = run(f"{command} --map poet=pers", stdin="We met Ada.")
+    assert '"ref":"p1"' in ran.out
+    assert "warning" not in ran.err
 
 
 def test_a_german_genitive(link):

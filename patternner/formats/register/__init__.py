@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
+from patternner.errors import InputError
 from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Report
 from patternner.formats.register.entry import RegisterEntry as RegisterEntry
@@ -27,6 +28,8 @@ def register_entries(register: Register, language: str | None = None) -> list[Re
 
 def is_register(path: Path | str, language: str | None = None) -> bool:
     """Whether a file is to be read as a register, where a plain list of names could stand too."""
+    if Path(path).is_dir():
+        return True
     with _opened(Path(path), ReadOptions(language=language)) as source:
         return _is_xml(source) or find_header(source.sample) is not None
 
@@ -38,23 +41,16 @@ def read_register(
     language: str | None = None,
     report: Report | None = None,
 ) -> list[RegisterEntry]:
-    """The entries of a TEI file or a table. One that lacks an id or a name is reported as lost."""
-    options = ReadOptions(encoding=encoding, language=language, report=report)
-    with _opened(Path(path), options) as source:
-        if source.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise source.error("this is a workbook or an archive. Save the register as CSV.")
-        entries = []
-        for line, entry in _entries(source):
-            if entry.id and entry.names:
-                entries.append(entry)
-            else:
-                lacking = "a name" if entry.id else "an id"
-                source.note("loss", f"entry of the register without {lacking} not read", line=line)
-        if not entries:
-            raise source.error(
-                "this register has no entry with both a name and an id. In TEI, give each person, "
-                "place or org an xml:id, and a persName, placeName or orgName."
-            )
+    """The entries of a TEI file, of a folder of them, or of a table. One that lacks an id or a name
+    is reported as lost."""
+    path, options = Path(path), ReadOptions(encoding=encoding, language=language, report=report)
+    files = sorted(path.rglob("[!.]*.xml")) if path.is_dir() else [path]
+    if not (entries := [entry for file in files for entry in _whole_entries(file, options)]):
+        raise InputError(
+            "this register has no entry with both a name and an id. In TEI, give each person, "
+            "place or org an xml:id, and a persName, placeName or orgName.",
+            path,
+        )
     return entries
 
 
@@ -88,3 +84,15 @@ def _entries(source: Source) -> Iterator[tuple[int, RegisterEntry]]:
     from patternner.formats.register.tei import tei_entries  # lxml is slow to import
 
     return tei_entries(source)
+
+
+def _whole_entries(path: Path, options: ReadOptions) -> Iterator[RegisterEntry]:
+    with _opened(path, options) as source:
+        if source.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            raise source.error("this is a workbook or an archive. Save the register as CSV.")
+        for line, entry in _entries(source):
+            if entry.id and entry.names:
+                yield entry
+            else:
+                lacking = "a name" if entry.id else "an id"
+                source.note("loss", f"entry of the register without {lacking} not read", line=line)

@@ -67,14 +67,14 @@ def _variants(name: Element) -> Iterator[str]:
     parts = defaultdict[str, list[str]](list)
     for child in name.elements():
         parts[child.name].append(_text(child))
-    if not parts["surname"]:
+    if not parts["surname"] or re.search(r"\w", _bare_text(name)):
         yield _text(name)
     else:
-        for surname in (" ".join(parts["surname"]), *parts["surname"]):
-            yield " ".join([*parts["forename"], *parts["nameLink"], surname])
-        if parts["roleName"] or parts["genName"] or re.search(r"\w", _bare_text(name)):
-            yield _text(name)
-    yield from parts["addName"] if parts["surname"] or parts["forename"] else ()
+        first = [*(parts["forename"] or parts["roleName"]), *parts["nameLink"]]
+        yield " ".join([*first, *parts["surname"]])
+        yield from (" ".join([*first, surname]) for surname in parts["surname"] if first)
+    if parts["surname"] or parts["forename"]:
+        yield from parts["addName"]
 
 
 def _bare_text(element: Element) -> str:
