@@ -9,7 +9,7 @@ from benchmarks.run import Run
 from patternner import Document, RuleBook, mine, read
 
 FOLDS = 5
-HEADER = ("Corpus", "Entities", "Ids", "Seen", "Precision", "Recall", "F1", "Lookup's F1")
+HEADER = ("Corpus", "Entities", "Ids", "Seen", "Precision", "Recall", "Lookup's P", "Lookup's R")
 Trial = tuple[Sequence[Document], RuleBook, Sequence[Document]]
 """A corpus, the book mined from it, and the held-out documents."""
 
@@ -48,7 +48,7 @@ def _rows(corpus: str, trials: Sequence[Trial]) -> Iterator[list[str]]:
             looked_up += _counts(gold, _looked_up(found, train))
             known = {entity.ref for document in train for entity in document.entities}
             seen += sum(e.ref in known for document in gold for e in document.entities if e.ref)
-        shares = seen / linked["gold"], *_scores(linked), _scores(looked_up)[2]
+        shares = seen / linked["gold"], *_scores(linked), *_scores(looked_up)
         yield [corpus, entities, f"{linked['gold']:,}", *map(percent, shares)]
 
 
@@ -86,6 +86,5 @@ def _counts(gold: Sequence[Document], found: Sequence[Document]) -> Counter[str]
     return Counter(gold=len(wanted), given=len(given), right=len(wanted & given))
 
 
-def _scores(counts: Counter[str]) -> tuple[float, float, float]:
-    right, given, gold = counts["right"], counts["given"], counts["gold"]
-    return right / max(given, 1), right / gold, 2 * right / (given + gold)
+def _scores(counts: Counter[str]) -> tuple[float, float]:
+    return counts["right"] / max(counts["given"], 1), counts["right"] / counts["gold"]

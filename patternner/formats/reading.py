@@ -23,6 +23,7 @@ from patternner.formats.table import Format, format_named
 from patternner.formats.unannotated import marks_as_fields
 
 _STANDARD_INPUT = Path("<stdin>")
+_LEFT_BY_TAGGING_IN_PLACE = ".patternner-added", "_patternner.runs"
 _ABOUT_THE_CORPUS = re.compile(
     r"(?:readme|licen[cs]e|copying|changelog|citation)(?:\.\w+)?|.*\.(?:md|rst|conf)"
     r"|thumbs\.db|desktop\.ini|__MACOSX|.*~|_SUCCESS|_(?:common_)?metadata|.*\.runs"
@@ -154,7 +155,7 @@ def _walk(root: Path, options: ReadOptions) -> list[Path]:
             options.report(Note(path, None, "skip", reason))
 
     def is_wanted(path: Path) -> bool:
-        if path.name == ".patternner-added":  # the history of XML files, which is read with them
+        if path.name in _LEFT_BY_TAGGING_IN_PLACE:
             return False
         if reason := _reason_to_skip(path):
             skip(path, reason)

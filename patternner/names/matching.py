@@ -32,7 +32,7 @@ _MARKS = re.compile("[\u0300-\u036f]")
 @lru_cache(maxsize=1024)
 def kind_of(type: str) -> str:
     """A type under one name, whatever a corpus or a register calls it: `PER` is `pers`."""
-    name = type.casefold().partition(".")[0]
+    name = unicodedata.normalize("NFKC", type).casefold().partition(".")[0]
     return next((kind for kind, names in _KINDS.items() if names.fullmatch(name)), name)
 
 

@@ -54,17 +54,21 @@ def verdicts_text(verdicts: Iterable[NameVerdict]) -> str:
 
 def parse_verdicts(text: str, path: Path | str, language: str) -> list[NameVerdict]:
     """Of two rows about the same thing, the later holds."""
-    verdicts = {}
+    verdicts, headings = {}, list(_HEADER)
+    separator = re.match(r'(?i)"?name"?([;,])', text)  # as a spreadsheet may have saved it
     try:
-        for line, row in split_rows(text, "\t"):
-            cells = [unescape_formula(cell).strip() for cell in (*row, "")[: len(_HEADER)]]
-            name, kind = spell_name(cells[0], language), cells[1].lower()
-            if (name.lower(), kind) != _HEADER[:2]:
-                verdict = NameVerdict(name, kind, *cells[2:])
-                verdict = verdict._replace(type="") if kind == REFUSE else verdict
-                if cause := _fault(verdict):
-                    raise InputError(cause, path, line)
-                verdicts[verdict.key] = verdict
+        for line, row in split_rows(text, separator[1] if separator else "\t"):
+            cells = [unescape_formula(cell).strip() for cell in row]
+            if {"name", "verdict"} <= set(map(str.lower, cells)):
+                headings = list(map(str.lower, cells))
+                continue
+            by_heading = dict(zip(headings, cells, strict=False))
+            name, kind, *rest = (by_heading.get(heading, "") for heading in _HEADER)
+            verdict = NameVerdict(spell_name(name, language), kind.lower(), *rest)
+            verdict = verdict._replace(type="") if verdict.kind == REFUSE else verdict
+            if cause := _fault(verdict):
+                raise InputError(cause, path, line)
+            verdicts[verdict.key] = verdict
     except csv.Error as error:
         raise InputError(f"{error.args[0]}.", path, error.args[1]) from None
     return list(verdicts.values())

@@ -52,6 +52,26 @@ def test_it_stays_deleted_through_edits_and_verdicts(run, folder, letter):
     assert path.read_text().count("Paris</placeName>") == 2
 
 
+def test_it_stays_deleted_when_both_sides_are_edited(run, folder, letter):
+    path = letter(BODY)
+    run(ANNOTATE)
+    corrected = delete(path, "Ada").replace("in May", "in June").replace("back", "home")
+    path.write_text(corrected.replace("<p>We", "<p>A few words first, before all the rest. We"))
+    run(ANNOTATE)
+    assert "met Ada near" in path.read_text()
+
+
+def test_a_file_that_has_lost_its_few_tags_is_told_how_to_get_them_back(run, folder, letter):
+    original = (path := letter(BODY)).read_text()
+    run(ANNOTATE)
+    path.write_text(original)
+    ran = run(ANNOTATE)
+    assert path.read_text() == original and "Skipped" not in ran.err
+    Path(re.search(r"restored the file, delete (\S+)", ran.err)[1]).unlink()
+    run(ANNOTATE)
+    assert path.read_text().count("#patternner") == 4
+
+
 def test_it_returns_if_that_mention_is_accepted(run, folder, letter):
     path = letter(BODY)
     run(ANNOTATE)

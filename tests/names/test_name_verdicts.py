@@ -131,6 +131,19 @@ def test_slips_are_named(folder):
         patternner.load(folder)("to Rome")
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Acme\taccept\torg\n",
+        "note\tType\tName\tVerdict\r\nseen\torg\tAcme\tAccept\r\n\t\t\t\r\n",
+        "\ufeffname;verdict;type\r\nAcme;accept;org\r\n",
+    ],
+)
+def test_the_table_as_a_spreadsheet_saves_it(folder, tag, table):
+    (folder / "names.decisions.tsv").write_bytes(table.encode())
+    assert tag("Ask Acme.") == "Ask <org>Acme</org>."
+
+
 def test_verdicts_follow_new_type_names_and_pickles(folder):
     NameReview(folder).accept("Acme", "org")
     book = pickle.loads(pickle.dumps(patternner.load(folder)))

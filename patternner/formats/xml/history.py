@@ -6,6 +6,7 @@ It has checksums in place of names and text, and the folder tells Git to ignore 
 
 import hashlib
 import json
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from patternner.document import Span
 from patternner.errors import InputError
 from patternner.files.atomic import replacing, writing
 from patternner.files.reading import reading
-from patternner.formats.anchors import Anchor, pair_up
+from patternner.formats.anchors import WIDTH, Anchor, pair_up
 
 FOLDER = ".patternner-added"
 MANY_TAGS = 10
@@ -87,7 +88,8 @@ def save_history(path: Path, history: History) -> None:
 
 
 def locate(tags: Sequence[AddedTag], text: str) -> Iterator[Span]:
-    """Where the words of each tag are now, unless they or the text on both sides have changed."""
+    """Where the words of each tag are now: by the text on either side or, if both were edited,
+    by their distance from a neighbouring tag that was found."""
     spans = [Span(tag.start, tag.start + tag.length) for tag in tags]
     if all(
         0 <= span.start < span.end <= len(text) and AddedTag.at(text, span) == tag
@@ -102,11 +104,24 @@ def locate(tags: Sequence[AddedTag], text: str) -> Iterator[Span]:
     for span in _candidates({(tag.initial, tag.length) for tag in tags}, text):
         if (name := _checksum(text[span.start : span.end])) in by_name:
             places[name].append(span)
+    moves, lost = [(0, 0)], list[tuple[AddedTag, set[Span]]]()
     for name, spans in places.items():
         earlier = [tag.anchor for tag in by_name[name]]
         present = [AddedTag.at(text, span).anchor for span in spans]
         pairs = pair_up(earlier, present, by_one_side=[True] * len(earlier))
-        yield from (spans[number] for number in pairs.values())
+        found = [spans[number] for number in pairs.values()]
+        yield from found
+        moves += ((earlier[old].start, spans[new].start) for old, new in pairs.items())
+        free = set(spans).difference(found)
+        lost += ((tag, free) for number, tag in enumerate(by_name[name]) if number not in pairs)
+    moves.sort()
+    for tag, free in lost:
+        following = bisect_left(moves, (tag.start, 0), 1)
+        expected = [tag.start + new - old for old, new in moves[following - 1 : following + 1]]
+        distances = ((abs(span.start - start), span) for span in free for start in expected)
+        if (nearest := min(distances, default=None)) and nearest[0] <= WIDTH:
+            free.remove(nearest[1])
+            yield nearest[1]
 
 
 def _candidates(shapes: Iterable[tuple[str, int]], text: str) -> Iterator[Span]:

@@ -85,9 +85,11 @@ def tagged_spans(flow: Flow, dialect: Dialect) -> dict[Element, Span]:
 
 
 def _certainty(entity: Entity, dialect: Dialect) -> dict[str, str]:
-    """A grammar's entities have no score, and only TEI has an attribute for one."""
-    if entity.score is None or not dialect.schema:
+    """Only TEI has an attribute for it. A grammar's entities have no score."""
+    if not dialect.schema:
         return {}
+    if entity.score is None:
+        return {"cert": "unknown"}
     levels = (level for level, least in _CERTAINTIES.items() if entity.score >= least)
     return {"cert": next(levels, "low")}
 

@@ -13,7 +13,7 @@ from patternner.formats.unannotated import UNANNOTATED, is_mark
 from patternner.formats.xml import generic, harem, tei
 from patternner.formats.xml.dialect import Dialect
 from patternner.formats.xml.flow import Flow
-from patternner.formats.xml.history import MANY_TAGS, History, locate, read_history
+from patternner.formats.xml.history import MANY_TAGS, History, history_file, locate, read_history
 from patternner.formats.xml.markup import Markup, read_xml
 from patternner.formats.xml.tags import Tags, XmlTag, nearest_settings, type_of
 from patternner.formats.xml.tree import Element, parse
@@ -85,6 +85,9 @@ def _deleted(
     if deleted == added and len(added) >= MANY_TAGS:
         source.note("repair", "all added tags are gone", "taken as undone, not as refused")
         return frozenset(), frozenset()
+    if deleted == added and len(added) > 1:
+        advice = f"if you only restored the file, delete {history_file(source.path)}"
+        source.note("doubt", "all added tags are gone, and taken as refused", advice)
     for _ in deleted:
         source.note("read", "added tags that were deleted", "they do not come back")
     return added, deleted

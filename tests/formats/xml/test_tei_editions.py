@@ -17,9 +17,9 @@ from patternner.text.language import detect_language
 from scripts.build_tei_table import RNG, Schema, table
 
 TAGS = {
-    "{": '<persName resp="#patternner">',
+    "{": '<persName cert="unknown" resp="#patternner">',
     "}": "</persName>",
-    "[": '<placeName resp="#patternner">',
+    "[": '<placeName cert="unknown" resp="#patternner">',
     "]": "</placeName>",
 }
 RULES = """
@@ -100,7 +100,7 @@ def test_a_tag_stands_only_where_the_schema_lets_it(check, body):
 def test_a_tag_gets_no_attribute_that_its_element_lacks(xml, tei, write):
     write('measure = "amount"', ".patternner-tags.toml")
     file = xml(tei("<p>Ada</p>"))
-    assert b'<measure resp="#patternner">' in file.tagged("Ada", "amount", ref="#a")
+    assert b'<measure cert="unknown" resp="#patternner">' in file.tagged("Ada", "amount", ref="#a")
     assert file.losses == ["id that its element has no attribute for not written"]
     assert b'key="#100%"' in file.tagged("Ada", ref="#100%")
 

@@ -47,7 +47,9 @@ def test_settings_change_the_types_in_both_directions(xml, tei, write):
     body = '<p><roleName>Dr</roleName> <rs type="person">she</rs> Ada</p>'
     file = xml(tei(body), "letters/1.xml")
     assert file.entities == [("Dr", "func")]
-    assert b'<persName resp="#patternner">Ada</persName>' in file.tagged("Ada", "PER")
+    assert b'<persName cert="unknown" resp="#patternner">Ada</persName>' in file.tagged(
+        "Ada", "PER"
+    )
 
 
 @pytest.mark.parametrize("line", ["persName = 3", "persName", '"a b" = "x"', 'rs = "@"'])

@@ -17,7 +17,9 @@ LETTERS = "abAB é股😀\u0301\u00a0\u2028&<>'\"-\t\n"
 
 
 def marked(text):
-    return text.replace("{", '<persName resp="#patternner">').replace("}", "</persName>")
+    return text.replace("{", '<persName cert="unknown" resp="#patternner">').replace(
+        "}", "</persName>"
+    )
 
 
 @pytest.mark.parametrize(
@@ -61,7 +63,7 @@ def test_a_tag_has_the_prefix_and_the_encoding_of_its_file(xml):
     )
     file = xml(markup.format("Zoé").encode("latin-1"))
     for ref, attribute in [("股", 'key="&#32929;"'), ("#zoé", 'ref="#zoé"')]:
-        tag = f'<t:persName {attribute} resp="#patternner">Zoé</t:persName>'
+        tag = f'<t:persName {attribute} cert="unknown" resp="#patternner">Zoé</t:persName>'
         assert file.tagged("Zoé", ref=ref) == markup.format(tag).encode("latin-1")
 
 
