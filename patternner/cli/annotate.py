@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from patternner.cli import options
 from patternner.cli.colour import show_in_colour
@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 def annotate(
     files: Annotated[
-        list[Path] | None,
-        Argument(metavar="FILE", help="Files or folders. [default: standard input]"),
+        list[options.Location] | None,
+        options.locations("FILE", "Files or folders. [default: standard input]"),
     ] = None,
     model: options.Model = None,
     language: options.Language = None,

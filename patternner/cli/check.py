@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, print_lines, print_table
 from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
+from patternner.files.addresses import is_remote, locate
 
 if TYPE_CHECKING:
     from patternner.formats import Note
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 
 def check(
     paths: Annotated[
-        list[Path],
-        Argument(metavar="PATH", help="A corpus's files or folders, a rule book or a grammar."),
+        list[options.Location],
+        options.locations("PATH", "A corpus's files or folders, a rule book or a grammar."),
     ],
     model: Annotated[
         Path | None, Option("--model", metavar="DIR", help="A book that the grammar runs beside.")
@@ -37,10 +38,12 @@ def check(
     """
     from patternner.book.folder.manifest import MANIFEST
 
-    books = [p.parent if p.suffix == ".rules" else p for p in paths if p.exists()]
+    books = [
+        p.parent if p.suffix == ".rules" else p for p in paths if not is_remote(p) and p.exists()
+    ]
     books = [folder for folder in books if (folder / MANIFEST).exists()]
     rest = [path for path in paths if path not in books and path.parent not in books]
-    grammars = [path for path in rest if _is_grammar(path)]
+    grammars = [path for path in rest if not is_remote(path) and _is_grammar(path)]
     corpus = [path for path in rest if path not in grammars]
     failures = sum(_check_book(folder, language) for folder in books)
     if model and not grammars:
@@ -121,7 +124,7 @@ class _NotePrinter(InputReader):
 
     def note(self, note: "Note") -> None:
         if note.what == "format":
-            self.file = Path(note.path)
+            self.file = locate(note.path)
         if note.kind == "read":
             super().note(note._replace(what=f"{note.what}: {note.detail}", detail=""))
         else:
@@ -136,11 +139,11 @@ class _NotePrinter(InputReader):
 def _check_corpus(paths: list[Path], reader: _NotePrinter) -> None:
     from patternner.review.checks.corpus import CorpusCheck
 
-    found, parts = CorpusCheck(reader.note), set(paths)
+    found, parts = CorpusCheck(reader.note), set(map(str, paths))
     for document in reader.documents(paths, go_on=True):
         file = reader.file
-        part = next((path for path in (file, *file.parents) if path in parts), file)
-        found.add(document, file, str(part))
+        part = next(filter(parts.__contains__, map(str, (file, *file.parents))), str(file))
+        found.add(document, file, part)
     found.report_slips()
     reader.summarise(["read"])
     if reader.tally:

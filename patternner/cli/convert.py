@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from patternner.cli import options
 from patternner.cli.inputs import InputReader, type_map, warn_of_idle_renames
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 def convert(
     files: Annotated[
-        list[Path], Argument(metavar="FILE", help="Files or folders; - is standard input.")
+        list[options.Location], options.locations("FILE", "Files or folders; - is standard input.")
     ],
     to: Annotated[
         str | None,

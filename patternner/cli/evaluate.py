@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
@@ -18,6 +18,7 @@ from patternner.cli.inputs import (
 )
 from patternner.cli.mine import settings_from
 from patternner.errors import PatternnerError
+from patternner.files.addresses import locate
 from patternner.settings import Settings
 
 if TYPE_CHECKING:
@@ -27,9 +28,14 @@ if TYPE_CHECKING:
 
 def evaluate(
     context: Context,
-    gold: Annotated[list[Path], Argument(metavar="GOLD", help="Annotated files or folders.")],
+    gold: Annotated[
+        list[options.Location], options.locations("GOLD", "Annotated files or folders.")
+    ],
     model: options.Model = None,
-    predicted: Annotated[Path | None, Option(metavar="PATH", help="Score this annotation.")] = None,
+    predicted: Annotated[
+        options.Location | None,
+        Option(metavar="PATH", parser=locate, help="Score this annotation."),
+    ] = None,
     folds: Annotated[
         int | None,
         Option(metavar="N", help="Cross-validate by document, with the options of mine."),
@@ -46,8 +52,12 @@ def evaluate(
         Option("--given-entities", help="Keep the gold entities, and score what links them."),
     ] = False,
     baseline: Annotated[
-        Path | None,
-        Option(metavar="TRAIN", help="Also score a hidden Markov model learned from this corpus."),
+        options.Location | None,
+        Option(
+            metavar="TRAIN",
+            parser=locate,
+            help="Also score a hidden Markov model learned from this corpus.",
+        ),
     ] = None,
     costs: Annotated[
         str, Option(metavar="NAME", help="Of slot errors: etape or ester2.")

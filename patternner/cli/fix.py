@@ -1,7 +1,6 @@
 """patternner fix"""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -23,7 +22,7 @@ def fix(
     ],
     model: options.BookUnderReview,
     corpus: Annotated[
-        list[Path] | None, Argument(metavar="CORPUS", help="Text to try each repair on.")
+        list[options.Location] | None, options.locations("CORPUS", "Text to try each repair on.")
     ] = None,
     apply: Annotated[
         bool, Option("--apply", help="Store the best repairs, and keep the passage as an example.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, say, stages
@@ -30,7 +30,7 @@ _QUOTES = "quotes the corpus; --no-names learns without it"
 def mine(
     context: Context,
     corpus: Annotated[
-        list[Path] | None, Argument(metavar="CORPUS", help="Annotated files or folders.")
+        list[options.Location] | None, options.locations("CORPUS", "Annotated files or folders.")
     ] = None,
     support: options.Support = Settings.support,
     confidence: options.Confidence = Settings.confidence,

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 app = Typer(help="Review the names that a book finds in some texts.", no_args_is_help=True)
 
 Name = Annotated[str, Argument(metavar="NAME", help="As the text spells it, in quotes.")]
-Texts = Annotated[list[Path], Argument(metavar="FILE", help="The texts: files or folders.")]
+Texts = Annotated[list[options.Location], options.locations("FILE", "The texts: files or folders.")]
 AnyTexts = Annotated[
-    list[Path] | None,
-    Argument(metavar="[FILE]", help="The texts. --mention needs them, and they give the type."),
+    list[options.Location] | None,
+    options.locations("[FILE]", "The texts. --mention needs them, and they give the type."),
 ]
 Mentions = Annotated[
     list[str] | None,

@@ -1,9 +1,22 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
+
+from patternner.files.addresses import locate
+
+if TYPE_CHECKING:
+    Location = Path
+else:  # Typer would make a Path of an address too, and so drop one of its slashes
+    Location = object
+
+
+def locations(metavar: str, help: str) -> Any:
+    """An argument of the type `Location`: a local path, or an address such as s3://bucket/key."""
+    return Argument(metavar=metavar, help=help, parser=locate)
+
 
 From = Annotated[
     str | None,
@@ -26,7 +39,8 @@ Language = Annotated[
 ]
 Model = Annotated[Path | None, Option("--model", metavar="DIR", help="A rule book.")]
 Out = Annotated[
-    Path | None, Option("--out", metavar="PATH", help="Write here, not to standard output.")
+    Location | None,
+    Option("--out", metavar="PATH", parser=locate, help="Write here, not to standard output."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MinScore = Annotated[
@@ -91,12 +105,22 @@ Paths = Annotated[
     bool, Option("--paths", help="Learn from paths of relations, such as father . son => brother.")
 ]
 Facts = Annotated[
-    Path | None,
-    Option("--facts", metavar="FILE", help="Known facts for paths: head, relation, tail."),
+    Location | None,
+    Option(
+        "--facts",
+        metavar="FILE",
+        parser=locate,
+        help="Known facts for paths: head, relation, tail.",
+    ),
 ]
 Registers = Annotated[
-    list[Path] | None,
-    Option("--register", metavar="FILE", help="Names with ids: TEI or a table. May be repeated."),
+    list[Location] | None,
+    Option(
+        "--register",
+        metavar="FILE",
+        parser=locate,
+        help="Names with ids: TEI or a table. May be repeated.",
+    ),
 ]
 FactScore = Annotated[
     float | None,

@@ -27,11 +27,15 @@ def output_format(name: str) -> "Format":
 
 def format_name(to: str | None, out: Path | None) -> str | None:
     """The format that --to gives, or else the one that the name of --out promises."""
+    from patternner.files.atomic import writing
     from patternner.files.reading import plain_name
     from patternner.formats.table import format_named, formats_for_path
 
-    if to or not out or out.is_dir():
+    if to or not out:
         return to
+    with writing(out):
+        if out.is_dir():
+            return None
     if (suffix := plain_name(out).suffix.lower()) in (".html", ".htm"):
         return "html"
     names = formats_for_path(out)

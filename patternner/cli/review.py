@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
@@ -16,8 +16,8 @@ from patternner.errors import PatternnerError
 
 def review(
     corpus: Annotated[
-        list[Path],
-        Argument(metavar="CORPUS", help="Annotated files or folders, for examples and scores."),
+        list[options.Location],
+        options.locations("CORPUS", "Annotated files or folders, for examples and scores."),
     ],
     model: Annotated[Path, Option("--model", metavar="DIR", help="The rule book to review.")],
     port: Annotated[

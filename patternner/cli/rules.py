@@ -35,7 +35,8 @@ MinSupport = Annotated[
 ]
 Unreviewed = Annotated[bool, Option("--unreviewed", help="Only rules that have no verdict.")]
 Corpus = Annotated[
-    list[Path] | None, Argument(metavar="CORPUS", help="Annotated text to take examples from.")
+    list[options.Location] | None,
+    options.locations("CORPUS", "Annotated text to take examples from."),
 ]
 Examples = Annotated[
     int, Option("--examples", metavar="N", min=0, help="Examples, and as many counter-examples.")
@@ -129,7 +130,9 @@ def export(
     corpus: Corpus = None,
     model: options.Model = None,
     language: options.Language = None,
-    out: options.Out = None,
+    out: Annotated[
+        Path | None, Option(metavar="PATH", help="Write here, not to standard output.")
+    ] = None,
     to: Annotated[
         str | None, Option(metavar="FORMAT", help="csv, xlsx or html. [default: as --out ends]")
     ] = None,

@@ -1,10 +1,11 @@
 """Replacing a file whole or not at all: write a draft beside it, and then put that in its place.
 
 The file keeps its owner, mode and extended attributes. Output, the cache and a book's folder all
-replace their files through this module.
+replace their files through this module. The draft for an address is a temporary file, and is
+uploaded.
 """
 
-import filecmp
+import hashlib
 import os
 import re
 import shutil
@@ -13,9 +14,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from patternner.errors import EarlierOutputKept, PatternnerError
+from patternner.files.addresses import cause_of, is_remote, is_store_error, locate, upload
 from patternner.files.terminal import guard_terminal
 
 _NAME_IN_DRAFT = 40
@@ -29,9 +32,13 @@ def writing(path: Path | str) -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise  # the reader has seen enough, as with `| head`; that calls for no message
-    except OSError as error:
+    except Exception as error:
+        if is_remote(path) and isinstance(error, NotImplementedError):
+            raise PatternnerError(f"{path} is of a kind that can only be read.") from None
+        if not (isinstance(error, OSError) or is_store_error(error)):
+            raise
         raise PatternnerError(
-            f"{path} cannot be written: {error.strerror or error}. "
+            f"{path} cannot be written: {cause_of(error)}. "
             "Check the path, its permissions and the free space."
         ) from None
 
@@ -43,13 +50,19 @@ def replacing(
     """Open an output file. It takes the place of `path` once the block has ended without an
     error. `is_partial` is asked then: see `put_in_place`. A stream is written directly."""
     with writing(path):
-        if is_stream(Path(path)):
-            with Path(path).open("ab") as stream:
+        if is_stream(path := locate(path)):
+            with path.open("ab") as stream:
                 yield guard_terminal(stream)
             return
-        target = target_of(path)
+        target = path if is_remote(path) else target_of(path)
         if target.is_dir():
             raise PatternnerError(f"{path} is a folder. Name a file to write.")
+        if is_remote(target):
+            with draft_folder(target) as drafts:
+                with (drafts / "draft").open("xb") as local:
+                    yield local
+                put_in_place(drafts / "draft", target, is_partial=is_partial())
+            return
         draft = _hidden_sibling(target)
         try:
             with open_draft(draft, target) as file:
@@ -57,6 +70,18 @@ def replacing(
             put_in_place(draft, target, is_partial=is_partial())
         finally:
             draft.unlink(missing_ok=True)
+
+
+def append(path: Path, data: bytes) -> None:
+    """Add to the end of a small file. Most remote stores can only write it anew."""
+    if not is_remote(path):
+        with path.open("ab") as end:
+            end.write(data)
+        return
+    with suppress(FileNotFoundError):
+        data = path.read_bytes() + data
+    with replacing(path) as file:
+        file.write(data)
 
 
 @contextmanager
@@ -94,18 +119,35 @@ def put_in_place(draft: Path, target: Path, *, is_partial: bool = False) -> None
     A draft that `is_partial` replaces no earlier output. It goes beside that, and this raises.
     """
     would_lose_output = is_partial and target.exists() and target.stat().st_size
-    if would_lose_output and not filecmp.cmp(draft, target, shallow=False):
-        raise EarlierOutputKept(target, draft.replace(_unused_name(target, "partial")))
+    if would_lose_output and checksum(draft) != checksum(target):
+        put_in_place(draft, beside := _unused_name(target, "partial"))
+        raise EarlierOutputKept(target, beside)
+    if is_remote(target):
+        upload(draft, target)
     # A rename is atomic, so it is used wherever it would lose no link and no attribute.
-    if target.exists() and (target.stat().st_nlink > 1 or not _copy_attributes(target, draft)):
+    elif target.exists() and (target.stat().st_nlink > 1 or not _copy_attributes(target, draft)):
         _write_over(draft, target)
     else:
         draft.replace(target)
 
 
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_occupied(path: Path) -> bool:
+    """Whether anything has this name, if only a broken link."""
+    return path.exists() if is_remote(path) else os.path.lexists(path)
+
+
 @contextmanager
 def draft_folder(path: Path) -> Iterator[Path]:
     """A temporary, hidden folder inside `path`. After an error, a new `path` is removed too."""
+    if is_remote(path):
+        with TemporaryDirectory(prefix="patternner-") as local:
+            yield Path(local)
+        return
     target = folder_target(path)
     is_new, drafts = not target.exists(), _hidden_sibling(target / "drafts")
     try:
@@ -131,6 +173,8 @@ def remove_drafts(targets: Iterable[Path]) -> None:
 
 def is_stream(path: Path) -> bool:
     """Whether the path is a device, a pipe or an open descriptor, which cannot be replaced."""
+    if is_remote(path):
+        return False
     if str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")):
         return True
     return path.exists() and not path.is_file() and not path.is_dir()
@@ -158,8 +202,8 @@ def refuse_address(path: Path | str) -> None:
     first, *rest = Path(path).parts or [""]
     if rest and re.fullmatch(r"[A-Za-z][\w+.-]+:", first):
         raise PatternnerError(
-            f"{first}//{'/'.join(rest)} is an address, and patternner writes only local files. "
-            "Write to a local path, or to standard output, and upload that."
+            f"{first}//{'/'.join(rest)} is an address, and this is written only locally. "
+            "Write to a local path, and upload that."
         )
     if first == "~":
         raise PatternnerError(f"the shell did not expand the ~ of {path}. Give the whole path.")
@@ -236,7 +280,7 @@ def _unused_name(path: Path, word: str) -> Path:
     """A path beside it, such as found.partial.jsonl.gz, that nothing has yet."""
     stem, dot, suffixes = path.name.partition(".")
     candidate, number = path.with_name(f"{stem}.{word}{dot}{suffixes}"), 1
-    while os.path.lexists(candidate):
+    while is_occupied(candidate):
         number += 1
         candidate = path.with_name(f"{stem}.{word}-{number}{dot}{suffixes}")
     return candidate

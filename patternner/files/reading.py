@@ -1,6 +1,7 @@
 """Reading files, compressed or not, with errors that name the file."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,13 +9,14 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from patternner.errors import InputError, PatternnerError
+from patternner.files.addresses import cause_of, is_remote, is_store_error, locate
 from patternner.files.decoding import Undecodable, decode
 
 
 def read_text(path: Path | str, encoding: str | None = None, language: str | None = None) -> str:
     """A file's text, with its line ends as they are."""
     with reading(path):
-        return decode(Path(path).read_bytes(), encoding, language)
+        return decode(locate(path).read_bytes(), encoding, language)
 
 
 def is_blank(path: Path) -> bool:
@@ -32,8 +34,17 @@ def plain_name(path: Path) -> Path:
     return path.with_suffix("") if is_compressed(path) else path
 
 
-def open_bytes(path: Path) -> BinaryIO:
-    return cast(BinaryIO, gzip.open(path)) if is_compressed(path) else path.open("rb")
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    with path.open("rb") as file:
+        # The `readline` of fsspec's files takes no limit.
+        stream = io.BufferedReader(cast(io.RawIOBase, file)) if is_remote(path) else file
+        yield cast(BinaryIO, gzip.GzipFile(fileobj=stream) if is_compressed(path) else stream)
+
+
+def position_in_file(stream: BinaryIO) -> int:
+    """How far a stream from `open_bytes` has been read, in the bytes that the file has on disk."""
+    return getattr(stream, "fileobj", stream).tell()
 
 
 @contextmanager
@@ -49,6 +60,8 @@ def reading(path: Path | str) -> Iterator[None]:
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         cause = f"this is not a whole gzip file ({error}). Copy it again, or drop the .gz."
         raise InputError(cause, path) from None
-    except OSError as error:
-        cause = f"cannot be read: {error.strerror or error}. Check the path and its permissions."
+    except Exception as error:
+        if not (isinstance(error, OSError) or is_store_error(error)):
+            raise
+        cause = f"cannot be read: {cause_of(error)}. Check the path and its permissions."
         raise InputError(cause, path) from None

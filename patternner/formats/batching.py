@@ -13,7 +13,8 @@ from typing import NamedTuple, TypeAlias
 
 from patternner.document import Document
 from patternner.errors import InputError
-from patternner.files.reading import is_compressed
+from patternner.files.addresses import is_remote
+from patternner.files.reading import is_compressed, position_in_file
 from patternner.formats.notes import Note
 from patternner.formats.reading import File, checked_documents, open_source, read_file
 from patternner.formats.source import ReadOptions, Source, cut_short
@@ -49,7 +50,8 @@ class InputBatch(NamedTuple):
 
 def size_on_disk(path: Path) -> int | None:
     """None for a pipe, and for what cannot be read."""
-    return path.stat().st_size if os.path.isfile(path) else None  # noqa: PTH113
+    is_file = path.is_file() if is_remote(path) else os.path.isfile(path)  # noqa: PTH113
+    return path.stat().st_size if is_file else None
 
 
 class _SizedPart(NamedTuple):
@@ -116,8 +118,7 @@ def _cut(source: Source, row: Format, size: int | None) -> Iterator[_SizedPart]:
     if row.has_line_records and has_one_record_a_line(source):
         for line, block in source.blocks():
             read = partial(_read_lines, path, name, row.name, source.legacy, line, block)
-            # The descriptor's position counts compressed bytes, as the size does.
-            reach = os.lseek(source.stream.fileno(), 0, os.SEEK_CUR) if size else 0
+            reach = position_in_file(source.stream) if size else 0
             yield _SizedPart(Unparsed(path, read), len(block), reach)
     elif row.name == "parquet":
         from patternner.formats.tables import parquet

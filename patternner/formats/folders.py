@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from patternner.document import Document
 from patternner.errors import Failure
-from patternner.files.atomic import draft_folder, put_in_place
+from patternner.files.addresses import is_remote
+from patternner.files.atomic import append, draft_folder, is_occupied, put_in_place
 from patternner.formats.reporter import WriteReporter
 
 LEDGER = ".patternner-files"
@@ -107,7 +108,7 @@ class OutputFolder:
         if name.casefold() in self._taken or not earlier:
             return name.casefold() in self._taken
         last = earlier[-1]
-        return (last.file, last.text) != (name, text) and os.path.lexists(self.path / last.file)
+        return (last.file, last.text) != (name, text) and is_occupied(self.path / last.file)
 
     def _write_draft(self, name: str, data: bytes, text: str) -> _LedgerEntry:
         self._taken.add(name.casefold())
@@ -117,7 +118,7 @@ class OutputFolder:
 
     def _present(self, name: str) -> str | None:
         """The checksum of the folder's file; empty for what is no file, and None for nothing."""
-        if not os.path.lexists(path := self.path / name):
+        if not is_occupied(path := self.path / name):
             return None
         return _checksum(path.read_bytes()) if path.is_file() else ""
 
@@ -131,7 +132,7 @@ class OutputFolder:
             cause = "is not on record as patternner's"
         elif all(present != version.sha256 for version in earlier):
             cause = "was changed after patternner wrote it"
-        elif not os.access(path, os.W_OK):
+        elif not is_remote(path) and not os.access(path, os.W_OK):
             cause = "is read-only"
         else:
             return None
@@ -142,10 +143,11 @@ class OutputFolder:
         if not new:
             return
         # The ledger goes first, so that a kill leaves no file of ours without its line.
-        with (self.path / LEDGER).open("ab") as ledger:
-            ledger.write("".join(f"{json.dumps(entry._asdict())}\n" for entry in new).encode())
+        lines = (f"{json.dumps(entry._asdict())}\n" for entry in new)
+        append(self.path / LEDGER, "".join(lines).encode())
         for entry in new:
-            (self.path / entry.file).parent.mkdir(parents=True, exist_ok=True)
+            if not is_remote(self.path):
+                (self.path / entry.file).parent.mkdir(parents=True, exist_ok=True)
             put_in_place(self._drafts / entry.file, self.path / entry.file)
 
 

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from patternner.document import Document
 from patternner.errors import InputError
+from patternner.files.addresses import cause_of, for_listing, is_remote, locate
 from patternner.files.atomic import is_stream
 from patternner.files.decoding import decode
 from patternner.files.reading import open_bytes, plain_name, reading
@@ -53,7 +54,7 @@ def read(
     report: Report | None = None,
     on_error: Callable[[InputError], None] | None = None,
 ) -> Iterator[Document]:
-    """Read files, folders, or "-" for standard input, one document at a time.
+    """Read files, folders, addresses, or "-" for standard input, one document at a time.
 
     `columns` are the token's and the tag's in a column file, counted from 1, or the name of a
     table's text column or of the layer to read. With `on_error`, a bad file or record is handed to
@@ -62,9 +63,11 @@ def read(
     """
     options = ReadOptions(format, encoding, language, columns, book_types, report, on_error)
     check_options(options)
+    if isinstance(paths, str) or not isinstance(paths, Iterable):
+        paths = [paths]
     with closing(temporary_database()) as database:
         ids = DocumentIds(database, report)
-        for file in list_files([paths] if isinstance(paths, Path | str) else paths, options):
+        for file in list_files(paths, options):
             try:
                 for document in checked_documents(read_file(file, options), file.path, options):
                     name = ids.distinct(document.id, file.path)
@@ -119,9 +122,10 @@ def list_files(paths: Iterable[Path | str], options: ReadOptions) -> Iterator[Fi
         if str(given) == "-":
             yield File(_STANDARD_INPUT, "stdin")
             continue
-        root = Path(given)
+        root = locate(given)
         try:
             with reading(root):
+                root = for_listing(root)
                 is_folder = root.is_dir()
                 found = _walk(root, options) if is_folder else [root]
             if not found:
@@ -137,7 +141,7 @@ def list_files(paths: Iterable[Path | str], options: ReadOptions) -> Iterator[Fi
                 options.fail(cut_short(InputError(cause, file)))
             elif path not in seen:
                 seen.add(path)
-                relative = path.relative_to(root) if is_folder else Path(path.name)
+                relative = Path(str(path.relative_to(root)) if is_folder else path.name)
                 name = plain_name(relative).with_suffix("").as_posix()
                 yield File(path, name.encode(errors="replace").decode())
 
@@ -147,8 +151,8 @@ def _walk(root: Path, options: ReadOptions) -> list[Path]:
     visited = set()
 
     def fail(error: OSError) -> None:
-        cause = f"cannot be read: {error.strerror}. Check its permissions."
-        options.fail(cut_short(InputError(cause, error.filename)))
+        cause = f"cannot be read: {cause_of(error)}. Check its permissions."
+        options.fail(cut_short(InputError(cause, error.filename or root)))
 
     def skip(path: Path, reason: str) -> None:
         if options.report:
@@ -161,15 +165,24 @@ def _walk(root: Path, options: ReadOptions) -> list[Path]:
             skip(path, reason)
         return not reason
 
-    for folder, folders, names in os.walk(root, onerror=fail, followlinks=True):
-        if (real := os.path.realpath(folder)) in visited:
-            skip(Path(folder), "read already, under another name")
+    for folder, folders, names in _folders_under(root, fail):
+        if (real := folder if is_remote(root) else os.path.realpath(folder)) in visited:
+            skip(folder, "read already, under another name")
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if is_wanted(Path(folder, name)))
-        files += filter(is_wanted, (Path(folder, name) for name in sorted(names)))
+        folders[:] = sorted(name for name in folders if is_wanted(folder / name))
+        files += filter(is_wanted, (folder / name for name in sorted(names)))
     return sorted(files)
+
+
+def _folders_under(
+    root: Path, fail: Callable[[OSError], None]
+) -> Iterator[tuple[Path, list[str], list[str]]]:
+    if is_remote(root):
+        return cast(Any, root).walk(on_error=fail)
+    walk = os.walk(root, onerror=fail, followlinks=True)
+    return ((Path(folder), folders, names) for folder, folders, names in walk)
 
 
 def _reason_to_skip(path: Path) -> str:

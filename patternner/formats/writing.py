@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from patternner.document import Argument, Document, Entity, Event, Relation
 from patternner.errors import PatternnerError
+from patternner.files.addresses import is_remote, locate
 from patternner.files.atomic import is_stream, refuse_address, replacing, writing
 from patternner.files.reading import is_compressed, plain_name
 from patternner.files.terminal import guard_terminal
@@ -39,7 +40,7 @@ def write(
     With `on_error`, a document that cannot be written is handed to it and the rest are written.
     Output that `is_partial` in the end does not replace an earlier file. Returns the files written.
     """
-    out = None if out is None else Path(out)
+    out = None if out is None else locate(out)
     row = writable_format(format) if isinstance(format, str) else format
     if out and (dump_all := row.dump_by_suffix.get(plain_name(out).suffix.lower())):
         row = row._replace(dump_all=dump_all)
@@ -163,23 +164,25 @@ def _contents(document: Document) -> list[tuple[Kind, str, int]]:
 
 
 def _names_a_folder(out: Path) -> bool:
-    return out.is_dir() or not (out.suffix or out.exists() or is_stream(out))
+    with writing(out):
+        return out.is_dir() or not (out.suffix or out.exists() or is_stream(out))
 
 
 def refuse_overwriting(out: Path | str | None, inputs: Iterable[Path | str]) -> None:
     """Raise if writing to `out` would replace an input, or a part of one."""
     if out is None:
         return
-    refuse_address(out)
+    if not is_remote(out := locate(out)):
+        refuse_address(out)
     with writing(out):
-        target = Path(os.path.realpath(out))
-        if is_stream(Path(out)) or not target.exists():
+        target = out if is_remote(out) else Path(os.path.realpath(out))
+        if is_stream(out) or not target.exists():
             return
         for given in inputs:
-            path = Path("/dev/stdin" if str(given) == "-" else given)
+            path = locate("/dev/stdin" if str(given) == "-" else given)
             is_half = plain_name(path).suffix in _BRAT_HALVES
             halves = [companion_file(path, suffix) for suffix in _BRAT_HALVES if is_half]
-            if any(_overlap(target, file) for file in [path, *halves] if file.exists()):
+            if any(_overlap(target, file) for file in [path, *halves]):
                 raise PatternnerError(
                     f"writing to {out} would replace the input {given}, or a part of it. "
                     "Give --out another path."
@@ -188,6 +191,13 @@ def refuse_overwriting(out: Path | str | None, inputs: Iterable[Path | str]) -> 
 
 def _overlap(target: Path, path: Path) -> bool:
     """Whether one is, or holds, the other. Names alone miss links and differences of case."""
+    if is_remote(target) or is_remote(path):
+        one, other = (f"{name}".rstrip("/") + "/" for name in (target, path))
+        return is_remote(target) == is_remote(path) and (
+            one.startswith(other) or other.startswith(one)
+        )
+    if not path.exists():
+        return False
     real = Path(os.path.realpath(path))
     return any(map(target.samefile, [path, *real.parents])) or any(
         map(path.samefile, target.parents)

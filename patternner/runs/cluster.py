@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from patternner.errors import Failure, InputError, PatternnerError
-from patternner.files.atomic import remove_drafts, replacing, writing
+from patternner.files.addresses import cause_of, is_remote
+from patternner.files.atomic import checksum, remove_drafts, replacing, writing
 from patternner.files.cache import code_digest
 from patternner.files.reading import is_compressed
 from patternner.formats.batching import batches, size_on_disk
@@ -35,7 +36,7 @@ except ImportError:
 _RECORDS, _MANIFEST = ".patternner", "run.json"
 
 Receipt = dict[str, Any]
-"""What there is to report of a finished shard, as JSON: its `totals` and its `failures`."""
+"""What there is to report of a finished shard, as JSON: its `totals`, `failures` and `sha256`."""
 
 
 class Shard(NamedTuple):
@@ -59,8 +60,13 @@ def annotate_shards(
         raise NothingDone
     now = run.fingerprint(to)
     _check_folder(out, now, resume=resume)
-    waiting = [shard for shard in shards if not (shard.receipt.exists() and shard.out.exists())]
-    finished = sorted(set(shards) - set(waiting))
+    with writing(out):
+        finished = {
+            shard: json.loads(shard.receipt.read_bytes())
+            for shard in (shards if resume else ())
+            if shard.receipt.exists() and shard.out.exists()
+        }
+    waiting = [shard for shard in shards if shard not in finished]
     if finished:
         run.listener.say(f"Resuming after {len(finished):,} of {len(shards):,} shards.")
     total, bytes_done = sum(shard.size for shard in shards) or 1, 0
@@ -69,11 +75,13 @@ def annotate_shards(
         nonlocal bytes_done
         bytes_done += shard.size
         run.totals.add(RunTotals.from_dict(receipt["totals"]))
+        if receipt["sha256"]:
+            run.checksums[shard.out] = receipt["sha256"]
         for failure in receipt["failures"]:
             run.fail(Failure(*failure))
 
-    for shard in finished:
-        take(shard, json.loads(shard.receipt.read_bytes()))
+    for shard, receipt in finished.items():
+        take(shard, receipt)
     if waiting:
         with _connect(address) as client:
             _write_json(out / _RECORDS / _MANIFEST, now)
@@ -81,9 +89,10 @@ def annotate_shards(
             for shard, receipt in _receipts(client, run, waiting, to, out):
                 take(shard, receipt)
                 run.listener.advance(run.totals.documents, bytes_done / total)
-    remove_drafts(path for shard in shards for path in (shard.out, shard.receipt))
+    with writing(out):
+        remove_drafts(path for shard in shards for path in (shard.out, shard.receipt))
     run.require_documents()
-    return [shard.out for shard in shards if shard.out.exists()]
+    return [shard.out for shard in shards if shard.out in run.checksums]
 
 
 def _shards(files: Sequence[File], to: str, out: Path) -> list[Shard]:
@@ -132,7 +141,7 @@ def _receipts(
     client: Any, run: AnnotationRun, shards: Sequence[Shard], to: str, out: Path
 ) -> Iterator[tuple[Shard, Receipt]]:
     # Named after the output, so that resuming replaces the plugin that a killed client left.
-    name = f"patternner-{hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]}"
+    name = f"patternner-{hashlib.sha256(os.fsencode(str(out.resolve()))).hexdigest()[:16]}"
     client.register_plugin(_BookPlugin(run.spec, run.pool.call(pickle.dumps)), name=name)
     if not client.nthreads():
         run.listener.say("Waiting for a worker to join the scheduler.")
@@ -193,11 +202,7 @@ def _annotate_shard(name: str, reading: ReadOptions, to: str, shard: Shard) -> R
     """The task that a Dask worker runs, with the plugin of that name."""
     worker = get_worker()
     for path in (shard.file.path, shard.receipt.with_name(_MANIFEST)):
-        if not path.exists():
-            raise PatternnerError(
-                f"the worker at {worker.address} cannot see {path}. The input and the output "
-                "must have the same paths on every machine."
-            )
+        _require_visible(path, worker.address)
     plugin = worker.plugins[name]
     if not plugin.is_same_code:
         raise PatternnerError(
@@ -211,10 +216,26 @@ def _annotate_shard(name: str, reading: ReadOptions, to: str, shard: Shard) -> R
     with suppress(NothingDone):
         # No journal: a worker that was given up for dead may still hold its lock.
         written = run.write(format_named(to), shard.out, resume=None)
-    receipt = {"totals": run.totals.as_dict(), "failures": failures}
+    receipt: Receipt = {"totals": run.totals.as_dict(), "failures": failures, "sha256": None}
     if written:
+        with writing(shard.out):
+            receipt["sha256"] = checksum(shard.out)
         _write_json(shard.receipt, receipt)
     return receipt
+
+
+def _require_visible(path: Path, worker: str) -> None:
+    try:
+        path.stat()
+    except Exception as error:
+        advice = (
+            "Give every worker the store's credentials and endpoint."
+            if is_remote(path)
+            else "Give the input and the output the same paths on every machine, or use addresses."
+        )
+        raise PatternnerError(
+            f"the worker at {worker} cannot see {path} ({cause_of(error)}). {advice}"
+        ) from None
 
 
 def _write_json(path: Path, value: object) -> None:

@@ -3,15 +3,13 @@
 It has a line of JSON for each run. Lines are only ever added.
 """
 
-import hashlib
 import json
-import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
-from patternner.files.atomic import writing
+from patternner.files.atomic import append, checksum, writing
 from patternner.files.cache import code_digest
 from patternner.runs.stream import AnnotationRun
 
@@ -31,10 +29,12 @@ def add_record(
             "patternner": {"version": _version(), "code": code_digest()},
             "options": {name: value for name, value in run.options(to).items() if value},
             "documents": counts,
-            "sha256": {os.path.relpath(file, path.parent): _checksum(file) for file in files},
+            "sha256": {
+                _name_in(path.parent, file): run.checksums.get(file) or checksum(file)
+                for file in files
+            },
         }
-        with path.open("ab") as record:
-            record.write(f"{json.dumps(line)}\n".encode())
+        append(path, f"{json.dumps(line)}\n".encode())
 
 
 def _record_path(out: Path) -> Path:
@@ -52,6 +52,5 @@ def _version() -> str | None:
         return None
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _name_in(folder: Path, file: Path) -> str:
+    return file.absolute().relative_to(folder.absolute()).as_posix()

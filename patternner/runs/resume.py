@@ -12,11 +12,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from patternner.errors import EarlierOutputKept, Failure, PatternnerError
+from patternner.errors import EarlierOutputKept, Failure, InputError, PatternnerError
+from patternner.files.addresses import is_remote
 from patternner.files.atomic import put_in_place, sync, target_of, writing
-from patternner.files.reading import plain_name
+from patternner.files.reading import plain_name, reading
 from patternner.formats.reading import File
 from patternner.formats.source import companion_file
 from patternner.runs.totals import RunTotals
@@ -37,11 +38,14 @@ def input_digest(files: Iterable[File]) -> str:
     return digest.hexdigest()
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> tuple[object, ...] | None:
     try:
-        status = path.stat()
-    except OSError:
+        with reading(path):
+            status: Any = path.stat()
+    except InputError:
         return None
+    if is_remote(path):  # whose time is often in whole seconds
+        return status.st_size, status.as_info().get("ETag") or status.st_mtime
     return status.st_size, status.st_mtime_ns
 
 
@@ -118,12 +122,14 @@ def open_journal(
     """A new journal for `out` or, with `resume`, the one that a stopped run left.
 
     Its draft takes the place of `out` once the block has ended without an error. After an error,
-    as after a kill, it stays if there is a checkpoint to go on from.
+    as after a kill, it stays if there is a checkpoint to go on from. It stands beside `out` or, for
+    an address, in the current folder.
     """
     with writing(out):
-        target = target_of(out)
-        tag = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:8]  # names are cut short
-        folder = target.with_name(f".{target.name[:40]}.{tag}.resume")
+        target = out if is_remote(out) else target_of(out)
+        parent, name = (Path(), str(out)) if is_remote(out) else (target.parent, target.name)
+        tag = hashlib.sha256(os.fsencode(name)).hexdigest()[:8]  # names are cut short
+        folder = parent / f".{target.name[:40]}.{tag}.resume"
         folder.mkdir(mode=0o700, exist_ok=True)
         draft, can_discard = folder / "draft", False
         try:

@@ -4,6 +4,7 @@ Only a few batches are in memory at a time, however large the input is.
 """
 
 import gzip
+import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +18,7 @@ from typing import BinaryIO, NamedTuple
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.files import cache
+from patternner.files.addresses import is_remote
 from patternner.files.atomic import is_stream
 from patternner.files.reading import is_compressed
 from patternner.formats.batching import InputBatch, Parsed, Part, batches, size_on_disk
@@ -70,6 +72,8 @@ class AnnotationRun:
     book: BookInfo
     listener: RunListener
     totals: RunTotals = field(default_factory=RunTotals)
+    checksums: dict[Path, str] = field(default_factory=dict)
+    """Of the files that other machines wrote, so that this one need not fetch them."""
     _has_failures: bool = False
     _is_partial: bool = False
     _journal: Journal | None = None
@@ -98,6 +102,8 @@ class AnnotationRun:
             return write(
                 documents, to, out, report=report, on_error=self.refuse, is_partial=self.is_partial
             )
+        if not resume and is_remote(out) and not os.access(".", os.W_OK):
+            resume = None  # the journal for an address is kept in the current folder
         if out and can_resume and resume is not None:
             now = self.fingerprint(to.name)
             with open_journal(out, now, resume=resume, is_partial=self.is_partial) as journal:

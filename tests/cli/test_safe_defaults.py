@@ -74,12 +74,12 @@ def test_the_coloured_view_and_messages_hold_no_escapes(run, monkeypatch, comman
     assert out + err and not set(out + err) & set(STEERING)
 
 
-@pytest.mark.parametrize("out", ["s3://bucket/found", "hdfs:///found", "~/found"])
+@pytest.mark.parametrize("out", ["found://folder/name", "memory:/found", "~/found"])
 @pytest.mark.parametrize(
     "command",
     ["annotate new.txt --model book", "convert corpus --to brat", "mine corpus", "rules export"],
 )
-def test_an_address_makes_no_folder(run, command, out):
+def test_an_address_that_cannot_be_used_makes_no_folder(run, command, out):
     before = set(Path().iterdir())
     ran = run(f"{command} --out {out}")
     assert ran.status == 2 and "found" in ran.err and set(Path().iterdir()) == before

@@ -1,5 +1,6 @@
 """A real scheduler and real workers, on loopback."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -47,10 +48,11 @@ def dask(tmp_path):
     """Start a dask command in a folder of its own, which has no book."""
     (tmp_path / "machine").mkdir()
     root = Path(patternner.__file__).parent.parent
-    environment = os.environ | {"PYTHONPATH": str(root), "DASK_TEMPORARY_DIRECTORY": "."}
+    search_path = os.pathsep.join([str(root), *filter(None, [os.getenv("PYTHONPATH")])])
     with ExitStack() as stack:
 
         def start(command):
+            environment = os.environ | {"PYTHONPATH": search_path, "DASK_TEMPORARY_DIRECTORY": "."}
             arguments = [sys.executable, "-m", "dask", *f"{command} {LOOPBACK}".split()]
             process = subprocess.Popen(arguments, cwd=tmp_path / "machine", env=environment)
             stack.enter_context(process)
@@ -58,6 +60,13 @@ def dask(tmp_path):
             return process
 
         yield start
+
+
+def start_scheduler(dask):
+    dask("scheduler --port 0 --scheduler-file scheduler.json")
+    file = Path("machine/scheduler.json")
+    wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+    return json.loads(file.read_text())["address"]
 
 
 @pytest.fixture
@@ -75,11 +84,8 @@ def test_a_cluster_survives_a_killed_worker_and_resumes(run, shards, dask):
     expected = {
         name: run(SHARDS.replace("shards", f"shards/{file}")).out for name, file in shards.items()
     }
-    dask("scheduler --port 0 --scheduler-file scheduler.json")
     Path("machine/stall.py").write_text(STALL)
-    file = Path("machine/scheduler.json")
-    wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-    address = json.loads(file.read_text())["address"]
+    address = start_scheduler(dask)
     worker = f"worker {address} --nthreads 1 --no-nanny"
     doomed = dask(f"{worker} --preload stall.py")
 
@@ -117,6 +123,37 @@ def test_a_cluster_survives_a_killed_worker_and_resumes(run, shards, dask):
     run(f"{SHARDS} --scheduler {address} --out tables --to parquet")
     assert list(patternner.read("tables")) == list(patternner.read("out"))
     assert not list(Path("machine").rglob("*.rules"))
+
+
+def test_a_cluster_needs_no_shared_disk(run, shards, dask, bucket):
+    expected = {
+        f"{name}.jsonl": run(SHARDS.replace("shards", f"shards/{file}")).out.encode()
+        for name, file in shards.items()
+    }
+    bucket.put("shards")
+    shutil.rmtree("shards")
+    address = start_scheduler(dask)
+    dask(f"worker {address} --nthreads 2 --no-nanny")
+    command = SHARDS.replace("shards", f"{bucket}/shards")
+    command += f" --scheduler {address} --out {bucket}/out"
+    ran = run(command)
+    assert ran.status == 1 and f"{bucket}/shards/b.jsonl:6:" in ran.err
+    assert expected.items() <= bucket.contents("out").items()
+
+    assert "Add --resume" in run(command).err
+    bucket.delete("out/c.jsonl")
+    resumed = run(f"{command} --resume")
+    assert "after 3 of 4 shards" in resumed.err and "20 done, 0 skipped, 1 failed" in resumed.err
+    written = bucket.contents("out")
+    assert expected.items() <= written.items()
+    checksums = {name: hashlib.sha256(data).hexdigest() for name, data in expected.items()}
+    records = map(json.loads, written["_patternner.runs"].splitlines())
+    assert [record["sha256"] for record in records] == [checksums] * 2
+
+    run(command.replace("/out", "/tables") + " --to parquet")
+    assert list(patternner.read(f"{bucket}/tables")) == list(patternner.read(f"{bucket}/out"))
+    bucket.write("shards/a.jsonl", bucket.contents("shards")["a.jsonl"].replace(b"Mia", b"Ida"))
+    assert "because the input changed" in run(f"{command} --resume").err
 
 
 def test_a_scheduler_that_does_not_answer_is_named(run):

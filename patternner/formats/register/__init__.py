@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from patternner.errors import InputError
+from patternner.files.addresses import locate
 from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Report
 from patternner.formats.register.entry import RegisterEntry as RegisterEntry
@@ -28,9 +29,9 @@ def register_entries(register: Register, language: str | None = None) -> list[Re
 
 def is_register(path: Path | str, language: str | None = None) -> bool:
     """Whether a file is to be read as a register, where a plain list of names could stand too."""
-    if Path(path).is_dir():
+    if locate(path).is_dir():
         return True
-    with _opened(Path(path), ReadOptions(language=language)) as source:
+    with _opened(locate(path), ReadOptions(language=language)) as source:
         return _is_xml(source) or find_header(source.sample) is not None
 
 
@@ -43,8 +44,9 @@ def read_register(
 ) -> list[RegisterEntry]:
     """The entries of a TEI file, of a folder of them, or of a table. One that lacks an id or a name
     is reported as lost."""
-    path, options = Path(path), ReadOptions(encoding=encoding, language=language, report=report)
-    files = sorted(path.rglob("[!.]*.xml")) if path.is_dir() else [path]
+    path, options = locate(path), ReadOptions(encoding=encoding, language=language, report=report)
+    with reading(path):
+        files = sorted(path.rglob("[!.]*.xml")) if path.is_dir() else [path]
     if not (entries := [entry for file in files for entry in _whole_entries(file, options)]):
         raise InputError(
             "this register has no entry with both a name and an id. In TEI, give each person, "

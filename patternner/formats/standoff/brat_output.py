@@ -6,6 +6,7 @@ A document that was read from brat keeps its lines and their ids, and gains line
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import methodcaller
 from pathlib import Path
 
 from patternner.document import Document, Span
@@ -38,7 +39,7 @@ def write_folder(documents: Iterable[Document], out: Path, reporter: WriteReport
 def _configure(folder: OutputFolder) -> None:
     """Declare what the whole folder uses, earlier batches and people's corrections included."""
     schema = BratSchema()
-    for path in filter(Path.is_file, folder.path.glob("*.ann")):
+    for path in filter(methodcaller("is_file"), folder.path.glob("*.ann")):
         schema.add(path.read_text("utf-8-sig", "replace").split("\n"))
     if labels := schema.visual_conf():
         folder.update("visual.conf", labels.encode())

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.errors import PatternnerError
+from patternner.files.addresses import locate
 from patternner.files.reading import open_bytes, reading
 from patternner.formats.notes import Report
 from patternner.formats.source import ReadOptions, Source
@@ -55,7 +56,7 @@ def read_facts(
     report: Report | None = None,
 ) -> list[Fact]:
     """The distinct facts of a CSV or TSV file, in order: three columns, or `--to facts` output."""
-    path = Path(path)
+    path = locate(path)
     with reading(path), open_bytes(path) as stream:
         options = ReadOptions(encoding=encoding, language=language, report=report)
         source = Source(path, path.stem, stream, options)

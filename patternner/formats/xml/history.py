@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from patternner.document import Span
 from patternner.errors import InputError
+from patternner.files.addresses import is_remote
 from patternner.files.atomic import replacing, writing
 from patternner.files.reading import reading
 from patternner.formats.anchors import WIDTH, Anchor, pair_up
@@ -80,7 +81,7 @@ def save_history(path: Path, history: History) -> None:
         if not history:
             file.unlink(missing_ok=True)
         elif not file.is_file() or file.read_bytes() != data:
-            if not file.parent.exists():
+            if not is_remote(file) and not file.parent.exists():
                 file.parent.mkdir(exist_ok=True)
                 (file.parent / ".gitignore").write_text("*\n")
             with replacing(file) as stream:

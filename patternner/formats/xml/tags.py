@@ -53,7 +53,7 @@ class TagSettings(NamedTuple):
 def nearest_settings(path: Path) -> TagSettings:
     """The settings in an XML file's folder, or in the nearest above it that has any."""
     nearby = (folder / SETTINGS for folder in path.absolute().parents)
-    if not (file := next(filter(Path.is_file, nearby), None)):
+    if not (file := next((file for file in nearby if file.is_file()), None)):
         return TagSettings(None, {}, ())
     advice = 'Write lines such as persName = "pers" or "rs[type=ship]" = "prod".'
     try:
