@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from patternner.learn.api import evaluate as evaluate
     from patternner.learn.api import mine as mine
     from patternner.learn.folds import held_out_predictions as held_out_predictions
+    from patternner.learn.raw.active import ActiveLearner as ActiveLearner
     from patternner.repair.repairer import Repairer as Repairer
     from patternner.review.names import NameReview as NameReview
     from patternner.review.verdicts import Review as Review
@@ -33,6 +34,7 @@ _MODULES = {
     "formats": ("read", "write"),
     "learn.folds": ("held_out_predictions",),
     "learn.api": ("evaluate", "mine"),
+    "learn.raw.active": ("ActiveLearner",),
     "review.names": ("NameReview",),
     "repair.repairer": ("Repairer",),
     "review.verdicts": ("Review",),

@@ -26,6 +26,7 @@ from patternner.cli import (
     names,
     review,
     rules,
+    suggest,
 )
 from patternner.cli.console import say
 from patternner.cli.outcome import reporting
@@ -43,6 +44,7 @@ for command in (mine.mine, annotate.annotate, evaluate.evaluate, convert.convert
     app.command()(command)
 app.command()(explain.explain)
 app.command()(fix.fix)
+app.command()(suggest.suggest)
 app.command()(review.review)
 app.add_typer(rules.app, name="rules")
 app.add_typer(lists.app, name="lists")

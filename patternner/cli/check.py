@@ -37,13 +37,14 @@ def check(
     shadowed rules.
     """
     from patternner.book.folder.manifest import MANIFEST
+    from patternner.rules.grammar_files import is_grammar
 
     books = [
         p.parent if p.suffix == ".rules" else p for p in paths if not is_remote(p) and p.exists()
     ]
     books = [folder for folder in books if (folder / MANIFEST).exists()]
     rest = [path for path in paths if path not in books and path.parent not in books]
-    grammars = [path for path in rest if not is_remote(path) and _is_grammar(path)]
+    grammars = [path for path in rest if not is_remote(path) and is_grammar(path)]
     corpus = [path for path in rest if path not in grammars]
     failures = sum(_check_book(folder, language) for folder in books)
     if model and not grammars:
@@ -54,13 +55,6 @@ def check(
         _check_corpus(corpus, _NotePrinter(from_, encoding, columns, language))
     if failures:
         raise Exit(1)
-
-
-def _is_grammar(path: Path) -> bool:
-    """A corpus in a folder called `fr` is not the grammar that ships."""
-    from patternner.rules.grammar_files import MAIN, grammar_path
-
-    return (path / MAIN).exists() if path.is_dir() else grammar_path(path).suffix == ".rules"
 
 
 def _check_book(folder: Path, language: str | None) -> int:

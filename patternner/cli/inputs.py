@@ -39,6 +39,8 @@ class InputReader:
     outcome: InputOutcome = field(init=False)
     """The outcome of the paths that were last given."""
     is_partial: bool = False
+    _file: object = None
+    """The one being read."""
     _notes: dict[tuple[str, ...], tuple["Note", int]] = field(default_factory=dict)
 
     def documents(
@@ -64,6 +66,34 @@ class InputReader:
         outcome.is_finished = True
         if outcome.failed and not outcome.done:
             raise typer.Exit(2)
+
+    def annotated_and_raw(self, paths: Sequence[Path]) -> tuple[list["Document"], list["Document"]]:
+        """The documents of the files that have any entity, and those of the other files. So a
+        corrected sentence with no entity in it says that there is none."""
+        by_file: dict[object, list[Document]] = {}
+        for document in self.documents(paths):
+            by_file.setdefault(self._file, []).append(document)
+        annotated, raw = list["Document"](), list["Document"]()
+        for documents in by_file.values():
+            is_annotated = any(document.entities or document.events for document in documents)
+            (annotated if is_annotated else raw).extend(documents)
+        return annotated, raw
+
+    def seeds(
+        self, paths: Sequence[Path], texts: Sequence["Document"], language: str
+    ) -> dict[str, str]:
+        """The names in some files, or that grammars find in the texts. A later file holds."""
+        from patternner.learn.raw.seed_sources import seeds_from
+        from patternner.learn.raw.seeds import read_seeds
+        from patternner.rules.grammar_files import is_grammar
+
+        found: dict[str, str] = {}
+        for path in paths:
+            if is_grammar(path):
+                found |= seeds_from((), [path], texts, language)
+            else:
+                found |= read_seeds(path, language, encoding=self.encoding, report=self.note)
+        return found
 
     def facts(self, path: Path | None) -> "list[Fact] | None":
         from patternner.formats.tables.facts import read_facts
@@ -96,6 +126,8 @@ class InputReader:
         return language, chain(first, rest)
 
     def note(self, note: "Note") -> None:
+        if note.what == "format":
+            self._file = note.path
         self.count(note, 1)
 
     def count(self, note: "Note", times: int) -> None:

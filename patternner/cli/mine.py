@@ -11,9 +11,15 @@ from typer import Context, Option
 
 from patternner.cli import options
 from patternner.cli.console import count, say, stages
-from patternner.cli.inputs import InputReader, stated_language, type_map, warn_of_idle_renames
+from patternner.cli.inputs import (
+    InputReader,
+    stated_language,
+    type_map,
+    warn_of_idle_renames,
+)
 from patternner.cli.outcome import report_outcomes
 from patternner.errors import PatternnerError
+from patternner.files.addresses import locate
 from patternner.files.resources import SAMPLE
 from patternner.settings import Choices, Settings
 
@@ -21,6 +27,7 @@ if TYPE_CHECKING:
     from patternner.book.contents import Book
     from patternner.book.verdicts.entries import EntryVerdict
     from patternner.book.verdicts.rules import Verdict
+    from patternner.document import Document
     from patternner.rulebook import RuleBook
 
 _ENTRY = re.compile(r"^[^#\r\n]", re.MULTILINE)
@@ -30,12 +37,23 @@ _QUOTES = "quotes the corpus; --no-names learns without it"
 def mine(
     context: Context,
     corpus: Annotated[
-        list[options.Location] | None, options.locations("CORPUS", "Annotated files or folders.")
+        list[options.Location] | None,
+        options.locations("CORPUS", "Annotated or raw files, or folders."),
     ] = None,
     support: options.Support = Settings.support,
     confidence: options.Confidence = Settings.confidence,
     language: options.Language = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The book's folder.")] = None,
+    seeds: options.SeedFiles = None,
+    raw: Annotated[
+        list[options.Location] | None,
+        Option(
+            "--raw",
+            metavar="PATH",
+            parser=locate,
+            help="Raw text beside the corpus. May be repeated.",
+        ),
+    ] = None,
     preset: options.Preset = Settings.preset,
     max_rules: options.MaxRules = None,
     max_length: options.MaxLength = None,
@@ -57,34 +75,51 @@ def mine(
     encoding: options.Encoding = None,
     columns: options.Columns = None,
 ) -> None:
-    """Learn a rule book from annotated text."""
+    """Learn a rule book from annotated text, or from raw text and a few names."""
     settings = settings_from(context)
     from patternner.book.folder.overwriting import replaceable_book
     from patternner.book.folder.saving import save_book
     from patternner.formats import refuse_overwriting
     from patternner.layers.gold import NO_ANNOTATION
     from patternner.learn import api as learning
+    from patternner.learn.raw.seed_sources import seeds_from
+    from patternner.learn.raw.seeds import NOT_AN_ENTITY
     from patternner.rulebook import RuleBook, warn_of
 
+    if not corpus and (seeds or raw):
+        corpus, raw = raw, None
+        if not corpus:
+            raise PatternnerError("name the raw text too: patternner mine TEXT --seeds FILE")
     if not corpus:
         say("No corpus was named, so this mines the sample: short English fiction, model-labelled.")
         corpus, language = [SAMPLE], language or "en"
     out = out or Path("mined_rules", _book_name(corpus[0]))
-    refuse_overwriting(out, corpus)
+    refuse_overwriting(out, [*corpus, *(raw or ())])
     reader = InputReader(from_, encoding, columns, stated_language(language, None, grammars))
     with stages() as progress:
         progress("Reading the corpus")
-        documents = list(reader.documents(corpus))
+        documents, texts = _read(
+            reader, corpus, raw, seeds, has_knowledge=bool(lexicons or grammars)
+        )
         known = reader.facts(facts)
-        reader.summarise()
         types = {entity.type for document in documents for entity in document.entities}
         types |= {event.type for document in documents for event in document.events}
         types |= {relation.type for document in documents for relation in document.relations}
-        if not types:
+        if not (types or (texts and (seeds or lexicons or grammars))):
+            reader.summarise()
             raise PatternnerError(NO_ANNOTATION)
+        language, _ = reader.settle_language([*texts, *documents])
+        names = None
+        if seeds or not documents:  # with neither, the word lists and the grammars are the seeds
+            names = (
+                reader.seeds(seeds, texts, language)
+                if seeds
+                else seeds_from(lexicons or (), grammars or (), texts, language)
+            )
+            types |= set(names.values()) - {NOT_AN_ENTITY}
+        reader.summarise()
         if not grammars:  # whose types may be renamed too, and are known only later
-            warn_of_idle_renames(settings.renames, reader.types)
-        language, _ = reader.settle_language(documents)
+            warn_of_idle_renames(settings.renames, reader.types | types)
         types = {settings.renames.get(name, name) for name in types}
         earlier = replaceable_book(out, language, types)
         if earlier and settings.names and not earlier.settings.names:
@@ -93,6 +128,8 @@ def mine(
         book = learning.mine(
             documents,
             language=language,
+            seeds=names,
+            raw=texts or None,
             lexicons=lexicons or (),
             grammars=grammars or (),
             facts=known,
@@ -109,6 +146,33 @@ def mine(
     warn_of(saved.warnings)
     report_outcomes()
     _report(RuleBook(saved), out)
+    if texts:
+        say("The raw text's entities were guessed. For a better book, answer some questions:")
+        given = [*corpus, *(raw or ()), *(a for path in seeds or () for a in ("--seeds", path))]
+        say(f"  patternner suggest {shlex.join(map(str, [*given, '--model', out]))} --names 50")
+
+
+def _read(
+    reader: InputReader,
+    corpus: list[Path],
+    raw: list[Path] | None,
+    seeds: list[Path] | None,
+    *,
+    has_knowledge: bool,
+) -> tuple[list["Document"], list["Document"]]:
+    """The annotated documents and the raw ones. `has_knowledge`: of word lists or a grammar."""
+    from patternner.learn.api import NO_RAW_TEXT
+
+    if seeds:
+        documents, texts = reader.annotated_and_raw(corpus)
+    else:
+        documents, texts = list(reader.documents(corpus)), []
+    if has_knowledge and not any(document.entities or document.events for document in documents):
+        documents, texts = [], [*texts, *documents]
+    texts += reader.documents(raw) if raw else ()
+    if seeds and not texts:
+        raise PatternnerError(NO_RAW_TEXT)
+    return documents, texts
 
 
 def settings_from(context: Context) -> Settings:

@@ -78,6 +78,15 @@ Lexicons = Annotated[
     list[Path] | None,
     Option("--lexicon", metavar="FILE", help="A word list for rules to use. May be repeated."),
 ]
+SeedFiles = Annotated[
+    list[Path] | None,
+    Option(
+        "--seeds",
+        metavar="FILE",
+        help="For raw text: a name, a tab and a type on each line; or a word list, a register or "
+        "a grammar. May be repeated.",
+    ),
+]
 Template = Annotated[
     Path | None,
     Option("--template", metavar="FILE", help="A CRF++ template over the corpus's own columns."),

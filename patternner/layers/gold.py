@@ -22,7 +22,8 @@ DEEPEST_LEVEL = 4
 MOST_TYPES = 200
 NO_ANNOTATION = (
     "this corpus has no entities or events to learn from. Mine annotated text, such as "
-    "<pers>Ada Quill</pers>; `patternner check` shows how a file is read."
+    "<pers>Ada Quill</pers>; `patternner check` shows how a file is read. For raw text, give a "
+    "few names of each type with --seeds."
 )
 
 

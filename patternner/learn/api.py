@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from patternner.book.contents import Book
 from patternner.book.verdicts.entries import lists_in_force
@@ -29,10 +29,17 @@ from patternner.text.cells import has_words
 from patternner.text.language import detect_language, language_code, language_warning
 from patternner.text.wordlists import pack_lists
 
+if TYPE_CHECKING:
+    from patternner.learn.raw.seeds import Seeds
+
 CorpusSource = Iterable[Document] | Path | str
 """Documents, or the path of a file or folder of them."""
 Method = Callable[[Sequence[Document], MiningInputs, Progress], Book]
 
+NO_RAW_TEXT = (
+    "seeds are for raw text, and all of this corpus is annotated. Add raw text, or give the names "
+    "as a --lexicon."
+)
 _HYPHEN = re.compile(r"\w[-‐‑]\w")
 _HYPHENATED = 0.02
 """The share of spans with an end at a hyphen inside a word, above which such words are split."""
@@ -42,6 +49,8 @@ def mine(
     corpus: CorpusSource,
     *,
     language: str | None = None,
+    seeds: "Seeds | None" = None,
+    raw: CorpusSource | None = None,
     lexicons: Iterable[Path | str] = (),
     grammars: Sequence[Path | str] = (),
     facts: Facts | None = None,
@@ -56,35 +65,56 @@ def mine(
     What `grammars` find is evidence, which the book weighs. The verdicts of an `earlier` book hold,
     and so does its lack of names.
     Known `facts` turn `paths` on. A CRF++ `template` adds candidates over the corpus's columns.
+
+    `raw` text is labelled from the corpus and from `seeds`, and then learned from too. With seeds
+    and no `raw`, the corpus's documents that have no entity are the raw text. With neither seeds
+    nor annotation, the word lists and the grammars are the seeds.
     """
     if earlier and not earlier.contents.settings.names:
         settings.setdefault("names", False)
     if facts is not None:
         settings["paths"] = True
-    chosen, documents = Settings(**settings), documents_of(corpus, language)
-    language = language_of(documents, language, grammars)
-    warn_of(filter(None, [language_warning(documents, language)]))
+    chosen, list_paths = Settings(**settings), list(map(Path, lexicons))
+    documents, texts = _annotated_and_raw(corpus, raw, seeds, [*list_paths, *grammars], language)
+    language = language_of([*texts, *documents], language, grammars)
+    warn_of(filter(None, [language_warning([*texts, *documents], language)]))
+    if texts:  # whose labels are flat, so that an inner level would learn to find nothing
+        chosen = replace(chosen, nested=False)
     known = known_facts(facts or (), language)
     if chosen.preset == "paper" and grammars:
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")
     if chosen.split_hyphens is None and chosen.preset != "paper" and _cuts_at_hyphens(documents):
         chosen = replace(chosen, split_hyphens=True)
-    chosen = _with_template(chosen, template, documents, language)
+    chosen = _with_template(chosen, template, [*documents, *texts], language)
     analyser = Analyser(language, settings=chosen)
-    lists = pack_lists(language) | _read_lexicons(lexicons, language, chosen)
+    lists = pack_lists(language) | _read_lexicons(list_paths, language, chosen)
     lists = lists_in_force(lists, earlier.contents.entry_verdicts if earlier else {})
     grammar = read_grammar(grammars, language, lists) if grammars else None
     warn_of(grammar.warnings if grammar else ())
     if chosen.renames:
         documents = [document.renamed(chosen.renames) for document in documents]
+    names: dict[str, str] = {}
+    if texts:
+        from patternner.learn.raw.seed_sources import seeds_from
+        from patternner.learn.raw.seeds import renamed_seeds, seeds_of
+
+        if seeds is None and not documents:
+            seeds = seeds_from(list_paths, grammars, texts, language)
+        names = renamed_seeds(seeds_of(seeds, language), chosen.renames)
     if earlier:
         types = {entity.type for document in documents for entity in document.entities}
-        refuse_stale_verdicts(earlier.contents, chosen, types)
+        refuse_stale_verdicts(earlier.contents, chosen, types | set(names.values()))
     method = _method_for(documents, chosen)
     pipeline = MiningInputs(analyser, replace(chosen, joint=False), lists, grammar)
-    documents = complete_annotation(
-        documents, analyser.splitter, lambda part: method(part, pipeline, silently), progress
-    )
+
+    def first_book(part: Sequence[Document]) -> Book:
+        return method(part, pipeline, silently)
+
+    documents = complete_annotation(documents, analyser.splitter, first_book, progress)
+    if texts:
+        from patternner.learn.raw.training import with_labelled_text
+
+        documents = with_labelled_text(documents, texts, names, analyser, first_book, progress)
     earlier_book = earlier.contents if earlier else None
     inputs = MiningInputs(analyser, chosen, lists, grammar, earlier_book, known)
     book = RuleBook(method(documents, inputs, progress))
@@ -120,6 +150,27 @@ def documents_of(corpus: CorpusSource, language: str | None) -> list[Document]:
     for document in documents:
         _require_in_place(document)
     return documents
+
+
+def _annotated_and_raw(
+    corpus: CorpusSource,
+    raw: CorpusSource | None,
+    seeds: "Seeds | None",
+    knowledge: Sequence[Path | str],
+    language: str | None,
+) -> tuple[list[Document], list[Document]]:
+    """`knowledge` is the word lists and the grammars."""
+    if raw is not None:
+        corpus = corpus if isinstance(corpus, Path | str) else list(corpus)
+        return documents_of(corpus, language) if corpus else [], documents_of(raw, language)
+    documents = documents_of(corpus, language)
+    annotated = [document for document in documents if document.entities or document.events]
+    if seeds is None and (annotated or not knowledge):
+        return documents, []
+    texts = [document for document in documents if not (document.entities or document.events)]
+    if not texts:
+        raise PatternnerError(NO_RAW_TEXT)
+    return annotated, texts
 
 
 def language_of(

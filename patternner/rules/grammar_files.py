@@ -46,6 +46,11 @@ def _grammar_at(path: Path) -> Path | None:
         return path if path.exists() else None
 
 
+def is_grammar(path: Path) -> bool:
+    """A corpus in a folder called `fr` is not the grammar that ships."""
+    return (path / MAIN).exists() if path.is_dir() else grammar_path(path).suffix == ".rules"
+
+
 def declared_language(paths: Iterable[Path | str]) -> str | None:
     """The language of the first `language` line, in the files or in those that they include."""
     waiting, seen = list(map(grammar_path, paths)), set()

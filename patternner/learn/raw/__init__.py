@@ -1,0 +1,1 @@
+"""Learning from raw text: it is labelled from a few answers, and rules are mined from that."""

@@ -1,0 +1,62 @@
+"""Making raw text fit to learn from, whatever the method: it is labelled, and joins the corpus."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+
+from patternner.book.contents import Book
+from patternner.document import Document
+from patternner.errors import PatternnerError
+from patternner.learn.raw.labelling import Labelling
+from patternner.learn.raw.sample import Passage, sample
+from patternner.learn.raw.seeds import NOT_AN_ENTITY
+from patternner.learn.raw.text import RawText
+from patternner.rulebook import RuleBook
+from patternner.settings import Progress
+from patternner.text.analysis import Analyser
+
+MOST_READ = 3_000_000
+"""Characters of raw text that are labelled. Of more, a sample is."""
+MOST_MINED = [3_000_000]
+FEWEST_ENTITIES = 30
+"""From so many annotated entities on, a book mined from them helps to label the raw text."""
+
+
+def raw_passages(documents: Sequence[Document]) -> list[Passage]:
+    """The raw text that is used, without any annotation."""
+    if not any(document.text.strip() for document in documents):
+        raise PatternnerError("there is no raw text to learn from.")
+    plain = [Document(d.text, id=d.id, tokens=d.tokens, language=d.language) for d in documents]
+    return sample(plain, MOST_READ)
+
+
+def with_labelled_text(
+    annotated: Sequence[Document],
+    raw: Sequence[Document],
+    seeds: Mapping[str, str],
+    analyser: Analyser,
+    mine: Callable[[Sequence[Document]], Book],
+    progress: Progress,
+) -> list[Document]:
+    """The raw documents with labels, and then the annotated ones."""
+    if any(document.relations or document.events for document in annotated):
+        raise PatternnerError(
+            "raw text teaches only entities, and this corpus has relations or events. Mine it "
+            "without the raw text."
+        )
+    raw, findings = [passage.document for passage in raw_passages(raw)], []
+    if sum(len(document.entities) for document in annotated) >= FEWEST_ENTITIES:
+        progress("Mining the annotated text")
+        findings = RuleBook(mine(annotated)).without_names().annotator.annotate(raw, 0.0)
+    progress("Labelling the raw text")
+    labels = Labelling(RawText([*raw, *annotated], analyser), len(raw), seeds, findings)
+    _warn_of_absent_seeds(seeds, labels.seeds_met)
+    return [*(p.document for p in sample(labels.documents(), MOST_MINED[0])), *annotated]
+
+
+def _warn_of_absent_seeds(seeds: Mapping[str, str], met: set[str]) -> None:
+    for type in sorted(set(seeds.values()) - {seeds[name] for name in met} - {NOT_AN_ENTITY}):
+        warnings.warn(
+            f"no seed of the type {type!r} occurs in the text, so they teach nothing. Give names "
+            "that it has; `patternner suggest --names` lists some.",
+            stacklevel=4,
+        )
