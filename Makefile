@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Installing compiles the kernels, so a change to one calls for a new install.
+BUILT_FROM = pyproject.toml scripts/build_kernels.py $(wildcard patternner/kernels/*/*.py)
 
 .PHONY: demo test lint
 
@@ -20,11 +22,11 @@ lint: $(VENV)/has-lint
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-# Each has-* file records an install, so that it is repeated only when pyproject.toml changes.
-$(VENV)/has-patternner: pyproject.toml | $(BIN)/python
+# Each has-* file records an install, so that it is repeated only when it must be.
+$(VENV)/has-patternner: $(BUILT_FROM) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-$(VENV)/has-%: pyproject.toml | $(BIN)/python
+$(VENV)/has-%: $(BUILT_FROM) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	@touch $@

@@ -8,12 +8,12 @@ from pathlib import Path
 from benchmarks import crf
 from patternner import Document, Entity
 from patternner.document import outermost
-from patternner.kernels.tagger import TAGS
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.batch import Batch
 from patternner.text.classes import ClassTable
 from patternner.text.kinds import SEGMENT, kinds_from
 from patternner.text.lexicon import number_items
+from patternner.text.places import TAGS
 from patternner.text.vocabulary import Vocabulary
 
 

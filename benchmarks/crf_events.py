@@ -15,10 +15,10 @@ import pycrfsuite
 
 from benchmarks import crf, crf_analysed
 from patternner import compare
+from patternner.arrays.ragged import ints
 from patternner.document import Argument, Document, Entity, Event, Span, Tokens
 from patternner.formats.columns.tags import parse_tag, spans
 from patternner.formats.columns.tokenised import TokenisedDocument
-from patternner.kernels.ragged import ints
 from patternner.text.analysis import Analyser
 
 THRESHOLDS = (None, 0.5, 0.4, 0.3, 0.2, 0.15, 0.1)

@@ -19,7 +19,7 @@ from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.wordlists import pack_lists
 
-LIBRARIES = ("numba", "scikit-learn", "python-crfsuite", "mlxtend")
+LIBRARIES = ("numpy", "scikit-learn", "python-crfsuite", "mlxtend")
 FORMS = {"short": "rules", "default": "default", "cues": "cues"}
 """The presets by which the layers after the entities are compared."""
 

@@ -12,11 +12,10 @@ from fractions import Fraction
 import numpy as np
 
 from patternner import Document, read
-from patternner.kernels.frequent_rules import Ladder
 from patternner.layers.entities.layer import Entities
 from patternner.layers.gold import AnnotatedBatch
 from patternner.learn.paper.method import item_hierarchy
-from patternner.learn.paper.search import frequent_rules
+from patternner.learn.paper.search import Ladder, frequent_rules
 from patternner.learn.thresholds import Thresholds
 from patternner.text.analysis import Analyser
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from mlxtend.frequent_patterns import fpgrowth
 
-from patternner.kernels.automaton import NO_STEP
-from patternner.kernels.frequent_rules import NO_MARK, Ladder
-from patternner.learn.paper.search import Found
+from patternner.kernels.engine import NO_STEP
+from patternner.kernels.mining import NO_MARK
+from patternner.learn.paper.search import Found, Ladder
 
 Placed = tuple[str, int, int]
 """`token`, `close` or `open`; how far into the window; and which item or marker."""

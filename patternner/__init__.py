@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from patternner.scoring import compare as compare
     from patternner.settings import Settings as Settings
 
-# Imported on first use, so that `patternner --help` does not wait for NumPy and Numba.
+# Imported on first use, so that `patternner --help` does not wait for NumPy.
 _MODULES = {
     "document": ("Argument", "Document", "Entity", "Event", "Relation", "Span"),
     "errors": ("InputError", "PatternnerError"),

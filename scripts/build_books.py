@@ -20,11 +20,11 @@ import french_corpus
 import numpy as np
 
 from patternner import Document, mine, read
+from patternner.arrays.ragged import ints, offsets_of
 from patternner.book.folder.manifest import MANIFEST
 from patternner.book.folder.saving import save_book
 from patternner.document import Tokens
 from patternner.files.resources import BOOKS
-from patternner.kernels.ragged import ints, offsets_of
 
 LANGUAGES = ("en", "fr", "pt", "zh")
 WITH_GRAMMAR = ("en", "fr")  # the Portuguese grammar finds descriptors, and only on request

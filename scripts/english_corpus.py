@@ -12,9 +12,9 @@ from pathlib import Path
 import conllu
 
 from patternner import Document, Entity, read
+from patternner.arrays.ragged import ints, offsets_of
 from patternner.document import Tokens
 from patternner.files.resources import SAMPLE
-from patternner.kernels.ragged import ints, offsets_of
 
 TYPES = {"PER": "pers", "LOC": "loc", "ORG": "org"}
 # One document in this many comes again in lower case, so that the book copes with speech.

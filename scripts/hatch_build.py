@@ -1,18 +1,32 @@
-"""A build hook that adds top_level.txt to the wheel's metadata.
+"""The build hook. It compiles the kernels, and adds top_level.txt to the wheel's metadata.
 
 `spacy package` finds a component's distribution only through that file, which hatchling does not
 write, and would leave patternner out of a packaged pipeline's requirements.
 """
 
+import runpy
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+_KERNELS = runpy.run_path(str(Path(__file__).with_name("build_kernels.py")))
 
-class TopLevelHook(BuildHookInterface):
+
+class BuildHook(BuildHookInterface):
+    def dependencies(self) -> list[str]:
+        return ["ziglang>=0.13"] if _KERNELS["lacks_compiler"]() else []
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        try:
+            modules = _KERNELS["build_all"]()
+        except _KERNELS["BuildError"] as error:
+            sys.exit(f"error: {error}")
+        build_data["artifacts"] += [f"/patternner/kernels/{module.name}" for module in modules]
+        build_data["pure_python"], build_data["infer_tag"] = False, True
+
         self.folder = tempfile.TemporaryDirectory()
         (file := Path(self.folder.name, "top_level.txt")).write_text("patternner\n")
         target = f"patternner-{self.metadata.version}.dist-info/{file.name}"

@@ -10,21 +10,21 @@ from pathlib import Path
 import conllu
 import numpy as np
 
+from patternner.arrays.automaton import Slots, index, match, trie
+from patternner.arrays.bonuses import no_bonuses
+from patternner.arrays.decode import Lattice
+from patternner.arrays.items import word_items
+from patternner.arrays.ragged import group, ints, offsets_of
+from patternner.arrays.score import weights
+from patternner.arrays.train import Examples, Regime, untrained
 from patternner.document import Document, Tokens
 from patternner.files.resources import PACKS
-from patternner.kernels.automaton import Slots, index, trie
-from patternner.kernels.bonuses import no_bonuses
-from patternner.kernels.decode import Lattice
-from patternner.kernels.items import word_items
-from patternner.kernels.match import match
-from patternner.kernels.ragged import group, ints, offsets_of
-from patternner.kernels.score import BEFORE, weights
-from patternner.kernels.tagger import TAGS
-from patternner.kernels.train import Examples, Regime, train_pass, untrained
+from patternner.kernels.engine import NEAR_BEFORE, train_pass
 from patternner.rules.windows import is_possible, window_patterns
 from patternner.text.batch import Batch, Splitter
 from patternner.text.lexicon import number_items
 from patternner.text.pack import TAGGER, Conventions, Pack
+from patternner.text.places import TAGS
 from patternner.text.tagger import Tagger
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
@@ -99,8 +99,7 @@ def train(sentences: list[Sentence], language: str) -> Tagger:
     no_spans = no_bonuses(), group(none, none, 0), np.zeros(0, np.bool_)
     examples = Examples(batch.edges, truth, rows, *no_singles, *no_spans)
 
-    arcs = ints(np.arange(len(TAGS)))
-    lattice = Lattice(1, 2, arcs * 0, arcs * 0 + 1, arcs)
+    lattice = Lattice(0, len(TAGS))
     parameters = untrained(len(item), len(TAGS), 0, damping=0.5)
     mean = np.zeros((len(item), len(TAGS)), np.float32)
     random = np.random.default_rng(0)
@@ -113,7 +112,7 @@ def train(sentences: list[Sentence], language: str) -> Tagger:
     row, tag = np.nonzero(np.abs(mean) >= SMALLEST_WEIGHT)
     used = Vocabulary()
     numbers = np.array([used.add(vocabulary.items[i]) for i in item[row]])
-    column = (offset[row] + BEFORE) * len(TAGS) + tag
+    column = (offset[row] + NEAR_BEFORE) * len(TAGS) + tag
     return Tagger(used, weights(numbers, column, mean[row, tag].round(2), len(used)))
 
 

@@ -1,13 +1,8 @@
 import os
-import subprocess
-import sys
-from collections import namedtuple
-from types import ModuleType
 
 import pytest
 
 from patternner.files import cache
-from patternner.kernels.kernel import kernel
 
 
 @pytest.fixture
@@ -55,49 +50,3 @@ def test_a_folder_that_cannot_be_written_gives_one_warning(home):
         cache.keep("two", b"contents")
     assert len(caught) == 1
     assert cache.fetch("one") is None
-
-
-CALLER = """
-from patternner.callee import inner
-from patternner.kernels.kernel import kernel
-
-@kernel
-def outer():
-    return inner()
-"""
-CALLEE = """
-from patternner.kernels.kernel import kernel
-
-@kernel
-def inner():
-    return {}
-"""
-RUN = """
-import sys, patternner
-patternner.__path__.append(sys.argv[1])
-from patternner.caller import outer
-print(outer(), len(outer.stats.cache_hits))
-"""
-
-
-def test_a_kernel_is_compiled_once_and_again_when_one_that_it_calls_changes(home, write, tmp_path):
-    def run(number):
-        write(CALLEE.format(number), "callee.py")
-        command = [sys.executable, "-B", "-c", RUN, tmp_path]
-        done = subprocess.run(command, capture_output=True, text=True, check=True)
-        return done.stdout.strip(), done.stderr.count("Compiling the engine")
-
-    write(CALLER, "caller.py")
-    assert [run(1), run(1), run(2)] == [("1 0", 1), ("1 1", 0), ("2 0", 1)]
-
-
-def test_a_kernel_is_compiled_again_when_the_class_of_its_argument_has_moved(home, monkeypatch):
-    def first(pair):
-        return pair.left
-
-    for name in ("old_home", "new_home"):
-        module = ModuleType(name)
-        module.Pair = namedtuple("Pair", "left right", module=name)
-        with monkeypatch.context() as patch:
-            patch.setitem(sys.modules, name, module)
-            assert kernel(first)(module.Pair(1, 2)) == 1

@@ -1,5 +1,6 @@
 import subprocess
 from collections import Counter
+from random import Random
 
 import msgpack
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 
 from patternner.document import Entity
 from patternner.files import cache
-from patternner.files.serialisation import LazyTable, deserialise, serialise
+from patternner.files.serialisation import deserialise, serialise
+from patternner.kernels.engine import RowMap, StringMap
 
 
 def round_trip(value):
@@ -56,9 +58,16 @@ def test_a_class_that_is_named_in_the_bytes_is_never_called(monkeypatch):
         tuple_of("patternner.document", "Document")
 
 
-def test_a_lazy_table_reads_as_the_dict_that_it_came_from():
-    table = {"ab": "1", "a": "", "Ab": "3\t4", "é\n": "5", "": "6"}
-    lazy = round_trip(LazyTable.of(table))
-    for word in (*table, "abc", "z"):
-        assert (word in lazy, lazy.get(word, 0)) == (word in table, table.get(word, 0))
-    assert (dict(lazy), len(lazy)) == (table, len(table))
+@pytest.mark.parametrize("size", [0, 1, 30, 3_000])
+def test_a_table_of_strings_reads_as_the_dict_that_it_came_from(size):
+    random = Random(size)
+    words = [
+        "".join(random.choices("aé\n股😀\ud800", k=random.randrange(7))) for _ in range(2 * size)
+    ]
+    table = dict(zip(words[:size], words[size:], strict=True))
+    strings = round_trip(StringMap.of(table))
+    rows = round_trip(RowMap.of({word: bytes(4 * len(text)) for word, text in table.items()}))
+    for word in (*words, "z"):
+        assert (word in strings, strings.get(word, 0)) == (word in table, table.get(word, 0))
+        assert rows.get(word) == bytes(4 * len(table.get(word, "")))
+    assert list(strings.items()) == list(table.items())

@@ -7,8 +7,8 @@ from pathlib import Path
 import conllu
 
 from patternner import Document, Entity
+from patternner.arrays.ragged import ints
 from patternner.document import Tokens
-from patternner.kernels.ragged import ints
 
 # `(4-place-...` opens mention 4 and `4)` closes it. One of a single word closes at once.
 _BRACKET = re.compile(r"\((?P<opened>\d+)-(?P<type>[a-z]+)[^()]*(?P<alone>\))?|(?P<closed>\d+)\)")

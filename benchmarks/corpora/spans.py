@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
+from patternner.arrays.ragged import ints
 from patternner.document import Entity, Tokens
-from patternner.kernels.ragged import ints
 
 
 def trimmed(text: str, start: int, end: int, name: str) -> Entity:

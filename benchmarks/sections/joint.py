@@ -12,7 +12,7 @@ from benchmarks.output import percent, progress, table
 from benchmarks.run import Run
 from patternner import Document, Entity, Relation, RuleBook, compare, mine
 from patternner.book.contents import Book
-from patternner.kernels.joint_beam import NONE, WIDTH, best_parts
+from patternner.kernels.engine import BEAM_WIDTH, NONE, best_parts
 from patternner.layers.joint.search import JointSearch, Problem
 from patternner.learn.joint.folds import Fold, held_out_folds, search_in
 from patternner.learn.joint.method import FOLDS, MOST_LINES
@@ -94,7 +94,9 @@ def _joint(
 
     def decode(problem: Problem) -> np.ndarray:
         own = problem.weights(weights)
-        return best_parts(problem.space, problem.terms, own, np.zeros(len(problem.part)), WIDTH)
+        return best_parts(
+            problem.space, problem.terms, own, np.zeros(len(problem.part)), BEAM_WIDTH
+        )
 
     return decode
 

@@ -18,16 +18,14 @@ from benchmarks.output import progress, table
 from benchmarks.run import Run
 from benchmarks.timing import time_call
 from patternner import RuleBook
-from patternner.kernels.automaton import Slots, index
-from patternner.kernels.items import derive
-from patternner.kernels.match import match
-from patternner.kernels.ragged import ints
-from patternner.kernels.tagger import TAGS
+from patternner.arrays.automaton import Slots, index, match
+from patternner.arrays.ragged import ints
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import Both, Pattern
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.itemise import itemise
+from patternner.text.places import TAGS
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.wordlists import WordLists
 
@@ -86,11 +84,12 @@ def _our_matcher(
     graph = GraphBuilder(conditions.number)
     numbers = ints([graph.add(steps) for steps in patterns])
     vocabulary.close()
-    automaton = index(graph.graph(), Slots(numbers, np.zeros_like(numbers)), len(vocabulary))
-    clauses, no_lists = conditions.clauses(), WordLists({}, analyser.splitter.tokeniser)
-    return lambda: match(
-        automaton, derive(itemise(analysis, vocabulary, no_lists, None).items, clauses)
+    slots, no_lists = (
+        Slots(numbers, np.zeros_like(numbers)),
+        WordLists({}, analyser.splitter.tokeniser),
     )
+    automaton = index(graph.graph(), slots, len(vocabulary), conditions.clauses())
+    return lambda: match(automaton, itemise(analysis, vocabulary, no_lists, None).items)
 
 
 def _spacy_matcher(

@@ -10,15 +10,15 @@ import numpy as np
 from nltk.chunk import ChunkParserI
 from nltk.tree import Tree
 
+from patternner.arrays.ragged import ints, offsets_of
 from patternner.document import Document, Entity, Tokens, nesting_levels
 from patternner.formats.columns.joining import join, positions
 from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.notes import Kind
-from patternner.kernels.ragged import ints, offsets_of
-from patternner.kernels.tagger import TAGS
 from patternner.rulebook import RuleBook
 from patternner.text.analysis import Analyser
 from patternner.text.language import language_code
+from patternner.text.places import TAGS
 
 Leaf = str | tuple[str, str]
 """A word, alone or with its tag."""

@@ -12,11 +12,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from patternner.files.resources import PACKS
-from patternner.kernels.context import MIXED_CASE, sentence_cases
-from patternner.kernels.tagger import TAGS
+from patternner.kernels.engine import MIXED_CASE, sentence_cases
 from patternner.text.analysis import Analysis
 from patternner.text.dictionary import dictionary
 from patternner.text.pack import VECTORS, Conventions
+from patternner.text.places import TAGS
 from patternner.text.spelling import fold
 from patternner.text.vectors import Vectors
 from patternner.text.wordlists import entries, pack_lists

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.ragged import group
 from patternner.book.contents import Book
 from patternner.document import Document, Entity, outermost
-from patternner.kernels import findings
-from patternner.kernels.ragged import group
-from patternner.kernels.spans import leftmost_longest
+from patternner.kernels.engine import leftmost_longest
 from patternner.layers.entities.cascade import Cascade
 from patternner.rules.grammar import Grammar, Pass
 from patternner.rules.rule import OUTERMOST, Both, Mark, Marker, Pattern, Repeat, Rule, items_in
@@ -21,6 +20,7 @@ from patternner.scoring.report import scorable
 from patternner.scoring.slots import Costs, SlotErrors, find_faults, overlapping_groups
 from patternner.text.analysis import Analyser
 from patternner.text.kinds import TABLE_KINDS, column_kind
+from patternner.text.places import FINDING_KINDS
 from patternner.text.vocabulary import ANY, Item, without_part
 from patternner.text.wordlists import pack_lists
 
@@ -118,7 +118,7 @@ class _GrammarErrors:
 
 def _portable_rules(book: Book, grammar: Grammar, shipped: Mapping[str, str]) -> Iterator[Rule]:
     """The rules for whole entities, as they could stand in the grammar with no book beside it."""
-    lacking = {"within", "inner", "by", *TABLE_KINDS, *findings.KINDS}
+    lacking = {"within", "inner", "by", *TABLE_KINDS, *FINDING_KINDS}
     lacking.update(map(column_kind, book.settings.columns))
     names = {
         "list": {name for name, text in shipped.items() if grammar.lists.get(name) == text},

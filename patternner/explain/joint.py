@@ -13,7 +13,7 @@ import numpy as np
 from patternner.document import Entity
 from patternner.explain.explanation import Explanation, JointComparison, JointPart, Reason
 from patternner.explain.trace import TracedText
-from patternner.kernels.joint_beam import NONE, WIDTH, best_parts
+from patternner.kernels.engine import BEAM_WIDTH, NONE, best_parts
 from patternner.layers.findings import Finding
 from patternner.layers.joint.proposals import MARGIN_FLOOR, MOST_LINKS, PAIR_FLOOR, SEGMENT_FLOOR
 from patternner.layers.joint.search import JointSearch
@@ -26,7 +26,7 @@ UNLIKELY = f"{_LEFT_OUT} the markers give it a probability below {SEGMENT_FLOOR}
 UNLIKELY_PAIR = f"{_LEFT_OUT} its entities' probabilities multiply to less than {PAIR_FLOOR}."
 WEAK = f"{_LEFT_OUT} it scores {-MARGIN_FLOOR:g} or more below no relation."
 CROWDED = f"{_LEFT_OUT} one of its entities has {MOST_LINKS} better relations."
-OFF_THE_BEAM = f"The other answer scores more, but it fell off the beam of {WIDTH} on the way."
+OFF_THE_BEAM = f"The other answer scores more, but it fell off the beam of {BEAM_WIDTH} on the way."
 _CERTAIN = 1e9
 
 
@@ -133,7 +133,9 @@ class JointChoices:
             bonus[[needed for needed in (part, *space.needs[part]) if needed != NONE]] = _CERTAIN
         sentence = np.searchsorted(space.sentences, part, side="right")
         bounds = space.sentences[sentence - 1 : sentence + 1]
-        rival = best_parts(space._replace(sentences=bounds), terms, self._weights, bonus, WIDTH)
+        rival = best_parts(
+            space._replace(sentences=bounds), terms, self._weights, bonus, BEAM_WIDTH
+        )
         comparison = JointComparison(
             list(self._only_in(chosen, rival, range(*bounds))),
             list(self._only_in(rival, chosen, range(*bounds))),

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.bonuses import BARRED, Bonuses, with_bonus
+from patternner.arrays.decode import best_spans
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.document import Entity
 from patternner.explain.explanation import Gap, Reading
 from patternner.explain.reasons import ReasonIndex, StateSpan
-from patternner.kernels.bonuses import BARRED, FORCED, Bonuses, with_bonus
-from patternner.kernels.decode import Spans, best_spans
-from patternner.kernels.ragged import ints
+from patternner.kernels.engine import FORCED
 from patternner.layers.context import Decoding
 from patternner.layers.findings import Anchors, FrameReader
 from patternner.rules.rule import GapClass

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.automaton import by_sentence
+from patternner.arrays.items import Items
+from patternner.arrays.ragged import Ragged, group, ints
 from patternner.explain.explanation import Reason
-from patternner.kernels.cells import group_by_cell
-from patternner.kernels.items import Items
-from patternner.kernels.links import by_sentence
-from patternner.kernels.ragged import Ragged, group, ints
 from patternner.rules.columns import Links
 from patternner.rules.compile import Level, weights_of
 from patternner.rules.locate import Locator
@@ -69,7 +68,9 @@ class ReasonIndex:
                 span = StateSpan(int(gap[i]), int(gap[i + 1]), int(self._column[number]))
                 by_span.setdefault(span, []).append(number)
         gap_count = len(sentence.words) + 1
-        by_cell = group_by_cell(gap, slot, *self._of_gaps, self._column, width, gap_count)
+        of_firings = self._of_gaps.take(slot)
+        cells = np.repeat(gap, of_firings.lengths) * width + self._column[of_firings.values]
+        by_cell = group(cells, of_firings.values, gap_count * width)
         return SentenceReasons(by_cell, by_span)
 
     def at_gap(

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from patternner.arrays.automaton import Firings
+from patternner.arrays.bonuses import Bonuses
+from patternner.arrays.itemise import read_items
+from patternner.arrays.items import Items
+from patternner.arrays.layout import as_written
+from patternner.arrays.spans import Spans
 from patternner.document import Argument, Document, Entity, Relation
-from patternner.kernels.bonuses import Bonuses
-from patternner.kernels.context import as_written
-from patternner.kernels.decode import Spans
-from patternner.kernels.itemise import read_items
-from patternner.kernels.items import Items
-from patternner.kernels.match import Firings
 from patternner.layers.entities.find import Draft, EntityFinder
 from patternner.layers.frames import Frames, PairPaths
 from patternner.layers.plan import LayerPlan, View
@@ -105,6 +105,6 @@ class LayerContext:
         if for_grammar not in self._batch_items:
             draft = self.draft
             layout = as_written(draft.analysis.layout) if for_grammar else draft.analysis.layout
-            items, *_ = read_items(view.reader, layout, draft.listed, draft.workings.tags)
+            items = read_items(view.reader, layout, draft.listed, draft.workings.tags)
             self._batch_items[for_grammar] = items
         return frames.items(self._batch_items[for_grammar], view.number)

@@ -9,12 +9,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from patternner.arrays.items import Items, held, spread
+from patternner.arrays.ragged import Ragged, group, ints, offsets_of, ranges
+from patternner.arrays.spans import Spans, painted
 from patternner.document import Document, Entity
 from patternner.formats.tables.facts import Fact
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import Items, held, spread
-from patternner.kernels.ragged import Ragged, group, ints, offsets_of, ranges
-from patternner.kernels.spans import leftmost_longest, painted
+from patternner.kernels.engine import leftmost_longest
 from patternner.text.batch import Batch
 from patternner.text.kinds import COUNTS
 from patternner.text.vocabulary import PARTS, Item

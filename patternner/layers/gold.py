@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans, painted
 from patternner.document import Document, Entity, nesting_levels
 from patternner.errors import PatternnerError
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import painted
 from patternner.layers.frames import Frames, PairPaths
 from patternner.layers.signatures import Signature
 from patternner.rules.columns import Columns

@@ -8,13 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.nesting import decode_around, inner_levels
+from patternner.arrays.spans import Spans, among, covered, overlapping
 from patternner.document import Entity
-from patternner.kernels.constraints import decode_around
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import derive
-from patternner.kernels.nesting import inner_levels
-from patternner.kernels.score import score
-from patternner.kernels.spans import among, covered, leftmost_longest, overlapping
+from patternner.kernels.engine import leftmost_longest
 from patternner.layers.context import Decoding, LayerContext
 from patternner.layers.frames import Frames
 from patternner.rules.rule import Section
@@ -96,18 +93,17 @@ def _decode(
     barred: Spans,
 ) -> Iterator[tuple[Spans, np.ndarray]]:
     """The spans that the weights choose and their probabilities, from the outermost level in."""
-    decoders, clauses = context.plan.decoders[layer], context.plan.clauses
+    decoders = context.plan.decoders[layer]
     if not decoders:
         return
     outermost, items = decoders[0], context.items(frames)
-    scores, bonuses = score(outermost.scorer, derive(items, clauses))
-    bonuses, found, probabilities = decode_around(
-        outermost, scores, bonuses, items.edges, blocked, settled, barred
+    _, scores, bonuses, found, probabilities = decode_around(
+        outermost, items, blocked, settled, barred
     )
     source = np.arange(len(blocked))
     context.record(Decoding(Section(layer), frames, source, items, scores, bonuses, found))
     yield outermost.named(found), probabilities
-    nested = inner_levels(decoders, clauses, items, found, probabilities, barred)
+    nested = inner_levels(decoders, items, found, probabilities, barred)
     for level, inner in enumerate(nested, 2):
         context.record(Decoding(Section(layer, level), frames, inner.source, *inner.decoded[:4]))
         yield inner.spans, inner.probabilities

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.itemise import Reader
+from patternner.arrays.nesting import Decoder
+from patternner.arrays.ragged import ints
+from patternner.arrays.skipping import SkipTrie
 from patternner.errors import PatternnerError
-from patternner.kernels.itemise import Reader
-from patternner.kernels.items import Clauses
-from patternner.kernels.nesting import Decoder
-from patternner.kernels.ragged import ints
-from patternner.kernels.skipping import SkipTrie
 from patternner.layers.rule_set import RuleSet
 from patternner.layers.signatures import Scope
 from patternner.rules.compile import compile_rules
@@ -65,7 +64,6 @@ class LayerPlan(NamedTuple):
     types: list[str]
     """The empty type, and then those of all these layers."""
     view: View
-    clauses: Clauses
     decoders: dict[str, list[Decoder]]
     """For each layer, one for each level."""
     plain_links: SkipTrie
@@ -131,7 +129,6 @@ class LayerRules:
             present=self.present,
             types=types,
             view=self._view(self.weighted, compiled.vocabulary, all_lists, tables),
-            clauses=compiled.clauses,
             decoders={layer: compiled.decoders(layer, types.index) for layer in layers},
             plain_links=compiled.plain_links,
             unweighed=self._unweighed_plan(types, grammar_lists, tables),

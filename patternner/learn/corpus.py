@@ -7,12 +7,12 @@ from itertools import chain
 
 import numpy as np
 
+from patternner.arrays.spans import painted
 from patternner.book.contents import Book
 from patternner.book.privacy import Privacy
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.formats.tables.facts import Fact
-from patternner.kernels.spans import painted
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.findings import layers_of, with_all_spans
 from patternner.layers.gold import NO_ANNOTATION, AnnotatedBatch, LayerGold

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import Items, spread
-from patternner.kernels.nesting import Interior
-from patternner.kernels.ragged import Ragged, distinct, ints, offsets_of, ranges, side_by_side
+from patternner.arrays.items import Items, spread
+from patternner.arrays.nesting import Interior
+from patternner.arrays.ragged import Ragged, distinct, ints, offsets_of, ranges, side_by_side
+from patternner.arrays.spans import Spans
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.frames import Frames
 from patternner.layers.gold import GoldLevel, LayerGold

@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.bonuses import Bonuses, collected
-from patternner.kernels.decode import Spans
-from patternner.kernels.match import Firings
-from patternner.kernels.noise import scrambled
-from patternner.kernels.ragged import Ragged, group, ints
-from patternner.kernels.spans import among
+from patternner.arrays.automaton import Firings
+from patternner.arrays.bonuses import Bonuses, collected
+from patternner.arrays.ragged import Ragged, group, ints
+from patternner.arrays.spans import Spans, among
+from patternner.kernels.engine import scrambled
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
 from patternner.rules.rule import Rule

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csc_array
 
+from patternner.arrays.ragged import ints
 from patternner.document import Document
 from patternner.formats.tables.facts import Fact
-from patternner.kernels.ragged import ints
 from patternner.layers.paths.fact_graph import FactGraph, facts_of, respell_relations
 from patternner.layers.paths.items import Paths
 from patternner.learn.cues.conjunctions import FEWEST

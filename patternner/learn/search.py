@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from patternner.kernels.rule_search import DAMP, IDLE, PENALTY
+from patternner.kernels.mining import DAMP, IDLE, PENALTY
 from patternner.learn.thresholds import Thresholds
 
 CandidateT = TypeVar("CandidateT", bound=Hashable)

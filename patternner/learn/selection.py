@@ -11,8 +11,8 @@ from typing import Generic, NamedTuple
 
 import numpy as np
 
-from patternner.kernels.ragged import Ragged
-from patternner.kernels.rule_search import PENALTY
+from patternner.arrays.ragged import Ragged
+from patternner.kernels.mining import PENALTY
 from patternner.learn import stepwise
 from patternner.learn.matches import Matched, Places
 from patternner.learn.reviewed import Reviewed

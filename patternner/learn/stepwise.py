@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from patternner.kernels.rule_search import PENALTY
+from patternner.kernels.mining import PENALTY
 
 TWINS = 0.9
 """Two rules are near twins if their counts have this correlation where the model hesitates."""

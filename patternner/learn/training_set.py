@@ -7,12 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.firing import fire_cues
-from patternner.kernels.items import Items, extended
-from patternner.kernels.match import Firings
-from patternner.kernels.noise import scrambled
-from patternner.kernels.ragged import Ragged
+from patternner.arrays.automaton import Firings, Slots, fire
+from patternner.arrays.items import Items, extended
+from patternner.arrays.ragged import Ragged
+from patternner.arrays.spans import Spans
+from patternner.kernels.engine import scrambled
 from patternner.rules.columns import Columns
 from patternner.text.vocabulary import Vocabulary
 
@@ -54,7 +53,8 @@ class TrainingSet:
         return firings
 
     def fire_cues(self, steps: np.ndarray, slot: np.ndarray) -> Firings:
-        return self.at_gaps(fire_cues(steps, slot, self.items, len(self.vocabulary)), len(slot))
+        slots = Slots(np.arange(len(slot)), slot)
+        return self.at_gaps(fire(steps, slots, self.items, len(self.vocabulary)), len(slot))
 
 
 def first_copies(edges: np.ndarray, tokens: np.ndarray) -> np.ndarray:

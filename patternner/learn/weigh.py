@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from patternner.kernels.rule_search import PENALTY
+from patternner.kernels.mining import PENALTY
 
 Loss = Callable[[np.ndarray], tuple[float, np.ndarray]]
 """From weights to the loss and its gradient."""

@@ -5,14 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from patternner.arrays.itemise import find_entries
+from patternner.arrays.items import Items, marked
+from patternner.arrays.ragged import Ragged, group, ints, side_by_side
+from patternner.arrays.spans import Spans
 from patternner.book.verdicts.entries import ADD
 from patternner.document import Document
-from patternner.kernels.context import sentence_cases
-from patternner.kernels.decode import Spans
-from patternner.kernels.entries import find_entries
-from patternner.kernels.items import Items, marked
-from patternner.kernels.ragged import Ragged, group, ints, side_by_side
-from patternner.kernels.spans import leftmost_longest
+from patternner.kernels.engine import leftmost_longest
 from patternner.repair.candidates import RepairCandidate
 from patternner.repair.repairs import EntryEdit
 from patternner.repair.trial import Change, Place, Shift, Trial, row_digests
@@ -163,7 +162,7 @@ class ReadDocuments:
         """Where a list of just these lines has its entries."""
         lists = WordLists({"": "\n".join(lines)}, self._finder.analyser.splitter.tokeniser)
         layout, listed = self.draft.analysis.layout, lists.listed(self._words)
-        return find_entries(lists.trie, layout, sentence_cases(layout), listed, 1).spans
+        return find_entries(lists.trie, layout, listed, 1).spans
 
 
 def _with_word_items(items: Items, holders: Sequence[tuple[int, Sequence[int]]]) -> Items:

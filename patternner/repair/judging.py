@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity
-from patternner.kernels.decode import Spans
 from patternner.repair.candidates import RepairCandidate
 from patternner.repair.corrections import by_level
 from patternner.repair.documents import ReadDocuments

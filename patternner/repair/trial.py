@@ -12,13 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.bonuses import FORCED, Bonuses, added, collected
-from patternner.kernels.decode import Spans, best_spans
-from patternner.kernels.findings import evidence_from_findings
-from patternner.kernels.items import Clauses, Items, derive, extended
-from patternner.kernels.nesting import Decoded, Decoder, Interior
-from patternner.kernels.ragged import Ragged, ints, ranges
-from patternner.kernels.score import Scorer, score
+from patternner.arrays.bonuses import Bonuses, added, collected
+from patternner.arrays.decode import best_spans
+from patternner.arrays.items import Items, extended
+from patternner.arrays.layout import evidence_from_findings
+from patternner.arrays.nesting import Decoded, Decoder, Interior
+from patternner.arrays.ragged import Ragged, ints, ranges
+from patternner.arrays.score import Scorer, score
+from patternner.arrays.spans import Spans
+from patternner.kernels.engine import FORCED
 from patternner.layers.entities.find import Draft, EntityFinder
 from patternner.rules.columns import Columns
 from patternner.rules.compile import weights_of
@@ -105,8 +107,8 @@ class _Sentences:
     def hold(self, gaps: np.ndarray) -> np.ndarray:
         return self.is_in[self._numbers(gaps)]
 
-    def scored(self, scorer: Scorer, clauses: Clauses, items: Items) -> tuple[np.ndarray, Bonuses]:
-        return score(scorer, derive(self.part.items(items), clauses))
+    def scored(self, scorer: Scorer, items: Items) -> tuple[np.ndarray, Bonuses]:
+        return score(scorer, self.part.items(items))
 
     def cut(self, scores: np.ndarray, bonuses: Bonuses) -> tuple[np.ndarray, Bonuses]:
         """Their share of the whole batch's scores."""
@@ -195,7 +197,7 @@ class Trial:
                 sentences = _Sentences(items.edges, np.append(gaps, affected))
                 scores, bonuses = self._first_scores(sentences, change)
         if self._reads_twice:
-            more, more_bonuses = sentences.scored(book.second_scorer, book.second_clauses, items)
+            more, more_bonuses = sentences.scored(book.second_scorer, items)
             scores, bonuses = scores + more, added(bonuses, more_bonuses)
         for last in (shift if shift.is_late else NO_SHIFT, self._constraints, self.handicap):
             bonuses = sentences.shifted(scores, bonuses, last)
@@ -211,8 +213,7 @@ class Trial:
         if change.items is self.items:
             scores, bonuses = sentences.cut(*self._scores)
         else:
-            scorer, clauses = self._decoder.scorer, self._book.clauses
-            scores, bonuses = sentences.scored(scorer, clauses, change.items)
+            scores, bonuses = sentences.scored(self._decoder.scorer, change.items)
         shift = NO_SHIFT if change.shift.is_late else change.shift
         return scores, sentences.shifted(scores, bonuses, shift)
 
@@ -238,7 +239,7 @@ class Trial:
     @cached_property
     def _scores(self) -> tuple[np.ndarray, Bonuses]:
         """Those of the first reading."""
-        return score(self._decoder.scorer, derive(self.items, self._book.clauses))
+        return score(self._decoder.scorer, self.items)
 
     @cached_property
     def _plain(self) -> Items:

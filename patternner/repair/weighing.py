@@ -5,8 +5,8 @@ from math import ceil
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
 from patternner.document import Entity
-from patternner.kernels.ragged import ints
 from patternner.repair.candidates import Sentence, TokenSpan
 from patternner.repair.corrections import PassageMistake, PassageSite
 from patternner.repair.documents import ReadDocuments

@@ -1,8 +1,7 @@
 """The columns in which a gap's markers are scored, and the lattice of which may follow which.
 
 With n types, column 0 is `<no entity>`. Then come the n markers that go on, the n that open and the
-n that close. A lattice's arcs lead from the state before a gap, perhaps through inner nodes, to the
-state after it, and each arc scores one column.
+n that close.
 """
 
 from collections import Counter
@@ -11,14 +10,14 @@ from itertools import chain, product
 
 import numpy as np
 
+from patternner.arrays.decode import Lattice
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.errors import PatternnerError
-from patternner.kernels.decode import Lattice, Spans
-from patternner.kernels.ragged import ints
+from patternner.kernels.engine import PAIR_CELLS
 from patternner.rules.rule import FIRST, OUTSIDE, GapClass, Marker, MarkerKind
 
 _TYPED: tuple[MarkerKind, ...] = ("inside", "open", "close")
-Arc = tuple[int, int, int]
-"""A source, a target and a column."""
 
 
 class Columns:
@@ -84,29 +83,19 @@ class Columns:
         self.markers.append(marker)
         return column
 
-    def _plain_arcs(self, out: int) -> list[Arc]:
-        """Those of gaps with one marker. The nodes of the states after a gap start at `out`."""
-        count = len(self.types)
-        inside = range(1, count + 1)
-        arcs = [(state, out + state, state) for state in range(count + 1)]
-        arcs += [(state, out, 2 * count + state) for state in inside]
-        return arcs + [(0, out + state, count + state) for state in inside]
-
     def lattice(self) -> Lattice:
-        count = len(self.types)
-        states = count + 1
-        between, out = states, states + 1
-        inside, arcs = range(1, states), self._plain_arcs(out)
-        if self._listed:
-            arcs += [
-                (self.types.index(gap[0].type) + 1, out + self.types.index(gap[1].type) + 1, column)
-                for gap, column in self._numbers.items()
-                if len(gap) == 2
-            ]
-        else:
-            arcs += [(state, between, 2 * count + state) for state in inside]
-            arcs += [(between, out + state, count + state) for state in inside]
-        return _lattice(states, out, arcs)
+        if not self._listed:
+            return Lattice(len(self.types), len(self))
+        state = {name: number for number, name in enumerate(self.types, 1)}
+        pairs = ((gap, column) for gap, column in self._numbers.items() if len(gap) == 2)
+        return self._with_pairs(
+            (state[gap[0].type], state[gap[1].type], column, -1, -1) for gap, column in pairs
+        )
+
+    def _with_pairs(self, pairs: Iterable[tuple[int, ...]]) -> Lattice:
+        """A lattice in which one span follows another only in these ways."""
+        table = ints(list(pairs)).reshape(-1, PAIR_CELLS)
+        return Lattice(len(self.types), len(self), chains=False, pairs=table)
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         """(gaps, 2): the column of each gap's marker, and of a second one or -1."""
@@ -148,16 +137,10 @@ class Succession(Columns):
 
     def lattice(self) -> Lattice:
         count = len(self.types)
-        states, closed, opening, out = count + 1, count, 2 * count, 3 * count + 1
-        inside, arcs = range(1, states), self._plain_arcs(out)
-        arcs += [(state, closed + state, 2 * count + state) for state in inside]
-        for before, after in product(inside, inside):
-            if (column := self._by_states[before, after]) >= 0:
-                arcs.append((closed + before, opening + after, column))
-            else:
-                arcs.append((closed + before, out + after, count + after))
-        arcs += [(opening + state, out + state, count + state) for state in inside]
-        return _lattice(states, out, arcs)
+        return self._with_pairs(
+            (before, after, 2 * count + before, count + after, self._by_states[before, after])
+            for before, after in product(range(1, count + 1), repeat=2)
+        )
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         """With a third column for each gap."""
@@ -176,14 +159,7 @@ class FirstSpan(Columns):
         self._add_marker(FIRST)
 
     def lattice(self) -> Lattice:
-        count = len(self.types)
-        done, between, out = count + 1, count + 2, count + 3
-        inside = range(1, done)
-        arcs = [(state, out + state, state % done) for state in range(between)]
-        arcs += [(state, to, 2 * count + state) for to in (out + done, between) for state in inside]
-        arcs.append((0, between, len(self) - 1))
-        arcs += [(at, out + state, count + state) for at in (done, between) for state in inside]
-        return _lattice(between, out, arcs, done)
+        return Lattice(len(self.types), len(self), has_start=True, first_column=len(self) - 1)
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         gold, starts = super().gold(spans, edges), np.sort(spans.start)
@@ -193,20 +169,14 @@ class FirstSpan(Columns):
 
 
 class OneSpan(Columns):
-    """The columns of descriptors. A span closes into a last state, from which none opens."""
+    """The columns of descriptors. A frame has at most one span."""
 
     def lattice(self) -> Lattice:
-        count = len(self.types)
-        done, out = count + 1, count + 2
-        inside = range(1, done)
-        arcs = [(state, out + state, state % done) for state in range(out)]
-        arcs += [(state, out + done, 2 * count + state) for state in inside]
-        arcs += [(0, out + state, count + state) for state in inside]
-        return _lattice(out, out, arcs, done)
+        return Lattice(len(self.types), len(self), chains=False, reopens=False, has_start=True)
 
 
 class Links(Columns):
-    """The columns of relations. A pair is a sentence of one gap, with an arc for each answer."""
+    """The columns of relations. A pair is a sentence of one gap, with a column for each answer."""
 
     def __init__(self, types: Sequence[str]) -> None:
         self.types, self.markers = list(types), [Marker("link", name) for name in ("", *types)]
@@ -215,15 +185,9 @@ class Links(Columns):
         self.entering = []
 
     def lattice(self) -> Lattice:
-        arcs = ints(np.arange(len(self)))
-        return Lattice(1, 2, np.zeros_like(arcs), np.ones_like(arcs), arcs)
+        return Lattice(0, len(self))
 
     def gold(self, spans: Spans, edges: np.ndarray) -> np.ndarray:
         gold = np.tile(ints([0, -1]), (edges[-1] + 2, 1))
         gold[spans.start, 0] = spans.state
         return gold
-
-
-def _lattice(states: int, out: int, arcs: Sequence[Arc], *last_state: int) -> Lattice:
-    source, target, column = map(ints, zip(*arcs, strict=True))
-    return Lattice(states, out + states, source, target, column, *last_state)

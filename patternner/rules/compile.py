@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.automaton import SKIP_STEP, Clauses, Slots, index
+from patternner.arrays.decode import Lattice
+from patternner.arrays.nesting import Decoder
+from patternner.arrays.ragged import ints
+from patternner.arrays.score import Scorer, Weights, weights
+from patternner.arrays.skipping import SkipTrie, skip_trie
 from patternner.errors import InputError, PatternnerError
-from patternner.kernels.automaton import NO_STEP, SKIP_STEP, Slots, index
-from patternner.kernels.decode import Lattice
-from patternner.kernels.items import Clauses
-from patternner.kernels.nesting import Decoder
-from patternner.kernels.ragged import ints
-from patternner.kernels.score import AFTER, BEFORE, Scorer, Weights, weights
-from patternner.kernels.skipping import SkipTrie, skip_trie
+from patternner.kernels.engine import NEAR_AFTER, NEAR_BEFORE, NO_STEP
 from patternner.rules.columns import Columns, FirstSpan, Links, OneSpan, Succession
-from patternner.rules.conditions import Conditions
+from patternner.rules.conditions import Conditions, is_plain_item
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.layers import LAYER_NAMES
 from patternner.rules.rule import (
@@ -24,7 +24,6 @@ from patternner.rules.rule import (
     OUTERMOST,
     SKIP,
     Pattern,
-    Repeat,
     Rule,
     Section,
     is_test,
@@ -47,14 +46,12 @@ class CompiledRules(NamedTuple):
     """The weighted rules of some layers, which share one vocabulary."""
 
     vocabulary: Vocabulary
-    clauses: Clauses
     levels: list[Level]
     sections: list[Section]
     """The section of each level."""
     plain_links: SkipTrie
     """The lines for relations that are only tests and skips. Their level's scorer has the rest."""
     second_scorer: Scorer
-    second_clauses: Clauses
     """For the outermost entities' rules that test what a first pass found, and only for those."""
 
     def of_layer(self, layer: str) -> list[Level]:
@@ -81,7 +78,7 @@ def compile_rules(
     """`lists_of_words` names the word lists whose entries all have one word. If a book was `mined`
     with some types, `<*>` is for those alone: it would find a reviewer's new type everywhere."""
     vocabulary = Vocabulary(lists_of_words=lists_of_words)
-    conditions, second_conditions = Conditions(vocabulary), Conditions(vocabulary)
+    conditions = Conditions(vocabulary)
     by_section = defaultdict[tuple[str, int], list[Rule]](list)
     for rule in rules:
         by_section[rule.layer, rule.level].append(rule)
@@ -100,26 +97,24 @@ def compile_rules(
         for section in sections
     ]
     outermost = columns[sections[0]] if sections else Columns([])  # joint lines have no level
-    second = _LevelBuilder(waiting, outermost, second_conditions, OUTERMOST)
+    second = _LevelBuilder(waiting, outermost, conditions, OUTERMOST)
     vocabulary.close()
-    size = len(vocabulary)
-    return CompiledRules(
-        vocabulary,
-        conditions.clauses(),
-        [builder.finish(size) for builder in builders],
-        sections,
-        _link_trie([link for builder in builders for link in builder.plain_links], size),
-        second.finish(size).scorer,
-        second_conditions.clauses(),
+    size, clauses = len(vocabulary), conditions.clauses()
+    levels = [builder.finish(size, clauses) for builder in builders]
+    links = _link_trie(
+        [link for builder in builders for link in builder.plain_links], size, clauses
     )
+    return CompiledRules(vocabulary, levels, sections, links, second.finish(size, clauses).scorer)
 
 
-def _link_trie(links: Sequence[tuple[list[int], int, float]], item_count: int) -> SkipTrie:
+def _link_trie(
+    links: Sequence[tuple[list[int], int, float]], item_count: int, clauses: Clauses
+) -> SkipTrie:
     """Each link has its steps, its column and its weight."""
     longest = max((len(steps) for steps, _, _ in links), default=1)
     rows = [[*steps, *[NO_STEP] * (longest - len(steps)), column] for steps, column, _ in links]
     table, values = ints(rows).reshape(-1, longest + 1), np.array([link[-1] for link in links])
-    return skip_trie(table[:, :-1], table[:, -1], values, item_count)
+    return skip_trie(table[:, :-1], table[:, -1], values, item_count, clauses)
 
 
 class _LevelBuilder:
@@ -161,7 +156,7 @@ class _LevelBuilder:
                 numbers = [SKIP_STEP if part == SKIP else self._number(part) for part in steps]
                 self.plain_links.append((numbers, column, weight))
             elif not self._linked and (lone := _lone_test(steps, step)) is not None:
-                place = (lone - step + BEFORE) * width + column
+                place = (lone - step + NEAR_BEFORE) * width + column
                 self._near.append((self._number(steps[lone]), place, weight))
             else:
                 self._by_slot.append((self._slot(self._pattern(steps), step), column, weight))
@@ -174,12 +169,12 @@ class _LevelBuilder:
     def _slot(self, pattern: int, step: int, partner: int = -1) -> int:
         return self._slots.setdefault((pattern, step, partner), len(self._slots))
 
-    def finish(self, item_count: int) -> Level:
+    def finish(self, item_count: int, clauses: Clauses) -> Level:
         slots = Slots(*ints(list(self._slots)).reshape(-1, 3).T[:2])
         scorer = Scorer(
             self._intercepts,
             _table(self._near, item_count),
-            index(self._graph.graph(), slots, item_count),
+            index(self._graph.graph(), slots, item_count, clauses),
             _table(self._by_slot, len(self._slots)),
             _table(self._by_span, len(self._slots)),
         )
@@ -233,16 +228,16 @@ def _is_plain(steps: tuple[Pattern, ...]) -> bool:
 
 
 def _lone_test(steps: tuple[Pattern, ...], step: int) -> int | None:
-    """If a pattern only tests one token near its slot, and is `_` from there to it, which step."""
+    """If a pattern tests one item near its slot, and is `_` from there to it, which step."""
     count = len(steps)
-    if step == 0 and count <= AFTER:
+    if step == 0 and count <= NEAR_AFTER:
         lone = count - 1
-    elif step == count <= BEFORE:
+    elif step == count <= NEAR_BEFORE:
         lone = 0
     else:
         return None
     test = steps[lone]
-    if isinstance(test, Repeat) or not is_test(test):
+    if not is_plain_item(test):  # only the matcher derives what combines items
         return None
     return lone if steps.count(ANY) >= count - (test != ANY) else None
 

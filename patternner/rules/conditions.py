@@ -8,12 +8,14 @@ from collections import Counter
 from dataclasses import replace
 from itertools import chain, product
 from math import prod
+from typing import TypeGuard
 
 import numpy as np
 
+from patternner.arrays.automaton import Clauses
+from patternner.arrays.ragged import from_rows, group, ints
 from patternner.errors import PatternnerError
-from patternner.kernels.items import ANY, Clauses
-from patternner.kernels.ragged import from_rows, group, ints
+from patternner.kernels.engine import ANY
 from patternner.rules.rule import Both, Choice, Not, Pattern, Repeat, Whole, one_word
 from patternner.text.simplified import simplify
 from patternner.text.vocabulary import Item, Vocabulary
@@ -31,7 +33,7 @@ class Conditions:
 
     def number(self, test: Pattern) -> int:
         if (number := self._numbers.get(test)) is None:
-            if isinstance(test, Item) and not _is_traditional_trigger(test):
+            if is_plain_item(test):
                 if isinstance(test.value, Item):
                     self._vocabulary.add(test.value)
                 number = self._vocabulary.add(test)
@@ -85,6 +87,11 @@ class Conditions:
         if prod(map(len, ways)) > MOST_CLAUSES:
             raise PatternnerError("this test combines too many choices. Put them in a word list.")
         return [tuple(item for way in chosen for item in way) for chosen in product(*ways)]
+
+
+def is_plain_item(test: Pattern) -> TypeGuard[Item]:
+    """Whether a test needs no clause."""
+    return isinstance(test, Item) and not _is_traditional_trigger(test)
 
 
 def _is_traditional_trigger(item: Item) -> bool:

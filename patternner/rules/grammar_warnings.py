@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from patternner.document import Document
-from patternner.kernels import findings
-from patternner.kernels.entries import LONGEST_ENTRY
+from patternner.kernels.engine import LONGEST_ENTRY
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import types_in
 from patternner.rules.layers import HEAD, TAIL, TRIGGER
@@ -31,6 +30,7 @@ from patternner.text.classes import ClassTable
 from patternner.text.dictionary import lemmatiser
 from patternner.text.kinds import CLASS_TABLE, FINDINGS, OF_SEGMENT, PATH, SEGMENT, kind_named
 from patternner.text.pack import TAGGER
+from patternner.text.places import FINDING_KINDS, NOTHING
 from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Item, without_part
@@ -82,7 +82,7 @@ def grammar_warnings(
 def unmatchable_tests(rule: Rule, analyser: Analyser, classes: ClassTable | None) -> Iterator[str]:
     """Why some tests of a rule that was written for a mined book can never hold."""
     for item in dict.fromkeys(items_in(rule.steps)):
-        holds_in_books = item.kind in ("within", *findings.KINDS)
+        holds_in_books = item.kind in ("within", *FINDING_KINDS)
         if not holds_in_books and (cause := _why_unmatchable(item, analyser, classes)):
             yield cause
 
@@ -117,8 +117,8 @@ def absent_types(
 
 def _absent_findings(rule: Rule, entities: Collection[str]) -> Iterator[str]:
     for item in dict.fromkeys(items_in(rule.steps)):
-        types = [*sorted(entities), *[findings.NOTHING] * (item.kind in ("elsewhere", "defined"))]
-        if item.kind in findings.KINDS and item.value not in types:
+        types = [*sorted(entities), *[NOTHING] * (item.kind in ("elsewhere", "defined"))]
+        if item.kind in FINDING_KINDS and item.value not in types:
             hint = did_you_mean(item.value, types) or f" Use {', '.join(types)}."
             cause = f"{spell(item)} never holds, as no entity of that type is found."
             yield f"{rule.place}: {cause}{hint}"

@@ -5,8 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from patternner.arrays.automaton import SKIP_STEP, Graph, repeated, trie
+from patternner.arrays.ragged import group
 from patternner.errors import PatternnerError
-from patternner.kernels.automaton import NO_STEP, ROOT, SKIP_STEP, Graph, repeated, trie
+from patternner.kernels.engine import NO_STEP, ROOT
 from patternner.rules.rule import SKIP, Choice, Pattern, Repeat, Whole, is_test
 
 MOST_STATES = 5_000
@@ -16,7 +18,7 @@ _EXIT = -1
 
 
 class GraphBuilder:
-    """Plain patterns share a trie. Each other pattern gets a state per test in it (Glushkov's
+    """Plain patterns go through `trie`. Each other pattern gets a state per test in it (Glushkov's
     construction), with its moves in the order that a backtracking matcher would try them."""
 
     def __init__(self, number: Callable[[Pattern], int]) -> None:
@@ -53,16 +55,14 @@ class GraphBuilder:
             moves += [(state, following) for following in targets if following != _EXIT]
         source, target = np.array(moves, np.int64).reshape(-1, 2).T
         final_state, final_pattern = np.array(self._finals, np.int64).reshape(-1, 2).T
-        elastic = np.ones(self._count, np.bool_)
-        elastic[plain] = shared.elastic
         return Graph(
             source=np.append(shared.source, source),
             item=np.append(shared.item, np.array(self._items, np.int64)[target]),
             target=np.append(shared.target, first + target),
             step=np.append(shared.step, np.array(self._steps, np.int64)),
             final_state=np.append(shared.final_state, first + final_state),
-            final_pattern=np.append(plain, final_pattern),
-            elastic=elastic,
+            final_pattern=np.append(plain[shared.final_pattern], final_pattern),
+            tests=group(plain[shared.tests.row_numbers()], shared.tests.values, self._count),
         )
 
     def _plain_step(self, step: Pattern) -> int:

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from patternner.kernels.tagger import TAGS
 from patternner.rules.layers import JOINT
 from patternner.rules.rule import Rule
 from patternner.rules.scanner import NAME, Scanner, did_you_mean
+from patternner.text.places import TAGS
 from patternner.text.spelling import normal_lower
 from patternner.text.vocabulary import Item
 

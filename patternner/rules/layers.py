@@ -6,7 +6,7 @@ here, and never compares names. The code that runs each layer is in `patternner.
 
 from typing import NamedTuple
 
-from patternner.kernels import findings
+from patternner.text.places import FINDING_KINDS
 
 ENTITIES = "entities"
 RELATIONS = "relations"
@@ -64,7 +64,7 @@ class LayerSpec(NamedTuple):
 _AROUND_ANCHORS = ("distance", "between", "other")
 
 LAYER_SPECS = (
-    LayerSpec(ENTITIES, "entity", in_frames=False, tests=("inner", "by", *findings.KINDS)),
+    LayerSpec(ENTITIES, "entity", in_frames=False, tests=("inner", "by", *FINDING_KINDS)),
     LayerSpec(
         RELATIONS,
         "relation",

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.automaton import Automaton, Firings, Slots, index, match
+from patternner.arrays.items import Items
+from patternner.arrays.ragged import ints
 from patternner.errors import InputError, PatternnerError
-from patternner.kernels.automaton import Automaton, Slots, index
-from patternner.kernels.items import Clauses, Items, derive
-from patternner.kernels.match import Firings, match
-from patternner.kernels.ragged import ints
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import Mark, Rule
@@ -25,14 +24,13 @@ class SlotMatcher(NamedTuple):
     """A Locator as plain data."""
 
     automaton: Automaton
-    clauses: Clauses
     matched: np.ndarray
     """For each of the automaton's slots, the one that it stands for."""
     intercepts: np.ndarray
 
     def fire(self, items: Items) -> Firings:
         """The slots of one match stand together. An intercept fires at every gap."""
-        gap, slot = match(self.automaton, derive(items, self.clauses))
+        gap, slot = match(self.automaton, items)
         real = (gap > 0) & (gap < len(items.words))
         every_gap = np.arange(1, len(items.words))
         return Firings(
@@ -63,8 +61,8 @@ class Locator:
         pattern, step = ints(patterns)[self.rule], ints([mark.step for mark in self.marks])
         matched, intercepts = ints(np.flatnonzero(pattern >= 0)), np.flatnonzero(pattern < 0)
         slots = Slots(pattern[matched], step[matched])
-        automaton = index(graph.graph(), slots, len(self.vocabulary))
-        self.matcher = SlotMatcher(automaton, conditions.clauses(), matched, intercepts)
+        automaton = index(graph.graph(), slots, len(self.vocabulary), conditions.clauses())
+        self.matcher = SlotMatcher(automaton, matched, intercepts)
 
     def fire(self, items: Items) -> Firings:
         return self.matcher.fire(items)

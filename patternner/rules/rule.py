@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from patternner.kernels import findings
 from patternner.rules.layers import ENTITIES, JOINT, LayerSpec, spec_of
+from patternner.text.places import FINDING_KINDS
 from patternner.text.vocabulary import ANY, PARTS, Item, without_part
 
 
@@ -234,4 +234,4 @@ class Rule(NamedTuple):
 
 def tests_findings(rule: Rule) -> bool:
     """Whether a rule waits for the second pass."""
-    return not kinds_in(rule.steps).isdisjoint(findings.KINDS)
+    return not kinds_in(rule.steps).isdisjoint(FINDING_KINDS)

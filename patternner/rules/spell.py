@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from patternner.kernels.tagger import TAGS
 from patternner.rules.layers import ANCHORS, JOINT
 from patternner.rules.rule import (
     MARKER_LEADS,
@@ -25,6 +24,7 @@ from patternner.rules.rule import (
     conjuncts,
 )
 from patternner.text.kinds import PATH
+from patternner.text.places import TAGS
 from patternner.text.vocabulary import PARTS, Item, without_part
 
 WORD = r"\w[\w\u0300-\u036f'’.\-]*"

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from patternner.kernels.automaton import NO_STEP
-from patternner.kernels.items import ANY, END, START
+from patternner.kernels.engine import ANY, END, NO_STEP, START
 
 
 def window_patterns(items: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

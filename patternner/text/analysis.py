@@ -8,15 +8,16 @@ from itertools import chain
 
 import numpy as np
 
+from patternner.arrays.layout import Layout
+from patternner.arrays.ragged import ints, ranges
 from patternner.document import Document
-from patternner.kernels.context import Layout, caseless_positions
-from patternner.kernels.ragged import ints
-from patternner.kernels.tagger import TAGS
+from patternner.kernels.engine import caseless_sentences
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
 from patternner.text.casing import Respeller
 from patternner.text.cells import given_values
 from patternner.text.pack import TAGGER, Pack
+from patternner.text.places import TAGS
 from patternner.text.tagger import Tagger
 from patternner.text.words import Words
 
@@ -57,10 +58,12 @@ class Analysis:
         """With a book's usual `spellings` in the sentences that have only one case."""
         if spellings is None or not self.has_plain_words:
             return self
-        if not len(positions := caseless_positions(self.layout)):
+        if not len(caseless := caseless_sentences(self.layout)):
             return self
         respell, forms = Respeller(spellings, self.analyser.language).respell, self.words.forms
-        sentences = np.split(self.words.at[positions], np.flatnonzero(np.diff(positions) > 1) + 1)
+        firsts, pasts = self.batch.edges[caseless] + 1, self.batch.edges[caseless + 1]
+        positions = ranges(firsts, pasts - firsts)
+        sentences = map(self.words.at.__getitem__, map(slice, firsts, pasts))
         written = ([forms[word] for word in sentence.tolist()] for sentence in sentences)
         usual = list(chain.from_iterable(map(respell, written)))
         outlines = self.analyser.splitter.outlines
@@ -91,6 +94,13 @@ class Analyser:
         # A template counts rows, so under one even Chinese keeps the tokens that it came with.
         keep_tokens = language != "zh" or bool(settings.features)
         self.splitter = Splitter(self.conventions, language, keep_tokens=keep_tokens)
+
+    @property
+    def needs_only_forms(self) -> bool:
+        """Whether all that a book reads of a word follows from its spelling."""
+        return self.language != "zh" and not (
+            self.given_tags or self.settings.features or self.settings.columns
+        )
 
     @cached_property
     def tagger(self) -> Tagger | None:

@@ -6,28 +6,24 @@ A position is a token, or an edge between two sentences. `Splitter` makes batche
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
 from operator import attrgetter
 
 import numpy as np
 import regex
 
+from patternner.arrays.ragged import ints, offsets_of
+from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity, Tokens
 from patternner.formats.word_edges import with_whole_words
-from patternner.kernels.decode import Spans
-from patternner.kernels.outline import WIDTH
-from patternner.kernels.ragged import ints
-from patternner.kernels.sentences import sentence_starts
-from patternner.kernels.tokens import with_edges
-from patternner.text.edits import Edit, EditedText
-from patternner.text.markup import find_edits, may_have_markup
+from patternner.kernels.engine import OUTLINE_WIDTH, number_strings, sentence_starts, with_edges
+from patternner.text.edits import EditedText
+from patternner.text.markup import find_edits, joined, may_have_markup
 from patternner.text.memo import Memo
 from patternner.text.outline import outline
 from patternner.text.pack import Conventions
-from patternner.text.spelling import code_points, cut_out, normal, number_tokens
-from patternner.text.tokens import Tokeniser, spans_of
+from patternner.text.spelling import normal
+from patternner.text.tokens import Tokeniser
 
-_BETWEEN = "\n\n"
 _TOKENS = attrgetter("tokens")
 _VISIBLE = regex.compile(r"[^\s\x1c-\x1f\p{Cf}\x00]+")
 
@@ -106,44 +102,38 @@ class Splitter:
 
     def split(self, documents: Sequence[Document], *, around_entities: bool = False) -> Batch:
         """With `around_entities`, for mining, each entity is whole tokens of one sentence."""
-        texts = [document.text for document in documents]
-        text = _BETWEEN.join(texts)
-        lengths = [len(part) + len(_BETWEEN) for part in texts]
-        origins = np.fromiter(accumulate(lengths, initial=0), np.int64, len(texts))
-        plain = self._plain(text, texts, origins)
-        codes = code_points(plain.text)
+        plain, starts_at = joined(
+            [document.text for document in documents], self.tokeniser.language
+        )
+        text, origins = plain.original, np.array(starts_at, np.int64)
         is_raw = not around_entities and not any(map(_TOKENS, documents))
         if is_raw:
-            tokens = self.tokeniser.words(plain.text)
-            plain_spans = spans_of(tokens, codes)
+            plain_spans = self.tokeniser.spans(plain.text)
             starts, ends = plain.to_original(*plain_spans)
         else:
-            starts, ends = self._token_spans(documents, origins, plain, codes)
+            starts, ends = self._token_spans(documents, origins, plain)
             if around_entities:
                 opens, closes = _offsets([document.entities for document in documents], origins)
                 starts, ends = _cut(starts, ends, np.concatenate((opens, closes)))
             plain_spans = plain.from_original(starts, ends)
-            tokens = cut_out(plain.text, *plain_spans)
-            if plain.edits:  # a token that came with the input stays, even if it is only markup
-                written = cut_out(text, starts, ends)
-                tokens = [a if a.strip() else b for a, b in zip(tokens, written, strict=True)]
-        spellings, words = number_tokens(tokens)
+        spellings, words = number_strings(plain.text, *plain_spans)
+        if plain.edits and not is_raw:
+            spellings, words = _with_markup_as_written(spellings, words, text, starts, ends)
         outlines = self.outlines(spellings)
-        begins = sentence_starts(codes, plain.joints, *plain_spans, words, outlines)
+        begins = sentence_starts(plain.text, plain.joints, *plain_spans, words, outlines)
         if not is_raw:
             _keep_given_sentences(begins, documents, origins, starts)
         if around_entities:
             depth = np.searchsorted(np.sort(opens), ends[:-1])
             begins[1:] &= depth <= np.searchsorted(np.sort(closes), starts[1:], side="right")
-        table, edges = with_edges(starts, ends, words, begins, len(text))
+        starts, ends, words, edges = with_edges(starts, ends, words, begins, len(text))
         forms = spellings if plain.text.isascii() else list(map(normal, spellings))
-        starts, ends, words = table[0], table[1], table[2]
         language = self.tokeniser.language
         return Batch(text, origins, starts, ends, edges, words, forms, outlines, plain, language)
 
     def outlines(self, spellings: Sequence[str]) -> np.ndarray:
         rows = bytearray().join(map(self._outlines.__getitem__, spellings))
-        return np.frombuffer(rows, np.int64).reshape(-1, WIDTH)
+        return np.frombuffer(rows, np.int32).reshape(-1, OUTLINE_WIDTH)
 
     def with_tokens(self, documents: Sequence[Document], *, cut: bool = False) -> list[Document]:
         """The documents, each with tokens and sentences. Those that it came with stay, unless
@@ -168,27 +158,12 @@ class Splitter:
             for document, done in zip(documents, ready, strict=True)
         ]
 
-    def _plain(self, text: str, texts: Sequence[str], origins: np.ndarray) -> EditedText:
-        """The text without its markup. No edit reaches from one document into the next."""
-        if not may_have_markup(text):
-            return EditedText(text, ())
-        edits = [
-            Edit(origin + start, origin + end, replacement, joins_lines)
-            for part, origin in zip(texts, origins.tolist(), strict=True)
-            for start, end, replacement, joins_lines in find_edits(part, self.tokeniser.language)
-        ]
-        return EditedText(text, edits)
-
     def _token_spans(
-        self,
-        documents: Sequence[Document],
-        origins: np.ndarray,
-        plain: EditedText,
-        codes: np.ndarray,
+        self, documents: Sequence[Document], origins: np.ndarray, plain: EditedText
     ) -> tuple[np.ndarray, np.ndarray]:
         given = [document.tokens if self._keep_tokens else None for document in documents]
         if not any(given):
-            return plain.to_original(*self.tokeniser.spans(plain.text, codes))
+            return plain.to_original(*self.tokeniser.spans(plain.text))
         parts = [
             np.stack((tokens.starts, tokens.ends) if tokens else self._spans(document.text))
             + origin
@@ -199,7 +174,21 @@ class Splitter:
 
     def _spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         plain = EditedText(text, find_edits(text, self.tokeniser.language))
-        return plain.to_original(*self.tokeniser.spans(plain.text, code_points(plain.text)))
+        return plain.to_original(*self.tokeniser.spans(plain.text))
+
+
+def _with_markup_as_written(
+    spellings: list[str], words: np.ndarray, text: str, starts: np.ndarray, ends: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """A token that came with the input stays, even if it is only markup."""
+    is_blank = np.array([not spelling.strip() for spelling in spellings])[words]
+    if not is_blank.any():
+        return spellings, words
+    tokens = [spellings[word] for word in words.tolist()]
+    for token in np.flatnonzero(is_blank).tolist():
+        tokens[token] = text[starts[token] : ends[token]]
+    bounds = offsets_of(list(map(len, tokens)))
+    return number_strings("".join(tokens), bounds[:-1], bounds[1:])
 
 
 def _with_markup(document: Document, tokens: Tokens) -> Tokens:

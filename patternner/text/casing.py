@@ -11,7 +11,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from patternner.kernels.context import MIXED_CASE, Layout, sentence_cases
+from patternner.arrays.layout import Layout
+from patternner.kernels.engine import MIXED_CASE, sentence_cases
 from patternner.text.dictionary import dictionary, has_dictionary
 from patternner.text.learned_lists import entries_of, is_learned
 from patternner.text.spelling import fold, has_letter

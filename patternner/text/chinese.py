@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.outline import IN_RUN, JOINS_RUN, KEY, TRAITS
-from patternner.kernels.ragged import ints, offsets_of
+from patternner.arrays.ragged import ints, offsets_of
+from patternner.kernels.engine import IN_RUN, JOINS_RUN, KEY, TRAITS, text_digest
 from patternner.text.batch import Batch
 from patternner.text.edits import Edit, EditedText
 from patternner.text.simplified import simplify
@@ -82,7 +82,8 @@ def segment(batch: Batch) -> tuple[np.ndarray, list[str], np.ndarray, Segments]:
         IN_RUN * (tag[:1] in ("n", "j")) | JOINS_RUN * (place in ("middle", "last"))
         for tag, place in zip(segments.tags, segments.places, strict=True)
     ]
-    outlines[:, KEY] = list(map(hash, map(str.__add__, segments.words, simple_forms)))
+    digests = map(text_digest, map(str.__add__, segments.words, simple_forms))
+    outlines[:, KEY:] = np.fromiter(digests, np.int64).view(np.int32).reshape(-1, 2)
     return ints(at), simple_forms, outlines, segments
 
 

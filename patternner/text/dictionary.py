@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from patternner.files.cache import fetch_or_make, key
-from patternner.files.serialisation import LazyTable
+from patternner.kernels.engine import StringMap
 from patternner.text.spelling import fold, has_letter
 
 # The lemmatiser's time grows faster than a word's length, and no dictionary has longer words.
@@ -30,7 +30,7 @@ def _entries(language: str) -> Mapping[str, str]:
         return {}
     name = f"lemmas-{language}-{key([simplemma.__version__])}"
     return fetch_or_make(
-        name, lambda: LazyTable.of(DefaultDictionaryFactory().get_dictionary(language))
+        name, lambda: StringMap.of(DefaultDictionaryFactory().get_dictionary(language))
     )
 
 

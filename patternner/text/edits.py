@@ -1,13 +1,15 @@
 """A copy of a text with some stretches replaced, and the mapping of offsets between the two."""
 
+from array import array
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+from patternner.kernels.engine import shift_to_original
 
-from patternner.kernels.ragged import ints
+if TYPE_CHECKING:  # plain text is annotated without it
+    import numpy as np
 
-_NO_OFFSETS = ints([])
+    Offsets = tuple[np.ndarray, np.ndarray]
 
 
 class Edit(NamedTuple):
@@ -25,40 +27,43 @@ class EditedText:
         """Of edits that overlap, the first counts."""
         self.original = self.text = original
         self.edits: list[Edit] = []
-        self.joints = _NO_OFFSETS
-        """Where in `text` two lines were joined."""
         pieces, at = list[str](), 0
+        joints, starts, ends, shifts = array("i"), array("i"), array("i"), array("i", [0])
         for edit in sorted(edits):
             if edit.start >= at:
                 pieces += original[at : edit.start], edit.replacement
                 self.edits.append(edit)
                 at = edit.end
-        if not self.edits:
-            return
-        self.text = "".join([*pieces, original[at:]])
-        starts, ends, replacements, joins_lines = zip(*self.edits, strict=True)
-        self._starts, self._ends, lengths = ints(starts), ints(ends), list(map(len, replacements))
-        # How much shorter the text is after each number of edits.
-        self._shifts = ints(np.append(0, np.cumsum(self._ends - self._starts - lengths)))
-        self._new_starts = self._starts - self._shifts[:-1]
-        self._new_ends = self._ends - self._shifts[1:]
-        self.joints = self._new_ends[np.array(joins_lines)]
+                starts.append(edit.start - shifts[-1])
+                ends.append(starts[-1] + len(edit.replacement))
+                shifts.append(at - ends[-1])
+                if edit.joins_lines:
+                    joints.append(ends[-1])
+        if pieces:
+            self.text = "".join([*pieces, original[at:]])
+        self.joints = memoryview(joints)
+        """Where in `text` two lines were joined."""
+        self.new_starts, self.new_ends = memoryview(starts), memoryview(ends)
+        self.shifts = memoryview(shifts)
+        """How much shorter the text is after each number of edits."""
 
-    def to_original(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Spans of `text` as spans of the original. What was deleted at their edges stays out."""
-        if not self.edits:
-            return starts, ends
-        return (
-            starts + self._shifts[np.searchsorted(self._new_ends, starts, side="right")],
-            ends + self._shifts[np.searchsorted(self._new_starts, ends)],
-        )
+    def to_original(self, starts: "np.ndarray", ends: "np.ndarray") -> "Offsets":
+        """Spans of `text`, which are in order, as spans of the original. What was deleted at their
+        edges stays out."""
+        if self.edits:
+            starts, ends = starts.astype("i"), ends.astype("i")
+            shift_to_original(starts, ends, self)
+        return starts, ends
 
-    def from_original(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def from_original(self, starts: "np.ndarray", ends: "np.ndarray") -> "Offsets":
         """Spans of the original as spans of `text`. They lose any edit that they hold in part."""
+        import numpy as np
+
         if not self.edits:
             return starts, ends
-        begun, done = np.searchsorted(self._starts, starts), self._ends.searchsorted(ends, "right")
-        starts = np.maximum(starts - self._shifts[begun], np.append(0, self._new_ends)[begun])
-        limits = np.append(self._new_starts, len(self.text))
-        ends = np.minimum(ends - self._shifts[done], limits[done])
-        return ints(starts), ints(np.maximum(starts, ends))
+        shifts = np.asarray(self.shifts)
+        begun = np.add(self.new_starts, shifts[:-1]).searchsorted(starts)
+        done = np.add(self.new_ends, shifts[1:]).searchsorted(ends, "right")
+        starts = np.maximum(starts - shifts[begun], np.append(0, self.new_ends)[begun])
+        ends = np.minimum(ends - shifts[done], np.append(self.new_starts, len(self.text))[done])
+        return starts.astype("i"), np.maximum(starts, ends).astype("i")

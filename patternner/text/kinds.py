@@ -15,10 +15,9 @@ from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
-from patternner.kernels.chunks import CHUNKS
-from patternner.kernels.context import DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.text import english
 from patternner.text.dictionary import dictionary_status, lemmatiser
+from patternner.text.places import CHUNKS, DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
 from patternner.text.spelling import (
     NUMBER_KINDS,
     collapse,

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patternner.kernels.itemise import NEXT_WORD, Share
-from patternner.kernels.items import ANY, END, START
-from patternner.kernels.ragged import Ragged
+from patternner.arrays.itemise import Share
+from patternner.arrays.ragged import Ragged
+from patternner.kernels.engine import ANY, END, NEXT_WORD, START, RowMap
 from patternner.text.casing import spellings_in
 from patternner.text.classes import ClassTable
 from patternner.text.expressions import Expressions
@@ -35,6 +35,7 @@ from patternner.text.kinds import (
 )
 from patternner.text.learned_lists import UNITS, WORDS, WordTable, knows_words, unit_of
 from patternner.text.memo import BoundedCache
+from patternner.text.outline import OUTLINE_BYTES
 from patternner.text.simplified import by_compared_form
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.words import Words, WordValues
@@ -133,8 +134,10 @@ class Tables(NamedTuple):
     """The learned lists of each unit: the items of each list, and the rows of their WordTable."""
     spellings: Mapping[str, str] | None
     """The book's usual spellings, by their lower case."""
-    known: dict[str, bytes]
-    """The items of the words that were looked up beforehand."""
+    edge: bytes
+    """The items of a sentence's edge."""
+    known: RowMap | None = None
+    """The outlines and the items of the words that were looked up beforehand."""
 
 
 class TableBuilder:
@@ -175,7 +178,7 @@ class TableBuilder:
             (list(classes.kinds), classes.rows) if classes else None,
             dict(self._learned_lists(lists)),
             spellings_in(lists),
-            {"": self._word_with(START, END)},
+            self._word_with(START, END),
         )
 
     def _word_with(self, *items: int) -> bytes:
@@ -198,13 +201,19 @@ class Lexicon:
     """Gives words the items of its tables. It works out only the kinds that those have."""
 
     def __init__(self, tables: Tables, language: str) -> None:
-        self._tables, self._language, self.spellings = tables, language, tables.spellings
-        self._met = BoundedCache[Any, bytes](tables.known)
+        self.tables, self._language, self.spellings = tables, language, tables.spellings
+        self._met = BoundedCache[Any, bytes]({"": tables.edge})
 
     def items(self, words: Words) -> np.ndarray:
-        """The items of a batch's words, end to end, for `share_of`."""
+        """The items of a batch's words, end to end."""
         keys = words.keys
         rows = list(map(self._met.get, keys, repeat(b"")))
+        if self.tables.known and not words.given:
+            known = self.tables.known.get
+            rows = [
+                row or known(form)[OUTLINE_BYTES:]
+                for row, form in zip(rows, words.forms, strict=True)
+            ]
         if not all(rows):
             new = [word for word, row in enumerate(rows) if not row]
             given = {kind: [words.by_kind[kind][i] for i in new] for kind in ("form", *words.given)}
@@ -217,22 +226,16 @@ class Lexicon:
         """For each word, NEXT_WORD and the numbers of its items. Nothing is remembered. For plain
         words, `words` is `WordValues(language, {"form": forms})`."""
         columns, tables = self._columns
-        token, join, get = self._tables.token, b"".join, dict.get
+        token, join, get = self.tables.token, b"".join, dict.get
         rows = [token + join(filter(None, map(get, tables, row))) for row in columns.rows(words)]
         for source, items_of in self._many_valued:
             rows = list(map(add, rows, map(items_of, words[source])))
         return rows
 
-    def tables_with(self, forms: Iterable[str]) -> Tables:
-        """The tables, with these words looked up beforehand."""
-        words = WordValues(self._language, {"form": list(forms)})
-        known = dict(zip(words["form"], self.look_up(words), strict=True))
-        return self._tables._replace(known=known | self._tables.known)
-
     @cached_property
     def _items(self) -> dict[str, dict[str, bytes]]:
         """Chinese words are simplified, so the values that rules spell must be too."""
-        items = dict(self._tables.items)
+        items = dict(self.tables.items)
         for kind, table in items.items():
             if self._language == "zh" and kind_named(kind).quotes_spelling:
                 items[kind] = {
@@ -244,7 +247,7 @@ class Lexicon:
     @cached_property
     def _columns(self) -> tuple[WordColumns, list[dict[str, bytes]]]:
         """The columns that hold any of the items, and the table for each."""
-        items, classes = self._items, self._tables.classes
+        items, classes = self._items, self.tables.classes
         affixes = {kind: sorted(set(map(len, items.get(kind, ())))) for kind in kinds_from(AFFIX)}
         columns = WordColumns(items, affixes, ClassTable(*classes) if classes else None)
         return columns, [items.get(kind, {}) for kind in columns.kinds]
@@ -256,7 +259,7 @@ class Lexicon:
         groups = []
         if by_source := self._items.get("regex"):
             groups.append(("form", _expression_items(by_source)))
-        for unit, (by_list, rows) in self._tables.lists.items():
+        for unit, (by_list, rows) in self.tables.lists.items():
             source = "word" if self._language == "zh" and unit == WORDS else "form"
             groups.append((source, _list_items(by_list, WordTable(rows))))
         return groups
@@ -290,6 +293,6 @@ class WordItems:
     def of(self, words: Words) -> Ragged:
         """Each word's items. The values that the words have worked out stay with them."""
         _, *rows = Lexicon(self._tables, words.language).look_up(words.by_kind)
-        numbers = np.frombuffer(b"".join([self._tables.known[""], *rows]), np.int32)
+        numbers = np.frombuffer(b"".join([self._tables.edge, *rows]), np.int32)
         starts = np.append(np.flatnonzero(numbers == NEXT_WORD), len(numbers))
         return Ragged(starts - np.arange(len(starts)), numbers[numbers != NEXT_WORD])

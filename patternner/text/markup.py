@@ -6,26 +6,30 @@ line's end.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from html import unescape
 from html.entities import html5
+from itertools import accumulate, chain
 
 import regex
 
+from patternner.kernels.engine import CharacterFinder
 from patternner.text.edits import Edit, EditedText
 from patternner.text.hyphenation import mend_broken_word
 
 LONGEST_EMPHASIS = 500
 """In characters."""
 
-_PARAGRAPH = "\u2029"
-_INVISIBLE = r"\x00\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u206f\ufeff"
-_RAISED = "⁰¹²³⁴-⁹"
-# One quick scan for the characters that can start an edit is all that clean text costs.
-_CANDIDATE = re.compile(
-    rf"[{_INVISIBLE}{_RAISED}\x1b\ufe00-\ufe0f*_~`&<>#\[†‡¬⸗‐‑-](?:(?<![‐‑-])|(?=[ \t]*[\r\n]))"
+_PARAGRAPH, _BETWEEN_TEXTS = "\u2029", "\n\n"
+_INVISIBLE_RANGES = (0x200B, 0x2010), (0x202A, 0x202F), (0x2060, 0x2065), (0x2066, 0x2070)
+_INVISIBLE = "\0\xad\u034f\u061c\u180e\ufeff" + "".join(
+    map(chr, chain(*(range(*ends) for ends in _INVISIBLE_RANGES)))
 )
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SELECTORS = "".join(map(chr, range(0xFE00, 0xFE10)))
+# One quick scan for the characters that can start an edit is all that clean text costs.
+_next_candidate = CharacterFinder(f"{_INVISIBLE}{_RAISED}{_SELECTORS}\x1b*_~`&<>#[†‡¬⸗", "‐‑-").find
 _LINE_END = re.compile(r"[\r\n]")
 
 _LINE_START = r"(?<=(?:\A\ufeff?|[\r\n]) {0,3})"
@@ -76,16 +80,30 @@ def plain(text: str, language: str) -> str:
     return EditedText(text, find_edits(text, language)).text if may_have_markup(text) else text
 
 
+def joined(texts: Sequence[str], language: str) -> tuple[EditedText, list[int]]:
+    """Some texts end to end, with and without their markup, and where each starts. No edit reaches
+    from one into the next."""
+    lengths = (len(text) + len(_BETWEEN_TEXTS) for text in texts[:-1])
+    origins = list(accumulate(lengths, initial=0))[: len(texts)]
+    edits = [
+        Edit(origin + start, origin + end, replacement, joins_lines)
+        for text, origin in zip(texts, origins, strict=True)
+        if may_have_markup(text)
+        for start, end, replacement, joins_lines in find_edits(text, language)
+    ]
+    return EditedText(_BETWEEN_TEXTS.join(texts), edits), origins
+
+
 def may_have_markup(text: str) -> bool:
-    return bool(_CANDIDATE.search(text))
+    return _next_candidate(text, 0) >= 0
 
 
 def find_edits(text: str, language: str) -> Iterator[Edit]:
     """The edits that make a text plain, in no order."""
     at = 0
     openers = defaultdict[str, list[int]](list)
-    while candidate := _CANDIDATE.search(text, at):
-        start, at = candidate.span()
+    while (start := _next_candidate(text, at)) >= 0:
+        at = start + 1
         if edit := mend_broken_word(text, start, language):
             yield edit
             at = edit.end

@@ -1,9 +1,9 @@
-"""A word's outline: the row of int64 that tells kernels of its case and its role in a sentence."""
+"""A word's outline: the row of int32 that tells kernels of its case and its role in a sentence."""
 
 import re
 from struct import Struct
 
-from patternner.kernels.outline import (
+from patternner.kernels.engine import (
     ABBREVIATION,
     BRACKET,
     BULLET,
@@ -19,6 +19,7 @@ from patternner.kernels.outline import (
     JOINS_RUN,
     LOWER_WORD,
     OTHER,
+    OUTLINE_WIDTH,
     QUOTE,
     SHORT_DATE,
     SHOWS_CASE,
@@ -26,7 +27,7 @@ from patternner.kernels.outline import (
     STARTER,
     STOP,
     WIDE_STOP,
-    WIDTH,
+    text_digest,
 )
 from patternner.text.spelling import fold, long_shape, normal
 
@@ -39,7 +40,8 @@ _ROLES = {
     **dict.fromkeys("\"'", QUOTE),
     **dict.fromkeys(",;:，；", CONTINUER),
 }
-_ROW = Struct(f"{WIDTH}q").pack
+_ROW = Struct("2iq").pack
+OUTLINE_BYTES = 4 * OUTLINE_WIDTH
 
 
 def outline(starters: frozenset[str], short_dates: frozenset[str], spelling: str) -> bytes:
@@ -59,7 +61,7 @@ def outline(starters: frozenset[str], short_dates: frozenset[str], spelling: str
         traits |= CAPITALISED | IN_RUN | JOINS_RUN | (0 if form == "I" else SHOWS_CASE)
     if form in short_dates or (form.isupper() and form.title() in short_dates):
         traits |= SHORT_DATE
-    return _ROW(role, traits | _layout_traits(form, shape), hash(fold(form)))
+    return _ROW(role, traits | _layout_traits(form, shape), text_digest(fold(form)))
 
 
 def _layout_traits(form: str, shape: str) -> int:

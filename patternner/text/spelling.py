@@ -1,16 +1,9 @@
-"""Functions of a word's spelling: its normal form, its letter case, its shape, its kind of number.
-
-Also how the distinct words of a text are found.
-"""
+"""Functions of a word's spelling: its normal form, letter case, shape and kind of number."""
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count, pairwise
-
-import numpy as np
+from itertools import pairwise
 
 from patternner.formats.unicode import normalise
 
@@ -89,18 +82,3 @@ def number_kind(form: str) -> str:
         return ""
     number = _NUMBER.fullmatch(form)
     return (number and number.lastgroup) or ""
-
-
-def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
-def cut_out(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
-    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-
-
-def number_tokens(tokens: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The empty string and then the distinct tokens, and which of them each token is."""
-    numbers: dict[str, int] = defaultdict(count(1).__next__)
-    words = np.fromiter(map(numbers.__getitem__, tokens), np.int32, len(tokens))
-    return ["", *numbers], words

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from patternner.arrays.items import word_items
+from patternner.arrays.ragged import Ragged, ints
+from patternner.arrays.score import Weights
 from patternner.errors import InputError
-from patternner.kernels.ragged import Ragged, ints
-from patternner.kernels.score import Weights
-from patternner.kernels.tagger import best_tags
+from patternner.kernels.engine import choose_tags
 from patternner.text.lexicon import WordItems
 from patternner.text.pack import TAGGER, Pack
+from patternner.text.places import TAGS
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.words import Words
 
@@ -24,7 +26,9 @@ class Tagger:
 
     def tag(self, words: Words, edges: np.ndarray) -> np.ndarray:
         """An index into TAGS for each position; -1 at edges."""
-        return best_tags(self.weights, edges, words.at, self._word_items.of(words))
+        return choose_tags(
+            self.weights, len(TAGS), word_items(edges, words.at, self._word_items.of(words))
+        )
 
     @cached_property
     def _word_items(self) -> WordItems:

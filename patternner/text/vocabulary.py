@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from patternner.kernels import items as kernel_items
-from patternner.kernels.ragged import Ragged, offsets_of
+from patternner.arrays.ragged import Ragged, offsets_of
+from patternner.kernels import engine
 
 
 class Item(NamedTuple):
@@ -95,10 +95,10 @@ class Vocabulary:
 def item_rows(columns: Sequence[np.ndarray], count: int) -> Ragged:
     """The items of `count` words, from columns that have one or -1 for each. Word 0 is the edge."""
     table = np.full((count, len(columns) + 2), -1, np.int32)
-    table[:, 0] = kernel_items.ANY
+    table[:, 0] = engine.ANY
     for i, column in enumerate(columns):
         table[1:, i + 2] = column[1:]
-    table[0, :2] = kernel_items.START, kernel_items.END
+    table[0, :2] = engine.START, engine.END
     return Ragged(offsets_of((table >= 0).sum(axis=1)), table[table >= 0])
 
 

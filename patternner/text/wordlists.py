@@ -6,23 +6,23 @@ the sentence has none at all. A tab may follow an entry, and then its id.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial, reduce
 from pathlib import Path
 
 import numpy as np
 
+from patternner.arrays.itemise import Trie
+from patternner.arrays.ragged import Ragged, from_rows, group, ints, offsets_of, stacked
 from patternner.errors import InputError
 from patternner.files.reading import read_text
 from patternner.files.resources import PACKS
-from patternner.kernels.automaton import NO_STEP, hash_table, trie
-from patternner.kernels.entries import LONGEST_ENTRY, Trie
-from patternner.kernels.ragged import Ragged, group, ints
+from patternner.kernels.engine import LONGEST_ENTRY, build_trie, number_strings
 from patternner.text.casing import USUAL_SPELLING
 from patternner.text.learned_lists import unit_of
 from patternner.text.markup import may_have_markup, plain
 from patternner.text.pack import LISTS
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import code_points, cut_out, fold, normal, number_tokens
+from patternner.text.spelling import fold, normal
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words
@@ -91,29 +91,24 @@ class WordLists:
     @cached_property
     def _compiled(self) -> tuple[Trie, Vocabulary]:
         vocabulary = Vocabulary()
-        tables = [
-            self._steps(name, "" if unit_of(text) or name == USUAL_SPELLING else text, vocabulary)
+        texts = (
+            "" if unit_of(text) or name == USUAL_SPELLING else text
             for name, text in self.texts.items()
-        ]
+        )
+        tables = list(map(partial(self._keys, vocabulary), self.texts, texts))
         vocabulary.close()
-        # One row for each entry of any list: its steps, its list and its line there.
+        keys = reduce(stacked, (rows for rows, _ in tables), from_rows([]))
         owner = np.repeat(np.arange(len(tables)), [len(lines) for _, lines in tables] or 0)
-        longest = max((rows.shape[1] for rows, _ in tables), default=1)
-        steps = np.full((len(owner), longest), NO_STEP, np.int32)
-        line = np.empty(len(owner), np.int32)
-        for number, (rows, lines) in enumerate(tables):
-            steps[owner == number, : rows.shape[1]] = rows
-            line[owner == number] = lines
-        graph = trie(steps)
+        line = np.concatenate([ints([]), *(lines for _, lines in tables)])
+        moves, final_state = build_trie(*keys)
         # Of the same entry twice in a list, the first line counts.
         order = np.argsort(line, kind="stable")
-        keys = (graph.final_state * len(tables) + owner)[order]
-        kept = order[np.unique(keys, return_index=True)[1]]
-        finals = group(graph.final_state[kept], kept, len(graph.step))
-        moves = hash_table(graph.source, graph.item, graph.target)
-        return Trie(moves, finals, ints(owner), line), vocabulary
+        codes = (final_state.astype(np.int64) * len(tables) + owner)[order]
+        kept = order[np.unique(codes, return_index=True)[1]]
+        finals = group(final_state[kept], kept, int(final_state.max(initial=0)) + 1)
+        return Trie(moves, finals, ints(owner), ints(line)), vocabulary
 
-    def _steps(self, name: str, text: str, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
+    def _keys(self, vocabulary: Vocabulary, name: str, text: str) -> tuple[Ragged, np.ndarray]:
         """A row of keys for each entry, and its line. A word's key is twice the number of its lower
         case, plus one if it needs a capital."""
         listed, language = entries(text), self._tokeniser.language
@@ -130,18 +125,15 @@ class WordLists:
         origin = np.append(np.arange(len(listed)), ints([number for number, _ in recased]))
         text = "\n".join([*listed, *(listed[number] for number, _ in recased)])
         as_split = "\n".join([*listed, *(cased for _, cased in recased)]) if recased else text
-        codes = code_points(text)
-        starts, ends = self._tokeniser.spans(as_split, code_points(as_split) if recased else codes)
-        forms, words = number_tokens(cut_out(text, starts, ends))
+        starts, ends = self._tokeniser.spans(as_split)
+        forms, words = number_strings(text, starts, ends)
         lower = [fold(compared_form(normal(form), language)) for form in forms]
         keys = 2 * vocabulary.numbers("lower", lower)
         keys += [form[:1].isupper() for form in forms]
-        line = np.searchsorted(np.flatnonzero(codes == ord("\n")), starts)
-        lines, first, entry = np.unique(line, return_index=True, return_inverse=True)
-        place = np.arange(len(line)) - first[entry]
-        if place.max(initial=0) >= LONGEST_ENTRY:
+        lengths = np.fromiter(map(len, listed), np.int64, len(listed))[origin]
+        bounds = np.searchsorted(starts, offsets_of(lengths + 1))
+        sizes = np.diff(bounds)
+        if sizes.max(initial=0) > LONGEST_ENTRY:
             cause = f"this entry has over {LONGEST_ENTRY} words. Put one entry on each line."
-            raise InputError(cause, f"word list {name}", int(origin[line[place.argmax()]]) + 1)
-        steps = np.full((len(first), place.max(initial=0) + 1), NO_STEP, np.int32)
-        steps[entry, place] = keys[words]
-        return steps, origin[lines]
+            raise InputError(cause, f"word list {name}", int(origin[sizes.argmax()]) + 1)
+        return Ragged(np.append(bounds[:-1][sizes > 0], len(words)), keys[words]), origin[sizes > 0]

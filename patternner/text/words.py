@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from patternner.kernels.outline import CAPITALISED, TRAITS
+from patternner.kernels.engine import CAPITALISED, TRAITS
 from patternner.text import chinese
 from patternner.text.batch import Batch
 from patternner.text.kinds import kind_named

@@ -110,7 +110,7 @@ def test_a_saved_pipeline_opens_by_entry_point_without_the_books_folder(
     write(f"[spacy_factories]\npatternner = {target}", "patternner-0.dist-info/entry_points.txt")
     program = (
         "import spacy, sys; spacy.blank('en').add_pipe('patternner'); "
-        "assert 'numba' not in sys.modules; "
+        "assert 'patternner.rulebook' not in sys.modules; "
         "print(ascii([(e.text, e.label_) for e in spacy.load('pipeline')(sys.argv[1]).ents]))"
     )
     output = subprocess.check_output(

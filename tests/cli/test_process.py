@@ -25,7 +25,7 @@ def process(command, *, stdout=subprocess.PIPE, **environment):
 @pytest.mark.parametrize(
     ("command", "unwanted"),
     [
-        ("--help", {"numba", "numpy", "sklearn"}),
+        ("--help", {"numpy", "sklearn"}),
         ("annotate new.txt --model book", {"distributed", "pyarrow", "sklearn"}),
     ],
 )

@@ -2,9 +2,9 @@ import pytest
 
 import patternner
 from patternner.errors import PatternnerError
-from patternner.kernels.tagger import TAGS
 from patternner.settings import Settings
 from patternner.text.analysis import Analyser
+from patternner.text.places import TAGS
 
 
 def tagged(lemma, entity):

@@ -5,8 +5,9 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from patternner.kernels.joint_beam import NONE, Space, Terms, best_parts, perceptron
-from patternner.kernels.ragged import ints
+from patternner.arrays.joint import Space, Terms
+from patternner.arrays.ragged import ints
+from patternner.kernels.engine import NONE, best_parts, perceptron
 
 FEATURES = 12
 

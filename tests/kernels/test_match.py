@@ -9,12 +9,10 @@ from random import Random
 import numpy as np
 import pytest
 
+from patternner.arrays.items import word_items
+from patternner.arrays.ragged import ints
+from patternner.arrays.score import score, sentence_scores
 from patternner.errors import InputError
-from patternner.kernels.automaton import WIDE
-from patternner.kernels.items import derive, word_items
-from patternner.kernels.links import sentence_scores
-from patternner.kernels.ragged import ints
-from patternner.kernels.score import score
 from patternner.rules.compile import compile_rules
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import SKIP, Both, Choice, Mark, Marker, Not, Repeat, Rule, is_test
@@ -34,8 +32,7 @@ def items_of(compiled, sentences):
     )
     # Items reach the engine by word or by position, so use both ways.
     with_c = np.flatnonzero((words > 0) & (c[words] >= 0))
-    items = word_items(edges, words, item_rows([a, b], 9)).adding([(with_c, c[words[with_c]])])
-    return derive(items, compiled.clauses)
+    return word_items(edges, words, item_rows([a, b], 9)).adding([(with_c, c[words[with_c]])])
 
 
 def compiled_scores(rules, sentences):
@@ -130,7 +127,7 @@ def wildcard_step(random):
 
 
 @pytest.mark.parametrize("step", [random_pattern, plain_step, wildcard_step])
-@pytest.mark.parametrize("count", [2, 6 * WIDE], ids=["narrow states", "wide states"])
+@pytest.mark.parametrize("count", [2, 80])
 def test_rules_score_the_gaps_that_re_finds(step, count):
     for seed in range(400 // count):
         random = Random(seed)
@@ -138,6 +135,25 @@ def test_rules_score_the_gaps_that_re_finds(step, count):
         sentences = ["".join(random.choices("01234567", k=random.randint(1, 7))) for _ in range(4)]
         for rule, scores in zip(rules, compiled_scores(rules, sentences), strict=True):
             assert scores == naive_scores(rule, sentences), (spell_rule(rule), sentences)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_fixed_pattern_is_found_wherever_the_windows_are_cut(seed):
+    random = Random(seed)
+    rules = [
+        rule._replace(steps=(*rule.steps[:-1], *[ANY] * random.randrange(12), rule.steps[-1]))
+        for rule in random_rules(random, 12, wildcard_step)
+        if START not in rule.steps[-1:]
+    ]
+    lengths = [random.choice([1, 20, 61, 62, 63, 64, 65, 115, 200]) for _ in range(6)]
+    sentences = ["".join(random.choices("01234567", k=length)) for length in lengths]
+    for rule, scores in zip(rules, compiled_scores(rules, sentences), strict=True):
+        regex, expected = re.compile(f"(?={''.join(map(as_regex, rule.steps))})"), []
+        for sentence in sentences:
+            starts = [found.start() for found in regex.finditer(f"<{sentence}>")]
+            gaps = [start + mark.step for start in starts for mark in rule.marks]
+            expected += [rule.weight * gaps.count(gap) for gap in range(1, len(sentence) + 2)]
+        assert scores == expected, spell_rule(rule)
 
 
 def scores_of(line, *sentences):

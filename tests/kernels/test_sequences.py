@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from patternner.kernels.bonuses import BARRED, FORCED, collected, no_bonuses
-from patternner.kernels.decode import Spans
-from patternner.kernels.marginals import expectations, span_probabilities
-from patternner.kernels.ragged import from_rows, ints, offsets_of
-from patternner.kernels.spans import decode
-from patternner.kernels.token_marginals import GOES_ON, OPENS, token_marginals
-from patternner.kernels.train import SETTLED, Examples, Regime, train_pass, untrained
+from patternner.arrays.bonuses import BARRED, collected, no_bonuses
+from patternner.arrays.decode import GOES_ON, OPENS, best_spans, expectations, token_marginals
+from patternner.arrays.ragged import from_rows, ints, offsets_of
+from patternner.arrays.spans import Spans
+from patternner.arrays.train import Examples, Regime, untrained
+from patternner.kernels.engine import FORCED, SETTLED, span_probabilities, train_pass
 from patternner.rules.columns import Columns, FirstSpan, OneSpan, Succession
 from patternner.rules.rule import Marker
 from tests.kernels.readings import (
@@ -37,6 +36,11 @@ LATTICES = {
     "one span": (OneSpan(TYPES), None),
     "first span": (FirstSpan(TYPES), None),
 }
+
+
+def decode(*arguments):
+    found = best_spans(*arguments)
+    return found, span_probabilities(*arguments, found)
 
 
 def spans_of(rows):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import patternner
-from patternner.kernels import pair_patterns
-from patternner.kernels.ragged import from_rows, ints
+from patternner.arrays.ragged import from_rows, ints
+from patternner.kernels import mining
 from patternner.learn.pairs.patterns import PairMatcher, PairStep, add_test, generalisations
 from patternner.review.concordances.search import Concordance
 from patternner.rules.rule import lists_in
@@ -41,13 +41,13 @@ def test_every_way_to_narrow_a_pattern_is_counted_as_regular_expressions_would(s
     pairs = matcher.pairs(steps)
     totals = matcher.totals(steps, pairs, np.ones((len(pairs), 1), np.float32))
     for index, test in product(range(len(steps) + 1), range(TESTS)):
-        ways = [pair_patterns.ON_STEP] * (index < len(steps))
+        ways = [mining.ON_STEP] * (index < len(steps))
         if index == len(steps) or steps[index].skips:
-            ways += [pair_patterns.ANYWHERE, *[pair_patterns.JUST_AFTER] * (index > 0)]
-            ways += [pair_patterns.JUST_BEFORE] * (index < len(steps))
-            ways += [pair_patterns.ALONE] * (0 < index < len(steps))
+            ways += [mining.ANYWHERE, *[mining.JUST_AFTER] * (index > 0)]
+            ways += [mining.JUST_BEFORE] * (index < len(steps))
+            ways += [mining.ALONE] * (0 < index < len(steps))
         for way in ways:
-            if way == pair_patterns.ON_STEP and test in steps[index].tests:
+            if way == mining.ON_STEP and test in steps[index].tests:
                 continue
             child = add_test(steps, index, way, test)
             wanted = [i for i, frame in enumerate(frames) if matches(child, frame)]

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 from mlxtend.frequent_patterns import apriori
 
+from patternner.arrays.nesting import Interior
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.document import Document
-from patternner.kernels.decode import Spans
-from patternner.kernels.nesting import Interior
-from patternner.kernels.ragged import ints
-from patternner.kernels.rule_forms import (
+from patternner.kernels.mining import (
     AFTER,
     AFTER_NEXT,
     BEFORE,
@@ -24,8 +24,8 @@ from patternner.kernels.rule_forms import (
     SECOND,
     SLOTS,
     TOKEN,
+    item_totals,
 )
-from patternner.kernels.rule_search import item_totals
 from patternner.learn.matches import by_rule, is_right
 from patternner.learn.search import Proposal, gain
 from patternner.learn.spans import token_tests

@@ -5,9 +5,9 @@ from random import Random
 import numpy as np
 import pytest
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.book.word_lists import list_text
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
 from patternner.learn.lists import words as word_lists
 from patternner.learn.lists.guesses import Endings, ridge
 from patternner.learn.lists.roles import ALONE, ENDS, INSIDE, STARTS, lists_for

@@ -7,15 +7,15 @@ import pytest
 from scipy.special import softmax
 
 import patternner
+from patternner.arrays.automaton import derive
+from patternner.arrays.score import score
 from patternner.errors import PatternnerError
-from patternner.kernels.items import derive
-from patternner.kernels.score import score
-from patternner.kernels.tagger import TAGS
 from patternner.learn.paper import method as paper
 from patternner.rules.compile import compile_rules
 from patternner.rules.rule import Both, Marker
 from patternner.text.analysis import Analyser
 from patternner.text.itemise import itemise
+from patternner.text.places import TAGS
 from patternner.text.vocabulary import Item
 from patternner.text.wordlists import WordLists
 from tests.examples import STAFF, markup, tagged

@@ -10,12 +10,11 @@ import pandas as pd
 import pytest
 from mlxtend.frequent_patterns import fpgrowth
 
+from patternner.arrays.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.kernels.automaton import NO_STEP
-from patternner.kernels.frequent_rules import NO_MARK, Ladder
-from patternner.kernels.items import END, START
-from patternner.kernels.ragged import ints
-from patternner.learn.paper.search import frequent_rules
+from patternner.kernels.engine import END, NO_STEP, START
+from patternner.kernels.mining import NO_MARK
+from patternner.learn.paper.search import Ladder, frequent_rules
 from patternner.learn.thresholds import Thresholds
 from patternner.settings import Settings
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from patternner.kernels.automaton import NO_STEP
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import word_items
-from patternner.kernels.ragged import ints
+from patternner.arrays.items import word_items
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
+from patternner.kernels.engine import NO_STEP
 from patternner.learn.cues import classes
 from patternner.learn.cues.candidates import candidate_cues
 from patternner.learn.training_set import TrainingSet, first_copies

@@ -10,12 +10,11 @@ import pytest
 import patternner
 from benchmarks.crf_template import expand
 from patternner import Document, PatternnerError
+from patternner.arrays.bonuses import no_bonuses
+from patternner.arrays.decode import GOES_ON, OPENS, best_spans, token_marginals
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.cli import main
-from patternner.kernels.bonuses import no_bonuses
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import decode
-from patternner.kernels.token_marginals import GOES_ON, OPENS, token_marginals
 from patternner.learn.corpus import Corpus, MiningInputs
 from patternner.learn.cues.candidates import Cues, pad_steps
 from patternner.learn.cues.template import Expansion
@@ -127,7 +126,7 @@ def test_the_decoder_and_the_marginals_agree_with_every_sequence():
         marginals = token_marginals(columns.lattice(), scores, no_bonuses(), edges)
         marginals[:, 0] = marginals[:, 0].sum(axis=1, keepdims=True) * [1, 0]
         assert marginals == pytest.approx(expected / sum(odds.values()), abs=1e-5)
-        best, _ = decode(columns.lattice(), scores, no_bonuses(), edges)
+        best = best_spans(columns.lattice(), scores, no_bonuses(), edges)
         assert tuple(zip(*best, strict=True)) == max(odds, key=odds.get)
 
 

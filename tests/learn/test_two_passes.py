@@ -8,10 +8,10 @@ import pytest
 
 import patternner
 from patternner.document import Document, Entity, outermost
-from patternner.kernels.findings import KINDS
 from patternner.layers.entities import find as find_entities
 from patternner.rules.rule import kinds_in
 from patternner.text.itemise import itemise
+from patternner.text.places import FINDING_KINDS
 from tests.kernels.readings import listed
 
 
@@ -26,7 +26,7 @@ def assert_alike(ours, theirs):
 
 
 def test_the_book_has_each_new_kind_of_rule(book):
-    assert kinds_in(step for rule in book.rules for step in rule.steps) & {*KINDS}
+    assert kinds_in(step for rule in book.rules for step in rule.steps) & {*FINDING_KINDS}
     assert any(rule.whole for rule in book.rules)
     assert any(not mark.marker.type for rule in book.rules for mark in rule.marks)
 
@@ -53,7 +53,7 @@ def test_annotating_sees_the_items_that_mining_would_with_the_final_lists(book, 
     rules, seen = book.explainer.compiler.entities, draft.workings.decoded.items
     vocabulary = rules.compiled.vocabulary
     mined = itemise(draft.analysis, vocabulary, rules.lists, None).items
-    findings = {n for kind in KINDS for n in vocabulary.of_kind(kind).values()}
+    findings = {n for kind in FINDING_KINDS for n in vocabulary.of_kind(kind).values()}
     for position, word in enumerate(seen.words):
         assert sorted(seen.of_word.row(word)) == sorted(mined.of_word.row(word))
         assert {*seen.of_position.row(position)} - findings == {*mined.of_position.row(position)}

@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import word_items
-from patternner.kernels.likelihood import OUTSIDE_ROW
-from patternner.kernels.ragged import from_rows, ints, offsets_of
-from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
-from patternner.kernels.rule_search import PENALTY
+from patternner.arrays.items import word_items
+from patternner.arrays.ragged import from_rows, ints, offsets_of
+from patternner.arrays.spans import Spans
+from patternner.kernels.mining import ANY_TYPE, CLOSE, INSIDE, OPEN, OUTSIDE_ROW, PENALTY, WHOLE
 from patternner.learn import stepwise
 from patternner.learn.matches import Places
 from patternner.learn.spans.likelihood import SpanLikelihood

@@ -118,5 +118,6 @@ def test_a_failure_that_ends_pipe_stops_its_workers(staff_book, monkeypatch):
 
 
 def test_the_main_process_of_several_jobs_needs_no_engine():
-    script = "import sys, patternner.cli, patternner.runs.stream; sys.exit('numba' in sys.modules)"
+    script = "import sys, patternner.cli, patternner.runs.stream\n"
+    script += "sys.exit('patternner.rulebook' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

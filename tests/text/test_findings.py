@@ -6,13 +6,14 @@ from random import Random
 import numpy as np
 import pytest
 
+from patternner.arrays.layout import evidence_from_findings
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.document import Document
-from patternner.kernels.context import DISTANCE
-from patternner.kernels.decode import Spans
-from patternner.kernels.findings import NOTHING, VOTERS, evidence_from_findings
-from patternner.kernels.ragged import ints
+from patternner.kernels.engine import DISTANCE, VOTERS
 from patternner.text.analysis import Analyser
 from patternner.text.itemise import wanted_items
+from patternner.text.places import NOTHING
 from patternner.text.vocabulary import Vocabulary
 
 TYPES = ["loc", "pers"]

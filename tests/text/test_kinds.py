@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 from patternner import Document
-from patternner.kernels import findings
-from patternner.kernels.context import RELATIVES
 from patternner.rules.describe import describe
 from patternner.rules.layers import ANCHORS
 from patternner.rules.parse import parse_rules
@@ -17,6 +15,7 @@ from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import WORD_KINDS
 from patternner.text.lexicon import Lexicon, TableBuilder, WordItems, number_items
+from patternner.text.places import FINDING_KINDS, RELATIVES
 from patternner.text.vocabulary import ANY, Item, Vocabulary, item_rows
 from patternner.text.words import WordValues
 
@@ -31,7 +30,7 @@ def run(program):
 
 def test_the_table_has_the_kinds_that_kernels_and_layers_give():
     assert kinds.kinds_from(kinds.RELATIVE) == RELATIVES
-    assert kinds.kinds_from(kinds.FINDINGS) == findings.KINDS
+    assert kinds.kinds_from(kinds.FINDINGS) == FINDING_KINDS
     assert kinds.kinds_from(kinds.ANCHOR) == ANCHORS
 
 

@@ -4,9 +4,9 @@ import patternner
 from patternner.cli import main
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.kernels.tagger import TAGS
 from patternner.text.analysis import Analyser
 from patternner.text.language import detect_language, language_code, language_mismatch
+from patternner.text.places import TAGS
 from scripts.train_tagger import accuracy, read_treebanks
 from tests.examples import tagged
 

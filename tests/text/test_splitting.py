@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
+from patternner.arrays.ragged import ints, offsets_of
 from patternner.document import Document, Tokens
-from patternner.kernels.ragged import ints
+from patternner.kernels.engine import number_strings
 from patternner.text.analysis import Analyser
-from patternner.text.spelling import code_points, number_tokens
 from tests.examples import tagged
 
 
@@ -78,14 +78,15 @@ def test_every_visible_character_is_in_exactly_one_token():
 def test_a_long_line_without_blanks(unit):
     """Quadratic time would not finish."""
     text = unit * (1_000_000 if unit == "a" else 50_000) + "A"
-    starts, ends = Analyser("en").splitter.tokeniser.spans(text, code_points(text))
+    starts, ends = Analyser("en").splitter.tokeniser.spans(text)
     assert (ends - starts).sum() == len(text)
 
 
 def test_distinct_words_are_numbered_in_order_of_appearance():
     random = Random(0)
     words = ["".join(random.choices("ab😀", k=random.randint(1, 5))) for _ in range(2000)]
-    distinct, numbers = number_tokens(words)
+    bounds = offsets_of(list(map(len, words)))
+    distinct, numbers = number_strings("".join(words), bounds[:-1], bounds[1:])
     assert distinct == ["", *dict.fromkeys(words)]
     assert [distinct[number] for number in numbers] == words
 

@@ -64,7 +64,7 @@ def run(small_folder, tmp_path, monkeypatch, capsys):
 @pytest.fixture(scope="session")
 def cues_folder(small_folder, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cues")
-    mine_small(small_folder / "first", folder, preset="cues", max_rules=400)
+    mine_small(small_folder / "first", folder, preset="cues", max_rules=600)
     return folder
 
 

@@ -3,7 +3,7 @@ import json
 from pathlib import Path
 
 MINE_AGAIN = "mine first more --lang en --out book --max-rules 60"
-MINE_CUES_AGAIN = "mine first more --lang en --out book --preset cues --max-rules 400"
+MINE_CUES_AGAIN = "mine first more --lang en --out book --preset cues --max-rules 600"
 
 
 def listed(run, options=""):

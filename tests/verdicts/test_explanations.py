@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import patternner
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.layers.findings import Finding
 from tests.examples import hand_made, tagged
 

@@ -30,11 +30,12 @@ from patternner.files import cache
 from patternner.files.decoding import decode
 from patternner.files.reading import reading
 from patternner.files.resources import GRAMMARS, PACKS
-from patternner.files.serialisation import LazyTable
+from patternner.kernels.engine import StringMap
 from patternner.text.analysis import Analyser
 from patternner.text.learned_lists import entries_of, knows_words
-from patternner.text.lexicon import Lexicon, Tables
+from patternner.text.lexicon import Tables
 from patternner.text.pack import CONVENTIONS, LISTS, TAGGER, Pack
+from patternner.text.reader import with_known_words
 
 T = TypeVar("T")
 
@@ -115,10 +116,10 @@ class StoredBook:
     def _for_cache(self, tables: Tables, *, lasting: bool) -> Tables:
         # Chinese words and given lemmas are not known by their form alone.
         if lasting and self.language != "zh" and not self.settings.given_tags:
-            tables = Lexicon(tables, self.language).tables_with(self._common_words(tables))
-        lists = {unit: (cells, LazyTable.of(rows)) for unit, (cells, rows) in tables.lists.items()}
-        classes = tables.classes and (tables.classes[0], LazyTable.of(tables.classes[1]))
-        spellings = tables.spellings and LazyTable.of(tables.spellings)
+            tables = with_known_words(tables, self.analyser, self._common_words(tables))
+        lists = {unit: (cells, StringMap.of(rows)) for unit, (cells, rows) in tables.lists.items()}
+        classes = tables.classes and (tables.classes[0], StringMap.of(tables.classes[1]))
+        spellings = tables.spellings and StringMap.of(tables.spellings)
         return tables._replace(classes=classes, lists=dict(lists), spellings=spellings)
 
     def _common_words(self, tables: Tables) -> Iterable[str]:

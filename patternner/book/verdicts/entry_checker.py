@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from patternner.kernels.entries import LONGEST_ENTRY
+from patternner.kernels.engine import LONGEST_ENTRY
 from patternner.rules.grammar_warnings import tokens_apart
 from patternner.settings import Settings
 from patternner.text.analysis import Analyser

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.layers.frames import Frames, Label, commas_in, count_band, distance_band
 from patternner.layers.relations.pairs import Candidates, EntityPairs
 from patternner.text.batch import Batch

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
 from patternner.document import RELATED, Document, Entity, Relation, Span
-from patternner.kernels.ragged import ints
 from patternner.layers.context import LayerContext
 from patternner.layers.descriptors.frames import descriptor_frames, spans_in_frames
 from patternner.layers.findings import Finding

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels import passes
-from patternner.kernels.automaton import SLOT, Slots, index, stack
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import ANY, Clauses, Pairs, derived, word_items
-from patternner.kernels.passes import Findings, Passes, evidence, run_passes
-from patternner.kernels.ragged import Ragged, from_rows, ints, side_by_side
+from patternner.arrays.automaton import Slots, index
+from patternner.arrays.items import Pairs
+from patternner.arrays.passes import Findings, Passes
+from patternner.arrays.ragged import Ragged, from_rows, ints
+from patternner.arrays.spans import Spans
+from patternner.kernels import engine
+from patternner.kernels.engine import ANY
 from patternner.rules.conditions import Conditions
 from patternner.rules.grammar import HIDDEN, Grammar
 from patternner.rules.graph import GraphBuilder
@@ -25,7 +26,7 @@ from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Vocabulary, without_part
 from patternner.text.wordlists import WordLists
 
-_FORCES = {"": passes.PLAIN, "must": passes.MUST, "never": passes.NEVER}
+_FORCES = {"": engine.PLAIN, "must": engine.MUST, "never": engine.NEVER}
 
 
 class RoundMatches(NamedTuple):
@@ -43,23 +44,22 @@ class GrammarMatches:
     """What a grammar says of a batch. The state of a span is an index into the cascade's types,
     and a rule is an index into its rules."""
 
-    def __init__(self, findings: Findings, rounds: int, size: int) -> None:
+    def __init__(self, findings: Findings, size: int) -> None:
         self.findings, self.entities, self.rule = findings, findings.entities, findings.rule
-        self._rounds, self.size = rounds, size
+        self.size = size
 
     @cached_property
     def proposals(self) -> list[RoundMatches]:
         """The matches of each round of the grammar's schedule."""
-        cells = ints(self.findings.proposals.reshape(-1, passes.CELLS).T)
-        bounds = np.searchsorted(cells[passes.PASS], np.arange(self._rounds + 1))
+        found = self.findings
         return [
             RoundMatches(
-                Spans(in_round[passes.START], in_round[passes.END], in_round[passes.STATE]),
-                in_round[passes.RULE],
-                in_round[passes.OUTCOME] >= passes.FIT,
-                np.flatnonzero(in_round[passes.OUTCOME] >= passes.REPLACED),
+                Spans(*(column[first:past] for column in found.proposals)),
+                found.proposed_by[first:past],
+                found.outcome[first:past] >= engine.FIT,
+                np.flatnonzero(found.outcome[first:past] >= engine.REPLACED),
             )
-            for in_round in (cells[:, first:past] for first, past in pairwise(bounds))
+            for first, past in pairwise([0, *found.pass_ends.tolist()])
         ]
 
 
@@ -89,20 +89,21 @@ class Cascade:
 
     def run(self, analysis: Analysis) -> GrammarMatches:
         items = itemise(analysis.as_written(), self.vocabulary, self.lists, self._classes).items
-        findings = run_passes(self.passes, items, np.zeros(len(items.words), np.bool_))
+        findings = Findings.of(engine.run_grammar(self.passes, items))
         return self.matches(findings, len(items.words))
 
     def matches(self, findings: Findings, size: int) -> GrammarMatches:
-        return GrammarMatches(findings, len(self._schedule), size)
+        return GrammarMatches(findings, size)
 
     def evidence(self, matches: GrammarMatches, vocabulary: Vocabulary) -> Iterator[Pairs]:
         """What a book may weigh: the outermost entities, those inside them, and the pass that
         marked each, since some passes are sure and others guess."""
-        items = evidence(matches.findings, *self.evidence_items(vocabulary), matches.size)
+        tables = self.evidence_items(vocabulary)
+        items = Ragged(*engine.mark_findings(self.passes, matches.findings, *tables, matches.size))
         yield items.row_numbers(), items.values
 
     def evidence_items(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray]:
-        """The tables that the kernel `evidence` takes: rows of a book's items for any word of a
+        """The tables that the kernel takes: rows of a book's items for any word of a
         match, its first and its last; and for each rule, the rows for its pass and for its id."""
         outer, inner = (vocabulary.parts(kind, self._written_types) for kind in ("entity", "inner"))
         by_state = np.hstack([outer, inner]).reshape(-1, outer.shape[1])
@@ -124,6 +125,7 @@ class Cascade:
             for number in numbers:
                 graph.add(self.rules[number].steps)
         self.vocabulary.close()
+        size, clauses = len(self.vocabulary), conditions.clauses()
         automata, rule_of_slot, state_of_slot = [], list[int](), list[int]()
         for graph, numbers in zip(graphs, self._schedule, strict=True):
             first_slot, patterns, steps = len(rule_of_slot), [], []
@@ -134,25 +136,20 @@ class Cascade:
                     rule_of_slot.append(number)
                     state_of_slot.append(self._written_types.index(marker.type))
             slots = Slots(ints(patterns), ints(steps))
-            automata.append(index(graph.graph(), slots, len(self.vocabulary)))
-            automata[-1].slots[:, SLOT] += first_slot
+            automata.append(index(graph.graph(), slots, size, clauses, first_slot))
         rule, state = ints(rule_of_slot[::2]), ints(state_of_slot[::2])  # a span has two slots
-        force, clauses = ints([_FORCES[rule.force] for rule in self.rules]), conditions.clauses()
-        inside = _items_inside(
-            self.vocabulary.parts("entity", self._written_types).tolist(), clauses
-        )
-        return Passes(stack(automata), rule, state, force, clauses, inside)
+        force = ints([_FORCES[rule.force] for rule in self.rules])
+        inside = _items_inside(self.vocabulary.parts("entity", self._written_types).tolist())
+        return Passes(automata, rule, state, force, inside)
 
 
-def _items_inside(parts: Sequence[Sequence[int]], clauses: Clauses) -> Ragged:
+def _items_inside(parts: Sequence[Sequence[int]]) -> Ragged:
     """The items of a token inside an entity that an earlier pass found: a row for each type, and
-    for its middle, first, last and only word. Each has ANY, and what the clauses derive."""
-    rows = from_rows(
+    for its middle, first, last and only word."""
+    return from_rows(
         [
             [item for item in (ANY, word, *ends) if item >= 0]
             for word, first, last in parts
             for ends in ((), (first,), (last,), (first, last))
         ]
     )
-    as_words = word_items(ints([]), ints(np.arange(len(rows.lengths))), rows)
-    return side_by_side(rows, derived(as_words, clauses))

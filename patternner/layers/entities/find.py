@@ -3,38 +3,29 @@
 One kernel call chooses the outermost entities of a batch. Python objects are made only for them.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.entities import Workings
+from patternner.arrays.nesting import Inner, inner_levels
+from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity
-from patternner.kernels.decode import Spans
-from patternner.kernels.entities import (
-    SCORE,
-    SCORE_UNITS,
-    UNSCORED,
-    Workings,
-    all_rows,
-    entity_rows,
-    find_outermost,
-)
-from patternner.kernels.held import hold
-from patternner.kernels.nesting import Inner, inner_levels
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import covered
+from patternner.kernels.engine import EntityKernel, TextReader
 from patternner.layers.entities.plan import EntityPlan
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.excerpts import sure_part
 from patternner.text.lexicon import Lexicon
+from patternner.text.markup import joined
+from patternner.text.reader import text_reader
 
 EXCERPT_CHARACTERS = 600_000
 """A longer text is read in overlapping excerpts of this size, so that memory stays flat."""
-_TEXT, _ENTITIES = attrgetter("text"), attrgetter("entities")
-_NO_TAGS, _NONE_GIVEN = ints([]), (np.empty(0, np.bool_), np.empty((3, 0), np.int32))
-# Entities share these, since there may be millions. The last is for UNSCORED.
-_SCORES = [*(units / SCORE_UNITS for units in range(SCORE_UNITS + 1)), None]
+_TEXT, _ENTITIES, _TOKENS = attrgetter("text"), attrgetter("entities"), attrgetter("tokens")
+_NONE_GIVEN = Spans.joined([])
 
 
 class Draft(NamedTuple):
@@ -44,8 +35,8 @@ class Draft(NamedTuple):
     analysis: Analysis
     listed: np.ndarray
     """The items that the lexicon gave for its distinct words."""
-    rows: np.ndarray
-    """For each entity, its document, start, end, type and score."""
+    entities: list[list[Entity]]
+    """Those of each document, at all levels."""
     workings: Workings
     found: Spans
     probabilities: np.ndarray
@@ -57,18 +48,19 @@ class EntityFinder:
 
     def __init__(self, plan: EntityPlan, lexicon: Lexicon, analyser: Analyser) -> None:
         self.plan, self._lexicon, self.analyser = plan, lexicon, analyser
-        self._parts = hold(plan.book), hold(plan.grammars[0]), hold(plan.grammars[1])
-        self._needs_draft = bool(plan.inner or any(ids.lists for ids in plan.ids))
+        self._has_ids = any(ids.lists for ids in plan.ids)
+        self._reads_forms = analyser.needs_only_forms and not self._has_ids
+        self._idle: list[tuple[EntityKernel, TextReader]] = []
         self.extend: Callable[[Document, Iterable[Entity]], Document] = Document.extended
         """Adds what was found to a document. Verdicts on names, and ids, come in here."""
 
     def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
         if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
-            found = self._find(documents, self._analyse(documents), min_score)
+            found = self._find(documents, min_score)[0]
             return list(map(self.extend, documents, found))
         short = [document for document in documents if len(document.text) <= EXCERPT_CHARACTERS]
-        rest = iter(self._find(short, self._analyse(short), min_score) if short else ())
+        rest = iter(self._find(short, min_score)[0] if short else ())
         return [
             self.extend(
                 document,
@@ -91,25 +83,30 @@ class EntityFinder:
     def with_outermost(self, draft: Draft, found: Spans, probabilities: np.ndarray) -> Draft:
         """The draft with other outermost entities in place of the decoder's."""
         found, probabilities = Spans.joined([found]), probabilities.astype(np.float64)
-        (book, weighed, _), workings = self._parts, draft.workings
-        settled = draft.analysis.layout, workings.findings[0].entities, workings.ruling
-        rows = all_rows(book, weighed, *settled, found, probabilities)
-        return draft._replace(rows=rows, found=found, probabilities=probabilities)
+        with self._kernels() as (kernel, _):
+            kernel.revise(draft.analysis.layout, draft.workings, found, probabilities)
+            entities = kernel.entities(0.0)
+        return draft._replace(entities=entities, found=found, probabilities=probabilities)
 
     def finish(self, draft: Draft, min_score: float) -> list[Document]:
         """The second half of `annotate`."""
-        return list(map(self.extend, draft.documents, self._all_entities(draft, min_score)))
+        return list(map(self.extend, draft.documents, self._entities(draft, min_score)))
 
     def inner_levels(self, draft: Draft) -> Iterator[Inner]:
-        book, workings = self.plan.book, draft.workings
-        return inner_levels(
-            [book.decoder, *self.plan.inner],
-            book.clauses,
-            workings.decoded.items,
-            draft.found,
-            draft.probabilities,
-            workings.ruling.barred,
-        )
+        decoders, workings = [self.plan.book.decoder, *self.plan.inner], draft.workings
+        items, barred = workings.decoded.items, workings.ruling.barred
+        return inner_levels(decoders, items, draft.found, draft.probabilities, barred)
+
+    @contextmanager
+    def _kernels(self) -> Iterator[tuple[EntityKernel, TextReader]]:
+        """They keep their memory from call to call, so each thread needs its own. After an error
+        they are dropped."""
+        try:
+            kernels = self._idle.pop()
+        except IndexError:
+            kernels = EntityKernel(self.plan, Entity), text_reader(self._lexicon, self.analyser)
+        yield kernels
+        self._idle.append(kernels)
 
     def _analyse(self, documents: Sequence[Document]) -> Analysis:
         return self.analyser.analyse(documents).in_usual_case(self._lexicon.spellings)
@@ -119,83 +116,85 @@ class EntityFinder:
         start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
         while done < length:
             part = [document.excerpt(start, start + size)]
-            analysis = self._analyse(part)
-            sure, again = sure_part(analysis.batch) if start + size < length else (size, size)
+            (found,), places = self._find(part, min_score, with_places=True)
+            sure, again = sure_part(*places) if start + size < length else (size, size)
             if 2 * again < size:  # its sentences are so long that most would be read again
                 size *= 2
                 continue
-            for first, past, *rest in self._find(part, analysis, min_score)[0]:
+            for first, past, *rest in found:
                 if done <= start + first < start + sure:
                     yield tuple.__new__(Entity, (start + first, start + past, *rest))
             start, done = start + again, start + sure
 
     def _find(
-        self, documents: Sequence[Document], analysis: Analysis, min_score: float
-    ) -> list[list[Entity]]:
-        if self._needs_draft:
-            return self._all_entities(self._draft(documents, analysis), min_score)
-        listed = self._lexicon.items(analysis.words)
-        rows, _ = self._outermost(documents, analysis, listed, False)
-        return self._entities(rows, {}, len(documents), min_score)
+        self, documents: Sequence[Document], min_score: float, *, with_places: bool = False
+    ) -> tuple[list[list[Entity]], Sequence[list[int]]]:
+        """The new entities of each document, and if wanted, what `sure_part` takes."""
+        if (
+            self._reads_forms
+            and not any(map(_TOKENS, documents))
+            and not any(map(_ENTITIES, documents))
+        ):
+            plain, origins = joined(list(map(_TEXT, documents)), self.analyser.language)
+            with self._kernels() as (kernel, reader):
+                kernel.read(reader, plain.text, origins, plain if plain.edits else None)
+                return kernel.entities(min_score), reader.sentence_places() if with_places else ()
+        analysis = self._analyse(documents)
+        if self._has_ids:
+            found = self._entities(self._draft(documents, analysis), min_score)
+        else:
+            with self._kernels() as (kernel, _):
+                self._run(kernel, documents, analysis)
+                found = kernel.entities(min_score)
+        edges = analysis.batch.edges
+        return found, (edges.tolist(), analysis.batch.starts[edges].tolist()) if with_places else ()
 
     def _draft(self, documents: Sequence[Document], analysis: Analysis) -> Draft:
-        listed = self._lexicon.items(analysis.words)
-        rows, workings = self._outermost(documents, analysis, listed, True)
-        assert workings
+        with self._kernels() as (kernel, _):
+            listed = self._run(kernel, documents, analysis)
+            entities, workings = (
+                kernel.entities(0.0),
+                Workings.of(kernel.workings(), analysis.layout),
+            )
         if self.plan.book.tagger_words.past:
             analysis.known_tags = workings.tags
         *_, found, probabilities = workings.decoded
-        return Draft(documents, analysis, listed, rows, workings, found, probabilities)
+        return Draft(documents, analysis, listed, entities, workings, found, probabilities)
 
-    def _outermost(
-        self,
-        documents: Sequence[Document],
-        analysis: Analysis,
-        listed: np.ndarray,
-        keep_workings: bool,
-    ) -> tuple[np.ndarray, Workings | None]:
-        tags = _NO_TAGS if analysis.known_tags is None else analysis.known_tags
-        layout, given = tuple(analysis.layout), self._given(documents, analysis)
-        return find_outermost(*self._parts, layout, listed, tags, *given, keep_workings)
+    def _run(
+        self, kernel: EntityKernel, documents: Sequence[Document], analysis: Analysis
+    ) -> np.ndarray:
+        """Returns the items that the lexicon gave."""
+        listed = self._lexicon.items(analysis.words)
+        kernel.find(analysis.layout, listed, analysis.known_tags, self._given(documents, analysis))
+        return listed
 
-    def _given(
-        self, documents: Sequence[Document], analysis: Analysis
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The positions of the input's entities, and rows of their starts, ends and types. If an
-        earlier run's tags bound the decoder, each run could find more than the last, so those do
-        not count."""
+    def _given(self, documents: Sequence[Document], analysis: Analysis) -> Spans:
+        """The input's entities. If an earlier run's tags bound the decoder, each run could find
+        more than the last, so those do not count."""
         if not any(map(_ENTITIES, documents)):
             return _NONE_GIVEN
         entities = [document.without_automatic().entities for document in documents]
-        start, end = analysis.batch.locate(entities)
         numbers = {name: number for number, name in enumerate(self.plan.types)}
         types = [numbers.get(entity.type, 0) for in_document in entities for entity in in_document]
-        return covered(start, end, len(analysis.words.at)), ints([start, end, ints(types)])
+        return Spans(*analysis.batch.locate(entities), np.array(types))
 
-    def _all_entities(self, draft: Draft, min_score: float) -> list[list[Entity]]:
-        """The draft's entities and those nested in them, with any ids from word lists."""
-        layout, rows = draft.analysis.layout, draft.rows
-        inner = (entity_rows(layout, *level[:2], 0) for level in self.inner_levels(draft))
-        is_scored = rows[:, SCORE] != UNSCORED  # of two on one span, the book's comes first
-        rows = np.vstack([rows[is_scored], *inner, rows[~is_scored]])
-        return self._entities(rows, self._refs(draft), len(draft.documents), min_score)
+    def _entities(self, draft: Draft, min_score: float) -> list[list[Entity]]:
+        """The draft's entities that score enough, with any ids from word lists."""
+        refs = self._refs(draft)
+        return [
+            [
+                entity._replace(ref=refs.get((number, *entity[:3]))) if refs else entity
+                for entity in entities
+                if entity.score is None or entity.score >= min_score
+            ]
+            for number, entities in enumerate(draft.entities)
+        ]
 
-    def _entities(
-        self, rows: np.ndarray, refs: Mapping[tuple[int, ...], str], count: int, min_score: float
-    ) -> list[list[Entity]]:
-        entities: list[list[Entity]] = [[] for _ in range(count)]
-        types, new = self.plan.types, tuple.__new__
-        for number, start, end, state, units in rows.tolist():
-            score = _SCORES[units]
-            if score is None or score >= min_score:
-                ref = refs.get((number, start, end, state)) if refs else None
-                entities[number].append(new(Entity, (start, end, types[state], score, ref)))
-        return entities
-
-    def _refs(self, draft: Draft) -> dict[tuple[int, ...], str]:
+    def _refs(self, draft: Draft) -> dict[tuple[object, ...], str]:
         """An entity that is one entry, of a list that its rule names, takes that entry's id. It
         is known by its document, offsets and type."""
-        plan, workings, refs = self.plan, draft.workings, {}
+        plan, workings, refs = self.plan, draft.workings, dict[tuple[object, ...], str]()
         for (by_list, lists), part, findings, entries in zip(
             plan.ids, plan.grammars, workings.findings, workings.entries, strict=True
         ):
@@ -203,7 +202,8 @@ class EntityFinder:
                 continue
             lines = dict(zip(_rows(*entries.spans), entries.line.tolist(), strict=True))
             start, end, state = findings.entities
-            keys = _rows(*draft.analysis.batch.offsets(findings.entities), part.types[state])
+            types = np.array(plan.types)[part.types[state]]
+            keys = _rows(*draft.analysis.batch.offsets(findings.entities), types)
             places = _rows(start, end, findings.rule)
             for key, (first, past, rule) in zip(keys, places, strict=True):
                 named = (number for number in lists[rule] if (first, past, number) in lines)

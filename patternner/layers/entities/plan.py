@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.entities import BookPart, GrammarPart
-from patternner.kernels.itemise import Share
-from patternner.kernels.nesting import Decoder
-from patternner.kernels.ragged import ints
-from patternner.kernels.score import weights
+from patternner.arrays.entities import BookPart, GrammarPart
+from patternner.arrays.itemise import Share
+from patternner.arrays.nesting import Decoder
+from patternner.arrays.ragged import ints
+from patternner.arrays.score import weights
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.rule_set import RuleSet
 from patternner.rules.compile import Level, compile_rules
@@ -19,6 +19,7 @@ from patternner.settings import renames_in_turn
 from patternner.text.itemise import reader_of, wanted_items
 from patternner.text.learned_lists import lists_of_words
 from patternner.text.lexicon import TableBuilder
+from patternner.text.places import TAGS
 from patternner.text.tagger import Tagger
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
@@ -116,13 +117,12 @@ class EntityRules:
         book = BookPart(
             tables.add(tagger.vocabulary) if tagger else _NO_WORDS,
             tagger.weights if tagger else weights(ints([]), ints([]), ints([]), 0),
+            len(TAGS),
             reader if self.rules else reader._replace(words=_NO_WORDS),
-            compiled.clauses,
             outermost,
             np.array([name in self._learned for name in self._types]),
             wanted_items(compiled.vocabulary, outermost_types),
             compiled.second_scorer,
-            compiled.second_clauses,
         )
         grammars = (
             self._grammar_part(weighed, tables, is_evidence=True),

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from patternner.arrays.decode import GOES_ON, OPENS, token_marginals
 from patternner.document import Document, outermost
 from patternner.errors import PatternnerError
-from patternner.kernels.token_marginals import GOES_ON, OPENS, token_marginals
 from patternner.layers.entities.find import EntityFinder
 
 

@@ -7,10 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans, painted
 from patternner.document import Argument, Document
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import painted
 from patternner.layers.context import LayerContext
 from patternner.layers.findings import Finding, arguments_of, triggers_of
 from patternner.layers.frames import (
@@ -30,7 +29,7 @@ from patternner.rules.layers import ARGUMENTS, TRIGGER
 from patternner.text.batch import Batch
 from patternner.text.kinds import COUNTS, DISTANCES, SIDES
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import cut_out, fold, normal
+from patternner.text.spelling import fold, normal
 
 REACH = 120
 """How many tokens from its trigger an argument may end."""
@@ -124,10 +123,10 @@ def trigger_frames(batch: Batch, triggers: Mentions) -> Frames:
 
 def _trigger_words(batch: Batch, spans: Spans) -> list[str]:
     """The text of each trigger as `trigger:` tests it: in lower case, with single blanks."""
-    bounds = batch.plain.from_original(batch.starts[spans.start], batch.ends[spans.end - 1])
+    starts, ends = batch.plain.from_original(batch.starts[spans.start], batch.ends[spans.end - 1])
     return [
         fold(compared_form(normal(" ".join(words.split())), batch.language))
-        for words in cut_out(batch.plain.text, *bounds)
+        for words in map(batch.plain.text.__getitem__, map(slice, starts.tolist(), ends.tolist()))
     ]
 
 

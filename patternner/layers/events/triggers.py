@@ -4,10 +4,9 @@ for the entities that were found in them."""
 from collections.abc import Sequence
 from dataclasses import replace
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans, covered
 from patternner.document import Document, Entity, Event, Span
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import covered
 from patternner.layers.context import LayerContext
 from patternner.layers.findings import triggers_of
 from patternner.layers.frames import Frames, Mentions

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.ragged import offsets_of, ranges
+from patternner.arrays.spans import Spans
 from patternner.document import Document
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import offsets_of, ranges
-from patternner.kernels.tagger import TAGS
 from patternner.text.analysis import Analysis
 from patternner.text.batch import Batch
+from patternner.text.places import TAGS
 
 COORDINATED, UNCONNECTED = -1, -2
 """What two segments have in place of a connecting word."""

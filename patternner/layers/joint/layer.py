@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
 from patternner.layers.context import LayerContext
 from patternner.layers.frames import Mentions
 from patternner.layers.joint.search import JointSearch

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.joint_beam import NONE, Space
-from patternner.kernels.marginals import expectations
-from patternner.kernels.ragged import ints, ranges
-from patternner.kernels.spans import among, covered, overlapping
+from patternner.arrays.decode import expectations
+from patternner.arrays.joint import Space
+from patternner.arrays.ragged import ints, ranges
+from patternner.arrays.spans import Spans, among, covered, overlapping
+from patternner.kernels.engine import NONE
 from patternner.layers.context import LayerContext
 from patternner.layers.frames import Mentions
 from patternner.layers.relations.find import probabilities, score_pairs

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.joint import Space, Terms
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.document import Document
-from patternner.kernels.decode import Spans
-from patternner.kernels.joint_beam import WIDTH, Space, Terms, best_parts
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import leftmost_longest
+from patternner.kernels.engine import BEAM_WIDTH, best_parts, leftmost_longest
 from patternner.layers.context import LayerContext
 from patternner.layers.entities.find import Draft
 from patternner.layers.frames import Mentions
@@ -60,7 +60,7 @@ class JointSearch:
     def chosen(self) -> np.ndarray:
         """For each segment and link of the proposals, whether the best answer has it."""
         _, space, part, terms, _ = self.problem
-        return best_parts(space, terms, self.weights, np.zeros(len(part)), WIDTH)[part]
+        return best_parts(space, terms, self.weights, np.zeros(len(part)), BEAM_WIDTH)[part]
 
     def chosen_draft(self) -> Draft:
         """The context's draft, with the search's entities in place of the decoder's."""

@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.joint_beam import NONE, Terms
-from patternner.kernels.noise import scrambled
-from patternner.kernels.ragged import ints, ranges
-from patternner.kernels.spans import same_extent
-from patternner.kernels.tagger import TAGS
+from patternner.arrays.joint import Terms
+from patternner.arrays.ragged import ints, ranges
+from patternner.arrays.spans import Spans, same_extent
+from patternner.kernels.engine import NONE, scrambled
 from patternner.layers.context import LayerContext
 from patternner.layers.entities.find import Draft
 from patternner.layers.joint.dependencies import COORDINATED, UNCONNECTED, connectors
 from patternner.layers.joint.proposals import Proposals, index_pairs
 from patternner.rules.joint import AGREEMENT, CASE_RUNS, CASES, EDGE, LENGTHS, SIDES, Key, canonical
 from patternner.text.analysis import Analysis
+from patternner.text.places import TAGS
 from patternner.text.spelling import fold, long_shape
 
 FORBIDDEN: Key = ("",)

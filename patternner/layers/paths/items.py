@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
 from patternner.document import Document
-from patternner.kernels.ragged import ints
 from patternner.layers.frames import Frames, Label, PairKey
 from patternner.layers.paths.fact_graph import Chain, FactGraph, facts_of, name_of
 from patternner.text.vocabulary import Item

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.automaton import Firings, by_sentence
+from patternner.arrays.bonuses import no_bonuses
+from patternner.arrays.ragged import ints
+from patternner.arrays.score import sentence_scores
+from patternner.arrays.spans import Spans
 from patternner.document import Document, Relation
-from patternner.kernels.bonuses import no_bonuses
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import derive
-from patternner.kernels.links import by_sentence, sentence_scores
-from patternner.kernels.match import Firings
-from patternner.kernels.ragged import ints
 from patternner.layers.context import Decoding, LayerContext
 from patternner.layers.frames import Frames, PairKey
 from patternner.layers.plan import Unweighed
@@ -112,7 +111,7 @@ def new_relations(
 def _scores(frames: Frames, allowed: np.ndarray, context: LayerContext) -> np.ndarray:
     plan, items = context.plan, context.items(frames)
     scorer = plan.decoders[RELATIONS][0].scorer
-    scores = sentence_scores(scorer, plan.plain_links, derive(items, plan.clauses))
+    scores = sentence_scores(scorer, plan.plain_links, items)
     scores = np.where(allowed, scores, -np.inf)
     best = scores.argmax(axis=1)
     related = np.flatnonzero(best)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.document import Document, Relation
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
 from patternner.layers.context import LayerContext
 from patternner.layers.findings import Finding
 from patternner.layers.gold import AnnotatedBatch, GoldLevel, LayerGold, number_types

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import covered
 from patternner.document import Document
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import covered, leftmost_longest
+from patternner.kernels.engine import leftmost_longest
 from patternner.layers.frames import (
     Frames,
     Label,

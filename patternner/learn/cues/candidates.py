@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.automaton import NO_STEP
-from patternner.kernels.cues import tally_cues
-from patternner.kernels.items import ANY, END, START, counts
-from patternner.kernels.noise import scrambled
-from patternner.kernels.ragged import Ragged, group, ints, ranges
+from patternner.arrays.items import item_counts
+from patternner.arrays.ragged import Ragged, group, ints, ranges
+from patternner.kernels.engine import ANY, END, NO_STEP, START, scrambled
+from patternner.kernels.mining import tally_cues
 from patternner.learn.matches import marker_factors
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.windows import is_possible, window_patterns
@@ -81,8 +80,8 @@ def candidate_cues(corpus: TrainingSet, more: Sequence[Patterns] = ()) -> Cues:
 def _single_tests(corpus: TrainingSet, near_entity: np.ndarray) -> Patterns:
     """Any item on either token at the gap, and some kinds of item one token further out."""
     size = len(corpus.vocabulary)
-    totals = counts(corpus.items, np.ones(len(near_entity)), size)
-    beside = (totals >= ELSEWHERE) | (counts(corpus.items, near_entity, size) > 0)
+    totals = item_counts(corpus.items, np.ones(len(near_entity)), size)
+    beside = (totals >= ELSEWHERE) | (item_counts(corpus.items, near_entity, size) > 0)
     beside[ANY] = False
     for name, attribute in corpus.attributes.items():
         if any(map(is_column, name.split("&"))):  # tested only where a template says

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from patternner.kernels.items import Clauses, derive
-from patternner.kernels.ragged import from_rows, group, ints
+from patternner.arrays.automaton import Clauses, derive, deriver
+from patternner.arrays.ragged import from_rows, group, ints
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import Both
 
@@ -49,5 +49,6 @@ def add_conjunctions(corpus: T, names: Iterable[str], fewest: int = FEWEST) -> T
     literals = from_rows(list(parts.values()))
     rarest = literals.values[literals.offsets[1:] - 1]
     by_trigger = group(rarest, np.arange(len(rarest)), len(vocabulary))
-    items = derive(corpus.items, Clauses(by_trigger, literals, ints(list(parts))))
+    clauses = Clauses(by_trigger, literals, ints(list(parts)))
+    items = derive(corpus.items, deriver(clauses, clauses.result, len(vocabulary)))
     return replace(corpus, items=items, attributes=attributes)

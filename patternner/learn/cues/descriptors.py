@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from patternner.kernels.automaton import NO_STEP, SKIP_STEP, repeated
-from patternner.kernels.ragged import ints
+from patternner.arrays.automaton import SKIP_STEP, repeated
+from patternner.arrays.ragged import ints
+from patternner.kernels.engine import NO_STEP
 from patternner.learn.cues.candidates import Cues, candidate_cues, pad_steps
 from patternner.learn.cues.conjunctions import FEWEST
 from patternner.learn.training_set import TrainingSet

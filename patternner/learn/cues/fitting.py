@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from patternner.kernels.bonuses import Bonuses
-from patternner.kernels.lanes import aligned_zeros
-from patternner.kernels.ragged import Ragged, group, ints
-from patternner.kernels.train import Examples, Regime, train_pass, untrained
+from patternner.arrays.bonuses import Bonuses
+from patternner.arrays.ragged import Ragged, group, ints
+from patternner.arrays.train import Examples, Regime, aligned_zeros, untrained
+from patternner.kernels.engine import train_pass
 from patternner.learn.matches import GapFirings
 from patternner.learn.training_set import TrainingSet
 

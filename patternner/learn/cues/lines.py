@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from patternner.kernels.automaton import NO_STEP, SKIP_STEP, repeated
+from patternner.arrays.automaton import SKIP_STEP, repeated
+from patternner.kernels.engine import NO_STEP
 from patternner.learn.cues.candidates import Cues
 from patternner.learn.cues.fitting import Fit
 from patternner.learn.matches import GapFirings, Matched

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.automaton import NO_STEP
-from patternner.kernels.items import ANY, END, START
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
+from patternner.kernels.engine import ANY, END, NO_STEP, START
 from patternner.learn.cues.candidates import Cues, Patterns, candidate_cues, pattern_keys
 from patternner.learn.cues.conjunctions import add_conjunctions
 from patternner.learn.training_set import TrainingSet

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.train import Regime
+from patternner.arrays.train import Regime
 from patternner.learn.cues.candidates import Cues
 from patternner.learn.cues.fitting import Fit
 from patternner.learn.cues.lines import TEMPERATURE, weighted_lines

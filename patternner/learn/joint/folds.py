@@ -13,7 +13,7 @@ import numpy as np
 from patternner.book.compiled.annotator import Annotator
 from patternner.book.contents import Book
 from patternner.document import Document
-from patternner.kernels.joint_beam import NONE
+from patternner.kernels.engine import NONE
 from patternner.layers.context import LayerContext
 from patternner.layers.frames import Mentions
 from patternner.layers.joint.search import JointSearch, Problem

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.joint import Space, Terms
+from patternner.arrays.ragged import ints, offsets_of
 from patternner.book.contents import CUES
 from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT, Verdict
-from patternner.kernels.joint_beam import NONE, WIDTH, Space, Terms, best_parts, perceptron
-from patternner.kernels.ragged import ints, offsets_of
+from patternner.kernels.engine import BEAM_WIDTH, NONE, best_parts, perceptron
 from patternner.layers.joint.terms import FORBIDDEN
 from patternner.learn.cues.lines import DECIMALS
 from patternner.learn.joint.folds import Fold
@@ -80,7 +81,9 @@ def joint_lines(
     )
     order = ints([random.permutation(len(space.sentences) - 1) for _ in range(settings.passes)])
     first = np.array([start.get(key, 0.0) for key in keys])
-    weights = perceptron(space, terms, gold, margins, first, np.array(rates), order.ravel(), WIDTH)
+    weights = perceptron(
+        space, terms, gold, margins, first, np.array(rates), order.ravel(), BEAM_WIDTH
+    )
     weighted = [
         (key, weight)
         for key, weight in zip(keys, weights.round(DECIMALS).tolist(), strict=True)
@@ -106,7 +109,7 @@ def beats_pipeline(folds: Sequence[Fold], learn: Callable[[Sequence[Fold]], list
         lines = learn([rest for rest in folds if rest is not fold])
         for system, (its_lines, bonus) in enumerate([(lines, np.zeros(len(part))), ([], pipeline)]):
             weights = fold.problem.weights(weights_by_key(its_lines))
-            chosen = best_parts(space, terms, weights, bonus, WIDTH)
+            chosen = best_parts(space, terms, weights, bonus, BEAM_WIDTH)
             right[system] += np.bincount(is_link[chosen & fold.gold], minlength=2)
             wanted[system] += np.bincount(is_link[chosen], minlength=2) + fold.annotated
     jointly, in_turn = (right / np.maximum(wanted, 1)).sum(axis=1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
 from patternner.text.learned_lists import LONGEST_ENDING, ending_keys
 from patternner.text.vectors import Vectors
 

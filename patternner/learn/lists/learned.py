@@ -6,10 +6,10 @@ from itertools import chain
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.book.word_lists import list_text
 from patternner.errors import PatternnerError
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
 from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.learn.evidence import Evidence

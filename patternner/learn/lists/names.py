@@ -7,12 +7,11 @@ from itertools import compress
 
 import numpy as np
 
-from patternner.kernels.context import sentence_cases
-from patternner.kernels.decode import Spans
-from patternner.kernels.entries import LONGEST_ENTRY, find_entries
-from patternner.kernels.items import Pairs, marked
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import among, leftmost_longest, painted, same_extent
+from patternner.arrays.itemise import find_entries
+from patternner.arrays.items import Pairs, marked
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans, among, painted, same_extent
+from patternner.kernels.engine import LONGEST_ENTRY, leftmost_longest
 from patternner.learn.lists.roles import INSIDE, LearnedList, list_labels
 from patternner.learn.lists.words import ListEntries
 from patternner.text.analysis import Analysis
@@ -97,9 +96,7 @@ def _occurrences(analysis: Analysis, spans: Spans) -> tuple[list[str], Spans]:
         analysis.analyser.splitter.tokeniser,
     )
     layout = analysis.layout
-    found, line = find_entries(
-        lists.trie, layout, sentence_cases(layout), lists.listed(analysis.words), len(by_length)
-    )
+    found, line = find_entries(lists.trie, layout, lists.listed(analysis.words), len(by_length))
     firsts = np.cumsum([0, *map(len, by_length.values())])
     names = [name for of_length in by_length.values() for name in of_length]
     return names, Spans(ints(found.start), ints(found.end), ints(firsts[found.state] + line))

@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints, ranges
+from patternner.arrays.ragged import ints, ranges
+from patternner.arrays.spans import Spans
 from patternner.layers.gold import LayerGold
 from patternner.layers.relations.pairs import are_apart
 from patternner.learn.lists.roles import (

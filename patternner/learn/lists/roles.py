@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.spans import painted
+from patternner.arrays.spans import Spans, painted
 from patternner.text.english import with_article
 from patternner.text.learned_lists import CHARACTERS, KNOWN, first_line
 

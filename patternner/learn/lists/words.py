@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import Pairs
+from patternner.arrays.items import Pairs
+from patternner.arrays.spans import Spans
 from patternner.learn.lists.guesses import Endings, Features, ridge
 from patternner.learn.lists.roles import (
     ROLES,

@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from patternner.kernels.automaton import NO_STEP, SKIP_STEP
-from patternner.kernels.items import ANY
-from patternner.kernels.ragged import ints, ranges
+from patternner.arrays.automaton import SKIP_STEP
+from patternner.arrays.ragged import ints, ranges
+from patternner.kernels.engine import ANY, NO_STEP
 from patternner.learn.cues.candidates import Cues, pad_steps
 from patternner.learn.pairs.pair_set import PairSet
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from patternner.kernels.ragged import ints, offsets_of
+from patternner.arrays.ragged import ints, offsets_of
 from patternner.learn.matches import Places
 from patternner.learn.pairs.pair_set import PairSet
 

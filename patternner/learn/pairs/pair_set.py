@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from patternner.kernels.links import by_sentence
-from patternner.kernels.match import Firings
-from patternner.kernels.ragged import ints
+from patternner.arrays.automaton import Firings, by_sentence
+from patternner.arrays.ragged import ints
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.layers import HEAD
 from patternner.text.kinds import ELSEWHERE

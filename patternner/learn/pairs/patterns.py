@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.pair_patterns import (
+from patternner.arrays.ragged import Ragged, distinct, group, ints
+from patternner.kernels.mining import (
     ALONE,
     JUST_AFTER,
     JUST_BEFORE,
     ON_STEP,
-    WAY_COUNT,
-    add_totals,
     matching_pairs,
+    narrowing_totals,
 )
-from patternner.kernels.ragged import Ragged, distinct, group, ints
 
 
 class PairStep(NamedTuple):
@@ -69,12 +68,8 @@ class PairMatcher:
     def totals(self, steps: Steps, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
         """(steps + 1, WAYS, tests, columns): for each way to narrow a pattern, the sum of the
         `values` of those of its `pairs` that would still match."""
-        shape = len(steps) + 1, WAY_COUNT, len(self._bits), values.shape[1]
-        totals = np.zeros(shape, np.float32)
-        add_totals(
-            self._tests, self._edges, self._bits, self._encoded(steps), pairs, values, totals
-        )
-        return totals
+        pattern = self._encoded(steps)
+        return narrowing_totals(self._tests, self._edges, self._bits, pattern, pairs, values)
 
     def _pairs(self, steps: Steps) -> np.ndarray:
         """The pairs that match, in order."""

@@ -5,8 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from patternner.kernels.pair_patterns import ON_STEP
-from patternner.kernels.rule_search import IDLE
+from patternner.kernels.mining import IDLE, ON_STEP
 from patternner.learn.matches import Places
 from patternner.learn.pairs.likelihood import PairErrors
 from patternner.learn.pairs.pair_set import PairSet

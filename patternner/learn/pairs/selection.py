@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
 from patternner.learn.matches import Matched, Places
 from patternner.learn.pairs.likelihood import PairErrors, PairLikelihood
 from patternner.learn.pairs.pair_set import PairSet

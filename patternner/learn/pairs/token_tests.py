@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.pair_patterns import ANYWHERE, JUST_AFTER, ON_STEP, WAYS
-from patternner.kernels.rule_forms import EDGE, TOKEN
+from patternner.kernels.mining import ANYWHERE, EDGE, JUST_AFTER, ON_STEP, TOKEN, WAYS
 from patternner.learn.lists.pairs import HEAD_FIRST, IN_HEAD, IN_TAIL, TAIL_FIRST
 from patternner.learn.lists.roles import NO_ROLE, LearnedList
 from patternner.learn.pairs.pair_set import PairSet

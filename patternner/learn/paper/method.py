@@ -10,21 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from patternner.arrays.automaton import Slots, fire
+from patternner.arrays.items import Items, word_items
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.book.contents import Book
 from patternner.book.verdicts.rules import ACCEPT
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.kernels.automaton import NO_STEP, Slots
-from patternner.kernels.decode import Spans
-from patternner.kernels.firing import fire
-from patternner.kernels.frequent_rules import NO_MARK, Ladder
-from patternner.kernels.items import Items, word_items
-from patternner.kernels.ragged import ints
-from patternner.kernels.tagger import TAGS
+from patternner.kernels.engine import NO_STEP
+from patternner.kernels.mining import NO_MARK
 from patternner.learn.assembly import BookParts, Learned, assemble_book
 from patternner.learn.corpus import Corpus, MiningInputs
 from patternner.learn.matches import GapFirings
-from patternner.learn.paper.search import Found, frequent_rules
+from patternner.learn.paper.search import Found, Ladder, frequent_rules
 from patternner.learn.reviewed import Reviewed, VerdictMatcher
 from patternner.learn.thresholds import Thresholds, require_room
 from patternner.learn.training_set import TrainingSet
@@ -35,6 +34,7 @@ from patternner.rules.spell import rule_id
 from patternner.settings import Progress
 from patternner.text.analysis import Analysis
 from patternner.text.lexicon import number_items
+from patternner.text.places import TAGS
 from patternner.text.vocabulary import ANY, END, START, Item, Vocabulary, item_rows
 
 # Without this, every line would list every marker. It costs about 0.1 F1.

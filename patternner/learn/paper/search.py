@@ -7,12 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
 from patternner.errors import PatternnerError
-from patternner.kernels.frequent_rules import MOST_FOUND, NO_MARK, Ladder, search_patterns
-from patternner.kernels.ragged import ints
+from patternner.kernels.mining import MOST_FOUND, NO_MARK, search_patterns
 from patternner.learn.thresholds import Thresholds
 
 MOST_CELLS = 160_000_000  # of the rules that are stored, at four bytes each
+
+
+class Ladder(NamedTuple):
+    """What the miner sees of a corpus."""
+
+    steps: np.ndarray
+    """(positions, rungs): each token's items, most general first, or NO_STEP. An edge may hold
+    START."""
+    marks: np.ndarray
+    """(gaps, 2): the closing and the opening at each gap, as small numbers, or NO_MARK."""
+    is_token: np.ndarray
+    starts: np.ndarray
+    """The positions at which an occurrence may start."""
 
 
 class Found(NamedTuple):

@@ -5,9 +5,9 @@ from itertools import chain
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.document import Entity, outermost
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
 from patternner.learn.raw.text import RawText, name_key
 from patternner.learn.training_set import first_copies
 from patternner.text.spelling import fold

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints, ranges
+from patternner.arrays.ragged import ints, ranges
+from patternner.arrays.spans import Spans
 from patternner.learn.raw.phrases import heads_come_last
 from patternner.learn.raw.text import RawText
 from patternner.learn.raw.word_vectors import normalised, sums

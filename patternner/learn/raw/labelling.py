@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans, painted, same_extent
 from patternner.document import Document, outermost
 from patternner.errors import PatternnerError
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
-from patternner.kernels.spans import leftmost_longest, painted, same_extent
+from patternner.kernels.engine import leftmost_longest
 from patternner.layers.gold import number_types
 from patternner.learn.raw.answers import annotation, located, seed_mentions
 from patternner.learn.raw.candidates import CandidateNames

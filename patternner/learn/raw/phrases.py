@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.ragged import ints
+from patternner.arrays.ragged import ints
+from patternner.arrays.spans import Spans
 from patternner.learn.raw.text import RawText
 from patternner.text.spelling import fold
 

@@ -8,14 +8,14 @@ from itertools import compress, pairwise
 
 import numpy as np
 
+from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity
-from patternner.kernels.context import MIXED_CASE, sentence_cases
-from patternner.kernels.decode import Spans
-from patternner.kernels.tagger import TAGS
+from patternner.kernels.engine import MIXED_CASE, sentence_cases
 from patternner.learn.raw.word_vectors import word_vectors
 from patternner.text.analysis import Analyser
 from patternner.text.dictionary import dictionary
 from patternner.text.pack import VECTORS
+from patternner.text.places import TAGS
 from patternner.text.spelling import fold, normal
 from patternner.text.vectors import Vectors
 from patternner.text.wordlists import entries, pack_lists

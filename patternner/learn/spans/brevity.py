@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.rule_forms import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
-from patternner.kernels.spans import painted
+from patternner.arrays.spans import Spans, painted
+from patternner.kernels.mining import ANY_TYPE, CLOSE, INSIDE, OPEN, WHOLE
 from patternner.learn.matches import Places
 from patternner.learn.search import Proposal
 from patternner.learn.spans.candidates import Candidate

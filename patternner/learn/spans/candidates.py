@@ -7,7 +7,7 @@ each side. `kernels/rule_forms.py` numbers them.
 from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
-from patternner.kernels.rule_forms import (
+from patternner.kernels.mining import (
     AFTER,
     AFTER_NEXT,
     BEFORE,

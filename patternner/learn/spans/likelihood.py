@@ -5,15 +5,15 @@ softmax-margin: a wrong annotation must lose by a margin for each of its errors.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.bonuses import Bonuses, collected
-from patternner.kernels.decode import Spans, best_spans
-from patternner.kernels.likelihood import Cells, gather_gradient, spread_weights
-from patternner.kernels.marginals import expectations
-from patternner.kernels.ragged import ints, offsets_of
-from patternner.kernels.rule_forms import ANY_TYPE, OPEN, WHOLE
+from patternner.arrays.bonuses import Bonuses, collected
+from patternner.arrays.decode import best_spans, expectations
+from patternner.arrays.ragged import ints, offsets_of
+from patternner.arrays.spans import Spans
+from patternner.kernels.mining import ANY_TYPE, OPEN, WHOLE, gather_gradient, spread_weights
 from patternner.learn.matches import Places
 from patternner.learn.training_set import TrainingSet
 from patternner.rules.columns import Columns
@@ -23,6 +23,15 @@ FALSE_MARGIN, MISS_MARGIN = 0.7, 3.0
 FLOOR = 0.015
 """Spans that are less probable are sampled."""
 _NO_FLOOR = 2.0
+
+
+class Cells(NamedTuple):
+    """The markers that rules weigh: for each group of them, its rule, its row and its gaps."""
+
+    rule: np.ndarray
+    row: np.ndarray
+    offsets: np.ndarray
+    gaps: np.ndarray
 
 
 class SpanLikelihood:
@@ -81,7 +90,7 @@ class SpanLikelihood:
         """The scores of markers at gaps and of whole spans, with these margins."""
         self._by_row[:] = 0
         self._by_row[OPEN * self._states + ANY_TYPE] = false
-        spread_weights(self._cells, weights.astype(np.float32), self._by_row, self._by_gap)
+        spread_weights(self._cells, weights, self._by_row, self._by_gap)
         values = np.append(weights, -false - miss)[self._owner]
         values = np.bincount(self._into, values, len(self._bonuses.start)).astype(float)
         return self._by_gap, self._bonuses._replace(value=values)

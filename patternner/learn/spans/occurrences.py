@@ -7,18 +7,45 @@ tens of thousands. A set is a row of int64 with a bit for each position, after o
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.occurrences import TESTS, Matches, find_matches, mark_positions
-from patternner.kernels.ragged import Ragged, group, ints
-from patternner.kernels.rule_forms import FIRST, LAST, OFFSETS, SECOND, TOKEN, WHOLE
-from patternner.kernels.sites import marks_of
+from patternner.arrays.ragged import Ragged, group
+from patternner.arrays.spans import Spans
+from patternner.kernels.mining import (
+    FIRST,
+    LAST,
+    OFFSETS,
+    SECOND,
+    TEST_CELLS,
+    TOKEN,
+    WHOLE,
+    find_matches,
+    mark_positions,
+    marks_of,
+)
 from patternner.learn.spans.candidates import Candidate
 from patternner.learn.spans.token_tests import TokenTests
 
 _MOST_TESTS = 10
+
+
+class Matches(NamedTuple):
+    """Of several candidates. A marker's start and end are both its gap."""
+
+    support: np.ndarray
+    occurrences: np.ndarray
+    offsets: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    """Each candidate's matches that start where they were wanted."""
+    wrong: np.ndarray
+    """(candidates, WRONG_SAMPLE, 2): the start and the end of some wrong matches, or zeros."""
+
+    def of(self, number: int) -> tuple[np.ndarray, np.ndarray]:
+        part = slice(*self.offsets[number : number + 2])
+        return self.start[part], self.end[part]
 
 
 class Occurrences:
@@ -45,7 +72,7 @@ class Occurrences:
     def places(self, rows: np.ndarray, gaps: np.ndarray) -> np.ndarray:
         """A set for each row of sites, with these gaps."""
         sets = np.zeros(((WHOLE + 1) * self._states, self._sets.shape[1]), np.int64)
-        mark_positions(ints(rows), ints(gaps), sets)
+        mark_positions(rows, gaps, sets)
         return sets
 
     def count(self, candidates: Sequence[Candidate]) -> tuple[np.ndarray, np.ndarray]:
@@ -58,11 +85,12 @@ class Occurrences:
         """Only the matches that start at `wanted` places are listed, and only the first `size`
         positions searched, if these are given."""
         table = np.frombuffer(b"".join(map(self._cells, candidates)), np.int32)
-        table = table.reshape(-1, TESTS + 3 * _MOST_TESTS).copy()
+        table = table.reshape(-1, TEST_CELLS + 3 * _MOST_TESTS)
         wanted = np.full_like(self._gold, -1) if wanted is None else wanted
-        return find_matches(
+        found = find_matches(
             table, self._sets, wanted, self._gold, self._gold_ends, size or self._size
         )
+        return Matches(*found)
 
     def _table_row(self, candidate: Candidate) -> bytes:
         """The candidate as `find_matches` reads it."""

@@ -6,21 +6,18 @@ from math import prod
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.occurrences import Matches
-from patternner.kernels.ragged import Ragged, ints, side_by_side
-from patternner.kernels.rule_forms import (
+from patternner.arrays.ragged import Ragged, ints, side_by_side
+from patternner.arrays.spans import Spans
+from patternner.kernels.mining import (
     AFTER,
     AFTER_NEXT,
     ANY_TYPE,
     BEFORE,
     BEFORE_LAST,
-    TOKEN,
-    WHOLE,
-)
-from patternner.kernels.rule_search import (
     IDLE,
     SLOT_COUNT,
+    TOKEN,
+    WHOLE,
     WRONG,
     best_tests,
     item_totals,
@@ -28,7 +25,7 @@ from patternner.kernels.rule_search import (
 )
 from patternner.learn.search import EASE, LEAST_PROMISE, BeamSearch, Proposal, gain
 from patternner.learn.spans.candidates import ENTRY, FIXED, MARKERS, RUNS, Candidate, RuleForm
-from patternner.learn.spans.occurrences import Occurrences
+from patternner.learn.spans.occurrences import Matches, Occurrences
 from patternner.learn.spans.sites import Sites
 from patternner.learn.spans.token_tests import TokenTests
 from patternner.learn.thresholds import Thresholds

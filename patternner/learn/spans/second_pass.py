@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.findings import evidence_from_findings
-from patternner.kernels.ragged import Ragged, group, ints
+from patternner.arrays.layout import evidence_from_findings
+from patternner.arrays.ragged import Ragged, group, ints
+from patternner.arrays.spans import Spans
 from patternner.learn.reviewed import Reviewed
 from patternner.learn.training_set import TrainingSet
 from patternner.text.analysis import Analysis

@@ -4,10 +4,9 @@ from collections.abc import Generator, Iterator, Sequence
 
 import numpy as np
 
-from patternner.kernels.items import spread
-from patternner.kernels.likelihood import OUTSIDE_ROW
-from patternner.kernels.ragged import from_rows, ints, stacked
-from patternner.kernels.rule_forms import ANY_TYPE, WHOLE
+from patternner.arrays.items import spread
+from patternner.arrays.ragged import from_rows, ints, stacked
+from patternner.kernels.mining import ANY_TYPE, OUTSIDE_ROW, WHOLE
 from patternner.learn.matches import Matched, Places
 from patternner.learn.reviewed import Reviewed
 from patternner.learn.search import Proposal

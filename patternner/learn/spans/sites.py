@@ -11,11 +11,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from patternner.kernels.decode import Spans
-from patternner.kernels.likelihood import OUTSIDE_ROW
-from patternner.kernels.ragged import Ragged, ints, offsets_of
-from patternner.kernels.rule_forms import WHOLE
-from patternner.kernels.sites import add_squares, drawn_sites, looked_up, marks_of, numbered_sites
+from patternner.arrays.ragged import Ragged, ints, offsets_of
+from patternner.arrays.spans import Spans
+from patternner.kernels.mining import (
+    OUTSIDE_ROW,
+    WHOLE,
+    SiteIndex,
+    add_squares,
+    drawn_sites,
+    marks_of,
+)
 from patternner.learn.matches import Places
 
 if TYPE_CHECKING:
@@ -46,10 +51,8 @@ class Sites:
         probability = np.bincount(which[: len(probability)], probability, len(first))
         is_gold = np.bincount(which[len(likely.start) :], minlength=len(first))
         offsets, rows, gaps, ends = marks_of(spans, states)
-        self._first = np.full(((WHOLE + 1) * states, size), -1, np.int32)
-        site, self._next, self.row, self.gap, self._end = numbered_sites(
-            rows, gaps, ends, self._first
-        )
+        self._index = SiteIndex((WHOLE + 1) * states, size)
+        site, self.row, self.gap = self._index.add(rows, gaps, ends)
         parts = _matrix(Ragged(offsets, site), len(self.row))
         expected = probability.astype(np.float32) @ parts
         self.is_gold = is_gold.astype(np.float32) @ parts
@@ -62,7 +65,7 @@ class Sites:
         self, rows: np.ndarray, offsets: np.ndarray, start: np.ndarray, end: np.ndarray
     ) -> np.ndarray:
         """The site of each of some rules' matches, or -1. Each rule has one of the `rows`."""
-        return looked_up(ints(rows), offsets, start, end, self._first, self._next, self._end)
+        return self._index.find(rows, offsets, start, end)
 
     def among(self, rule: Iterable[Places]) -> list[int]:
         """The sites among one rule's places."""
@@ -93,7 +96,7 @@ def _matrix(rows: Ragged, width: int) -> "csr_matrix":
 def _gram(columns: "csr_matrix") -> np.ndarray:
     """The matrix times its transpose."""
     upper = np.zeros((columns.shape[0], columns.shape[0]), np.float32)
-    add_squares(ints(columns.indptr), ints(columns.indices), columns.data, upper)
+    add_squares(columns, upper)
     return (upper + np.triu(upper, 1).T).astype(float)
 
 

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from patternner.kernels import findings
-from patternner.kernels import items as engine
-from patternner.kernels.ragged import Ragged, distinct, side_by_side
-from patternner.kernels.rule_forms import AFTER, ANY_TYPE, EDGE, FIRST, SLOTS
+from patternner.arrays.items import item_counts
+from patternner.arrays.ragged import Ragged, distinct, side_by_side
+from patternner.kernels import engine
+from patternner.kernels.mining import AFTER, ANY_TYPE, EDGE, FIRST, SLOTS
 from patternner.learn.lists import roles
 from patternner.learn.lists.roles import LearnedList
 from patternner.learn.spans.candidates import CLOSES, GOES_ON, OPENS, Candidate, RuleForm
@@ -16,6 +16,7 @@ from patternner.learn.training_set import TrainingSet
 from patternner.rules.rule import Not, Rule
 from patternner.text.kinds import kind_named
 from patternner.text.learned_lists import UNITS
+from patternner.text.places import FINDING_KINDS, NOTHING
 from patternner.text.vocabulary import ANY, PARTS, START, Item, without_part
 
 _REPEATED = {
@@ -72,7 +73,7 @@ class TokenTests:
         of_position = self.from_items(corpus.items.of_position)
         self.at = distinct(side_by_side(of_word, of_position), len(items))
         """The tests that hold at each position."""
-        self.of_findings = {n for n, item in enumerate(items) if item.kind in findings.KINDS}
+        self.of_findings = {n for n, item in enumerate(items) if item.kind in FINDING_KINDS}
         self.ends = _first_and_last(items)
         """For the test of an entry's words, those of its first and of its last."""
         named = [lists.get(without_part(v)) if kind == "list" else None for kind, v in items]
@@ -154,7 +155,7 @@ class TokenTests:
 
 def _usable_items(corpus: TrainingSet, support: int, without: Container[str]) -> list[int]:
     """The numbers of those that a reader can judge and that recur, the commonest first."""
-    counts = engine.counts(corpus.items, np.ones(len(corpus.items.words)), len(corpus.vocabulary))
+    counts = item_counts(corpus.items, np.ones(len(corpus.items.words)), len(corpus.vocabulary))
     is_local = _parts_with(corpus) < FEWEST_PARTS
     return [
         number
@@ -162,7 +163,7 @@ def _usable_items(corpus: TrainingSet, support: int, without: Container[str]) ->
         if _ease(item := corpus.vocabulary.items[number])
         and item.kind not in without
         and not (is_local[number] and kind_named(item.kind).quotes_spelling)
-        and (counts[number] >= support or item.kind in findings.KINDS)
+        and (counts[number] >= support or item.kind in FINDING_KINDS)
     ]
 
 
@@ -178,8 +179,8 @@ def _first_and_last(items: Sequence[Item]) -> dict[int, tuple[int, int]]:
 
 def _type_of(item: Item, learned: LearnedList | None) -> str:
     """The type that a test speaks of, or the empty string."""
-    name = learned.type if learned else item.value if item.kind in findings.KINDS else ""
-    return "" if name == findings.NOTHING else name
+    name = learned.type if learned else item.value if item.kind in FINDING_KINDS else ""
+    return "" if name == NOTHING else name
 
 
 def _parts_with(corpus: TrainingSet) -> np.ndarray:

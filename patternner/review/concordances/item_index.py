@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from patternner.kernels.context import RELATIVES, borrow, context_of
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import Items, Pairs
-from patternner.kernels.nesting import Interior
-from patternner.kernels.ragged import Ragged, distinct, group, ints, side_by_side
+from patternner.arrays.items import Items, Pairs
+from patternner.arrays.layout import borrow, related_positions
+from patternner.arrays.nesting import Interior
+from patternner.arrays.ragged import Ragged, distinct, group, ints, side_by_side
+from patternner.arrays.spans import Spans
 from patternner.rules.rule import Both, Choice, Pattern, Repeat, Whole, is_test
 from patternner.text.analysis import Analysis
 from patternner.text.classes import ClassTable
 from patternner.text.itemise import WORD_KINDS, itemise
 from patternner.text.lexicon import WordItems
+from patternner.text.places import RELATIVES
 from patternner.text.vocabulary import END, PARTS, START, Item, Vocabulary
 from patternner.text.wordlists import WordLists
 
@@ -141,4 +142,4 @@ class ItemIndex:
 
     @cached_property
     def _related(self) -> Ragged:
-        return context_of(self._analysis.layout, True).related
+        return related_positions(self._analysis.layout)

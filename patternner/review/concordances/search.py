@@ -7,17 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.arrays.automaton import Firings, by_sentence
+from patternner.arrays.items import Pairs
+from patternner.arrays.layout import evidence_from_findings
+from patternner.arrays.nesting import Interior
+from patternner.arrays.ragged import group, ints
+from patternner.arrays.spans import Spans, covered
 from patternner.book.compiled.annotator import Annotator
 from patternner.book.contents import Book
 from patternner.document import Document, Entity
-from patternner.kernels import findings
-from patternner.kernels.decode import Spans
-from patternner.kernels.items import Pairs
-from patternner.kernels.links import by_sentence
-from patternner.kernels.match import Firings
-from patternner.kernels.nesting import Interior
-from patternner.kernels.ragged import group, ints
-from patternner.kernels.spans import covered
 from patternner.layers.entities.cascade import Cascade
 from patternner.layers.findings import Anchors, Finding, FrameReader, findings_of, with_all_spans
 from patternner.layers.gold import AnnotatedBatch, GoldLevel
@@ -37,6 +35,7 @@ from patternner.text.casing import spellings_in
 from patternner.text.itemise import wanted_items
 from patternner.text.kinds import GRAMMAR_KINDS
 from patternner.text.learned_lists import lists_of_words
+from patternner.text.places import FINDING_KINDS
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 
@@ -208,12 +207,12 @@ class Concordance:
 
     def _first_pass_items(self, vocabulary: Vocabulary) -> dict[int, np.ndarray]:
         """Where the tests of what the book finds in the rest of the document hold."""
-        if not any(map(vocabulary.wants, findings.KINDS)):
+        if not any(map(vocabulary.wants, FINDING_KINDS)):
             return {}
         found, types = self._first_pass
         if not len(table := wanted_items(vocabulary, types)):
             return {}
-        items = findings.evidence_from_findings(self._analysis.layout, found, table)
+        items = evidence_from_findings(self._analysis.layout, found, table)
         places = group(items.values, items.row_numbers(), len(vocabulary))
         return {item: places.row(item) for item in table[table >= 0].tolist()}
 

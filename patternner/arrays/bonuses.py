@@ -1,0 +1,53 @@
+"""Scores of whole spans, which the decoder adds to those of the spans' gaps.
+
+Rules about whole entities give them, and so do constraints: a span that is ruled out, or one that
+is given, has a bonus that no sum of weights can outdo.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from patternner.arrays.ragged import ints
+from patternner.kernels import engine
+
+BARRED = -np.inf
+
+
+class Bonuses(NamedTuple):
+    """Distinct spans, in the order of their start, then their state, then their end."""
+
+    start: np.ndarray
+    end: np.ndarray
+    state: np.ndarray
+    value: np.ndarray
+    """float64."""
+
+    def between(self, left: int, right: int) -> "Bonuses":
+        """Those of the sentences between two edges, with positions counted from the first."""
+        part = slice(*self.start.searchsorted(ints([left, right])))
+        start, end, state, value = (column[part] for column in self)
+        return Bonuses(start - np.int32(left), end - np.int32(left), state, value)
+
+
+def no_bonuses() -> Bonuses:
+    return Bonuses(ints([]), ints([]), ints([]), np.empty(0))
+
+
+def collected(
+    start: np.ndarray, end: np.ndarray, state: np.ndarray, value: np.ndarray
+) -> tuple[Bonuses, np.ndarray]:
+    """Add up the values of each distinct span. Also returns the bonus that each went into."""
+    spans, sums, into = engine.sum_spans((start, end, state), value)
+    return Bonuses._make([*spans, sums]), into
+
+
+def with_bonus(
+    bonuses: Bonuses, start: np.ndarray, end: np.ndarray, state: np.ndarray, value: float
+) -> Bonuses:
+    """With one more value on each of some spans."""
+    return added(bonuses, Bonuses(start, end, state, np.full(len(start), value)))
+
+
+def added(bonuses: Bonuses, more: Bonuses) -> Bonuses:
+    return collected(*map(np.append, bonuses, more))[0] if len(more.start) else bonuses

@@ -1,0 +1,1 @@
+"""What the engine's kernels and the miner's share."""
