@@ -220,17 +220,8 @@ def _mention_lines(mentions: Sequence["Mention"]) -> Iterator[str]:
         before, after = mention.context
         line = f"{before[-_CONTEXT:]:>{_CONTEXT}}[{mention.name}]{after[:_CONTEXT]}"
         type_, ids = mention.entity.type if mention.entity else "-", " or ".join(mention.ids)
-        rows.append((mention.id, type_, _score(mention.score), line, _decision(mention), ids))
+        rows.append((mention.id, type_, _score(mention.score), line, mention.decision, ids))
     return _aligned(rows)
-
-
-def _decision(mention: "Mention") -> str:
-    """Who decided on it, if anybody did."""
-    if mention.is_given or mention.is_deleted:
-        return "in the input" if mention.is_given else "tag deleted"
-    if not (verdict := mention.verdict) or mention.is_open:
-        return ""
-    return f"{_DONE[verdict.kind].lower()} {'here' if verdict.mention else 'everywhere'}"
 
 
 def _score(score: float | None) -> str:
@@ -274,7 +265,7 @@ def _mention_record(mention: "Mention") -> dict[str, object]:
         "type": mention.entity and mention.entity.type,
         "score": mention.score,
         "ids": mention.ids,
-        "decision": _decision(mention) or None,
+        "decision": mention.decision or None,
         "before": before,
         "after": after,
     }

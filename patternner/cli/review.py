@@ -1,25 +1,37 @@
 """patternner review"""
 
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from patternner.cli import options
 from patternner.cli.console import say, stages
 from patternner.cli.inputs import InputReader
-from patternner.cli.verdicts import open_review
 from patternner.errors import PatternnerError
+
+if TYPE_CHECKING:
+    from patternner.document import Document
+    from patternner.review.teaching.teacher import Teacher
 
 
 def review(
     corpus: Annotated[
         list[options.Location],
-        options.locations("CORPUS", "Annotated files or folders, for examples and scores."),
+        options.locations("CORPUS", "Files or folders. Annotated ones also give scores."),
     ],
-    model: Annotated[Path, Option("--model", metavar="DIR", help="The rule book to review.")],
+    model: Annotated[
+        Path, Option("--model", metavar="DIR", help="The book to review or to start.")
+    ],
+    texts: Annotated[
+        list[Path] | None,
+        Option("--text", metavar="PATH", help="Review the names of these texts. May be repeated."),
+    ] = None,
+    registers: options.Registers = None,
+    language: options.Language = None,
     port: Annotated[
         int,
         Option(min=0, max=65535, metavar="N", show_default=False, help="[default: one per book]"),
@@ -31,26 +43,68 @@ def review(
     encoding: options.Encoding = None,
     columns: options.Columns = None,
 ) -> None:
-    """Read, accept, reject and write rules beside their examples, in a local web page."""
+    """Review a book in a local web page: its rules, its lists and the names that it finds.
+
+    Given raw text and a folder with no book yet, the page asks questions and mines one.
+    """
     if not (find_spec("flask") and find_spec("waitress")):
         raise PatternnerError("the page needs a server. Run: pip install 'patternner[review]'")
     import webbrowser
 
+    from patternner.book.folder.manifest import Manifest
+    from patternner.formats import refuse_overwriting
     from patternner.review.page.server import serve
-    from patternner.review.page.session import ReviewSession
+    from patternner.review.page.session import is_annotated
+    from patternner.review.page.workspace import Workspace
+    from patternner.rulebook import warn_of
+    from patternner.text.language import language_code
 
+    answers = Path(f"{model if model.name not in ('', '..') else model.resolve()}-answers")
+    is_new = not model.is_file() and not any(model.glob("[!.]*"))
+    manifest = None if is_new else Manifest.read(model)
+    if manifest and language and language_code(language) != manifest.language:
+        raise PatternnerError(f"{model} is a book for {manifest.language}. Leave out --lang.")
+    reader = InputReader(from_, encoding, columns, manifest.language if manifest else language)
     with stages() as stage:
-        stage("Reading the book")
-        under_review = open_review(model)
-        stage("Reading the corpus")
-        reader = InputReader(from_, encoding, columns, under_review.book.language)
-        session = ReviewSession(under_review, reader.documents(corpus))
+        stage("Reading the texts")
+        # Any prose may hold a stray tag. That makes it no corpus, where raw text is expected.
+        may_teach = is_new or answers.is_dir()
+        reader.book_types = frozenset() if is_new else None
+        documents, teacher = list(reader.documents(corpus)), None
+        if may_teach and not is_annotated(documents):
+            refuse_overwriting(model, corpus)
+            teacher = _teacher(reader, documents, model, answers)
+        elif is_new:
+            raise PatternnerError(
+                f"{model} has no rule book, and these texts are annotated. "
+                "`patternner mine` learns one from them."
+            )
+        reader.book_types = frozenset(manifest.summary.entities if manifest else ())
+        unannotated, register = reader.documents(texts) if texts else (), registers or ()
+        workspace = Workspace(
+            model, documents, texts=unannotated, register=reader.register(register), teacher=teacher
+        )
+        if manifest:
+            stage("Reading the book")
+            warn_of(workspace.session.review.book.contents.warnings)
     reader.summarise()
 
     def announce(address: str) -> None:
         print(address, flush=True)
-        say("Each verdict is saved as you give it. Ctrl-C stops the page.")
+        if teacher:
+            say(f"Your answers go to {answers}, and the book that is mined from them to {model}.")
+        say(f"Each {'answer' if teacher else 'verdict'} is saved at once. Ctrl-C stops the page.")
         if not no_browser and sys.stdout.isatty():
             webbrowser.open(address)
 
-    serve(session, port, announce)
+    serve(workspace, port, announce)
+
+
+def _teacher(
+    reader: InputReader, texts: Sequence["Document"], model: Path, answers: Path
+) -> "Teacher":
+    from patternner.learn.raw.active import ActiveLearner
+    from patternner.review.teaching.teacher import Teacher
+
+    language, _ = reader.settle_language(texts)
+    return Teacher(ActiveLearner([text.unannotated() for text in texts], language), model, answers)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from patternner.document import Span
 from patternner.text.markup import plain
@@ -12,6 +13,8 @@ from patternner.text.spelling import normal
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"(?:[^\W_{_IDEOGRAPHS}]|[\u0300-\u036f])"
 _WORD = re.compile(rf"{_LETTER}+|\S")
+# Not part of each name's pattern, since these classes take a millisecond to compile.
+_WITHIN_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _BLANK = r"(?:[^\S\n]+\n?|\n)[^\S\n]*"
 """A name may be wrapped, but does not run over an empty line."""
 _APOSTROPHES, _HYPHENS = "['’ʼ]", "[-‐‑]"
@@ -32,21 +35,20 @@ class NameSearch:
         for name in names:
             if word := _WORD.match(name):
                 self._by_first_word[word[0]].append(name)
-        self._patterns: dict[str, re.Pattern[str]] = {}
 
     def find(self, text: str) -> Iterator[tuple[Span, str]]:
         """Each place and its name, in the order of their starts. Places may overlap."""
         known = self._by_first_word
         for word in _WORD.finditer(text) if known else ():
             for name in known.get(normal(word[0]), ()):
-                if found := self._pattern(name).match(text, word.start()):
+                found = _pattern(name).match(text, word.start())
+                if found and not _WITHIN_WORD.match(text, found.end()):
                     yield Span(*found.span()), name
 
-    def _pattern(self, name: str) -> re.Pattern[str]:
-        if name not in self._patterns:
-            end = f"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else ""
-            self._patterns[name] = re.compile("".join(map(_any_spelling, name)) + end)
-        return self._patterns[name]
+
+@lru_cache(maxsize=100_000)
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile("".join(map(_any_spelling, name)))
 
 
 def _any_spelling(character: str) -> str:

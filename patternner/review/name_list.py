@@ -55,6 +55,15 @@ class Mention(NamedTuple):
         return not (has_verdict or self.is_given or self.is_deleted)
 
     @property
+    def decision(self) -> str:
+        """Who decided on it, if anybody did."""
+        if self.is_given or self.is_deleted:
+            return "in the input" if self.is_given else "tag deleted"
+        if not (verdict := self.verdict) or self.is_open:
+            return ""
+        return f"{verdict.kind.removesuffix('e')}ed {'here' if verdict.mention else 'everywhere'}"
+
+    @property
     def score(self) -> float | None:
         """A tag from an earlier run has the score that the book gives it now."""
         scored = (e for e in (self.entity, self.proposal) if e and e.score is not None)

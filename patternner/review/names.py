@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from patternner.book.compiled.variant import Variant
-from patternner.book.contents import NAME_VERDICTS
+from patternner.book.contents import NAME_IDS, NAME_VERDICTS
 from patternner.book.folder.loading import read_name_tables
 from patternner.book.folder.manifest import Manifest
 from patternner.book.folder.transaction import locked, replace_files
@@ -44,6 +44,10 @@ class NameReview:
     take it back. The texts are annotated once, and again only by `reload`.
     """
 
+    verdicts: dict[tuple[str, ...], NameVerdict]
+    """Those that the book stores, by their keys."""
+    _tables: Mapping[str, str]
+
     def __init__(
         self,
         folder: Path | str,
@@ -69,31 +73,44 @@ class NameReview:
     def reload(self, book: RuleBook | None = None) -> None:
         """Annotate again, since the book's rules or lists have changed. A `book` that is open
         already, or has a grammar in front, takes the place of the folder's."""
-        self._book = (book or load(self.folder)).without_names()
+        self.book = (book or load(self.folder)).without_names()
+        """Its rules alone, with no verdict on a name."""
         self._forget("_found")
+        self._revised: dict[int, Document] = {}
+        self._listed: dict[int, list[Mention]] = {}
+        """By the number of a text: it with its entities, and its mentions."""
         self.refresh()
 
     def refresh(self) -> None:
         """Read the verdicts again, which another program may have changed."""
-        self._tables = read_name_tables(self.folder, self.language)
-        self.verdicts = self._parse(self._tables.get(NAME_VERDICTS, ""))
-        """Those that the book stores, by their keys."""
-        self._forget("_step", "documents", "_names")
+        tables = read_name_tables(self.folder, self.language)
+        verdicts = self._parse(tables.get(NAME_VERDICTS, ""))
+        if self._revised and tables == self._tables:
+            return
+        for number in self._texts_changed_by(tables, verdicts) if self._revised else ():
+            del self._revised[number]
+            self._listed.pop(number, None)
+        self._tables = tables
+        self.verdicts = verdicts
+        self._forget("_step", "_names")
 
-    @cached_property
+    @property
     def documents(self) -> list[Document]:
         """The texts as `annotate` now gives their entities."""
-        return list(map(self._step.extend, self._given, self._found))
+        for number, (given, found) in enumerate(zip(self._given, self._found, strict=True)):
+            if number not in self._revised:
+                self._revised[number] = self._step.extend(given, found)
+        return [self._revised[number] for number in range(len(self._given))]
 
     def names(self) -> list[FoundName]:
         """Each name that was found, or is here and has a verdict. Those most in need of a verdict
         come first."""
-        return list(self._names.values())
+        return in_review_order(self._names.values())
 
     def name(self, words: str) -> FoundName:
         """One name with its mentions. The book need not have found it."""
         name = self._spell(words)
-        if found := self._names.get(name) or self._gather({name}).get(name):
+        if found := self._names.get(name) or self._gather({name}, {}).get(name):
             return found
         hint = did_you_mean(name, self._names)
         raise PatternnerError(f"these texts do not have {name!r} outside a longer name.{hint}")
@@ -160,7 +177,7 @@ class NameReview:
             raise PatternnerError(
                 f"this book ships with patternner. Copy {self.folder}, and review the copy."
             )
-        if not self._book.settings.names and any(changes.values()):
+        if not self.book.settings.names and any(changes.values()):
             raise PatternnerError(
                 "this book was mined with --no-names, and a verdict would put a name into it. "
                 "Mine with names, into another folder."
@@ -196,7 +213,7 @@ class NameReview:
                 verdict = self._on_mention(verdict, mention, note)
                 changes[verdict.key] = verdict
         undo = self.restore(changes)
-        if type and type not in (types := self._book.entity_types):
+        if type and type not in (types := self.book.entity_types):
             hint = did_you_mean(type, types)
             warn_of([f"the book has no type {type}, so this makes a new one.{hint}"])
         return undo
@@ -249,8 +266,8 @@ class NameReview:
 
     @cached_property
     def _step(self) -> NameStep:
-        variant = Variant(renames=self._book.renames, register=self._register)
-        return NameStep(self._tables, variant, self._book.annotator.analyser.splitter)
+        variant = Variant(renames=self.book.renames, register=self._register)
+        return NameStep(self._tables, variant, self.book.annotator.analyser.splitter)
 
     @cached_property
     def _found(self) -> list[list[Entity]]:
@@ -259,7 +276,7 @@ class NameReview:
             replace(text.without_automatic(), automatic=frozenset(), refused=frozenset())
             for text in self._given
         ]
-        annotated = self._book.pipe(bare)
+        annotated = self.book.pipe(bare)
         return [
             sorted(set(after.entities).difference(before.entities), key=lambda e: (e.start, -e.end))
             for before, after in zip(bare, annotated, strict=True)
@@ -272,12 +289,31 @@ class NameReview:
             tagged = [entity for entity in document.entities if entity[:2] in document.automatic]
             words = (document.text[entity.start : entity.end] for entity in (*found, *tagged))
             names.update(spell_name(spelling, self.language) for spelling in set(words))
-        return {found.name: found for found in in_review_order(self._gather(names).values())}
+        return self._gather(names, self._listed)
 
-    def _gather(self, names: set[str]) -> dict[str, FoundName]:
+    def _texts_changed_by(
+        self, tables: Mapping[str, str], verdicts: Mapping[tuple[str, ...], NameVerdict]
+    ) -> list[int]:
+        """Only the texts that have a name need to be revised for a verdict on it."""
+        if tables.get(NAME_IDS) != self._tables.get(NAME_IDS):
+            return list(self._revised)
+        names = {verdict.name for verdict in {*verdicts.values()} ^ {*self.verdicts.values()}}
+        search = NameSearch(names)
+        return [
+            number
+            for number, document in self._revised.items()
+            if number not in self._listed
+            or any(mention.name in names for mention in self._listed[number])
+            or any(search.find(document.text))
+        ]
+
+    def _gather(self, names: set[str], listed: dict[int, list[Mention]]) -> dict[str, FoundName]:
+        """`listed` has the mentions of the texts that were searched before, and gets the rest."""
         search, by_name = NameSearch(names), defaultdict[str, list[Mention]](list)
-        for given, document, found in zip(self._given, self.documents, self._found, strict=True):
-            for mention in mentions_in(given, document, found, search, self._step.reviser):
+        for number, text in enumerate(zip(self._given, self.documents, self._found, strict=True)):
+            if number not in listed:
+                listed[number] = list(mentions_in(*text, search, self._step.reviser))
+            for mention in listed[number]:
                 if mention.name in names:
                     by_name[mention.name].append(mention)
         return {

@@ -227,3 +227,21 @@ def test_the_search_and_containment_against_brute_force(seed):
     for span, _ in expected:
         inside = any(e.start <= span.start and span.end <= e.end for e in outer)
         assert containment_test(outer)(span) == inside
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_review_that_revises_only_some_texts_agrees_with_a_new_one(folder, seed):
+    choose, names = random.Random(seed), ["Ada", "Ada Quill", "Quill", "Quill Bay", "Oslo", "wet"]
+    texts = [" ".join(choose.choices([*names, "met", "to", "and"], k=6)) for _ in range(12)]
+    review = NameReview(folder, texts)
+    for _ in range(10):
+        review.names()
+        name = choose.choice(names)
+        if any(key[0] == name for key in review.verdicts):
+            review.withdraw(name)
+        elif choose.random() < 0.5:
+            review.refuse(name)
+        else:
+            review.accept(name, "org")
+        fresh = NameReview(folder, texts)
+        assert (review.names(), review.documents) == (fresh.names(), fresh.documents)

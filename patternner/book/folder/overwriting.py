@@ -35,9 +35,9 @@ def holds_book(path: Path) -> bool:
     return False
 
 
-def replaceable_book(path: Path, language: str, types: Iterable[str]) -> Book | None:
+def replaceable_book(path: Path, language: str, types: Iterable[str] | None) -> Book | None:
     """The book in a folder, without its rules. Refuses one that a book for this language and
-    these types may not replace."""
+    these types, if any are given, may not replace."""
     if not holds_book(path):
         return None
     finish_saving(path)
@@ -99,10 +99,10 @@ def _decisions(book: Book) -> set[tuple[object, object, str]]:
     }
 
 
-def _obstacle(folder: BookFolder, language: str, types: Iterable[str]) -> str | None:
+def _obstacle(folder: BookFolder, language: str, types: Iterable[str] | None) -> str | None:
     if folder.language != language:
         return f"is for the language {folder.language}, not {language}"
-    if (earlier := folder.manifest.summary.types).isdisjoint(types):
+    if types is not None and (earlier := folder.manifest.summary.types).isdisjoint(types):
         return f"has none of this corpus's types, but {', '.join(sorted(earlier))}"
     if lost := [name for name in sorted(folder.changed) if not _becomes_verdicts(folder, name)]:
         return f"has changes that mining would lose, in {', '.join(lost)}"

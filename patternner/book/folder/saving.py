@@ -60,9 +60,9 @@ _HEADINGS = {
 }
 
 
-def save_book(book: Book, folder: Path, *, shipped: bool = False) -> Book:
+def save_book(book: Book, folder: Path, *, shipped: bool = False, any_types: bool = False) -> Book:
     """Write a book whole, or leave the folder as it was. Returns the book with any verdicts that
-    were given there while it was mined."""
+    were given there while it was mined. With `any_types`, it may replace one of other types."""
     files, is_new = _mined_files(book, shipped), not folder.exists()
     holds_book(folder)  # refuses any other folder before a lock is left in it
     with writing(folder):
@@ -70,7 +70,8 @@ def save_book(book: Book, folder: Path, *, shipped: bool = False) -> Book:
     try:
         with locked(folder):
             replaced = set[str]()
-            if earlier := replaceable_book(folder, book.language, book.summary.types):
+            types = None if any_types else book.summary.types
+            if earlier := replaceable_book(folder, book.language, types):
                 mined, book = book, as_successor(book, earlier, folder)
                 replaced = replaced_files(BookFolder(folder))
                 if book.lists != mined.lists:

@@ -1,4 +1,4 @@
-"""The concordance as the page shows it: a rule's matches, centred on their first marker."""
+"""Concordances as the page shows them: a rule's matches, a name's mentions, a repair's changes."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,11 @@ import numpy as np
 from patternner.document import Entity
 from patternner.render.html import passage_html
 from patternner.render.markup import Html, Palette
+from patternner.repair.repairs import Difference
 from patternner.review.concordances.disagreement import disagreement
 from patternner.review.concordances.quotations import named_anchors
 from patternner.review.concordances.search import Concordance, ConcordanceLine, Hits
+from patternner.review.name_list import Mention
 from patternner.rules.rule import Rule
 
 _CONTEXT = 240
@@ -24,6 +26,7 @@ class ExampleRow(NamedTuple):
     """The id of the document."""
     annotation: str
     """What the corpus has there, for a pair or for a match that is not right."""
+    sentence: str
 
 
 def examples(
@@ -51,4 +54,19 @@ def _row(line: ConcordanceLine, rule: Rule, palette: Palette) -> ExampleRow:
     left = passage_html(text, start, middle, shaded, palette)
     rest = passage_html(text, middle, end, shaded, palette, [] if is_link else markers)
     annotation = disagreement(line, rule) if is_link or not line.right else ""
-    return ExampleRow(left, rest, line.right, line.document.id, annotation)
+    return ExampleRow(
+        left, rest, line.right, line.document.id, annotation, text[line.start : line.end]
+    )
+
+
+def in_context(place: Mention | Difference, palette: Palette) -> tuple[Html, Html]:
+    """The text before a mention or a change, and from there on, with its entities shaded."""
+    if isinstance(place, Mention):
+        entities = [place.entity or Entity(place.start, place.end, "")]
+    else:
+        entities = place.after or [entity._replace(type="") for entity in place.before]
+    text, first, past = place.document.text, entities[0].start, max(e.end for e in entities)
+    return (
+        passage_html(text, max(first - _CONTEXT, 0), first, (), palette),
+        passage_html(text, first, min(past + _CONTEXT, len(text)), entities, palette),
+    )

@@ -83,10 +83,10 @@ class BackgroundScorer:
             return scores._replace(curve=(*scores.curve, CurvePoint(len(rules), f1)))
         if scores.book and _finds_the_same(scores.book, book):  # as after a note
             return scores._replace(book=book)
-        before, after = scores.before, self._score(book)
-        if not before and (book.contents.verdicts or book.contents.entry_verdicts):
+        before, after, contents = scores.before, self._score(book), book.contents
+        if not before and (contents.verdicts or contents.entry_verdicts or contents.name_tables):
             lists = read_mined_lists(BookFolder(self._review.folder))
-            unreviewed = replace(book.contents, rules=book.contents.lines, lists=lists)
+            unreviewed = replace(contents, rules=contents.lines, lists=lists, name_tables={})
             before = self._score(RuleBook(unreviewed))
         return PageScores(book, before or after, after)
 
@@ -103,8 +103,13 @@ def curve_positions(scores: PageScores) -> list[tuple[float, CurvePoint]]:
     return [(log((point.lines + 1) / fewest) / width, point) for point in scores.curve]
 
 
-def _finds_the_same(one: RuleBook, other: RuleBook) -> bool:
+def has_same_rules(one: RuleBook, other: RuleBook) -> bool:
+    """And the same word lists."""
     return one.rules == other.rules and one.contents.lists == other.contents.lists
+
+
+def _finds_the_same(one: RuleBook, other: RuleBook) -> bool:
+    return has_same_rules(one, other) and one.contents.name_tables == other.contents.name_tables
 
 
 def _with_rules(book: RuleBook, rules: Sequence[Rule]) -> RuleBook:

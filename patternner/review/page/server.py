@@ -5,23 +5,40 @@ import logging
 import re
 import socket
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from threading import Lock
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, abort, render_template, request, send_file, send_from_directory
+from flask import (
+    Flask,
+    Response,
+    abort,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    send_from_directory,
+)
+from flask.typing import ResponseReturnValue
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException, InternalServerError
+from werkzeug.local import LocalProxy
 
 from patternner.book.listing import section_note
 from patternner.errors import InputError, PatternnerError
 from patternner.render.html import STYLE, marker_html, rule_html
+from patternner.repair.repairs import named
 from patternner.review.page.api import BLUEPRINTS
-from patternner.review.page.api.requests import Answer, current_session, sentence
+from patternner.review.page.api.requests import (
+    Answer,
+    current_session,
+    current_workspace,
+    release_session,
+    sentence,
+)
 from patternner.review.page.api.texts import LONGEST_TEXT
-from patternner.review.page.session import ReviewSession
+from patternner.review.page.examples import in_context
+from patternner.review.page.workspace import Workspace
 from patternner.review.verdicts import TYPED
 from patternner.rules.layers import spec_of
 from patternner.rules.spell import spell_rule
@@ -41,14 +58,21 @@ _HEADERS = {
 }
 
 
-def create_app(session: ReviewSession) -> Flask:
+def create_app(workspace: Workspace) -> Flask:
     app = Flask(__package__)
-    app.config.update(REVIEW_SESSION=session, MAX_CONTENT_LENGTH=2**20)
-    app.jinja_env.globals.update(page=session, spec_of=spec_of, longest_text=LONGEST_TEXT)
+    app.config.update(WORKSPACE=workspace, MAX_CONTENT_LENGTH=2**20)
+    app.jinja_env.globals.update(
+        workspace=workspace,
+        page=LocalProxy(current_session),
+        named=named,
+        spec_of=spec_of,
+        longest_text=LONGEST_TEXT,
+    )
     app.jinja_env.filters.update(
-        rule=partial(rule_html, palette=session.palette),
-        marker=partial(marker_html, palette=session.palette),
+        rule=partial(rule_html, palette=workspace.palette),
+        marker=partial(marker_html, palette=workspace.palette),
         spelled=spell_rule,
+        in_context=partial(in_context, palette=workspace.palette),
         section_note=section_note,
         sentence=sentence,
         count="{:,}".format,
@@ -64,25 +88,31 @@ def create_app(session: ReviewSession) -> Flask:
     )
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint, url_prefix="/api")
+    if workspace.teacher:
+        from patternner.review.page.api import teaching  # it imports all of mining
+
+        app.add_url_rule("/teach", "teach", lambda: render_template("teach/page.html"))
+        app.register_blueprint(teaching.api, url_prefix="/api")
     app.before_request(_refuse_other_sites)
-    app.before_request(_prepare_book)
+    app.before_request(_refuse_other_books)
+    app.teardown_request(release_session)
     app.after_request(_add_security_headers)
     for kind in (PatternnerError, OSError, HTTPException):
         app.register_error_handler(kind, _error_answer)
-    app.wsgi_app = _one_at_a_time(app.wsgi_app)  # type: ignore[assignment]
     return app
 
 
-def serve(session: ReviewSession, port: int, announce: Callable[[str], None]) -> None:
+def serve(workspace: Workspace, port: int, announce: Callable[[str], None]) -> None:
     """Run until interrupted. `announce` gets the address. With port 0, the server chooses one."""
-    listener = _listen(port, session.book_id)
-    server = create_server(create_app(session), sockets=[listener])
+    listener = _listen(port, workspace.book_id)
+    server = create_server(create_app(workspace), sockets=[listener], threads=8)
     # Waitress warns whenever a request has to queue.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # While scoring runs, a request waits this long for Python's lock after each system call.
     sys.setswitchinterval(0.0005)
     gc.freeze()
-    announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/")
+    path = "teach" if workspace.teacher else ""
+    announce(f"http://{LOOPBACK}:{listener.getsockname()[1]}/{path}")
     server.run()
 
 
@@ -99,20 +129,11 @@ def _listen(port: int, book_id: str) -> socket.socket:
         ) from None
 
 
-def _one_at_a_time(app: WSGIApplication) -> WSGIApplication:
-    """So that each request sees the book in one state."""
-    lock = Lock()
-
-    def in_turn(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        with lock:
-            return app(environ, start_response)
-
-    return in_turn
-
-
-def _page() -> str:
+def _page() -> ResponseReturnValue:
+    if not current_workspace().has_book:
+        return redirect("/teach")
     with suppress(PatternnerError):  # the page's first request shows a fault in the book's files
-        current_session().refresh()
+        current_session()
     return render_template("page.html")
 
 
@@ -121,18 +142,18 @@ def _refuse_other_sites() -> None:
     host, headers = request.headers.get("Host", ""), request.headers
     is_same_origin = headers.get("Origin", f"http://{host}") == f"http://{host}"
     is_same_site = headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
-    follows_link = request.endpoint == "page" and headers.get("Sec-Fetch-Dest") == "document"
+    follows_link = (
+        request.endpoint in ("page", "teach") and headers.get("Sec-Fetch-Dest") == "document"
+    )
     if not (_LOCAL_HOST.fullmatch(host) and is_same_origin and (is_same_site or follows_link)):
         abort(403, "this page answers only itself. Open the address that the command printed.")
 
 
-def _prepare_book() -> None:
+def _refuse_other_books() -> None:
     """A tab may outlive its server, and must not then send its verdicts to another book."""
-    if request.blueprint:
-        session = current_session()
-        if request.headers.get("X-Book", session.book_id) != session.book_id:
-            abort(503, f"this address now serves another book, {session.name}.")
-        session.refresh()
+    workspace = current_workspace()
+    if request.headers.get("X-Book", workspace.book_id) != workspace.book_id:
+        abort(503, f"this address now serves another book, {workspace.name}.")
 
 
 def _add_security_headers(response: Response) -> Response:

@@ -11,7 +11,7 @@ from werkzeug.serving import make_server
 import patternner
 from patternner.book.word_lists import list_text, sides
 from patternner.review.page.server import create_app
-from patternner.review.page.session import ReviewSession
+from patternner.review.page.workspace import Workspace
 from patternner.text.learned_lists import is_learned
 from tests.layers.conftest import small_folder, story  # noqa: F401
 
@@ -19,12 +19,12 @@ from tests.layers.conftest import small_folder, story  # noqa: F401
 class Site:
     """A server for a book, which can be stopped and started again at the same address."""
 
-    def __init__(self, folder, corpus):
-        self.folder, self.corpus, self.port = folder, corpus, 0
+    def __init__(self, folder, corpus, **options):
+        self.folder, self.corpus, self._options, self.port = folder, corpus, options, 0
         self.start()
 
     def start(self):
-        app = create_app(ReviewSession(patternner.Review(self.folder), self.corpus))
+        app = create_app(Workspace(self.folder, self.corpus, **self._options))
         self._server = make_server("127.0.0.1", self.port, app, threaded=True)
         self.port = self._server.port
         self.address = f"http://127.0.0.1:{self.port}/"
@@ -65,7 +65,7 @@ def folder(saved, tmp_path):
 
 @pytest.fixture
 def client(folder, corpus):
-    return create_app(ReviewSession(patternner.Review(folder), corpus)).test_client()
+    return create_app(Workspace(folder, corpus)).test_client()
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-_EDGE_OF_WORDS = """(words) => {
+EDGES_OF_WORDS = """(words) => {
     const text = document.querySelector("#marked .text");
     const box = (offset) => {
         const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
@@ -42,7 +42,7 @@ def paste(page, text):
 
 def ends_of(page, words):
     """Where on the screen some words of the pasted text start and end."""
-    return page.evaluate(_EDGE_OF_WORDS, words)
+    return page.evaluate(EDGES_OF_WORDS, words)
 
 
 def drag(page, start, end):

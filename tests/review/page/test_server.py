@@ -8,10 +8,10 @@ from urllib.request import urlopen
 import pytest
 
 import patternner
-from patternner import Document, PatternnerError, Review
+from patternner import PatternnerError, Review
 from patternner.review.page.scores import BackgroundScorer
 from patternner.review.page.server import _listen, create_app, serve
-from patternner.review.page.session import ReviewSession
+from patternner.review.page.workspace import Workspace
 from patternner.rules.spell import spell_rule
 from patternner.text.kinds import KINDS
 
@@ -118,13 +118,8 @@ def test_a_misspelt_type_is_pointed_out(client):
 
 
 def test_only_the_mined_corpus_is_called_so(folder, corpus):
-    assert ReviewSession(Review(folder), corpus).mined_from_corpus
-    assert not ReviewSession(Review(folder), corpus[:1]).mined_from_corpus
-
-
-def test_a_corpus_without_entities_is_refused(folder):
-    with pytest.raises(PatternnerError, match="no entities"):
-        ReviewSession(Review(folder), [Document("Nothing is marked here.")])
+    assert Workspace(folder, corpus).session.mined_from_corpus
+    assert not Workspace(folder, corpus[:1]).session.mined_from_corpus
 
 
 def test_a_tab_of_another_book_is_refused(client, folder):
@@ -141,7 +136,7 @@ def test_no_kind_of_test_breaks_the_server(client):
 
 def test_the_command_serves_a_book_at_its_usual_address(folder, corpus):
     patternner.write(corpus, "jsonl", texts := folder.with_name("corpus.jsonl"))
-    with _listen(0, ReviewSession(Review(folder), corpus).book_id) as usual:
+    with _listen(0, Workspace(folder, corpus).book_id) as usual:
         address = f"http://127.0.0.1:{usual.getsockname()[1]}/"
     command = [sys.executable, "-m", "patternner", "review", "--model", folder, texts]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
@@ -157,12 +152,12 @@ def test_a_port_in_use_is_explained(folder, corpus):
         socket.create_server(("127.0.0.1", 0)) as taken,
         pytest.raises(PatternnerError, match="Give --port another"),
     ):
-        serve(ReviewSession(Review(folder), corpus), taken.getsockname()[1], print)
+        serve(Workspace(folder, corpus), taken.getsockname()[1], print)
 
 
 def test_a_book_with_lists_of_weights_can_be_reviewed(paper_book, sample, tmp_path):
     paper_book.save(tmp_path / "paper")
-    client = create_app(ReviewSession(Review(tmp_path / "paper"), sample[:3])).test_client()
+    client = create_app(Workspace(tmp_path / "paper", sample[:3])).test_client()
     key = listed(client, order="weight")[0]
     assert "Precision" in ask(client, "rule", key=key)["matches"]
     assert "row rejected" in ask(client, "verdict", key=key, kind="reject")["rows"][key]

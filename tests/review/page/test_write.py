@@ -89,7 +89,7 @@ def test_a_wrong_match_says_what_the_corpus_has(site, visit):
 def test_markup_in_the_corpus_stays_text(page, hostile):
     type_rule(page, "work <loc> with")
     expect(page.locator("#trial .rest")).to_contain_text(hostile)
-    expect(page.locator("#trial .line small")).to_have_text(hostile)
+    expect(page.locator("#trial .line small span")).to_have_text(hostile)
     paste(page, hostile)
     page.click("nav [data-view=lists]")
     page.click("[data-list='@city']")

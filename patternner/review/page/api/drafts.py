@@ -8,8 +8,9 @@ from patternner.book.rule_checks import rule_warnings
 from patternner.errors import InputError, PatternnerError
 from patternner.review.page.api.requests import Answer, change, current_session, field, sentence
 from patternner.review.page.api.rules import rule_details
+from patternner.review.page.api.stores import RULES
 from patternner.review.page.hints import best_of, respelled, why_unmatched, with_markers
-from patternner.review.page.history import Outcome
+from patternner.review.page.history import ChangeReport
 from patternner.rules.layers import ENTITIES
 from patternner.rules.rule import Rule
 from patternner.rules.spell import rule_id, spell_rule, spell_weight
@@ -43,17 +44,17 @@ def try_rule() -> Answer:
 
 
 @api.post("/add")
-@change
-def add() -> Outcome:
+@change(RULES)
+def add() -> ChangeReport:
     """With `instead_of`, the rule of that id is rejected too."""
     review, rule, old = current_session().review, _typed_rule(), field("instead_of", "")
     line = f"{spell_rule(rule)} {spell_weight(rule)}".strip()
     if old and old != rule_id(rule):
         replaced = spell_rule(review.rule(old))
         key = review.edit(old, line, section=rule.section)
-        return Outcome(f"Added {line} and rejected {replaced}", (key, old))
+        return ChangeReport(f"Added {line} and rejected {replaced}", (key, old))
     verb = "Pinned" if rule_id(rule) in review.rules else "Added"
-    return Outcome(f"{verb} {line}", (review.add(line, layer=rule.layer, level=rule.level),))
+    return ChangeReport(f"{verb} {line}", (review.add(line, layer=rule.layer, level=rule.level),))
 
 
 def _typed_rule() -> Rule:

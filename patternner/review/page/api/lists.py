@@ -10,12 +10,13 @@ from patternner.book.verdicts.entries import ADD, REMOVE
 from patternner.book.word_lists import list_named
 from patternner.errors import PatternnerError
 from patternner.review.page.api.requests import Answer, change, current_session, field
-from patternner.review.page.history import Outcome
+from patternner.review.page.api.stores import ENTRIES
+from patternner.review.page.history import ChangeReport
 from patternner.review.page.word_search import search, searchable
 from patternner.rules.rule import lists_in
 from patternner.text.learned_lists import meaning_of
 
-ENTRIES = 200
+SHOWN = 200
 
 api = Blueprint("lists", __name__)
 
@@ -43,25 +44,25 @@ def lists() -> Answer:
 
 
 @api.post("/entry")
-@change
-def entry() -> Outcome:
+@change(ENTRIES)
+def entry() -> ChangeReport:
     review, words, kind = current_session().review, field("entry", ""), field("kind", "")
     name = list_named(review.book.contents.lists, field("name", ""))
     if kind == ADD:
         review.add_entries(name, words)
-        return Outcome(f"Added “{words}” to @{name}")
+        return ChangeReport(f"Added “{words}” to @{name}")
     if kind == REMOVE:
         review.remove_entries(name, words)
-        return Outcome(f"Removed “{words}” from @{name}")
+        return ChangeReport(f"Removed “{words}” from @{name}")
     if kind:
         raise PatternnerError(f"there is no verdict {kind!r}. Use {ADD} or {REMOVE}.")
     review.withdraw_entries(name, words)
-    return Outcome(f"Withdrew the verdict on “{words}” in @{name}")
+    return ChangeReport(f"Withdrew the verdict on “{words}” in @{name}")
 
 
 def _entries(name: str, found: dict[str, Sequence[str]]) -> Answer:
     """What the template shows of one list or class."""
-    book, count = current_session().review.book.contents, ENTRIES * (1 + field("more", 0))
+    book, count = current_session().review.book.contents, SHOWN * (1 + field("more", 0))
     if name.startswith("@"):
         name = list_named(book.lists, name)
         entries, meaning = found[name], meaning_of(book.lists[name])

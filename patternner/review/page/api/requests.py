@@ -1,22 +1,39 @@
-"""What the API's modules share: reading a request, and answering one that changes the book."""
+"""What the API's modules share: reading a request, and answering one that changes something."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, TypeVar
 from uuid import uuid4
 
-from flask import abort, current_app, render_template, request
+from flask import abort, current_app, g, render_template, request
 
-from patternner.review.page.history import Outcome
+from patternner.document import Entity
+from patternner.review.page.history import ChangeReport, Store
 from patternner.review.page.session import ReviewSession
+from patternner.review.page.workspace import Workspace
 
 Answer = dict[str, Any]
 T = TypeVar("T")
 
 
+def current_workspace() -> Workspace:
+    return current_app.config["WORKSPACE"]
+
+
 def current_session() -> ReviewSession:
-    return current_app.config["REVIEW_SESSION"]
+    """With the book as it is on disk. From here on, other requests for the book wait for this."""
+    workspace = current_workspace()
+    if "session_lock" not in g:
+        workspace.session_lock.acquire()
+        g.session_lock = workspace.session_lock
+        workspace.session.refresh()
+    return workspace.session
+
+
+def release_session(_: BaseException | None) -> None:
+    if lock := g.pop("session_lock", None):
+        lock.release()
 
 
 def field(name: str, default: T) -> T:
@@ -28,17 +45,34 @@ def field(name: str, default: T) -> T:
     return value
 
 
-def change(view: Callable[[], Outcome]) -> Callable[[], Answer]:
-    """For a view that writes. It runs once for each `id`, under which it can be undone."""
+def spans_in(text: str, spelled: Iterable[Any]) -> list[Entity]:
+    """From a request's lists of a start, an end and a type."""
+    spans = []
+    for each in spelled:
+        match each:
+            case [int(start), int(end), str(name)] if 0 <= start < end <= len(text):
+                spans.append(Entity(start, end, name))
+            case _:
+                abort(400, "a span must be a start, an end and a type, and lie in its text.")
+    return spans
 
-    @wraps(view)
-    def answer() -> Answer:
-        outcome = current_session().history.run(field("id", "") or uuid4().hex, view)
-        rows = rows_of(*outcome.keys)
-        shown = next((key for key in rows if rows[key]), "")
-        return outcome._asdict() | {"rows": rows, "key": shown}
 
-    return answer
+def change(*stores: Store) -> Callable[[Callable[[], ChangeReport]], Callable[[], Answer]]:
+    """For a view that writes to some stores. It runs once for each `id`, under which it can be
+    undone."""
+
+    def decorate(view: Callable[[], ChangeReport]) -> Callable[[], Answer]:
+        @wraps(view)
+        def answer() -> Answer:
+            history = current_workspace().history
+            outcome = history.run(field("id", "") or uuid4().hex, view, stores)
+            rows = rows_of(*outcome.keys) if outcome.keys else {}
+            shown = next((key for key in rows if rows[key]), "")
+            return outcome._asdict() | {"rows": rows, "key": shown}
+
+        return answer
+
+    return decorate
 
 
 def rows_of(*keys: str) -> dict[str, str]:

@@ -5,10 +5,18 @@ from flask import Blueprint, render_template
 from patternner.book.verdicts.common import NOTE
 from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
 from patternner.errors import PatternnerError
-from patternner.review.page.api.requests import Answer, change, current_session, field, rows_of
+from patternner.review.page.api.requests import (
+    Answer,
+    change,
+    current_session,
+    current_workspace,
+    field,
+    rows_of,
+)
+from patternner.review.page.api.stores import RULES
 from patternner.review.page.catalogue import Query
 from patternner.review.page.examples import examples
-from patternner.review.page.history import Outcome
+from patternner.review.page.history import ChangeReport
 from patternner.review.page.notes import merge_notes
 from patternner.rules.describe import describe
 from patternner.rules.rule import Rule, items_in
@@ -45,19 +53,19 @@ def rule() -> Answer:
 
 
 @api.post("/verdict")
-@change
-def verdict() -> Outcome:
+@change(RULES)
+def verdict() -> ChangeReport:
     session, key, kind = current_session(), field("key", ""), field("kind", "")
     spelled = spell_rule(session.catalogue.entry(key).rule)
     if kind not in (ACCEPT, REJECT):
         raise PatternnerError(f"there is no verdict {kind!r}. Use {ACCEPT} or {REJECT}.")
     session.review.decide({key: (kind, None)})
-    return Outcome(f"{kind.capitalize()}ed {spelled}", (key,))
+    return ChangeReport(f"{kind.capitalize()}ed {spelled}", (key,))
 
 
 @api.post("/withdraw")
-@change
-def withdraw() -> Outcome:
+@change(RULES)
+def withdraw() -> ChangeReport:
     """The note stays."""
     session, key = current_session(), field("key", "")
     entry, earlier = session.catalogue.entry(key), session.review.verdicts.get(key)
@@ -68,22 +76,22 @@ def withdraw() -> Outcome:
         raise PatternnerError("this rule has no verdict to withdraw.")
     session.review.decide({key: (NOTE if entry.note else None, None)})
     what = "the pinned weight of" if earlier.kind == PIN else "the verdict on"
-    return Outcome(f"Withdrew {what} {spell_rule(entry.rule)}", (key,))
+    return ChangeReport(f"Withdrew {what} {spell_rule(entry.rule)}", (key,))
 
 
 @api.post("/delete")
-@change
-def delete() -> Outcome:
+@change(RULES)
+def delete() -> ChangeReport:
     session, key = current_session(), field("key", "")
     if (entry := session.catalogue.entry(key)).file:
         raise PatternnerError(f"this rule stands in {entry.file}. Reject it to switch it off.")
     session.review.decide({key: (None, None)})
-    return Outcome(f"Deleted {spell_rule(entry.rule)}", (key,))
+    return ChangeReport(f"Deleted {spell_rule(entry.rule)}", (key,))
 
 
 @api.post("/note")
-@change
-def note() -> Outcome:
+@change(RULES)
+def note() -> ChangeReport:
     """`base` is the note that the writer saw, which another may have changed since."""
     session, key, typed = current_session(), field("key", ""), field("note", "").strip()
     entry, earlier = session.catalogue.entry(key), session.review.verdicts.get(key)
@@ -91,13 +99,13 @@ def note() -> Outcome:
     kind = earlier.kind if earlier else NOTE
     session.review.decide({key: (kind if merged or kind != NOTE else None, merged)})
     warning = "" if merged == typed else "Another note had been saved meanwhile. Both are kept."
-    return Outcome(f"Saved the note on {spell_rule(entry.rule)}", (key,), warning)
+    return ChangeReport(f"Saved the note on {spell_rule(entry.rule)}", (key,), warning)
 
 
 @api.post("/undo")
-@change
-def undo() -> Outcome:
-    return current_session().history.undo(field("last", ""))
+@change()
+def undo() -> ChangeReport:
+    return current_workspace().history.undo(field("last", ""))
 
 
 def rule_details(rule: Rule) -> Answer:
@@ -108,6 +116,7 @@ def rule_details(rule: Rule) -> Answer:
     if rule.is_joint:
         return details
     (hits,) = session.concordance.find([rule])
+    only = only if session.is_annotated else ""
     shown, left = examples(session.concordance, hits, only, count, session.palette)
     concordance = {"hits": hits, "only": only, "examples": shown, "left": left}
     return details | concordance | {"sets": _word_sets(rule)}

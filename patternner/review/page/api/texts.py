@@ -1,5 +1,6 @@
 """A pasted text, what is found in it, and why."""
 
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, render_template
@@ -32,6 +33,9 @@ def explain() -> Answer:
         why = join_html(map(printer.explanation, _explanations(account, span)))
     except PatternnerError as error:
         why = element("p.empty", sentence(str(error)))
+    if span:
+        with suppress(PatternnerError):  # asking for a repair will say why this book has none
+            _ = session.repairer
     listed = [
         (finding.bare, _arc_of(finding), printer.finding(finding))
         for finding in account.findings

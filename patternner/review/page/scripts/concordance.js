@@ -15,7 +15,8 @@ export function concordance(sheet, refresh) {
     await refresh();
     $(".concordance", sheet)?.scrollTo(0, scrollTop);
   });
-  onClick(sheet, ".line", (line, { pointerType }) => {
+  onClick(sheet, ".line", (line, { pointerType, target }) => {
+    if (target.closest("button")) return;
     if (pointerType && !getSelection().isCollapsed) return; // its words are being copied
     line.setAttribute("aria-expanded", line.classList.toggle("open"));
   });

@@ -18,19 +18,25 @@ const FOCUSABLE = "button, input, select, summary, [tabindex]";
 const filled = new WeakMap();
 
 // Replaces what an element holds. If the focus was inside, it goes to what now stands in its place.
-export function fill(element, html) {
-  if (filled.get(element) === html) return;
-  filled.set(element, html);
-  const place = all(FOCUSABLE, element).indexOf(document.activeElement);
-  element.innerHTML = html;
-  element.dispatchEvent(new Event("filled"));
-  if (place >= 0) all(FOCUSABLE, element)[place]?.focus({ preventScroll: true });
+export function fill(target, html) {
+  if (filled.get(target) === html) return;
+  filled.set(target, html);
+  const place = all(FOCUSABLE, target).indexOf(document.activeElement);
+  target.innerHTML = html;
+  target.dispatchEvent(new Event("filled"));
+  if (place >= 0) all(FOCUSABLE, target)[place]?.focus({ preventScroll: true });
 }
 
-export function fillWithMessage(element, message) {
-  const paragraph = document.createElement("p");
-  Object.assign(paragraph, { className: "empty", textContent: message });
-  fill(element, paragraph.outerHTML);
+// Any child that is not an element goes in as text.
+export function element(name, attributes, ...children) {
+  const made = document.createElement(name);
+  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+  made.append(...children);
+  return made;
+}
+
+export function fillWithMessage(target, message) {
+  fill(target, element("p", { class: "empty" }, message).outerHTML);
 }
 
 const STEPS = { ArrowDown: 1, ArrowRight: 1, j: 1, ArrowUp: -1, ArrowLeft: -1, k: -1 };

@@ -5,7 +5,7 @@ import { openRule } from "./rule-list.js";
 import { highlight, selectedIn, selectedInBox } from "./selection.js";
 import { ask, coalesced } from "./server.js";
 import { keep, recall } from "./storage.js";
-import { whileShown } from "./views.js";
+import { showView, whileShown } from "./views.js";
 
 const pasted = $("#pasted");
 const marked = $("#marked");
@@ -44,7 +44,8 @@ function show(text, answer) {
   for (const part of all("[data-arc]", marked)) {
     part.classList.toggle("chosen", arcs.includes(part.dataset.arc));
   }
-  announce("explained", { text, span: answer.span });
+  const isEntity = (question().layer ?? "entities") === "entities";
+  announce("explained", { text, span: isEntity && answer.span });
 }
 
 function askAbout(asked) {
@@ -93,6 +94,11 @@ pasted.addEventListener("input", () => {
   askAbout({});
 });
 $("#wanted").addEventListener("input", () => askAbout({ ...question(), ...wanted() }));
+onClick(document, "[data-explain]", (button) => {
+  pasted.value = button.dataset.explain;
+  showView("explain");
+  pasted.dispatchEvent(new Event("input"));
+});
 onClick(findings, "[data-claim]", (button) => askAbout({ claims: [claimOf(button)] }));
 onClick(why, "[data-rule]", (row) => openRule(row.dataset.rule));
 keyboardGroup(marked, "mark:not(.continued)");

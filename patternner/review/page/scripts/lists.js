@@ -1,6 +1,7 @@
 // The word lists: searching them, and adding and removing entries.
 
 import { $, fill, fillWithMessage, keyboardGroup, on, onClick } from "./dom.js";
+import { bindKeys } from "./keys.js";
 import { change } from "./outbox.js";
 import { ask, coalesced } from "./server.js";
 import { keep, keepForm, recall, valuesOf } from "./storage.js";
@@ -35,7 +36,7 @@ function openList(name, words) {
   query.words.focus();
 }
 
-export const keys = { "/": () => query.words.select(), n: () => adding.entry.focus() };
+bindKeys("lists", { "/": () => query.words.select(), n: () => adding.entry.focus() });
 
 keepForm(query);
 keepForm(adding);

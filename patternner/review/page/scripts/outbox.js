@@ -13,8 +13,10 @@ const undoable = () => recall("undoable", []);
 let retrying;
 
 export function change(path, body = {}) {
-  keep("outbox", [...waiting(), { path, id: crypto.randomUUID(), ...body }]);
+  const id = crypto.randomUUID();
+  keep("outbox", [...waiting(), { path, id, ...body }]);
   send();
+  return id;
 }
 
 export const undo = () => change("undo");
@@ -34,11 +36,12 @@ export const send = coalesced(async () => {
 });
 
 function saved(request, answer) {
+  const undone = request.path === "undo" && !answer.warning && undoable().at(-1);
   if (request.path === "undo") keep("undoable", undoable().slice(0, -1));
   if (answer.can_undo) keep("undoable", [...undoable(), request.id]);
   const kind = answer.warning && "warning";
   tell(answer.warning || answer.message, { kind, canUndo: answer.can_undo });
-  announce("saved", { request, answer });
+  announce("saved", { request, answer, undone });
 }
 
 function refused(request, error) {

@@ -1,25 +1,23 @@
-// Starts the page.
+// Starts the page on which a book is reviewed.
 
-import { announce, onClick } from "./dom.js";
+import { $, all } from "./dom.js";
 import "./explain.js";
-import "./keys.js";
-import { tell } from "./messages.js";
+import { bindKeys } from "./keys.js";
+import "./lists.js";
+import "./names.js";
 import { saveKeptNotes } from "./notes.js";
-import { send, undo } from "./outbox.js";
+import "./repairs.js";
 import { search } from "./rule-list.js";
+import "./rules.js";
 import "./scores.js";
-import { showView, showViewOfAddress } from "./views.js";
+import { start } from "./start.js";
+import { showView } from "./views.js";
 
-onClick(document, "[data-view]", (button) => showView(button.dataset.view));
-onClick(document, "#message button", undo);
-// A command or another tab may have changed the book while this window was in the background.
-addEventListener("focus", () => announce("outdated"));
-addEventListener("unhandledrejection", (event) => {
-  event.preventDefault();
-  tell(event.reason.message, { kind: "error" });
-});
+const views = all("nav button").map((tab) => tab.dataset.view);
+const viewKeys = Object.fromEntries(views.map((view, n) => [n + 1, () => showView(view)]));
+const explainLine = () => $(".line:focus [data-explain]")?.click();
+for (const view of views) bindKeys(view, { ...viewKeys, x: explainLine });
 
-showViewOfAddress();
+start();
 search();
 saveKeptNotes();
-send();

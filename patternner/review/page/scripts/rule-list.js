@@ -9,6 +9,7 @@ const list = $("#list");
 const query = $("#query");
 let total = 0;
 let searches = 0;
+let lastQuery;
 
 const rowOf = (key) => $(`[data-key="${key}"]`, list);
 const shownKeys = () => all(".row", list).map((row) => row.dataset.key).join(" ");
@@ -30,13 +31,16 @@ export function move(direction) {
 }
 
 export const search = coalesced(async () => {
+  const asked = JSON.stringify(valuesOf(query));
   const answer = await fetchRows("");
+  const isNewQuery = searches > 0 && asked !== lastQuery;
+  lastQuery = asked;
   list.innerHTML = answer.html;
   list.scrollTop = 0;
   total = answer.total;
   searches += 1;
   $("#total").textContent = `${total.toLocaleString("en")} ${total === 1 ? "line" : "lines"}`;
-  select((searches === 1 && rowOf(recall("selected"))) || list.firstElementChild);
+  select((!isNewQuery && rowOf(recall("selected"))) || list.firstElementChild);
 });
 
 const extend = coalesced(async () => {
@@ -75,6 +79,8 @@ on("saved", ({ request, answer: { rows, key } }) => {
 on("outdated", async () => {
   if (searches) replaceRows((await ask("rows", { keys: shownKeys() })).rows);
 });
+
+on("mined", search);
 
 keepForm(query);
 onClick(list, ".row", select);

@@ -2,6 +2,7 @@
 
 import { concordance } from "./concordance.js";
 import { $, fill, fillWithMessage, on, onClick } from "./dom.js";
+import { bindKeys } from "./keys.js";
 import { change } from "./outbox.js";
 import { move, selectedRow } from "./rule-list.js";
 import { ask, coalesced } from "./server.js";
@@ -40,7 +41,7 @@ const actions = {
 };
 const act = (name) => selectedRow() && actions[name]();
 
-export const keys = {
+bindKeys("rules", {
   a: () => act("accept"),
   r: () => act("reject"),
   c: () => act("withdraw"),
@@ -55,7 +56,7 @@ export const keys = {
   w: () => $(`[data-only="${wanted.only === "wrong" ? "" : "wrong"}"]`, sheet)?.click(),
   Escape: () => $("#list").focus(),
   "/": () => $("#query").words.select(),
-};
+});
 
 on("selected", () => {
   const row = selectedRow();

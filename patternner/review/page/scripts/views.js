@@ -11,7 +11,7 @@ export function showView(name) {
 
 export function showViewOfAddress() {
   const views = all("main");
-  const { id } = views.find((view) => `#${view.id}` === location.hash) ?? views[0];
+  const id = views.find((view) => `#${view.id}` === location.hash)?.id ?? $("nav").dataset.first;
   for (const view of views) view.hidden = view.id !== id;
   for (const tab of all("nav button")) tab.setAttribute("aria-current", tab.dataset.view === id);
   if (document.activeElement.closest("main[hidden]")) document.activeElement.blur();
