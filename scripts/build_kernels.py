@@ -34,6 +34,8 @@ DIRECTIVES = {
 }
 # No flag names the building machine's processor, since a wheel runs on others.
 FLAGS = ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off"]
+_NUMBERS = ("Index", "Flag", "Int", "Long", "Bits", "float")
+_SIGNAL = "cython.exceptval(987654321, check=True)"
 
 
 class BuildError(Exception):
@@ -91,6 +93,14 @@ class Joiner(ast.NodeTransformer):
         return _TypedComparisons().visit(self.generic_visit(node))
 
     visit_AugAssign = visit_Assign
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        """Unless it is told of a result that may signal an error, Cython asks Python for one after
+        every call."""
+        is_compiled = any(ast.unparse(name) == "cython.cfunc" for name in node.decorator_list)
+        if is_compiled and ast.unparse(node.returns or ast.Constant(None)) in _NUMBERS:
+            node.decorator_list.append(ast.parse(_SIGNAL, mode="eval").body)
+        return self.generic_visit(node)
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
         if isinstance(node.annotation, ast.Constant):  # a class that names itself

@@ -11,45 +11,34 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import typer
+import click
 
-from patternner.cli import (
-    annotate,
-    cache,
-    check,
-    convert,
-    evaluate,
-    explain,
-    fix,
-    lists,
-    mine,
-    names,
-    review,
-    rules,
-    suggest,
-)
+from patternner.cli.commands import Commands
 from patternner.cli.console import say
 from patternner.cli.outcome import reporting
 from patternner.errors import PatternnerError
 
-app = typer.Typer(
+_COMMANDS = (
+    "mine",
+    "annotate",
+    "evaluate",
+    "convert",
+    "check",
+    "explain",
+    "fix",
+    "suggest",
+    "review",
+)
+_GROUPS = ("rules", "lists", "names", "cache")
+
+app = Commands(
+    {
+        name: f"{__name__}.{name}:{'app' if name in _GROUPS else name}"
+        for name in _COMMANDS + _GROUPS
+    },
     help="Learn readable extraction rules from annotated text, and apply them.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (mine.mine, annotate.annotate, evaluate.evaluate, convert.convert, check.check):
-    app.command()(command)
-app.command()(explain.explain)
-app.command()(fix.fix)
-app.command()(suggest.suggest)
-app.command()(review.review)
-app.add_typer(rules.app, name="rules")
-app.add_typer(lists.app, name="lists")
-app.add_typer(names.app, name="names")
-app.add_typer(cache.app, name="cache")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -61,12 +50,22 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with _stopping_cleanly(), warnings.catch_warnings(), reporting(), _flushing():
             warnings.showwarning = lambda message, *_: say(f"warning: {message}")
-            app(arguments, prog_name="patternner")
+            _run(arguments)
     except BrokenPipeError:
         return  # the reader has seen enough, as with `| head`
     except (PatternnerError, OSError) as error:
         say(f"error: {error}")
         sys.exit(2)
+
+
+def _run(arguments: list[str] | None) -> None:
+    try:
+        sys.exit(app.main(arguments, "patternner", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:  # Ctrl-C
+        sys.exit(128 + signal.SIGINT)
 
 
 @contextmanager

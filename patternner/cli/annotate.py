@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from patternner.cli import options
 from patternner.cli.colour import show_in_colour
+from patternner.cli.commands import Option
 from patternner.cli.console import count, progress_bar, say
 from patternner.cli.inputs import (
     InputReader,

@@ -1,16 +1,16 @@
 """The commands `patternner cache` and `patternner cache clear`."""
 
-import typer
+import click
 
+from patternner.cli.commands import Commands
 from patternner.cli.console import count
 from patternner.files.terminal import safe
 
-app = typer.Typer(rich_markup_mode=None)
 
-
-@app.callback(invoke_without_command=True)
-def show(context: typer.Context) -> None:
-    """Show where compiled books and kernels are kept, or clear them."""
+@click.group(cls=Commands, invoke_without_command=True)
+@click.pass_context
+def app(context: click.Context) -> None:
+    """Show where compiled books are kept, or clear them."""
     from patternner.files import cache
 
     if not context.invoked_subcommand:
@@ -18,7 +18,7 @@ def show(context: typer.Context) -> None:
         print(safe(f"{cache.folder()}: {_amount(sizes)}"))
 
 
-@app.command()
+@app.add()
 def clear() -> None:
     """Delete them all, and with them the names that compiled books quote."""
     from patternner.files import cache

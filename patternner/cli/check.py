@@ -5,9 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
-
 from patternner.cli import options
+from patternner.cli.commands import Option
 from patternner.cli.console import count, print_lines, print_table
 from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
@@ -54,7 +53,7 @@ def check(
     elif corpus:
         _check_corpus(corpus, _NotePrinter(from_, encoding, columns, language))
     if failures:
-        raise Exit(1)
+        raise SystemExit(1)
 
 
 def _check_book(folder: Path, language: str | None) -> int:

@@ -5,9 +5,8 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from patternner.cli import options
+from patternner.cli.commands import Option
 from patternner.cli.inputs import InputReader, type_map, warn_of_idle_renames
 from patternner.cli.output import format_name, output_format
 from patternner.errors import PatternnerError

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from click import Context
 
 from patternner.cli import options
+from patternner.cli.commands import Option
 from patternner.cli.console import say, stages
 from patternner.cli.inputs import (
     InputReader,

@@ -4,9 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Argument, Option
-
 from patternner.cli import options
+from patternner.cli.commands import Argument, Option
 from patternner.cli.console import say
 from patternner.cli.inputs import InputReader, open_book, stated_language
 from patternner.errors import PatternnerError

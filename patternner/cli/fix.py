@@ -3,9 +3,8 @@
 import sys
 from typing import Annotated
 
-from typer import Argument, Exit, Option
-
 from patternner.cli import options
+from patternner.cli.commands import Argument, Option
 from patternner.cli.console import count, print_lines, say
 from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
@@ -90,7 +89,7 @@ def fix(
     if left:
         print_lines(proposal_lines(left, book.contents, 0, judged=False))
         say("error: no repair mends the whole passage, so nothing was stored.")
-        raise Exit(1)
+        raise SystemExit(1)
     if as_json:
         print_lines(safe_json(repair_record(repair, book.contents)) for repair in repairs)
     else:

@@ -7,8 +7,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import typer
-
 from patternner.cli.console import say
 from patternner.cli.outcome import InputOutcome
 from patternner.errors import PatternnerError
@@ -65,7 +63,7 @@ class InputReader:
             yield document
         outcome.is_finished = True
         if outcome.failed and not outcome.done:
-            raise typer.Exit(2)
+            raise SystemExit(2)
 
     def annotated_and_raw(self, paths: Sequence[Path]) -> tuple[list["Document"], list["Document"]]:
         """The documents of the files that have any entity, and those of the other files. So a
@@ -146,7 +144,7 @@ class InputReader:
     def finish(self) -> None:
         self.summarise()
         if self.failures:
-            raise typer.Exit(1)
+            raise SystemExit(1)
 
     def fail(self, error: PatternnerError) -> None:
         self.failures += 1

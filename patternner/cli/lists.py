@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
-
 from patternner.cli import options
+from patternner.cli.commands import Argument, Commands, Option
 from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import open_book
 from patternner.cli.options import BookUnderReview, VerdictNote
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from patternner.book.contents import Book
     from patternner.review.list_verdicts import EntryChanges
 
-app = Typer(help="Read a book's word lists, and add or remove entries.", no_args_is_help=True)
+app = Commands(help="Read a book's word lists, and add or remove entries.")
 
 Name = Annotated[
     str, Argument(metavar="LIST", help="As `lists show` names it. '*_pers' is all that end so.")
@@ -27,7 +26,7 @@ Entries = Annotated[
 ]
 
 
-@app.command()
+@app.add()
 def show(
     name: Annotated[str | None, Argument(metavar="[LIST]", help="[default: all lists]")] = None,
     model: options.Model = None,
@@ -52,7 +51,7 @@ def show(
     print_lines(entries[:limit])
 
 
-@app.command()
+@app.add()
 def find(words: Entries, model: options.Model = None, language: options.Language = None) -> None:
     """Name the lists that hold a word, by its spelling or by its ending."""
     from patternner.book.word_lists import lists_holding
@@ -67,28 +66,28 @@ def find(words: Entries, model: options.Model = None, language: options.Language
         print_lines(lines)
 
 
-@app.command()
+@app.add()
 def add(name: Name, entries: Entries, model: BookUnderReview, note: VerdictNote = None) -> None:
     """Put entries in a list now, and keep them there when you mine again."""
     review = open_review(model)
     _report(review.add_entries(name, *entries, note=note), review.book.contents)
 
 
-@app.command()
+@app.add()
 def remove(name: Name, entries: Entries, model: BookUnderReview, note: VerdictNote = None) -> None:
     """Take entries out of a list now, and keep them out when you mine again."""
     review = open_review(model)
     _report(review.remove_entries(name, *entries, note=note), review.book.contents)
 
 
-@app.command()
+@app.add()
 def withdraw(name: Name, entries: Entries, model: BookUnderReview) -> None:
     """Take back the verdicts on some entries."""
     for list_name, entry in open_review(model).withdraw_entries(name, *entries):
         say(f"No verdict on {entry} in @{list_name}. It is as the list's files have it.")
 
 
-@app.command()
+@app.add()
 def verdicts(model: BookUnderReview) -> None:
     """List the entries that were added or removed, by a command or by hand."""
     book = open_book(model, None).contents

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Context, Option
+from click import Context
 
 from patternner.cli import options
+from patternner.cli.commands import Option
 from patternner.cli.console import count, say, stages
 from patternner.cli.inputs import (
     InputReader,

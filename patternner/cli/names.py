@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
-
 from patternner.cli import options
+from patternner.cli.commands import Argument, Commands, Option
 from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import InputReader
 from patternner.cli.options import BookUnderReview, VerdictNote
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from patternner.review.name_list import FoundName, Mention
     from patternner.review.names import NameChanges, NameReview
 
-app = Typer(help="Review the names that a book finds in some texts.", no_args_is_help=True)
+app = Commands(help="Review the names that a book finds in some texts.")
 
 Name = Annotated[str, Argument(metavar="NAME", help="As the text spells it, in quotes.")]
 Texts = Annotated[list[options.Location], options.locations("FILE", "The texts: files or folders.")]
@@ -33,7 +32,7 @@ _DONE = {"accept": "Accepted", "retype": "Retyped", "refuse": "Refused"}
 _CONTEXT = 32
 
 
-@app.command("list")
+@app.add("list")
 def list_names(
     files: Texts,
     model: BookUnderReview,
@@ -58,7 +57,7 @@ def list_names(
     reader.finish()
 
 
-@app.command()
+@app.add()
 def show(
     name: Name,
     files: Texts,
@@ -80,7 +79,7 @@ def show(
     reader.finish()
 
 
-@app.command()
+@app.add()
 def accept(
     name: Name,
     model: BookUnderReview,
@@ -99,7 +98,7 @@ def accept(
     _report(review, review.accept(name, type_, mentions=mentions or (), note=note), files)
 
 
-@app.command()
+@app.add()
 def retype(
     name: Name,
     type_: Annotated[str, Argument(metavar="TYPE")],
@@ -116,7 +115,7 @@ def retype(
     _report(review, review.retype(name, type_, mentions=mentions or (), note=note), files)
 
 
-@app.command()
+@app.add()
 def refuse(
     name: Name,
     model: BookUnderReview,
@@ -132,7 +131,7 @@ def refuse(
     _report(review, review.refuse(name, mentions=mentions or (), note=note), files)
 
 
-@app.command()
+@app.add()
 def refuse_deleted(
     files: Texts,
     model: BookUnderReview,
@@ -144,7 +143,7 @@ def refuse_deleted(
     say(f"Refused {count(len(changes), 'more mention')}.")
 
 
-@app.command()
+@app.add()
 def withdraw(
     name: Name, model: BookUnderReview, files: AnyTexts = None, mentions: Mentions = None
 ) -> None:
@@ -154,7 +153,7 @@ def withdraw(
     say(f"Withdrew {count(len(changes), 'verdict')} on {name}.")
 
 
-@app.command()
+@app.add()
 def verdicts(model: BookUnderReview) -> None:
     """List the verdicts on names and on mentions."""
     stored = _open(model, None, InputReader(None, None, None)).verdicts.values()

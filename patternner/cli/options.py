@@ -1,16 +1,13 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from typer import Argument, Option
-
+from patternner.cli.commands import Argument, Option
 from patternner.files.addresses import locate
 
-if TYPE_CHECKING:
-    Location = Path
-else:  # Typer would make a Path of an address too, and so drop one of its slashes
-    Location = object
+Location = Path
+"""A local path or an address. It is parsed by `locate`, since `Path` would drop a slash."""
 
 
 def locations(metavar: str, help: str) -> Any:

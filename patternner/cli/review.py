@@ -6,9 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from patternner.cli import options
+from patternner.cli.commands import Option
 from patternner.cli.console import say, stages
 from patternner.cli.inputs import InputReader
 from patternner.errors import PatternnerError
@@ -34,7 +33,7 @@ def review(
     language: options.Language = None,
     port: Annotated[
         int,
-        Option(min=0, max=65535, metavar="N", show_default=False, help="[default: one per book]"),
+        Option(min=0, max=65535, metavar="N", help="[default: one per book]"),
     ] = 0,
     no_browser: Annotated[
         bool, Option("--no-browser", help="Only print the page's address.")

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
-
 from patternner.cli import options, verdicts
+from patternner.cli.commands import Argument, Commands, Option
 from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from patternner.book.listing import ListedRule
     from patternner.review.concordances.survey import Survey
 
-app = Typer(help="Read a rule book, and give verdicts on its rules.", no_args_is_help=True)
+app = Commands(help="Read a rule book, and give verdicts on its rules.")
 
 OnlyLayer = Annotated[
     str | None,
@@ -220,14 +219,14 @@ def diff(
     print_diff(old, new, documents, limit, as_json=as_json)
 
 
-app.command("list")(list_)
+app.add("list")(list_)
 for command in (show, verdicts.accept, verdicts.reject, verdicts.withdraw):
-    app.command()(command)
+    app.add()(command)
 for typed in (verdicts.edit, verdicts.add):  # a weight such as -1.5 is no option
-    app.command(context_settings={"ignore_unknown_options": True})(typed)
-app.command()(export)
-app.command("import")(verdicts.import_)
-app.command()(diff)
+    app.add(context_settings={"ignore_unknown_options": True})(typed)
+app.add()(export)
+app.add("import")(verdicts.import_)
+app.add()(diff)
 
 
 def _survey(

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 from patternner.cli import options
+from patternner.cli.commands import Option
 from patternner.cli.console import count, say, stages
 from patternner.cli.inputs import InputReader, open_book
 from patternner.cli.output import format_name, output_format

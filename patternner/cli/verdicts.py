@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
-
 from patternner.cli import options
+from patternner.cli.commands import Argument, Option
 from patternner.cli.console import count, say
 from patternner.cli.options import BookUnderReview, VerdictNote
 

@@ -32,7 +32,7 @@ def process(command, *, stdout=subprocess.PIPE, **environment):
 def test_slow_imports_wait_until_they_are_needed(command, unwanted):
     ran = process(command, PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
-    assert ran.returncode == 0 and "typer" in imported
+    assert ran.returncode == 0 and "click" in imported
     assert not imported & unwanted
 
 

@@ -78,7 +78,6 @@ class DocumentContext:
         return cases
 
     @cython.cfunc
-    @cython.exceptval(-2, check=False)
     def next_mention(self, there: Index, chain: Index, here: Index) -> Index:
         """The one after `there` along a chain, or -1 if that is too far from `here`."""
         there = self.mentions.values[there * CHAINS + chain]

@@ -117,7 +117,6 @@ class FindingsReader:
         return self._add(_NEARBY, self._majority(0, 3))
 
     @cython.cfunc
-    @cython.exceptval(-2, check=False)
     def _majority(self, first: Index, fewest: Index) -> Index:
         """The state with over half of some votes, if there are at least the `fewest`; or -1."""
         total: Index = 0

@@ -272,7 +272,6 @@ class TokenScanner:
         return False
 
     @cython.cfunc
-    @cython.exceptval(-2, check=False)
     def _next_word(self, spellings: Spellings, at: Index, first: Index) -> Index:
         """The number of the next word, from the `first` on, that the text has here; or -1."""
         initial = self._compared(spellings, at)

@@ -69,7 +69,6 @@ class Viterbi:
             self._add_spans(self._search(scores, first, gaps), first, found)
 
     @cython.cfunc
-    @cython.exceptval(-2, check=False)
     def _search(self, scores: ScoreSheet, first: Index, gaps: Index) -> Index:
         """The node at which the best sequence's last span closes, or -1."""
         ways, types, bonuses = self.ways, self.ways.types, scores.bonuses

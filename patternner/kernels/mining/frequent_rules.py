@@ -212,7 +212,6 @@ class PatternSearch:
                     self.promising[item] += may_mark
 
     @cython.cfunc
-    @cython.exceptval(-1)
     def _place_children(self, depth: Index, high: Index) -> Index:
         """Returns the number of their occurrences."""
         top = high

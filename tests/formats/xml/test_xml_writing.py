@@ -2,7 +2,7 @@ import random
 from xml.sax.saxutils import escape
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import patternner
 from patternner import Document, Entity, PatternnerError
