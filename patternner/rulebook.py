@@ -24,7 +24,7 @@ from patternner.errors import Failure, PatternnerError
 from patternner.files.resources import BOOKS, PACKS
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.summary import Summary
-from patternner.rules.grammar import Grammar
+from patternner.rules.grammar import HIDDEN, Grammar
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.layers import RELATIONS
 from patternner.rules.retyping import entity_types
@@ -98,7 +98,9 @@ class RuleBook:
     @property
     def entity_types(self) -> set[str]:
         """The types that were learned or that a grammar in front marks, before any renaming."""
-        return {*self.summary.entities, *(self.grammar.types if self.grammar else ())} - {""}
+        return {*self.summary.entities, *(self.grammar.whole().types if self.grammar else ())} - {
+            ""
+        }
 
     @property
     def named_types(self) -> set[str]:
@@ -120,6 +122,11 @@ class RuleBook:
             plan, analyser = self._compiler.plan(), self._compiler.analyser
         facts = self._resources.facts if plan.layers.has_paths else ()
         annotator = Annotator(plan, analyser, facts, self.settings.fact_score)
+        if (grammar := self.grammar) and grammar.after_book:
+            from patternner.layers.entities.after_book import AfterBook
+
+            tokeniser, classes = analyser.splitter.tokeniser, self._resources.classes
+            annotator.entities.after_book = AfterBook(grammar, tokeniser, classes, self.renames)
         if self._variant.names and (book.name_tables or self._variant.register):
             from patternner.names.step import NameStep
 
@@ -198,9 +205,15 @@ class RuleBook:
         return self if self._variant.given_entities else self._with(given_entities=True)
 
     def with_grammar(self, *paths: Path | str) -> "RuleBook":
-        """The book behind an unweighed grammar, which keeps its entities; the book fills in."""
+        """The book behind an unweighed grammar, which keeps its entities; the book fills in.
+        Rules that test the book's entities run after it."""
         earlier, book = self.grammar.roots if self.grammar else [], self._resources
-        grammar = read_grammar([*earlier, *paths], book.language, book.lists, book.classes)
+        found = {*book.summary.entities, *(book.grammar.types if book.grammar else ())}
+        found |= {self.renames.get(name, name) for name in found}
+        types = {name for name in found if name[:1] not in ("", HIDDEN)}
+        grammar = read_grammar(
+            [*earlier, *paths], book.language, book.lists, book.classes, book_types=types
+        )
         warn_of([*grammar.warnings, *foreign_types(grammar, book, self.renames)])
         return self._with(grammar=grammar)
 

@@ -53,7 +53,7 @@ def foreign_types(grammar: Grammar, book: Book, renames: Mapping[str, str]) -> I
     found = defaultdict[str, set[str]](set, {ENTITIES: set(book.summary.entities)})
     found[TRIGGERS].update(book.summary.layers.get(TRIGGERS, ()))
     for source in filter(None, (grammar, book.grammar)):
-        for rule in (*source.rules, *source.weighted, *source.later):
+        for rule in (*source.whole().rules, *source.weighted, *source.later):
             if rule.force != "never":
                 found[rule.layer].update(mark.marker.type for mark in rule.marks)
     entities = {name for name in found[ENTITIES] if name[:1] not in ("", HIDDEN)}

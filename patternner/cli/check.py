@@ -78,7 +78,11 @@ def _check_grammar(
     paths: list[Path], corpus: list[Path], model: Path | None, reader: InputReader
 ) -> None:
     from patternner.review.checks.grammar_examples import failed_examples
-    from patternner.review.checks.idle_rules import idle_entity_rules, idle_later_rules
+    from patternner.review.checks.idle_rules import (
+        idle_entity_rules,
+        idle_later_rules,
+        idle_rules_after_book,
+    )
     from patternner.rulebook import batches
     from patternner.rules.grammar_files import declared_language, read_grammar
 
@@ -97,12 +101,14 @@ def _check_grammar(
     assert grammar
     failures = list(failed_examples(grammar, book.pipe, book.explainer.types))
     messages = list(failures)
-    if corpus and grammar.later:
+    if corpus and (grammar.later or grammar.after_book):
         documents = iter(texts := list(documents))
+        messages += idle_rules_after_book(grammar, book.annotator.entities, batches(texts))
+    if corpus and grammar.later:
         messages += idle_later_rules(grammar, book.explainer, texts)
     if corpus:
         messages += idle_entity_rules(grammar, batches(documents))
-    rules = count(len([*grammar.rules, *grammar.weighted, *grammar.later]), "rule")
+    rules = count(len([*grammar.whole().rules, *grammar.weighted, *grammar.later]), "rule")
     tally = f"{rules}, {count(len(grammar.examples), 'example')}, {len(failures) or 'none'} failed"
     print_lines([*messages, tally])
     reader.failures += len(failures)

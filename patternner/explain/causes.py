@@ -100,7 +100,8 @@ class CauseFinder:
         if obstacle := layer.why_not(explanation.claim, standing, text):
             return explanation._replace(remark=obstacle.remark, instead=obstacle.instead)
         if standing == Standing.CHOSEN:
-            return explanation._replace(remark=TOO_LOW)
+            retyped = self._overruled(claim, text.at(claim))  # by a pass after the book
+            return retyped or explanation._replace(remark=TOO_LOW)
         if standing == Standing.BEATEN:
             return explanation
         overruled = self._overruled(claim, text.overlapping(claim))

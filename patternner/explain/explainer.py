@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import compress
 
 from patternner.book.compiled.annotator import Annotator
 from patternner.book.compiled.plan import Compiler
@@ -22,6 +23,8 @@ class Explainer:
     def types(self) -> dict[str, list[str]]:
         """The types that the book marks, for the entities and each other layer that has rules."""
         types = defaultdict[str, set[str]](set, {ENTITIES: set(self.annotator.plan.entities.types)})
+        if after_book := self.annotator.entities.after_book:
+            types[ENTITIES].update(compress(after_book.cascade.types, after_book.cascade.shown))
         for rule in (*self.compiler.layers.weighted, *self.compiler.layers.unweighed):
             types[rule.layer].update(mark.marker.type for mark in rule.marks)
         return {layer: sorted(names - {""}) for layer, names in types.items()}

@@ -84,11 +84,15 @@ class TracedText(AnnotatedText):
     @cached_property
     def _entity_matches(self) -> list[tuple[Cascade, GrammarMatches]]:
         cascades, draft = self.explainer.compiler.entities.cascades, self.context.draft
-        return [
+        matches = [
             (cascade, cascade.matches(found, len(draft.analysis.words.at)))
             for cascade, found in zip(cascades, draft.workings.findings, strict=True)
             if cascade.rules
         ]
+        if late := self.context.finder.after_book:
+            annotated = self.context.finder.by_book(draft, self.context.min_score)
+            matches.append((late.cascade, late.matches(annotated, draft.analysis)))
+        return matches
 
     def _entity_decodings(self) -> Iterator[Decoding]:
         """The levels of the entities, in the form that the later layers record for themselves."""

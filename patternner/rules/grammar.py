@@ -54,6 +54,8 @@ class Grammar:
     borrowed: dict[Path, Path] = field(default_factory=dict)
     """Those of the files that belong to grammars that ship, with their paths among those."""
     passes: list[Pass] = field(default_factory=list)
+    after_book: list[Pass] = field(default_factory=list)
+    """The passes that build on a book's entities. They are not among the `passes`."""
     weighted: list[Rule] = field(default_factory=list)
     """Lines with a weight, such as those pasted from a book. They are scored, not matched."""
     later: list[Rule] = field(default_factory=list)
@@ -71,10 +73,14 @@ class Grammar:
     def types(self) -> list[str]:
         return sorted({mark.marker.type for rule in self.rules for mark in rule.marks})
 
+    def whole(self) -> "Grammar":
+        """With the passes after the book among the others, to count or to check them."""
+        return replace(self, passes=[*self.passes, *self.after_book], after_book=[])
+
     def for_given_entities(self) -> "Grammar":
         """Without the rules that find entities."""
         weighted = [rule for rule in self.weighted if rule.spec.in_frames]
-        return replace(self, passes=[], weighted=weighted)
+        return replace(self, passes=[], after_book=[], weighted=weighted)
 
     def schedule(self) -> list[list[int]]:
         """The numbers of the rules, in the rounds in which they run. `must` and `never` come

@@ -1,7 +1,7 @@
 """Read a grammar from its files, finding all their faults in one pass."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from patternner.errors import GrammarError, InputError, PatternnerError
@@ -18,6 +18,7 @@ from patternner.rules.parse import RuleParser, heading
 from patternner.rules.patterns import LITERALS
 from patternner.rules.rule import OUTERMOST, Rule, Section
 from patternner.rules.scanner import QUOTED, did_you_mean
+from patternner.rules.staging import stage
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.vocabulary import Vocabulary
@@ -30,6 +31,7 @@ _INCLUDE = re.compile(r'^\s*include\s+"([^"\n\0]+)"', re.MULTILINE)
 _DIRECTIVE = re.compile(
     rf"\s*(?:(?P<language>language\s+[a-z]{{2,3}}){_COMMENT}"
     rf"|include\s+(?P<include>{QUOTED}){_COMMENT}|pass\s(?P<pass>[^:<]+):{_COMMENT}"
+    rf"|(?P<after>after\s+the\s+book)\s*:{_COMMENT}"
     rf"|list\s+(?P<file>\w+)\s+from\s+(?P<path>{QUOTED}){_COMMENT}|list\s+(?P<list>\w+)\s*="
     r"|\$(?P<named>\w+)\s*=|(?P<example>(?:no\s+)?match)\s*:\s|(?P<force>must|never)\s)"
 )
@@ -72,19 +74,28 @@ def read_grammar(
     lists: Mapping[str, str] | None = None,
     classes: ClassTable | None = None,
     library: Path = GRAMMARS,
+    book_types: Collection[str] = (),
 ) -> Grammar:
-    """`lists` and `classes` are a book's, for rules to use. The lists default to the pack's.
-    An include that is not beside its file is looked for in the `library`."""
+    """`lists`, `classes` and `book_types` are a book's, for rules to use. The lists default to the
+    pack's. An include that is not beside its file is looked for in the `library`."""
     grammar = Grammar(language, [grammar_path(path) for path in paths])
     reader = _GrammarReader(grammar, lists or pack_lists(language), library)
     for root in grammar.roots:
         reader.read_file(root, borrowed=True)
+    if book_types:
+        stage(grammar, book_types, reader.after_book)
     rules = [*grammar.rules, *grammar.weighted, *grammar.later]
     sources = {str(path): text for path, text in grammar.sources.items()}
-    unknown = unknown_names(rules, sources, grammar.lists, classes, grammar.types)
+    late = (rule for _, in_pass in grammar.after_book for rule in in_pass)
+    unknown = [
+        *unknown_names(rules, sources, grammar.lists, classes, grammar.types),
+        *unknown_names(
+            late, sources, grammar.lists, classes, {*grammar.whole().types, *book_types}
+        ),
+    ]
     if faults := [*reader.faults, *unknown, *contested_lists(grammar, sources, lists or {})]:
         raise GrammarError(faults)
-    grammar.warnings += grammar_warnings(grammar, sources, reader.analyser, classes)
+    grammar.warnings += grammar_warnings(grammar, sources, reader.analyser, classes, book_types)
     return grammar
 
 
@@ -96,6 +107,8 @@ class _GrammarReader(RuleParser):
         self._library, self.analyser = library, Analyser(grammar.language)
         self.grammar, self.faults = grammar, list[InputError]()
         grammar.lists.update(lists)
+        self.after_book: int | None = None
+        """The number of the first pass under `after the book:`."""
         self._defined_lists: set[str] = set()
         self._included: set[Path] = set()
 
@@ -141,6 +154,9 @@ class _GrammarReader(RuleParser):
             self.grammar.passes.append(Pass(path.stem, []))
         elif kind == "pass":
             self.grammar.passes.append(Pass(found[kind].strip(), []))
+        elif kind == "after":
+            self.after_book = self.after_book or len(self.grammar.passes)
+            self.grammar.passes.append(Pass(path.stem, []))
         elif kind == "path":
             self.grammar.lists.setdefault(found["file"], "")  # so that one fault is told once
             file = self._require_file(path, path.parent / self._path(found, kind))

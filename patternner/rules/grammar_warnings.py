@@ -49,9 +49,14 @@ _LAYOUTS = {
 
 
 def grammar_warnings(
-    grammar: Grammar, sources: Mapping[str, str], analyser: Analyser, classes: ClassTable | None
+    grammar: Grammar,
+    sources: Mapping[str, str],
+    analyser: Analyser,
+    classes: ClassTable | None,
+    book_types: Collection[str],
 ) -> Iterator[str]:
-    """All the warnings about a grammar's rules that need no book. `sources` are by file."""
+    """The warnings about a grammar's rules. `sources` are by file."""
+    in_front, grammar = len(list(grammar.rules)), grammar.whole()
     rules, seen, found = list(grammar.rules), set[Item](), set[str]()
 
     def about_tests(rule: Rule) -> Iterator[str]:
@@ -64,8 +69,9 @@ def grammar_warnings(
         yield f"{', '.join(map(str, grammar.roots))}: this grammar has no rules."
     for numbers in grammar.schedule():
         together = [rules[number] for number in numbers]
+        found.update(book_types if numbers[0] >= in_front else ())
         for rule in together:
-            if not all(_can_match(step, found) for step in rule.steps):
+            if not can_match(rule, found):
                 yield (
                     f"{rule.place}: this rule needs an entity that no earlier pass finds. "
                     "Put a `pass` line between it and the rules that find one."
@@ -157,6 +163,10 @@ def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, st
 
 def _needs(step: Pattern, kind: str) -> bool:
     return any(isinstance(test, Item) and test.kind == kind for test in conjuncts(step))
+
+
+def can_match(rule: Rule, types: Collection[str]) -> bool:
+    return all(_can_match(step, types) for step in rule.steps)
 
 
 def _can_match(pattern: Pattern, types: Collection[str]) -> bool:

@@ -68,6 +68,8 @@ def _unknown_value(item: Item, names: Collection[str]) -> str:
         hint = f" After {kind.name}: comes one of {', '.join(names)}."
     else:
         hint = did_you_mean(spell(item), [spell(Item(kind.name, name)) for name in names])
+    if item.kind == "entity" and not hint:
+        hint = " A rule with no weight can also test the entities of a book given as --model."
     return f"there is no {kind.value_noun} named {spell(item)}.{hint}"
 
 

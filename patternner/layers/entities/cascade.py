@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.arrays.automaton import Slots, index
-from patternner.arrays.items import Pairs
+from patternner.arrays.items import Pairs, extended
 from patternner.arrays.passes import Findings, Passes
 from patternner.arrays.ragged import Ragged, from_rows, ints
 from patternner.arrays.spans import Spans
@@ -27,6 +27,8 @@ from patternner.text.vocabulary import Vocabulary, without_part
 from patternner.text.wordlists import WordLists
 
 _FORCES = {"": engine.PLAIN, "must": engine.MUST, "never": engine.NEVER}
+ALREADY_FOUND = f"{HIDDEN} found"
+"""The type of an entity whose words later passes still see."""
 
 
 class RoundMatches(NamedTuple):
@@ -87,8 +89,10 @@ class Cascade:
         used = sorted(set(map(without_part, self.vocabulary.of_kind("list"))))
         self.lists = WordLists({name: grammar.lists[name] for name in used}, tokeniser)
 
-    def run(self, analysis: Analysis) -> GrammarMatches:
+    def run(self, analysis: Analysis, more: Ragged | None = None) -> GrammarMatches:
+        """`more` are further items for each position."""
         items = itemise(analysis.as_written(), self.vocabulary, self.lists, self._classes).items
+        items = items if more is None else extended(items, more)
         findings = Findings.of(engine.run_grammar(self.passes, items))
         return self.matches(findings, len(items.words))
 
@@ -139,17 +143,18 @@ class Cascade:
             automata.append(index(graph.graph(), slots, size, clauses, first_slot))
         rule, state = ints(rule_of_slot[::2]), ints(state_of_slot[::2])  # a span has two slots
         force = ints([_FORCES[rule.force] for rule in self.rules])
-        inside = _items_inside(self.vocabulary.parts("entity", self._written_types).tolist())
+        parts = self.vocabulary.parts("entity", self._written_types).tolist()
+        inside = _items_inside(self._written_types, parts)
         return Passes(automata, rule, state, force, inside)
 
 
-def _items_inside(parts: Sequence[Sequence[int]]) -> Ragged:
+def _items_inside(types: Sequence[str], parts: Sequence[Sequence[int]]) -> Ragged:
     """The items of a token inside an entity that an earlier pass found: a row for each type, and
-    for its middle, first, last and only word."""
+    for its middle, first, last and only word. An empty row leaves the token its own items."""
     return from_rows(
         [
-            [item for item in (ANY, word, *ends) if item >= 0]
-            for word, first, last in parts
+            [item for item in (ANY, word, *ends) if item >= 0 and name != ALREADY_FOUND]
+            for name, (word, first, last) in zip(types, parts, strict=True)
             for ends in ((), (first,), (last,), (first, last))
         ]
     )

@@ -6,7 +6,7 @@ One kernel call chooses the outermost entities of a batch. Python objects are ma
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from patternner.text.excerpts import sure_part
 from patternner.text.lexicon import Lexicon
 from patternner.text.markup import joined
 from patternner.text.reader import text_reader
+
+if TYPE_CHECKING:
+    from patternner.layers.entities.after_book import AfterBook
 
 EXCERPT_CHARACTERS = 600_000
 """A longer text is read in overlapping excerpts of this size, so that memory stays flat."""
@@ -53,9 +56,12 @@ class EntityFinder:
         self._idle: list[tuple[EntityKernel, TextReader]] = []
         self.extend: Callable[[Document, Iterable[Entity]], Document] = Document.extended
         """Adds what was found to a document. Verdicts on names, and ids, come in here."""
+        self.after_book: AfterBook | None = None
 
     def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
+        if self.after_book:
+            return self.finish(self.draft(documents), min_score)
         if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
             found = self._find(documents, min_score)[0]
             return list(map(self.extend, documents, found))
@@ -90,6 +96,17 @@ class EntityFinder:
 
     def finish(self, draft: Draft, min_score: float) -> list[Document]:
         """The second half of `annotate`."""
+        annotated = self.by_book(draft, min_score)
+        if not self.after_book:
+            return annotated
+        revised = self.after_book.revise(draft.documents, annotated, draft.analysis)
+        return [
+            document if found is None else self.extend(given, found)
+            for given, document, found in zip(draft.documents, annotated, revised, strict=True)
+        ]
+
+    def by_book(self, draft: Draft, min_score: float) -> list[Document]:
+        """The documents as the passes after the book get them."""
         return list(map(self.extend, draft.documents, self._entities(draft, min_score)))
 
     def inner_levels(self, draft: Draft) -> Iterator[Inner]:
@@ -192,24 +209,16 @@ class EntityFinder:
         ]
 
     def _refs(self, draft: Draft) -> dict[tuple[object, ...], str]:
-        """An entity that is one entry, of a list that its rule names, takes that entry's id. It
-        is known by its document, offsets and type."""
+        """The ids from word lists, by their entities' documents, offsets and types."""
         plan, workings, refs = self.plan, draft.workings, dict[tuple[object, ...], str]()
-        for (by_list, lists), part, findings, entries in zip(
+        for ids, part, findings, entries in zip(
             plan.ids, plan.grammars, workings.findings, workings.entries, strict=True
         ):
-            if not lists:
-                continue
-            lines = dict(zip(_rows(*entries.spans), entries.line.tolist(), strict=True))
-            start, end, state = findings.entities
-            types = np.array(plan.types)[part.types[state]]
-            keys = _rows(*draft.analysis.batch.offsets(findings.entities), types)
-            places = _rows(start, end, findings.rule)
-            for key, (first, past, rule) in zip(keys, places, strict=True):
-                named = (number for number in lists[rule] if (first, past, number) in lines)
-                ids = (by_list[number][lines[first, past, number]] for number in named)
-                if ref := next(filter(None, ids), ""):
-                    refs[key] = ref
+            if ids.lists:
+                types = np.array(plan.types)[part.types[findings.entities.state]]
+                keys = _rows(*draft.analysis.batch.offsets(findings.entities), types)
+                pairs = zip(keys, ids.for_entities(findings, entries), strict=True)
+                refs |= {key: ref for key, ref in pairs if ref}
         return refs
 
 

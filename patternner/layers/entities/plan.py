@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from patternner.arrays.entities import BookPart, GrammarPart
-from patternner.arrays.itemise import Share
+from patternner.arrays.itemise import Entries, Share
 from patternner.arrays.nesting import Decoder
+from patternner.arrays.passes import Findings
 from patternner.arrays.ragged import ints
 from patternner.arrays.score import weights
 from patternner.layers.entities.cascade import Cascade
@@ -45,6 +46,19 @@ class EntryIds(NamedTuple):
         return cls(
             by_list, [[numbers[name] for name in names if name in numbers] for names in named]
         )
+
+    def for_entities(self, findings: Findings, entries: Entries) -> list[str]:
+        """An entity that is one entry, of a list that its rule names, takes that entry's id. The
+        others get an empty one."""
+        spans = zip(*(column.tolist() for column in entries.spans), strict=True)
+        lines = dict(zip(spans, entries.line.tolist(), strict=True))
+
+        def id_of(start: int, end: int, rule: int) -> str:
+            named = (number for number in self.lists[rule] if (start, end, number) in lines)
+            return next(filter(None, (self.by_list[n][lines[start, end, n]] for n in named)), "")
+
+        start, end, _ = findings.entities
+        return list(map(id_of, start.tolist(), end.tolist(), findings.rule.tolist()))
 
 
 class EntityPlan(NamedTuple):

@@ -10,7 +10,8 @@ import numpy as np
 from patternner.document import Document
 from patternner.explain.explainer import Explainer
 from patternner.explain.trace import TracedText
-from patternner.layers.entities.cascade import Cascade
+from patternner.layers.entities.cascade import Cascade, GrammarMatches
+from patternner.layers.entities.find import EntityFinder
 from patternner.rules.grammar import Grammar
 from patternner.rules.rule import Rule
 from patternner.text.analysis import Analyser
@@ -20,12 +21,29 @@ def idle_entity_rules(grammar: Grammar, batches: Iterable[Sequence[Document]]) -
     """A message for each idle rule of the passes."""
     analyser = Analyser(grammar.language)
     cascade = Cascade(grammar, analyser.splitter.tokeniser, None, {})
+    runs = (cascade.run(analyser.analyse(documents)) for documents in batches)
+    return _idle_in_cascade(cascade, runs, cascade.rules)
+
+
+def idle_rules_after_book(
+    grammar: Grammar, finder: EntityFinder, batches: Iterable[Sequence[Document]]
+) -> Iterator[str]:
+    """The same for the rules that build on what a book finds in the bare texts."""
+    if after_book := finder.after_book:
+        drafts = (finder.draft(list(map(Document.unannotated, batch))) for batch in batches)
+        runs = (after_book.matches(finder.by_book(draft, 0.0), draft.analysis) for draft in drafts)
+        late = [rule for _, rules in grammar.after_book for rule in rules]
+        yield from _idle_in_cascade(after_book.cascade, runs, late)
+
+
+def _idle_in_cascade(
+    cascade: Cascade, runs: Iterable[GrammarMatches], judged: Iterable[Rule]
+) -> Iterator[str]:
+    places = set(map(_place, judged))
     matched, won = np.zeros((2, len(cascade.rules)), np.int64)
     lost_to = [Counter[int]() for _ in cascade.rules]
-    for documents in batches:
-        analysis = analyser.analyse(documents)
-        matches = cascade.run(analysis)
-        marked_by = np.full(len(analysis.words.at) + 1, -1)  # the rule of each position's entity
+    for matches in runs:
+        marked_by = np.full(matches.size + 1, -1)  # the rule of each position's entity
         for start, end, _, number in zip(*matches.entities, matches.rule, strict=True):
             marked_by[start:end] = number
         for spans, numbers, _, winners in matches.proposals:
@@ -38,7 +56,8 @@ def idle_entity_rules(grammar: Grammar, batches: Iterable[Sequence[Document]]) -
     for number, rule in enumerate(cascade.rules):
         winner, times = (lost_to[number].most_common(1) or [(-1, 0)])[0]
         whom = f"most often to {_place(cascade.rules[winner])}" if times else "to a never rule"
-        yield from _if_idle(rule, matched[number], bool(won[number]), f", {whom}")
+        if _place(rule) in places:
+            yield from _if_idle(rule, matched[number], bool(won[number]), f", {whom}")
 
 
 def idle_later_rules(
@@ -64,4 +83,4 @@ def _if_idle(rule: Rule, matches: int, has_won: bool, to_whom: str = "") -> Iter
 
 
 def _place(rule: Rule) -> str:
-    return f"{rule.file}:{rule.line}"
+    return f"{rule.file}:{rule.line}" if rule.file else "an entity of the book"
