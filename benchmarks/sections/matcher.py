@@ -1,5 +1,6 @@
 """The matcher against spaCy's, and what a very large word list costs."""
 
+import os
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -7,6 +8,7 @@ from importlib.metadata import version
 from itertools import pairwise
 from statistics import median
 from timeit import timeit
+from unittest.mock import patch
 
 import numpy as np
 from spacy.matcher import Matcher
@@ -20,6 +22,7 @@ from benchmarks.timing import time_call
 from patternner import RuleBook
 from patternner.arrays.automaton import Slots, index, match
 from patternner.arrays.ragged import ints
+from patternner.files import cache
 from patternner.rules.conditions import Conditions
 from patternner.rules.graph import GraphBuilder
 from patternner.rules.rule import Both, Pattern
@@ -127,13 +130,16 @@ def _with_a_large_list(run: Run) -> Iterator[str]:
     plain = RuleBook(run.mined(WINER_SAMPLE).book)
     (run.scratch / "names.txt").write_text("\n".join(_entries(texts)), encoding="utf-8")
     grammar = run.scratch / "names.rules"
-    grammar.write_text('list name from "names.txt"\n<Product> @name </Product>')
     plain(texts[0])
     progress(f"Timing a list of {ENTRIES:,} entries")
-    start = time.perf_counter()
-    listed = plain.with_grammar(grammar)
-    listed(texts[0])
-    loading = time.perf_counter() - start
+    loadings = []
+    with patch.dict(os.environ, {cache.VARIABLE: str(run.scratch / "list-cache")}):
+        for edit in ("\n<Product> @name 'ltd' </Product>", ""):
+            grammar.write_text(f'list name from "names.txt"\n<Product> @name </Product>{edit}')
+            start = time.perf_counter()
+            listed = plain.with_grammar(grammar)
+            listed(texts[0])
+            loadings.append(time.perf_counter() - start)
     hits = sum(e.ref is not None for document in listed.pipe(texts) for e in document.entities)
     # In turns, so that a change in the machine's load falls on both alike.
     times = [
@@ -147,13 +153,13 @@ def _with_a_large_list(run: Run) -> Iterator[str]:
         f"Times are medians of {ROUNDS} runs."
     )
     yield table(
-        ("Without the list", "With it", "Ratio", "Loading the list"),
+        ("Without the list", "With it", "Ratio", "Loading the list", "Again, after an edit"),
         [
             (
                 f"{without:.2f} s",
                 f"{with_list:.2f} s",
                 f"{with_list / without:.2f}",
-                f"{loading:.1f} s",
+                *(f"{seconds:.1f} s" for seconds in loadings),
             )
         ],
     )

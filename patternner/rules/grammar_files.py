@@ -22,9 +22,10 @@ from patternner.rules.staging import stage
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
 from patternner.text.vocabulary import Vocabulary
-from patternner.text.wordlists import ambiguous_entries, pack_lists
+from patternner.text.wordlists import ambiguous_entries, pack_lists, remembered
 
 MAIN = "main.rules"
+_MOST_ENTRIES_NAMED = 20
 _COMMENT = r"\s*(?:#.*)?$"
 _LANGUAGE = re.compile(rf"^\s*language\s+([a-z]{{2,3}}){_COMMENT}", re.MULTILINE)
 _INCLUDE = re.compile(r'^\s*include\s+"([^"\n\0]+)"', re.MULTILINE)
@@ -218,9 +219,20 @@ class _GrammarReader(RuleParser):
                 f"{file}: {entry} may be {' or '.join(ids)}, so it gets no id"
                 + (f"; nor do {len(others):,} more entries." if others else ".")
             )
-        for line, cause in unmatchable_entries(written, self.analyser.splitter):
+        splitter = self.analyser.splitter
+        faults = remembered(
+            lambda: list(unmatchable_entries(written, splitter)),
+            "faults",
+            written,
+            splitter.tokeniser,
+        )
+        for line, cause in faults[:_MOST_ENTRIES_NAMED]:
             place = f"{file}:{line}" if file else f"{self.file}:{self.number}"
             self.grammar.warnings.append(f"{place}: {cause}")
+        if (more := len(faults) - _MOST_ENTRIES_NAMED) > 0:
+            self.grammar.warnings.append(
+                f"{file or self.file}: @{name} has {more:,} more such lines."
+            )
 
     def _add_rule(self, force: str, section: Section) -> None:
         rule = self.rule(section)

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import compress
+
+import numpy as np
 
 from patternner.document import Document
 from patternner.kernels.engine import LONGEST_ENTRY
@@ -34,11 +37,10 @@ from patternner.text.places import FINDING_KINDS, NOTHING
 from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Item, without_part
-from patternner.text.wordlists import entries
 
 _INVISIBLE = re.compile(r"[\u200b\u200e\u200f\u2060\ufeff\0\s]+")
 # Few lines need a closer look, and a list may have a million.
-_ODD = re.compile(r'[\u200b\u200e\u200f\u2060\ufeff\0"#.!?…]')
+_ODD = re.compile(r'[\u200b\u200e\u200f\u2060\ufeff\0"#.!?…](?:(?<![.!?…])|(?=[^\S\n]))')
 _BREAK = re.compile(r"[.!?…]\s+\S")
 _LAYOUTS = {
     re.compile(r"[^\t]*\S[;,]\S+"): (
@@ -138,10 +140,9 @@ def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, st
         if layout.fullmatch(next(listed, "")) and all(map(layout.fullmatch, listed)):
             yield 1, cause
     odd = [
-        (number, entries(line)[0])
-        for number, line in enumerate(lines, 1)
-        if len(line) > LONGEST_ENTRY or line[:1] == "\t" or _ODD.search(line)
-        if line.strip()[:1] not in ("", "#")
+        (index + 1, lines[index].partition("\t")[0])
+        for index in _odd_lines(lines)
+        if lines[index].strip()[:1] not in ("", "#")
     ]
     for number, entry in odd:
         if not entry.strip():
@@ -155,10 +156,20 @@ def unmatchable_entries(text: str, splitter: Splitter) -> Iterator[tuple[int, st
         elif " # " in entry:
             yield number, f"the entry {entry} holds its comment. Give that a line of its own."
     broken = [(number, entry) for number, entry in odd if _BREAK.search(entry)]
-    tokens = splitter.split([Document(entry) for _, entry in broken]).tokens() if broken else []
-    for (number, entry), split in zip(broken, tokens, strict=True):
-        if split.sentences is not None and len(split.sentences) > 1:
+    if broken:
+        batch = splitter.split([Document(entry) for _, entry in broken])
+        sentences = np.bincount(batch.document_numbers(batch.edges[:-1] + 1))
+        for number, entry in compress(broken, sentences > 1):
             yield number, f"in plain text a sentence ends inside {entry}, so it cannot match."
+
+
+def _odd_lines(lines: list[str]) -> list[int]:
+    """The indices of the lines that are long, start with a tab or have an odd character."""
+    text, lengths = "\n".join(lines), np.fromiter(map(len, lines), np.int64, len(lines))
+    places = [found.start() for found in _ODD.finditer(text)]
+    places += (found.start() for found in re.finditer(r"\n[^\S\n]*?\t", f"\n{text}"))
+    holders = np.searchsorted(np.cumsum(lengths + 1), places, side="right")
+    return np.union1d(holders, np.flatnonzero(lengths > 2 * LONGEST_ENTRY)).tolist()
 
 
 def _needs(step: Pattern, kind: str) -> bool:

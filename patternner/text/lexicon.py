@@ -160,9 +160,11 @@ class TableBuilder:
         self._firsts.append(first)
         for kind in vocabulary.kinds() if kinds is None else kinds:
             if kind in self._items or is_column(kind):
-                table = self._items.setdefault(kind, {})
-                for value, number in vocabulary.of_kind(kind).items():
-                    table[value] = table.get(value, b"") + _pack(first + number)
+                table, own = self._items.setdefault(kind, {}), vocabulary.of_kind(kind)
+                packed = (np.fromiter(own.values(), np.int32) + first).view("V4").tolist()
+                earlier = {value: table[value] for value in table.keys() & own.keys()}
+                table.update(zip(own, packed, strict=True))
+                table.update({value: cell + table[value] for value, cell in earlier.items()})
         for name, text in (lists or {}).items():
             if unit_of(text):
                 numbers = vocabulary.parts("list", [name]).ravel().tolist()

@@ -12,6 +12,7 @@ _PLAIN = {
     **str.maketrans("’ʼ‐‑", "''--", "\u00ad\u200b\u2060\ufeff"),
     **{ord(ligature): normalise("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"},
 }
+_is_not_plain = re.compile(f"[{''.join(map(chr, _PLAIN))}]").search  # quicker than translating
 _NUMBER = re.compile(
     r"(?P<year>1\d{3}|20\d\d)|(?P<day>0?[1-9]|[12]\d|3[01])|(?P<whole>\d+|\d{1,3}([.,]\d{3})+)"
     r"|(?P<decimal>\d[\d.,]*[.,]\d{1,2}|\d+[.,]\d+)|(?P<clock>[012]?\d(:\d\d|h(\d\d)?)(:\d\d)?)"
@@ -24,7 +25,10 @@ _CASES = {"X": "capital", "x": "lower"}
 
 def normal(form: str) -> str:
     """The spelling under which a word is compared."""
-    return form if form.isascii() else normalise("NFC", form).translate(_PLAIN) or form
+    if form.isascii():
+        return form
+    composed = normalise("NFC", form)
+    return composed.translate(_PLAIN) or form if _is_not_plain(composed) else composed
 
 
 def fold(form: str) -> str:

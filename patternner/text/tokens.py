@@ -1,7 +1,7 @@
 """The tokeniser: a language's conventions and Unicode's classes, for the kernel that scans text."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import cache, cached_property
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
@@ -32,6 +32,17 @@ class Tokeniser:
 
     def __init__(self, conventions: Conventions, language: str = "und") -> None:
         self.language, self._conventions = language, conventions
+
+    @property
+    def description(self) -> str:
+        """Differs for any two tokenisers that could split a text differently."""
+        settings = vars(self._conventions).items()
+        return ascii(
+            [
+                self.language,
+                *((name, sorted(v) if isinstance(v, Set) else v) for name, v in settings),
+            ]
+        )
 
     def spans(self, text: str) -> tuple["np.ndarray", "np.ndarray"]:
         """The starts and ends of the text's tokens."""

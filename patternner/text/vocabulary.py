@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence, Set
+from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,11 +86,10 @@ class Vocabulary:
         """The number of each value's item, or -1. An empty value has none."""
         if not self.closed:
             known = self._numbers[kind]
-            new = [value for value in dict.fromkeys(values) if value and value not in known]
+            new = list(filter(None, filterfalse(known.__contains__, dict.fromkeys(values))))
             known.update(zip(new, range(len(self), len(self) + len(new)), strict=True))
-            self.items += [Item(kind, value) for value in new]
-        find = self.of_kind(kind).get
-        return np.array([find(value, -1) for value in values], np.int32)
+            self.items += map(tuple.__new__, repeat(Item), zip(repeat(kind), new))
+        return np.fromiter(map(self.of_kind(kind).get, values, repeat(-1)), np.int32, len(values))
 
 
 def item_rows(columns: Sequence[np.ndarray], count: int) -> Ragged:

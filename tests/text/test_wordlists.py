@@ -4,10 +4,13 @@ import pytest
 
 from patternner.document import Document
 from patternner.errors import InputError
+from patternner.files import cache
+from patternner.text import wordlists
 from patternner.text.analysis import Analyser
 from patternner.text.itemise import itemise
+from patternner.text.spelling import normal
 from patternner.text.vocabulary import Vocabulary
-from patternner.text.wordlists import WordLists
+from patternner.text.wordlists import WordLists, ambiguous_entries
 from tests.examples import hand_made, markup
 
 CITIES = """
@@ -70,3 +73,43 @@ def test_a_list_may_have_comments_columns_and_any_spacing():
 def test_a_list_on_one_line_is_refused():
     with pytest.raises(InputError, match="city:2: this entry has over 40 words"):
         hand_made(CITIES, city="Lima\n" + "Oslo, " * 50)("Oslo")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ambiguous_entries_against_brute_force(seed):
+    choose = Random(seed)
+    spellings = ["Zoé", "Zoe\u0301", "a b", "a\u00a0 b ", "ab", "l’eau", "l'eau", "# c", ""]
+    lines = [(choose.choice(spellings), choose.choice(["Q1", "Q2", ""])) for _ in range(14)]
+    names = [" ".join(normal(entry).split()) for entry, _ in lines]
+    ids = {
+        name: {ref for other, (_, ref) in zip(names, lines, strict=True) if other == name and ref}
+        for name in names
+    }
+    expected = {name: refs for name, refs in ids.items() if len(refs) > 1 and name[:1] not in "#"}
+    found = ambiguous_entries("".join(f"{entry}\t{ref}\n" for entry, ref in lines))
+    assert {name: set(refs) for name, refs in found.items()} == expected
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_long_list_is_split_once_for_each_text_and_tokeniser(
+    grammar, write, monkeypatch, tmp_path
+):
+    monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setattr(wordlists, "LONG_LIST", 10)
+    splits, split = [], wordlists._split
+    monkeypatch.setattr(
+        wordlists, "_split", lambda name, *rest: splits.append(name) or split(name, *rest)
+    )
+
+    def found(entries, **options):
+        write(entries, "long.txt")
+        book = grammar('list long from "long.txt"\n<x> @long </x>', **options)
+        document = book("Go to St. Ives, Oslo or l'Isle.")
+        return [(document.words(e), e.ref) for e in document.entities], book.grammar.warnings
+
+    entries = "St. Ives\tQ1\nOslo\tQ2\nOslo\tQ3\n" + '"Lima"\n' * 22
+    first = found(entries)
+    assert first[0] == [("St. Ives", "Q1"), ("Oslo", None)] and "2 more such" in first[1][-1]
+    assert found(entries) == first and splits.count("long") == 1
+    assert found(entries + "Isle\tQ4")[0] == first[0]
+    assert ("Isle", "Q4") in found(entries + "Isle\tQ4", language="fr")[0]
