@@ -1,13 +1,13 @@
 """A user's answers, in a folder of ordinary files that `mine` and `evaluate` read.
 
-Each call reads them anew, so they may be edited by hand at any time.
+A file is read anew whenever it has changed, so it may be edited by hand at any time.
 """
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from patternner.book.folder.transaction import locked
+from patternner.book.folder.transaction import file_stamps, locked
 from patternner.document import Document
 from patternner.files.atomic import folder_target, replacing, target_of, writing
 from patternner.files.reading import is_blank
@@ -23,17 +23,26 @@ SEEDS, SENTENCES, HELD_OUT = "seeds.tsv", "sentences.jsonl", "held-out.jsonl"
 class Answers:
     def __init__(self, folder: Path, language: str) -> None:
         self.folder, self._language = folder, language
+        self._sentences: dict[str, tuple[object, Mapping[str, Document]]] = {}
 
     def seeds(self) -> dict[str, str]:
         """The type of each name."""
         return read_seeds(self.folder / SEEDS, self._language) if self._has(SEEDS) else {}
 
-    def sentences(self, file: str) -> dict[str, Document]:
+    def sentences(self, file: str) -> Mapping[str, Document]:
         """By id."""
-        if not self._has(file):
-            return {}
-        documents = read([self.folder / file], format="jsonl", language=self._language)
-        return {document.id: document for document in documents}
+        stamp, known = self.stamp(file), self._sentences.get(file)
+        if not known or known[0] != stamp:
+            path = self.folder / file
+            documents = (
+                read([path], format="jsonl", language=self._language) if self._has(file) else ()
+            )
+            known = self._sentences[file] = stamp, {each.id: each for each in documents}
+        return known[1]
+
+    def stamp(self, file: str) -> tuple[int, int, int] | None:
+        """The file's inode, time of change and size."""
+        return file_stamps(self.folder).get(self.folder / file)
 
     def types(self) -> list[str]:
         """Those that any answer has."""

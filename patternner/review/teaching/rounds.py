@@ -139,8 +139,7 @@ class BackgroundMiner:
         return file_stamps(self._folder), self._stamps(SENTENCES, HELD_OUT)
 
     def _stamps(self, *files: str) -> list[tuple[int, int, int] | None]:
-        stamps = file_stamps(self._answers.folder)
-        return [stamps.get(self._answers.folder / file) for file in files]
+        return list(map(self._answers.stamp, files))
 
 
 def _ids(book: RuleBook) -> frozenset[str]:

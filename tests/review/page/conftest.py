@@ -13,7 +13,10 @@ from patternner.book.word_lists import list_text, sides
 from patternner.review.page.server import create_app
 from patternner.review.page.workspace import Workspace
 from patternner.text.learned_lists import is_learned
+from tests.examples import STAFF, tagged
 from tests.layers.conftest import small_folder, story  # noqa: F401
+
+_USED = {*tagged(STAFF).text.replace(".", "").split(), "São Paulo", "Zürich"}
 
 
 class Site:
@@ -47,6 +50,9 @@ def shortened(book):
     for name in filter(lambda name: is_learned(lists[name]), lists):
         public, private = sides(lists[name])
         lists[name] = list_text([], public[:300], private)
+    for name in {"given_name", "surname", "city"} & lists.keys():
+        kept = (line for n, line in enumerate(lists[name].splitlines()) if n < 600 or line in _USED)
+        lists[name] = "\n".join([*kept, ""])
     rows = book.classes and dict(islice(book.classes.rows.items(), 20_000))
     classes = book.classes and replace(book.classes, rows=rows)
     return patternner.RuleBook(replace(book, lists=lists, classes=classes))
@@ -74,10 +80,17 @@ def site(folder, corpus):
     site.stop()
 
 
+@pytest.fixture(scope="session")
+def saved_linked(small_folder, tmp_path_factory):  # noqa: F811
+    folder = tmp_path_factory.mktemp("saved") / "linked"
+    shortened(patternner.load(small_folder / "book").contents).save(folder)
+    return folder
+
+
 @pytest.fixture
-def linked_site(small_folder, tmp_path):  # noqa: F811
+def linked_site(saved_linked, tmp_path):
     """For a book with relations and events."""
-    shutil.copytree(small_folder / "book", tmp_path / "linked")
+    shutil.copytree(saved_linked, tmp_path / "linked")
     yield (site := Site(tmp_path / "linked", list(story(1, 8))))
     site.stop()
 

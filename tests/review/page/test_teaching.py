@@ -100,8 +100,11 @@ def test_from_raw_text_to_a_verdict(teacher, learner, may_mine, visit, tmp_path,
     drag(page, middle(tokens.last), middle(tokens.first))
     page.keyboard.type("x")
     expect(page.locator("#sentences .card mark")).to_have_count(0)
-    for key in ("Escape", "ArrowRight", "Shift+ArrowRight", "1"):
+    for key in ("Escape", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "1"):
         page.keyboard.press(key)
+    tokens.first.click()  # the entity is selected already, so this picks one word of it
+    page.keyboard.type("x")
+    expect(page.locator("#sentences .card mark [data-token]")).to_have_count(2)
     words = page.text_content("#sentences .card mark")
     page.reload()
     expect(page.locator("#sentences .card mark")).to_have_text(words)
@@ -146,7 +149,7 @@ def test_rounds_keep_verdicts_follow_the_files_and_are_measured(client, teacher,
     html, book = settled(client), patternner.load(tmp_path / "book")
     assert book.entity_types == {"loc"} and key in book.contents.verdicts
     report = patternner.evaluate(teacher.answers.folder / "held-out.jsonl", book)
-    assert f"F1 <b>{round(100 * report.overall.f1)}</b>" in html
+    assert f"wrongly: F1 {round(100 * report.overall.f1)}." in html
     assert not Teacher(
         teacher._learner, tmp_path / "book", tmp_path / "answers"
     ).miner.has_new_answers

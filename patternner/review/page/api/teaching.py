@@ -1,5 +1,6 @@
 """Teaching a book from raw text. No request here uses the session, so none waits for the book."""
 
+from collections.abc import Mapping
 from functools import partial
 from textwrap import shorten
 from typing import Any
@@ -29,7 +30,7 @@ def _teacher() -> Teacher:
     return current_workspace().teacher or abort(404)
 
 
-def _sentences(file: str) -> dict[str, Document]:
+def _sentences(file: str) -> Mapping[str, Document]:
     return _teacher().answers.sentences(file)
 
 

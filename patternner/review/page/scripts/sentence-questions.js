@@ -10,6 +10,13 @@ import { NONE, answerBy, colourOf } from "./types.js";
 
 const overlaps = ([start, end], [from, to]) => start < to && from < end;
 
+// What is left of an entity on each side of a span, as when a title is taken off a name.
+function without(entity, span, tokens) {
+  const inside = tokens.filter((token) => overlaps(entity, token));
+  const sides = [inside.filter(([, end]) => end <= span[0]), inside.filter(([at]) => at >= span[1])];
+  return sides.filter((side) => side.length).map((side) => [side[0][0], side.at(-1)[1], entity[2]]);
+}
+
 // A sentence as elements: one for each token, and a mark around those of each entity.
 function elementsOf({ words, tokens, entities, before, after }) {
   const characters = [...words];
@@ -77,7 +84,8 @@ export function sentenceQuestions(view) {
     const { tokens, entities } = queue.current();
     const span = [tokens[Math.min(anchor, cursor)][0], tokens[Math.max(anchor, cursor)][1]];
     const others = entities.filter((entity) => !overlaps(entity, span));
-    queue.edit({ entities: type === NONE ? others : [...others, [...span, type]] });
+    const left = entities.flatMap((entity) => without(entity, span, tokens));
+    queue.edit({ entities: type === NONE ? left : [...others, [...span, type]] });
   }
 
   function confirm() {
@@ -94,7 +102,9 @@ export function sentenceQuestions(view) {
     const first = Number(tokenAt(event) ?? label ?? -1);
     if (first < 0) return select(-1, -1);
     if (event.shiftKey && anchor >= 0) return select(anchor, first);
-    selectWhole(first);
+    // A second click picks one word of the entity.
+    if ($(`.selected[data-token="${first}"]`, card) && anchor !== cursor) select(first, first);
+    else selectWhole(first);
     const dragging = new AbortController();
     let hasLeft = false;
     const stretch = (move) => {
