@@ -16,4 +16,4 @@ def reason_counts(book: RuleBook, documents: Iterable[Document]) -> Iterator[int
         for claim, _, chosen, *_ in account.explanations("entities"):
             if chosen and claim[:3] in outer:
                 gaps = (gap for gap in chosen.gaps if claim.start <= gap.offset <= claim.end)
-                yield len({rule for gap in gaps for rule, weight in gap.reasons if weight > 0})
+                yield len({rule for gap in gaps for rule, weight, _ in gap.reasons if weight > 0})

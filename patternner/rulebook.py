@@ -63,6 +63,14 @@ class RuleBook:
         book = self._book
         return self._variant.apply_to(book.contents if isinstance(book, StoredBook) else book)
 
+    @cached_property
+    def without_entries(self) -> Book:
+        """The contents, for what needs no more of each word list than its first line."""
+        book = self._book
+        return self._variant.apply_to(
+            book.without_entries if isinstance(book, StoredBook) else book
+        )
+
     @property
     def _resources(self) -> Book:
         """The book's lists, classes, grammar and facts, without reading its rules."""
@@ -137,7 +145,10 @@ class RuleBook:
     def explainer(self) -> "Explainer":
         from patternner.explain.explainer import Explainer
 
-        return Explainer(self.annotator, self._compiler)
+        annotator, compiler = self.annotator, vars(self).get("_compiler")
+        return Explainer(
+            annotator, compiler or Compiler(self.without_entries, self.grammar, self.renames)
+        )
 
     def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
         """Annotate one text, and keep what is needed to say why."""

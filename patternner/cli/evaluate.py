@@ -23,7 +23,10 @@ from patternner.files.addresses import locate
 from patternner.settings import Settings
 
 if TYPE_CHECKING:
+    from patternner.cli.reports.mistakes import Offers
     from patternner.document import Document
+    from patternner.review.mistakes.blame import Blame
+    from patternner.rulebook import RuleBook
     from patternner.scoring import Report
 
 
@@ -46,8 +49,11 @@ def evaluate(
     as_json: options.AsJson = False,
     nested: Annotated[bool, Option("--nested", help="Score inner entities too.")] = False,
     errors: Annotated[
-        bool, Option("--errors", help="List mistakes by rule, and doubtful annotation.")
+        bool, Option("--errors", help="List mistakes by rule, repairs and doubtful annotation.")
     ] = False,
+    repairs: Annotated[
+        int, Option(metavar="N", min=0, help="How many --errors offers. With 0 it is quicker.")
+    ] = 3,
     given_entities: Annotated[
         bool,
         Option("--given-entities", help="Keep the gold entities, and score what links them."),
@@ -163,8 +169,11 @@ def evaluate(
 
         how = {"nested": nested, "given_entities": given_entities}
         blames = blame(documents, systems[""], book.explainer, min_score, **how)
-        doubts, verdicts = inconsistencies(documents), book.contents.verdicts
-        print_mistakes(reports[""], blames, doubts, verdicts, as_json=as_json)
+        doubts, verdicts = inconsistencies(documents), book.without_entries.verdicts
+        offers = None
+        if repairs and model and not (given_entities or min_score):
+            offers = _offers(context, book, documents, blames)
+        print_mistakes(reports[""], blames, doubts, verdicts, offers, as_json=as_json)
         return
     hmm = None
     if training is not None:
@@ -177,6 +186,29 @@ def evaluate(
         print_coupling(reports, coupled.fillers(costs), hmm, nested=nested, as_json=as_json)
     else:
         print_report(reports[""], hmm, nested=nested, entities=not given_entities, as_json=as_json)
+
+
+def _offers(
+    context: Context, book: "RuleBook", gold: Sequence["Document"], blames: Sequence["Blame"]
+) -> "Offers | None":
+    """The repairs that gain most, with `fix` commands that read the corpus as this one did."""
+    from patternner.cli.reports.repairs import offer_report
+    from patternner.repair.repairer import Repairer
+    from patternner.review.mistakes.offers import best_repairs
+
+    given, mistakes = context.params, [m for group in blames for m in group.mistakes]
+    if not (mistakes and book.annotator.plan.entities.has_weights):
+        return None
+    if not book.entity_types.isdisjoint(book.renames):
+        say("No repairs are offered, since --map changes types of the book.")
+        return None
+    arguments = [*map(str, given["gold"]), "--model", str(given["model"])]
+    arguments += (f"--map={renaming}" for renaming in given["renames"] or ())
+    reading = ("from_", "encoding", "columns")
+    arguments += (f"--{name.rstrip('_')}={given[name]}" for name in reading if given[name])
+    arguments += ["--nested"] * given["nested"]
+    offers = best_repairs(Repairer(book, gold), mistakes, given["repairs"], nested=given["nested"])
+    return offer_report(offers, book.contents, [*arguments, "--apply"])
 
 
 def _read_predictions(

@@ -40,7 +40,9 @@ def explain(
     tagged: Annotated[
         bool, Option("--tagged", help="Take tags such as <org>Acme</org> as given entities.")
     ] = False,
-    top: Annotated[int, Option(metavar="N", min=0, help="Rules to show at each gap.")] = 3,
+    top: Annotated[
+        int, Option(metavar="N", min=0, help="Rules to show for the decision, and at each gap.")
+    ] = 3,
     as_json: options.AsJson = False,
 ) -> None:
     """Say why each entity, relation and event of a text was found, or why another was not."""
@@ -75,8 +77,8 @@ def explain(
         documents = [parse_inline(document.text) for document in documents]
     book = book or open_book(None, reader.settle_language(documents)[0], grammars)
     book = book.with_facts(reader.facts(facts), fact_score=fact_score)
-    verdicts = book.contents.verdicts
-    records = ExplanationRecords(verdicts)
+    verdicts = book.without_entries.verdicts
+    records = ExplanationRecords(verdicts, top)
     for account in map(book.explain, documents):
         text = account.document.text
         if why_not is None and not pair:

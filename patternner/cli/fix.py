@@ -6,7 +6,7 @@ from typing import Annotated
 from patternner.cli import options
 from patternner.cli.commands import Argument, Option
 from patternner.cli.console import count, print_lines, say
-from patternner.cli.inputs import InputReader, open_book
+from patternner.cli.inputs import InputReader, open_book, type_map
 from patternner.errors import PatternnerError
 from patternner.files.terminal import safe_json
 
@@ -37,6 +37,12 @@ def fix(
         int, Option("--examples", metavar="N", min=0, help="Gains to quote, and as many losses.")
     ] = 2,
     note: options.VerdictNote = None,
+    renames: Annotated[
+        list[str] | None,
+        Option(
+            "--map", metavar="OLD=NEW", help="Give a type of the corpus the book's name for it."
+        ),
+    ] = None,
     as_json: options.AsJson = False,
     from_: options.From = None,
     encoding: options.Encoding = None,
@@ -60,8 +66,15 @@ def fix(
     book = open_book(model)
     reader = InputReader(from_, encoding, columns, book.language)
     texts = reader.documents(corpus) if corpus else ()
-    repairer = Repairer(book, (document.renamed(book.settings.renames) for document in texts))
+    names = {**book.settings.renames, **type_map(renames)}
+    repairer = Repairer(book, (document.renamed(names) for document in texts))
     reader.summarise()
+    annotated = {entity.type for document in repairer.corpus for entity in document.entities}
+    if annotated and annotated.isdisjoint(repairer.types):
+        raise PatternnerError(
+            f"the corpus has none of the book's types, so it cannot judge a repair. Rename them, "
+            f"as in --map {min(annotated)}={min(repairer.types)}."
+        )
     correction = repairer.correction(sys.stdin.read() if text == "-" else text, nested=nested)
     proposals = repairer.propose(correction)
     if not apply:

@@ -65,7 +65,7 @@ def list_(
     from patternner.book.listing import list_rules
     from patternner.book.verdicts.rules import ACCEPT, PIN, REJECT
 
-    book = open_book(model, language).contents
+    book = open_book(model, language).without_entries
     wanted = [*(kinds or ()), ""] if unreviewed else kinds
     listed = list_rules(
         book,

@@ -5,6 +5,7 @@
     trace        the text, annotated with every step kept. It draws on:
       readings     the decoder's choice beside the best other reading
       reasons      the lines of the book behind a reading's score
+      entries      the entries of word lists that those lines used
       grammar      the matches of a grammar's rules
     joint        the joint search's choice beside the best other one
     explainer    what all the texts of one book share

@@ -36,6 +36,8 @@ class CauseFinder:
 
     def explain(self, claims: Iterable[Finding]) -> list[Explanation]:
         """Why each was found, or why not. One with no type takes the type that comes closest."""
+        claims = list(claims)
+        self._text.prepare(claims)
         return [self._with_chains(self._explain(claim)) for claim in claims]
 
     def _explain(self, claim: Finding) -> Explanation:
@@ -116,7 +118,7 @@ class CauseFinder:
     def _weigh_span(self, claim: Finding) -> tuple[Standing, Explanation]:
         """How far a missing span got with the weights. If it was beaten, the readings are those
         of the level and the type with which it came closest."""
-        spans, no_readings = list(self._text.spans(claim)), Explanation(claim, False)
+        spans, no_readings = self._text.spans(claim), Explanation(claim, False)
         if not spans:
             is_tried = not claim.anchors or any(self._text.frames(claim))
             return Standing.OUTSIDE if is_tried else Standing.UNTRIED, no_readings

@@ -6,16 +6,18 @@ from itertools import compress
 
 from patternner.book.compiled.annotator import Annotator
 from patternner.book.compiled.plan import Compiler
+from patternner.explain.entries import BookLists
 from patternner.explain.reasons import ReasonIndex
 from patternner.rules.joint import Key, key_of
 from patternner.rules.layers import ENTITIES
 from patternner.rules.locate import Locator
 from patternner.rules.rule import Rule, Section
+from patternner.text.learned_lists import WordTable
 
 
 class Explainer:
     def __init__(self, annotator: Annotator, compiler: Compiler) -> None:
-        """The annotator runs the compiler's plan."""
+        """Both are of one book. The compiler's need have only the first line of each word list."""
         self.annotator, self.compiler = annotator, compiler
         self._reasons: dict[Section, ReasonIndex] = {}
 
@@ -36,6 +38,19 @@ class Explainer:
         for line in self.compiler.layers.joint:
             lines.setdefault(key_of(line), []).append(line)
         return lines
+
+    @cached_property
+    def lists(self) -> BookLists:
+        tables = self.annotator.plan.tables
+        by_unit = {unit: WordTable(rows) for unit, (_, rows) in tables.lists.items()}
+        return BookLists(
+            self.compiler.lists,
+            {
+                name: (unit, by_unit[unit], number)
+                for unit, numbers in tables.list_numbers.items()
+                for name, number in numbers.items()
+            },
+        )
 
     def reasons(self, section: Section) -> ReasonIndex:
         """The index of a section's lines, which is built when it is first needed."""

@@ -9,11 +9,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from patternner.document import Entity
 from patternner.layers.findings import Finding
 from patternner.layers.paths.fact_graph import Chain
+from patternner.rules.describe import describe
 from patternner.rules.rule import Marker, Rule
 
 _WEIGHT = attrgetter("weight")
@@ -29,6 +30,28 @@ class Reason(NamedTuple):
 
     rule: Rule
     weight: float
+    step: int = 0
+    """How many of the rule's steps come before the marker that gets the weight."""
+
+
+class EntryUse(NamedTuple):
+    """Words of the text that a rule found in a word list, or that it wanted not to be there."""
+
+    start: int
+    end: int
+    list_name: str
+    entry: str | None
+    """Under which they are listed, such as `shape:Xx&*son`. None if they are not."""
+
+
+class Ground(NamedTuple):
+    """A line of the book that tips the balance between two answers."""
+
+    rule: Rule
+    lead: float
+    """How much more it gives to the chosen answer than to the rival."""
+    gloss: str
+    entries: list[EntryUse]
 
 
 class Gap(NamedTuple):
@@ -39,10 +62,20 @@ class Gap(NamedTuple):
     markers: tuple[Marker, ...]
     reasons: list[Reason]
     """The strongest for the markers first, and the strongest against them last."""
+    position: int
+    span_end: int
+    """Among the tokens that its section read: this gap, and where a span that opens here ends."""
 
     @property
     def score(self) -> float:
         return total(map(_WEIGHT, self.reasons))
+
+
+class ListLookup(Protocol):
+    """Finds the entries that a reading's rules used. Few are asked for, so none is kept."""
+
+    def uses(self, reason: Reason, gap: Gap) -> Iterable[EntryUse]: ...
+    def gloss(self, rule: Rule) -> str: ...
 
 
 class Reading(NamedTuple):
@@ -51,6 +84,7 @@ class Reading(NamedTuple):
     entities: list[Entity]
     """The spans that it marks there, whatever their layer."""
     gaps: list[Gap]
+    lookup: ListLookup
 
     @property
     def score(self) -> float:
@@ -122,21 +156,52 @@ class Explanation(NamedTuple):
             return Entity(*self.claim[:3]) in self.chosen.entities
         return self.found
 
+    @property
+    def is_by_search(self) -> bool:
+        """Whether the joint search decided, and not as the weights alone would."""
+        return bool(self.contest) and (not self.chosen or self.weights_agree != self.found)
+
     def leads(self) -> list[Reason]:
         """For each line, how much more it gives to what was chosen than to its rival, the most
         first. Where the joint search overruled the weights, these are its lines."""
         sides: tuple[Sequence[Gap | JointPart], ...] = (), ()
-        if self.contest and (not self.chosen or self.weights_agree != self.found):
+        if self.contest and self.is_by_search:
             sides = self.contest.chosen, self.contest.rival
         elif self.chosen and self.rival:
             sides = self.chosen.gaps, self.rival.gaps
         rules, leads = dict[int, Rule](), defaultdict[int, float](float)
         for sign, side in zip((1, -1), sides, strict=True):
-            for rule, weight in (reason for part in side for reason in part.reasons):
-                rules[id(rule)] = rule  # a rule is slow to hash
-                leads[id(rule)] += sign * weight
-        reasons = (Reason(rules[key], round(lead, 6)) for key, lead in leads.items())
-        return sorted(filter(_WEIGHT, reasons), key=_WEIGHT, reverse=True)
+            for part in side:
+                for rule, weight, _ in part.reasons:
+                    rules[key := id(rule)] = rule  # a rule is slow to hash
+                    leads[key] += sign * weight
+        keys = sorted(leads, key=leads.__getitem__, reverse=True)
+        return [Reason(rules[key], lead) for key in keys if (lead := round(leads[key], 6))]
+
+    def grounds(self, most: int = 3, *, against: bool = False) -> list[Ground]:
+        """The lines that do most for the decision, or `against` it, in plain words and with the
+        list entries that they used. There are none where the weights did not decide."""
+        leads = [] if self.remark else self.leads()
+        strongest = leads[::-1][:most] if against else leads[:most]
+        return [self._ground(rule, lead) for rule, lead, _ in strongest if (lead < 0) == against]
+
+    def _ground(self, rule: Rule, lead: float) -> Ground:
+        if rule.is_joint or not (self.chosen and self.rival):
+            return Ground(rule, lead, describe(rule), [])
+        # A match that counts the same in both readings has no part in the lead.
+        ours, theirs = (
+            {
+                (gap.position, gap.span_end * rule.whole, reason.step, reason.weight): (reason, gap)
+                for gap in reading.gaps
+                for reason in gap.reasons
+                if reason.rule is rule
+            }
+            for reading in (self.chosen, self.rival)
+        )
+        matches = [(ours | theirs)[key] for key in sorted(ours.keys() ^ theirs.keys())]
+        lookup = self.chosen.lookup
+        uses = {use: None for match in matches for use in lookup.uses(*match)}
+        return Ground(rule, lead, lookup.gloss(rule), list(uses))
 
     @property
     def margin(self) -> float:

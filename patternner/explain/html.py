@@ -8,10 +8,12 @@ from patternner.document import Document, Entity
 from patternner.explain.explanation import Explanation
 from patternner.explain.wording import (
     REPEATED,
+    Grounds,
     Phrase,
     Side,
     Statement,
     WeightGroup,
+    entry_sentences,
     figure,
     outline,
 )
@@ -19,12 +21,14 @@ from patternner.layers.findings import Finding
 from patternner.render import notebook
 from patternner.render.html import marker_html, passage_html, rule_html
 from patternner.render.markup import Html, Palette, element, join_html
+from patternner.rules.describe import describe
 from patternner.rules.rule import Marker, Rule
 from patternner.rules.spell import rule_id
 
 MOST_IN_A_CELL = 30
 # The lines to show at each gap. A pair has only one gap, and so has room for more.
 _TOP, _TOP_OF_PAIR = 4, 12
+_GROUNDS = 3
 
 
 def notebook_html(
@@ -59,15 +63,30 @@ class HtmlPrinter:
 
     def explanation(self, explanation: Explanation) -> Html:
         top = _TOP_OF_PAIR if explanation.claim.spec.is_link else _TOP
-        heading, paragraphs = outline(explanation, self._text, top)
+        heading, paragraphs = outline(explanation, self._text, _GROUNDS, top)
         parts = [element("h3", self._phrase(heading))]
         for paragraph in paragraphs:
             if isinstance(paragraph, Statement):
                 parts.append(element("p", self._phrase(paragraph.phrase)))
-                parts += map(self._row, paragraph.rules)
+                for rule in paragraph.rules:
+                    parts += self._row(rule), element("p.reason", describe(rule))
+            elif isinstance(paragraph, Grounds):
+                parts.append(self._grounds(paragraph))
             else:
                 parts.append(self._side_by_side(paragraph))
         return element("section.explanation", *parts)
+
+    def _grounds(self, paragraph: Grounds) -> Html:
+        items = (
+            element(
+                "li",
+                element("p", gloss, " ", element("b", " ".join(entry_sentences(uses, self._text)))),
+                self._row(rule, abs(lead)),
+            )
+            for rule, lead, gloss, uses in paragraph.grounds
+        )
+        heading = element("h4", self._phrase(paragraph.heading))
+        return element("div.grounds", heading, element("ol", *items))
 
     def _side_by_side(self, sides: list[Side]) -> Html:
         """A grid of two columns, which is filled row by row."""
@@ -80,10 +99,11 @@ class HtmlPrinter:
         if group.is_repeat:
             return element("div.gap.same", REPEATED.capitalize())
         rows = [self._heading("h5", group.heading, group.score)] if group.heading else []
-        rows += [self._row(*reason) for reason in group.strongest]
+        rows += [self._row(rule, weight) for rule, weight, _ in group.strongest]
         if group.weaker:
             summary = self._heading("summary.reason", [group.weaker_label], group.weaker_score)
-            rows.append(element("details", summary, *(self._row(*r) for r in group.weaker)))
+            weaker = (self._row(rule, weight) for rule, weight, _ in group.weaker)
+            rows.append(element("details", summary, *weaker))
         return element("div.gap", *rows)
 
     def _heading(self, selector: str, phrase: Phrase, score: float) -> Html:

@@ -115,7 +115,7 @@ class JointChoices:
             head_type in ("", head) and tail_type in ("", tail)
             for name, signatures in self._text.plan.scopes[link.layer].of_weights.items()
             for head_type, tail_type in signatures
-            if link.type in ("", name)
+            if name and link.type in ("", name)  # "no relation" is tried on every pair
         )
         if types_fit:
             return Explanation(link, False, contest=JointComparison(remark=UNLIKELY_PAIR))

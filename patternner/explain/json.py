@@ -1,29 +1,40 @@
 """Explanations as plain data, for JSON."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from patternner.book.listing import ListedRule
 from patternner.book.verdicts.rules import Verdicts
 from patternner.document import Document, Entity
 from patternner.explain.account import Account
-from patternner.explain.explanation import Explanation, JointComparison, JointPart, Reading, Reason
+from patternner.explain.explanation import (
+    Explanation,
+    Ground,
+    JointComparison,
+    JointPart,
+    Reading,
+    Reason,
+    total,
+)
 from patternner.layers.findings import Finding
 from patternner.rules.rule import Rule
 from patternner.rules.spell import spell_gap, spell_rule
 
 Record = dict[str, Any]
+_spell_gap = lru_cache(4096)(spell_gap)
 
 
 class ExplanationRecords:
     """Makes the records of one book's explanations."""
 
-    def __init__(self, verdicts: Verdicts) -> None:
-        self._verdicts = verdicts
+    def __init__(self, verdicts: Verdicts, most: int = 3) -> None:
+        """A record starts with the `most` lines that speak for the decision."""
+        self._verdicts, self._most = verdicts, most
         # An entity has a hundred reasons. They are the same objects again and again, so each
         # has one record, found by its identity. Keeping the reason keeps that unique.
         self._by_identity: dict[int, Record] = {}
-        self._kept: list[Reason] = []
+        self._kept: list[Reason | Rule] = []
 
     def __call__(self, account: Account) -> Document:
         """The annotated document, with a key that explains all that it has, its entities first."""
@@ -36,6 +47,7 @@ class ExplanationRecords:
         return finding_record(claim, text) | {
             "found": found,
             "probability": claim.score,
+            "grounds": [self._ground(ground, text) for ground in explanation.grounds(self._most)],
             "chosen": self._reading(chosen, text) if chosen else None,
             "rival": self._reading(rival, text) if rival else None,
             "remark": remark or None,
@@ -46,19 +58,27 @@ class ExplanationRecords:
             "joint": self._joint(joint, text) if joint else None,
         }
 
+    def _ground(self, ground: Ground, text: str) -> Record:
+        rule, lead, gloss, uses = ground
+        entries = [
+            {"start": start, "end": end, "text": text[start:end], "list": name, "entry": entry}
+            for start, end, name, entry in uses
+        ]
+        return self._rule(rule) | {"lead": lead, "gloss": gloss, "entries": entries}
+
     def _reading(self, reading: Reading, text: str) -> Record:
-        known = self._by_identity.get
+        known, scores = self._by_identity.get, [gap.score for gap in reading.gaps]
         return {
             "entities": [span_record(entity, text) for entity in reading.entities],
-            "score": reading.score,
+            "score": total(scores),
             "gaps": [
                 {
                     "offset": gap.offset,
-                    "markers": spell_gap(gap.markers),
-                    "score": gap.score,
+                    "markers": _spell_gap(gap.markers),
+                    "score": score,
                     "rules": [known(id(reason)) or self._keep(reason) for reason in gap.reasons],
                 }
-                for gap in reading.gaps
+                for gap, score in zip(reading.gaps, scores, strict=True)
             ],
         }
 
@@ -81,8 +101,12 @@ class ExplanationRecords:
         return self._rule(reason.rule) | {"weight": reason.weight}
 
     def _rule(self, rule: Rule) -> Record:
-        entry = ListedRule.of(rule, self._verdicts)
-        return {"id": entry.id, "rule": spell_rule(rule), "file": entry.file, "line": entry.line}
+        if id(rule) not in self._by_identity:
+            key, *_, file, line = ListedRule.of(rule, self._verdicts)
+            record = {"id": key, "rule": spell_rule(rule), "file": file, "line": line}
+            self._by_identity[id(rule)] = record
+            self._kept.append(rule)
+        return self._by_identity[id(rule)]
 
 
 def finding_record(finding: Finding, text: str) -> Record:

@@ -2,29 +2,44 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from textwrap import wrap
 
 from patternner.book.listing import ListedRule
 from patternner.book.verdicts.rules import Verdicts
 from patternner.document import Document
 from patternner.explain.account import Account
 from patternner.explain.explanation import Explanation
-from patternner.explain.wording import REPEATED, Phrase, Side, Statement, figure, outline
+from patternner.explain.wording import (
+    REPEATED,
+    Grounds,
+    Phrase,
+    Side,
+    Statement,
+    entry_sentences,
+    figure,
+    outline,
+)
 from patternner.files.terminal import safe
 from patternner.layers.findings import Finding
-from patternner.rules.describe import describe_intercept
+from patternner.rules.describe import describe, describe_intercept
 from patternner.rules.rule import Marker, Rule
 from patternner.rules.spell import spell_marker, spell_rule
+
+_WIDTH = 88
 
 
 def explanation_text(explanation: Explanation, text: str, verdicts: Verdicts, top: int = 3) -> str:
     """Its lines and then a blank one, with nothing in them that could steer a terminal."""
-    heading, paragraphs = outline(explanation, text, top)
+    heading, paragraphs = outline(explanation, text, top, top)
     lines = [_phrase(heading, text)]
     for paragraph in paragraphs:
         if isinstance(paragraph, Statement):
             lines.append(f"  {_phrase(paragraph.phrase, text)}")
             for rule in paragraph.rules:
-                lines.append(f"    {ListedRule.of(rule, verdicts).place:21} {spell_rule(rule)}")
+                place = ListedRule.of(rule, verdicts).place
+                lines.append(f"    {place:21} {spell_rule(rule)}  ({describe(rule)})")
+        elif isinstance(paragraph, Grounds):
+            lines += _grounds(paragraph, text, verdicts)
         else:
             for side in paragraph:
                 lines += _side(side, text, verdicts)
@@ -42,6 +57,15 @@ def as_text(verdicts: Verdicts) -> Callable[[Account], Document]:
     return with_explanations
 
 
+def _grounds(paragraph: Grounds, text: str, verdicts: Verdicts) -> Iterator[str]:
+    yield f"  {_phrase(paragraph.heading, text)}"
+    for rule, lead, gloss, uses in paragraph.grounds:
+        first, *rest = wrap(gloss, _WIDTH, break_long_words=False, break_on_hyphens=False)
+        yield f"{abs(lead):9.2f}  {first}"
+        for line in (*rest, *entry_sentences(uses, text), _weighted_rule(rule, verdicts)):
+            yield f"{'':11}{line}"
+
+
 def _side(side: Side, text: str, verdicts: Verdicts) -> Iterator[str]:
     score = f", score {figure(side.score)}" if side.groups else ""
     yield f"  {_phrase(side.heading, text)}{score}"
@@ -52,7 +76,7 @@ def _side(side: Side, text: str, verdicts: Verdicts) -> Iterator[str]:
             continue
         if group.heading:
             yield heading
-        for rule, weight in group.strongest:
+        for rule, weight, _ in group.strongest:
             yield f"{figure(weight):>18}  {_weighted_rule(rule, verdicts)}"
         if group.weaker:
             yield f"{figure(group.weaker_score):>18}  {group.weaker_label}"

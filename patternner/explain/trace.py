@@ -1,16 +1,16 @@
 """One text, annotated with every step kept, so that each step can be asked about a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from patternner.document import Document
+from patternner.explain.entries import EntryReader
 from patternner.explain.explainer import Explainer
 from patternner.explain.explanation import Explanation
 from patternner.explain.grammar import FrameMatches, GrammarDecision, entity_decision
-from patternner.explain.readings import SectionReadings
-from patternner.explain.reasons import StateSpan
+from patternner.explain.readings import SectionReadings, StateSpan
 from patternner.layers.context import Decoding
 from patternner.layers.entities.cascade import Cascade, GrammarMatches
 from patternner.layers.findings import Finding
@@ -30,17 +30,30 @@ class TracedText(AnnotatedText):
         # The joint search's frames come first, since they are those that decided.
         searched = self.search.context.decodings if self.search else ()
         decodings = *searched, *self._entity_decodings(), *self.context.decodings
+        names = explainer.annotator.plan.entities.lists
+        entries = EntryReader(explainer.lists, self.context.draft, names)
         self.sections = [
-            SectionReadings(decoding, explainer.reasons(decoding.section), self.batch)
+            SectionReadings(decoding, explainer.reasons(decoding.section), self.batch, entries)
             for decoding in decodings
         ]
+        self._spans: dict[tuple[object, ...], list[tuple[SectionReadings, StateSpan]]] = {}
 
-    def spans(self, finding: Finding) -> Iterator[tuple[SectionReadings, StateSpan]]:
+    def prepare(self, claims: Iterable[Finding]) -> None:
+        """Weigh some claims together, before they are asked about one by one."""
+        spans = [pair for claim in claims if not claim.spec.is_link for pair in self.spans(claim)]
+        for section in self.sections:
+            section.prepare(span for holder, span in spans if holder is section)
+
+    def spans(self, finding: Finding) -> list[tuple[SectionReadings, StateSpan]]:
         """Each section that could mark a finding's words, and their span there."""
-        anchors, (start, end) = self.as_framed(finding).anchors, self.positions(finding)
-        for section in self._sections_of(finding.layer):
-            for span in section.spans(anchors, start, end, finding.type):
-                yield section, span
+        if (spans := self._spans.get(finding[:5])) is None:
+            anchors = finding.anchors and self.as_framed(finding).anchors
+            spans = self._spans[finding[:5]] = [
+                (section, span)
+                for section in self._sections_of(finding.layer)
+                for span in section.spans(anchors, *self.positions(finding), finding.type)
+            ]
+        return spans
 
     def frames(self, finding: Finding) -> Iterator[tuple[SectionReadings, int]]:
         """Each section that has a frame about a finding's anchors, and the frame's number."""
@@ -62,8 +75,7 @@ class TracedText(AnnotatedText):
             best = ranked[0]
             odds = np.exp(scores - scores[best], dtype=float)
             link = link._replace(type=names[asked], score=round(float(odds[asked] / odds.sum()), 4))
-            chosen = section.link(frame, best)
-            rival = section.link(frame, ranked[1] if asked == best else asked)
+            chosen, rival = section.links(frame, [best, ranked[1] if asked == best else asked])
             return Explanation(link, bool(asked == best), chosen, rival)
         return None
 

@@ -4,12 +4,16 @@ The terminal and the page print the same `Outline`, and differ only in how they 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from patternner.document import Entity
 from patternner.explain.explanation import (
+    EntryUse,
     Explanation,
     Gap,
+    Ground,
     JointComparison,
     Reading,
     Reason,
@@ -61,21 +65,32 @@ class Side(NamedTuple):
     groups: list[WeightGroup]
 
 
+class Grounds(NamedTuple):
+    """The lines that do most for one answer."""
+
+    heading: Phrase
+    grounds: list[Ground]
+
+
+Paragraph = Statement | Grounds | list[Side]
+"""A list holds two sides, to be compared."""
+
+
 class Outline(NamedTuple):
     heading: Phrase
-    paragraphs: list[Statement | list[Side]]
-    """A list holds two sides, to be compared."""
+    paragraphs: list[Paragraph]
 
 
 REPEATED = "the same in both readings"
 
 
-def outline(explanation: Explanation, text: str, top: int) -> Outline:
-    """Word an explanation, with the `top` strongest lines of each group."""
+def outline(explanation: Explanation, text: str, most: int, top: int) -> Outline:
+    """Word an explanation: first the `most` lines that speak for the decision, and then its sums,
+    with the `top` strongest lines of each group."""
     claim = explanation.claim
     verdict = "Found: " if explanation.found else "Not found: "
     heading: Phrase = [verdict, claim, f" at {claim.start}:{claim.end}", _probability(claim)]
-    return Outline(heading, list(_paragraphs(explanation, text, top)))
+    return Outline(heading, list(_paragraphs(explanation, text, most, top)))
 
 
 def figure(weight: float) -> str:
@@ -84,12 +99,13 @@ def figure(weight: float) -> str:
     return digits[:-3] + digits[-3:].rstrip("0")
 
 
-def _paragraphs(explanation: Explanation, text: str, top: int) -> Iterator[Statement | list[Side]]:
+def _paragraphs(explanation: Explanation, text: str, most: int, top: int) -> Iterator[Paragraph]:
     claim, found, chosen, rival, remark, rule, losers, instead, chains, joint = explanation
     if remark:
         yield Statement([remark], [rule] if rule else [])
     if instead:
         yield Statement(["Instead: ", instead, _probability(instead)])
+    yield from _grounds(explanation, most)
     if joint and (joint.chosen or joint.rival):
         other = "the best answer without it" if found else "the best other answer"
         yield Statement([f"The joint search's answer {_lead(joint.margin)} {other}."])
@@ -115,6 +131,40 @@ def _paragraphs(explanation: Explanation, text: str, top: int) -> Iterator[State
         yield Statement(["These rules of a grammar matched there too, and lost:"], losers)
 
 
+def entry_sentences(uses: Sequence[EntryUse], text: str) -> list[str]:
+    """Such as: “Ada” and “Quill” are in @name_word."""
+    by_place = defaultdict[tuple[str, bool], dict[str, None]](dict)
+    for start, end, name, entry in uses:
+        words = " ".join(text[start:end].split())
+        under = f" (as {entry})" if entry and " ".join(entry.split()) != words else ""
+        by_place[name, entry is not None][f"“{words}”{under}"] = None
+    return [
+        f"{', '.join(others)} and {last} are {place}" if others else f"{last} is {place}"
+        for (name, is_in), (*others, last) in by_place.items()
+        for place in [f"{'in' if is_in else 'not in'} @{name}."]
+    ]
+
+
+def _grounds(explanation: Explanation, most: int) -> Iterator[Grounds]:
+    """Those for the decision, and the strongest against it."""
+    chosen, rival, joint = explanation.chosen, explanation.rival, explanation.contest
+    ours: Phrase
+    theirs: Phrase
+    if joint and explanation.is_by_search:
+        ours, theirs = ["the joint search's answer"], ["the other"]
+    elif chosen and rival:
+        ours, theirs = (
+            _answer(reading, explanation.claim, other.entities)
+            for reading, other in ((chosen, rival), (rival, chosen))
+        )
+    else:
+        return
+    if grounds := explanation.grounds(most):
+        yield Grounds(["For ", *ours, ", rather than ", *theirs, ":"], grounds)
+    if grounds := explanation.grounds((most + 2) // 3, against=True):
+        yield Grounds(["For ", *theirs, ":"], grounds)
+
+
 def _probability(finding: Finding) -> str:
     return "" if finding.score is None else f", probability {finding.score:.2f}"
 
@@ -123,13 +173,17 @@ def _lead(margin: float) -> str:
     return f"scores {figure(margin)[1:]} {'less' if margin < 0 else 'more'} than"
 
 
-def _side(title: str, reading: Reading, claim: Finding, groups: list[WeightGroup]) -> Side:
+def _answer(reading: Reading, claim: Finding, but: Sequence[Entity] = ()) -> Phrase:
+    """What a reading marks, `but` for some entities."""
     marked: list[str | Finding] = []
     for entity in reading.entities:
-        marked += [", ", Finding(*entity[:3])]
+        marked += [] if entity in but else [", ", Finding(*entity[:3])]
     link_type = reading.link.type if reading.link else ""
-    heading = marked[1:] or [link_type or f"no {claim.spec.noun}"]
-    return Side([f"{title}: ", *heading], reading.score, groups)
+    return marked[1:] or [link_type or f"no {claim.spec.noun}"]
+
+
+def _side(title: str, reading: Reading, claim: Finding, groups: list[WeightGroup]) -> Side:
+    return Side([f"{title}: ", *_answer(reading, claim)], reading.score, groups)
 
 
 def _joint_sides(joint: JointComparison, top: int) -> list[Side]:
@@ -157,7 +211,8 @@ def _gap(gap: Gap, text: str, top: int, shown: Sequence[Gap] = ()) -> WeightGrou
     heading: Phrase = []
     if gap.markers[0].kind != "link":
         heading = [f"{before.strip()} ".lstrip(), *gap.markers, f" {after.strip()}".rstrip()]
-    return _group(heading, gap.score, gap.reasons, top)._replace(is_repeat=gap in shown)
+    is_repeat = any(gap[:3] == other[:3] for other in shown)
+    return _group(heading, gap.score, gap.reasons, top)._replace(is_repeat=is_repeat)
 
 
 def _group(heading: Phrase, score: float, reasons: list[Reason], top: int) -> WeightGroup:

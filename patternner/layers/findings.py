@@ -128,12 +128,12 @@ class FrameReader:
 
     def offset(self, gap: int, *, closes: bool) -> int:
         """Where the next token starts; at a closing or a frame's end, where the last one ends."""
-        source, (starts, ends) = self.frames.source, self._offsets
+        source, (starts, ends) = self.frames.source, self.offsets
         looks_back = (closes and source[gap - 1]) or not source[gap]
         return int(ends[gap - 1] if looks_back else starts[gap])
 
     @cached_property
-    def _offsets(self) -> tuple[np.ndarray, np.ndarray]:
+    def offsets(self) -> tuple[np.ndarray, np.ndarray]:
         """Where each position starts and ends in its document's text."""
         batch, source = self.batch, self.frames.source
         origin = batch.origins[batch.document_numbers(source)]

@@ -72,9 +72,10 @@ class Repairer:
             raise PatternnerError("this book has no weighted rules for entities to repair.")
         self.book, self.corpus, self._only_adds = book, list(corpus), only_adds
         self._rules = book.explainer.compiler.entities
-        self._learned = {
+        self.types = {
             n for level in self._rules.compiled.levels for n in self._rules.types_of(level)
         }
+        """Those that the book has weights for, and so can be repaired."""
         self._lock = Lock()
 
     def for_book(self, book: RuleBook) -> "Repairer":
@@ -103,11 +104,9 @@ class Repairer:
         correction = Correction.of(example, [site_in(passage, span.start, example)])
         return correction._replace(focus=Span(within.start - span.start, within.end - span.start))
 
-    def propose(
-        self, passage: Correction | Document | str, *, quick: bool = False
-    ) -> list[RepairProposal]:
+    def propose(self, passage: Correction | Document | str) -> list[RepairProposal]:
         """For each mistake in a passage, a few repairs, the best first. None spoils one of the
-        book's examples. To be `quick`, try only rules on whole spans."""
+        book's examples."""
         correction = passage if isinstance(passage, Correction) else self.correction(passage)
         focus = correction.focus or (0, len(correction.example.passage.text))
         if not (mistakes := [m for m in self.mistakes(correction.sites) if m.touches(*focus)]):
@@ -124,7 +123,7 @@ class Repairer:
                     correction.example.passage,
                     mistake.wanted,
                     mistake.found,
-                    *self._repairs(mistake, sites, documents, quick=quick),
+                    *self._repairs(mistake, sites, documents),
                 )
                 for mistake in mistakes
             ]
@@ -132,7 +131,7 @@ class Repairer:
     def mistakes(self, sites: Sequence[PassageSite]) -> list[PassageMistake]:
         """What the book gets wrong at any of the sites of one passage."""
         found = self.book.annotator.annotate([site.document.unannotated() for site in sites])
-        return mistakes_at(sites, found, self._learned)
+        return mistakes_at(sites, found, self.types)
 
     def failing(
         self, examples: Sequence[PassageVerdict]
@@ -141,7 +140,7 @@ class Repairer:
         found = self.book.annotator.annotate([e.passage.unannotated() for e in examples])
         for example, document in zip(examples, found, strict=True):
             if mistakes := mistakes_at(
-                [PassageSite(example, example.passage)], [document], self._learned
+                [PassageSite(example, example.passage)], [document], self.types
             ):
                 yield example, mistakes
 
@@ -150,8 +149,6 @@ class Repairer:
         mistake: PassageMistake,
         sites: Sequence[PassageSite],
         documents: ReadDocuments,
-        *,
-        quick: bool,
     ) -> tuple[list[Repair], str]:
         """The repairs of one mistake, and a remark."""
         levels = self._rules.compiled.levels
@@ -175,7 +172,7 @@ class Repairer:
         if not case.is_of_weights:
             return [], self._explain(mistake, sites[number]).remark or NOTHING_WORKS
         families = list(make.rules_on_spans(sentence))
-        if not (quick or self._only_adds):
+        if not self._only_adds:
             why = self._explain(mistake, sites[number])
             families += self._other_families(sentence, phrases, why)
         remark = MARKERS_ONLY if is_joint and self.corpus else ""
@@ -190,7 +187,7 @@ class Repairer:
         return [], NOTHING_WORKS
 
     def _wanted(self, example: PassageVerdict, level: int) -> set[Entity]:
-        levels = by_level(example.passage.entities, self._learned, nested=example.nested)
+        levels = by_level(example.passage.entities, self.types, nested=example.nested)
         return levels[level] if level < len(levels) else set()
 
     def _explain(self, mistake: PassageMistake, site: PassageSite) -> Explanation:
@@ -206,7 +203,7 @@ class Repairer:
         book = self.book.contents
         yield self._list_editor.candidates(sentence, phrases)
         yield make.rules_on_edges(sentence)
-        leading = (rule for rule, lead in why.leads() if lead > 0 and rule.steps)
+        leading = (rule for rule, lead, _ in why.leads() if lead > 0 and rule.steps)
         free = (
             rule
             for rule in leading
@@ -301,7 +298,7 @@ class Repairer:
 
     @cached_property
     def _judge(self) -> CorpusJudge:
-        return CorpusJudge(self.book, self.corpus, self._learned)
+        return CorpusJudge(self.book, self.corpus, self.types)
 
     @cached_property
     def _weights(self) -> dict[str, object]:

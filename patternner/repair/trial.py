@@ -86,7 +86,7 @@ class Change(NamedTuple):
     shift: Shift = NO_SHIFT
 
 
-class Outcome(NamedTuple):
+class Rereading(NamedTuple):
     """The entities that go under a change, and those that come."""
 
     gone: set[Place]
@@ -184,10 +184,10 @@ class Trial:
         gone, new = self.outcome(change._replace(gaps=gaps))
         return (self.places - gone) | new
 
-    def outcome(self, change: Change) -> Outcome:
+    def outcome(self, change: Change) -> Rereading:
         gaps, items, shift = change
         if not len(gaps):
-            return Outcome(set(), set())
+            return Rereading(set(), set())
         book, sentences = self._book, _Sentences(items.edges, gaps)
         scores, bonuses = self._first_scores(sentences, change)
         if self._reads_twice and not shift.is_late:
@@ -204,7 +204,7 @@ class Trial:
         before = self._found.take(sentences.hold(self._found.start))
         after = sentences.decode(self._decoder, scores, bonuses)
         ours, theirs = self._keys(before), self._keys(after)
-        return Outcome(
+        return Rereading(
             self.as_places(before.take(_lacks(theirs, ours))),
             self.as_places(after.take(_lacks(ours, theirs))),
         )

@@ -116,7 +116,7 @@ class Job:
         self._book, self._info = opened or _open_book(spec)
         _ = self._book.annotator  # now, since a book that cannot be compiled is no document's fault
         self._book.language_checks = 0  # a run names each file in another language instead
-        self._add_explanations = spec.explain and spec.explain(self._book.contents.verdicts)
+        self._add_explanations = spec.explain and spec.explain(self._book.without_entries.verdicts)
 
     def __reduce__(self) -> tuple[type["Job"], tuple[object, ...]]:
         """A copy has the book as it was opened, whatever has become of its files since."""

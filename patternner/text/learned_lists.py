@@ -7,8 +7,13 @@ as in `shape:Xx&*son`. The line `not:Word` keeps a word out of a list whatever e
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress, count
+
+import numpy as np
 
 from patternner.text.classes import other_spelling
 from patternner.text.spelling import collapse, long_shape, normal
@@ -40,14 +45,19 @@ class WordTable:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "WordTable":
-        rows: dict[str, str] = {}
-        for number, text in enumerate(texts):
-            letter, get = chr(_FIRST_LIST + number) + _KNOWN * knows_words(text), rows.get
-            rows.update({entry: get(entry, "") + letter for entry in entries_of(text)})
+        """The latest tables are kept, since most verdicts leave the lists as they are."""
+        return cls._of(tuple(texts))
+
+    @classmethod
+    @lru_cache(maxsize=len(UNITS))
+    def _of(cls, texts: tuple[str, ...]) -> "WordTable":
+        letters = [chr(_FIRST_LIST + n) + _KNOWN * knows_words(t) for n, t in enumerate(texts)]
+        rows = _rows_by_entry(texts, letters)
+        for letter, text in zip(letters, texts, strict=True):
             for line, mark in _MARKED.findall(text):
                 rows.pop(line := normal(line.strip()), None)
                 entry = line.removeprefix(mark)
-                rows[entry] = _BARRED * (mark == NOT) + letter[0] + get(entry, "")
+                rows[entry] = _BARRED * (mark == NOT) + letter[0] + rows.get(entry, "")
         return cls(rows)
 
     def __contains__(self, word: object) -> bool:
@@ -65,10 +75,17 @@ class WordTable:
 
     def entries_for(self, form: str) -> Iterator[tuple[int, str]]:
         """Each of a word's lists, with the entry that puts it there."""
-        keys = [escape_word(form), *self._stand_ins(form)]
         for number in sorted(self.lists_of(form)):
-            letter = chr(_FIRST_LIST + number)
-            yield number, next(key for key in keys if letter in self.rows.get(key, ""))
+            yield number, self.entry_for(form, number) or ""
+
+    def entry_for(self, form: str, number: int) -> str | None:
+        """The entry that puts a word in one list, if it is in that."""
+        letter, key = chr(_FIRST_LIST + number), escape_word(form)
+        keys = [key] if _KNOWN in self.rows.get(key, "") else [key, *self._stand_ins(form)]
+        for key in keys:
+            if (place := (row := self.rows.get(key, "")).find(letter)) >= 0:
+                return None if row[place - 1 : place] == _BARRED else key
+        return None
 
     def _stand_ins(self, form: str) -> Iterator[str]:
         """The entries under which an unknown word is looked up, as far as the first known one."""
@@ -78,6 +95,25 @@ class WordTable:
                 yield key
                 if _KNOWN in row:
                     return
+
+
+def _rows_by_entry(texts: Sequence[str], letters: Sequence[str]) -> dict[str, str]:
+    """The letters of the lists that have each entry. There may be a million lines, but few of them
+    differ, so Python looks only at the distinct lines and the distinct rows."""
+    lines = defaultdict[str, int](count().__next__)
+    by_list = [np.fromiter(map(lines.__getitem__, text.splitlines()), np.int32) for text in texts]
+    entries = defaultdict[str, int](count().__next__)
+    stripped = map(str.strip, lines)
+    of_line = np.array([entries["" if line[:1] == "#" else normal(line)] for line in stripped], int)
+    bits = np.zeros((len(entries), len(texts) // 8 + 1), np.uint8)
+    for number, listed in enumerate(by_list):
+        bits[of_line[listed], number // 8] |= 128 >> number % 8
+    distinct, row = np.unique(bits.view(f"V{bits.shape[1]}").ravel(), return_inverse=True)
+    flags = np.unpackbits(distinct.view(np.uint8).reshape(-1, bits.shape[1]), axis=1).tolist()
+    spelled = ["".join(compress(letters, has)) for has in flags]
+    rows = dict(zip(entries, map(spelled.__getitem__, row.tolist()), strict=True))
+    rows.pop("", None)
+    return rows
 
 
 def ending_keys(form: str) -> list[str]:
@@ -90,6 +126,11 @@ def ending_keys(form: str) -> list[str]:
 def first_line(unit: str, meaning: str) -> str:
     """`meaning` is what each entry does: `is usually part of a pers entity`."""
     return f"# Learned {unit}: each {meaning}."
+
+
+def first_lines(texts: Mapping[str, str]) -> dict[str, str]:
+    """Of some lists, all that says what their entries are."""
+    return {name: text[: text.find("\n") + 1] for name, text in texts.items()}
 
 
 def is_learned(text: str) -> bool:

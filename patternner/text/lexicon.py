@@ -136,6 +136,8 @@ class Tables(NamedTuple):
     """The book's usual spellings, by their lower case."""
     edge: bytes
     """The items of a sentence's edge."""
+    list_numbers: dict[str, dict[str, int]]
+    """By unit and name, a learned list's number in its WordTable."""
     known: RowMap | None = None
     """The outlines and the items of the words that were looked up beforehand."""
 
@@ -174,29 +176,38 @@ class TableBuilder:
 
     def finish(self, classes: ClassTable | None, lists: Mapping[str, str]) -> Tables:
         """`lists` are the book's, some of which say which words it knows."""
+        learned = dict(self._learned_lists(lists))
         return Tables(
             {kind: table for kind, table in self._items.items() if table},
             self._word_with(ANY),
             (list(classes.kinds), classes.rows) if classes else None,
-            dict(self._learned_lists(lists)),
+            {
+                unit: (list(items.values()), WordTable.of(list(items)).rows)
+                for unit, items in learned.items()
+            },
             spellings_in(lists),
             self._word_with(START, END),
+            {
+                unit: {
+                    name: list(items).index(text) for name, text in lists.items() if text in items
+                }
+                for unit, items in learned.items()
+            },
         )
 
     def _word_with(self, *items: int) -> bytes:
         numbers = (first + item for first in self._firsts for item in items)
         return b"".join(map(_pack, (NEXT_WORD, *numbers)))
 
-    def _learned_lists(
-        self, lists: Mapping[str, str]
-    ) -> Iterator[tuple[str, tuple[list[bytes], Mapping[str, str]]]]:
-        """A list that makes words known counts even if no rule tests it."""
+    def _learned_lists(self, lists: Mapping[str, str]) -> Iterator[tuple[str, dict[str, bytes]]]:
+        """For each unit, the items of each list, by its text. A list that makes words known counts
+        even if no rule tests it."""
         items = dict.fromkeys(filter(knows_words, lists.values()), b"")
         items |= {text: tested for text, tested in self._items_of_list.items() if tested}
         for unit in UNITS:
-            texts = [text for text in items if unit_of(text) == unit]
-            if any(items[text] for text in texts):
-                yield unit, ([items[text] for text in texts], WordTable.of(texts).rows)
+            of_unit = {text: tested for text, tested in items.items() if unit_of(text) == unit}
+            if any(of_unit.values()):
+                yield unit, of_unit
 
 
 class Lexicon:

@@ -4,11 +4,10 @@ A word in lower case matches in any case, and a capitalised word only with a cap
 the sentence has none at all. A tab may follow an entry, and then its id.
 """
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -35,7 +34,6 @@ from patternner.text.words import Words
 T = TypeVar("T")
 LONG_LIST = 1_000_000
 """In characters."""
-_BLANK = re.compile(r"[^\S\n]")
 
 
 def read_lists(folder: Path, language: str) -> dict[str, str]:
@@ -59,36 +57,41 @@ def entries(text: str) -> list[str]:
 
 def ambiguous_entries(text: str) -> dict[str, list[str]]:
     """The entries that a list gives several ids, each with those."""
-    return _ids(text).ambiguous if "\t" in text else {}
+    return {entry: ids for entry, ids, _ in _ambiguities(text)} if "\t" in text else {}
 
 
-class _ListIds(NamedTuple):
-    sure: str
-    """A line for each line of the list: its id, unless its entry has several."""
-    ambiguous: dict[str, list[str]]
+def _sure_ids(text: str) -> list[str]:
+    ids = list(map(_id_on, text.splitlines()))
+    for _, _, numbers in _ambiguities(text):
+        for number in numbers:
+            ids[number] = ""
+    return ids
 
 
-def _ids(text: str) -> _ListIds:
-    return remembered(partial(_read_ids, text), "ids", text)
+def _id_on(line: str) -> str:
+    return line.partition("\t")[2].partition("\t")[0].strip()
 
 
-def _read_ids(text: str) -> _ListIds:
-    listed = list(map(normal, entries(text)))
-    ids = [line.partition("\t")[2].partition("\t")[0].strip() for line in text.splitlines()]
+def _ambiguities(text: str) -> list[tuple[str, list[str], list[int]]]:
+    """Each entry with several ids, those ids, and the numbers of its lines."""
+    return remembered(partial(_find_ambiguities, text), "ambiguities", text)
+
+
+def _find_ambiguities(text: str) -> list[tuple[str, list[str], list[int]]]:
+    listed, lines = entries(text), text.splitlines()
     # Sorting hashes finds the few lines that may repeat an entry, without a table of a million.
-    bare = _BLANK.sub("", "\n".join(listed).replace(" ", "")).split("\n")
+    bare = map("".join, map(str.split, map(normal, listed)))
     hashes = np.fromiter(map(hash, bare), np.int64, len(listed))
     order = np.argsort(hashes)
     is_repeat = hashes[order[1:]] == hashes[order[:-1]]
-    by_entry, ambiguous = defaultdict[str, list[int]](list), {}
+    by_entry = defaultdict[str, list[int]](list)
     for number in np.union1d(order[1:][is_repeat], order[:-1][is_repeat]).tolist():
-        by_entry[" ".join(listed[number].split())].append(number)
-    for entry, numbers in by_entry.items():
-        if entry and len(refs := dict.fromkeys(ids[n] for n in numbers if ids[n])) > 1:
-            ambiguous[entry] = list(refs)
-            for number in numbers:
-                ids[number] = ""
-    return _ListIds("\n".join(ids), ambiguous)
+        by_entry[" ".join(normal(listed[number]).split())].append(number)
+    found = (
+        (entry, list(dict.fromkeys(filter(None, (_id_on(lines[n]) for n in numbers)))), numbers)
+        for entry, numbers in by_entry.items()
+    )
+    return [(entry, ids, numbers) for entry, ids, numbers in found if entry and len(ids) > 1]
 
 
 class WordLists:
@@ -114,7 +117,10 @@ class WordLists:
     def ids(self) -> list[list[str]]:
         """For each list, the id on each line. An entry that has several ids has none. A list that
         has no ids has no lines."""
-        return [_ids(text).sure.split("\n") if "\t" in text else [] for text in self.texts.values()]
+        return [
+            remembered(partial(_sure_ids, text), "ids", text) if "\t" in text else []
+            for text in self.texts.values()
+        ]
 
     @cached_property
     def _compiled(self) -> tuple[Trie, Vocabulary]:
@@ -154,13 +160,8 @@ def remembered(
     if len(text) < LONG_LIST or meaning_of(text):
         return work()
     versions = cache.code_digest(), unicodedata.unidata_version
-    key = cache.key([*versions, tokeniser.description if tokeniser else "", _digest(text)])
+    key = cache.key([*versions, tokeniser.description if tokeniser else "", text])
     return cache.fetch_or_make(f"lists/{what}-{key}", work)
-
-
-@lru_cache(maxsize=1)
-def _digest(text: str) -> str:
-    return cache.key([text])
 
 
 class _SplitList(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import random
 import shutil
 import tempfile
 import warnings
@@ -10,6 +11,8 @@ import pytest
 
 import patternner
 from patternner.book.compiled import stored as stored_book
+from patternner.book.folder import loading
+from patternner.book.word_lists import list_text
 from patternner.files import cache
 from patternner.rules.spell import rule_id
 from tests.examples import contents, hand_made, markup, tagged
@@ -131,3 +134,19 @@ def test_a_pickle_leaves_no_copy_on_disk_and_takes_no_other_file(folder, tmp_pat
     book = pickle.loads(data)
     assert (len(book.rules), markup(book(TEXT))) == (5, BOTH)
     assert not list(scratch.iterdir())
+
+
+def test_a_second_explanation_reads_no_word_list(folder, monkeypatch):
+    monkeypatch.setattr(loading, "read_reviewed_lists", None)
+    book = patternner.load(folder)
+    (use,) = book.explain(TEXT).explanations()[1].grounds()[0].entries
+    assert (use.list_name, use.entry) == ("city", "Oslo")
+    assert len(book.without_entries.rules) == len(RULES.split("\n")) - 2
+
+
+def test_private_entries_come_back_as_they_were_saved(tmp_path):
+    odd = ["=sum", 'a "b"', "Oslo\tQ585", "é", "-x", "'t", "list", "New York", "3"]
+    chance, header = random.Random(0), ["# Some names."]
+    lists = {name: list_text(header, ["a"], chance.choices(odd, k=30)) for name in ("a", "ab", "b")}
+    hand_made("<loc> (@a | @ab | @b) </loc> +1", "xx", **lists).save(tmp_path / "book")
+    assert patternner.load(tmp_path / "book").contents.lists == lists

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import patternner
-from patternner import Document, Entity, PatternnerError, Relation, Review, Settings
+from patternner import Document, Entity, PatternnerError, Relation, Review, Settings, Span
 from patternner.book.contents import Book
 from patternner.explain import joint as joint_remarks
+from patternner.layers.relations.layer import WRONG_TYPES
 from patternner.layers.summary import Summary
 from patternner.repair.mending import mend
 from patternner.rulebook import RuleBook
@@ -195,6 +196,11 @@ def test_why_a_relation_was_not_chosen():
     assert (outweighed.found, outweighed.weights_agree, outweighed.remark) == (False, True, "")
     assert outweighed.contest.margin == pytest.approx(1)
     assert why_not("joint:markers +1", "Ada left Acme.").contest.remark == joint_remarks.WEAK
+
+
+def test_a_pair_of_the_wrong_types_is_said_to_be_so_though_no_relation_is_named():
+    forward, backward = written().explain("Ada joined Acme.").ask(Span(0, 15), None, "relations")
+    assert forward.found and (backward.remark, backward.contest) == (WRONG_TYPES, None)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Learning word lists: no word may vouch for itself, and the text says what was learned."""
 
+import random
 from random import Random
 
 import numpy as np
@@ -14,6 +15,7 @@ from patternner.learn.lists.roles import ALONE, ENDS, INSIDE, STARTS, lists_for
 from patternner.learn.lists.words import CorpusWords, WordListLearner
 from patternner.text.learned_lists import KNOWN, WORDS, WordTable, first_line
 from patternner.text.pack import VECTORS, Pack
+from patternner.text.spelling import normal
 from patternner.text.vectors import Vectors
 from tests.kernels.readings import TYPES, listed
 
@@ -136,3 +138,23 @@ def test_a_word_is_looked_up_as_it_is_then_as_usually_spelled_then_by_its_ending
     }
     table = WordTable.of([f"{first_line(WORDS, 'is one')}\n{text}" for text in texts.values()])
     assert sorted(list(texts)[number] for number in table.lists_of(word)) == lists
+
+
+def test_a_table_of_random_lists_agrees_with_each_list_read_alone():
+    chance, words = random.Random(0), ["Ada", "Oslo", "é", "e\u0301", "l’eau", "Benson", "of"]
+    for _ in range(30):
+        lines = [chance.choices([*words, "", "# Ada", " of "], k=4) for _ in range(11)]
+        barred = [chance.choices(words, k=chance.randint(0, 1)) for _ in lines]
+        texts = [
+            "\n".join([first_line(WORDS, "is one"), *listed, *(f"not:{word}" for word in bars)])
+            for listed, bars in zip(lines, barred, strict=True)
+        ]
+        table = WordTable.of(texts)
+        for word in map(normal, words):
+            having = [
+                number
+                for number, (listed, bars) in enumerate(zip(lines, barred, strict=True))
+                if word in map(normal, map(str.strip, listed)) and word not in map(normal, bars)
+            ]
+            assert sorted(table.lists_of(word)) == having
+            assert [n for n in range(len(texts)) if table.entry_for(word, n) == word] == having

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import re
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,7 +14,10 @@ import pytest
 import patternner
 from patternner.arrays.ragged import ints
 from patternner.arrays.spans import Spans
+from patternner.explain import readings
 from patternner.layers.findings import Finding
+from patternner.rules.spell import spell_rule
+from patternner.text.learned_lists import KNOWN
 from tests.examples import hand_made, tagged
 
 WORDS = ["Ada", "Quill", "Oslo", "Bank", "of", "in", "the", "Monday", "3", "euros", "mayor"]
@@ -222,3 +226,84 @@ def test_a_grammar_names_its_winner_and_its_losers(run):
     out = run("explain 'the Oslo Bank' --grammar g.rules").out
     assert re.search(r"marks it.\n +g.rules:2 .*\n.* and lost:\n +g.rules:3", out)
     assert "g.rules:4" in run("explain 'in May' --grammar g.rules --why-not May").out
+
+
+def listed_words(explanation, text, **options):
+    return [
+        [(text[start:end], name, entry) for start, end, name, entry in ground.entries]
+        for ground in explanation.grounds(**options)
+    ]
+
+
+def test_the_first_ground_speaks_for_the_decision_however_heavy_the_others_are():
+    shared, against = "<whole *> b </*> +9", "<whole x> b </x> -5"
+    book = hand_made(f"{shared}\n{against}\na <x> +4\n</x> c +2\n<y> c -1")
+    (why,) = book.explain("a b c").explanations()
+    assert [(spell_rule(g.rule), g.lead) for g in why.grounds()] == [("a <x>", 4), ("</x> c", 2)]
+    assert [ground.lead for ground in why.grounds(against=True)] == [-5]
+    assert sum(lead for _, lead, _ in why.leads()) == why.margin == 1
+
+
+def test_rejecting_the_first_ground_weakens_a_mined_decision(books):
+    book, text = books["default"], "Mayor Ada Quill left Zorvek Bank for Oslo on Monday."
+    for why in book.explain(text).explanations():
+        rule, lead, *_ = why.grounds()[0]
+        without = replace(book.contents, rules=[line for line in book.rules if line != rule])
+        (after,) = patternner.RuleBook(without).explain(text).explain([why.claim.bare])
+        assert (after.margin if after.found else -after.margin) <= why.margin - lead + 1e-3
+
+
+WORD_LIST = "# Learned words: each is a name.\n" + KNOWN + "\nAda\nshape:Xx&*son\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "used"),
+    [
+        ("<whole x> @names+ </x>", [("Ada", "names", "Ada"), ("Benson", "names", "shape:Xx&*son")]),
+        ('"Dr" <x> @names _ </x> !@names', [("Ada", "names", "Ada"), ("of", "names", None)]),
+        ("<x> _ _ </x> of @city", [("New York", "city", "New York")]),
+        ("<whole x> _ _ </x> _ _ @city.last", [("New York", "city", "New York")]),
+        ("@rank+ <whole x> _ _ </x>", [("Lord Mayor", "rank", "Lord Mayor"), ("Dr", "rank", "Dr")]),
+        ('"Dr" <x> (@city | @names) _ </x>', [("Ada", "names", "Ada")]),
+        ("<whole x> _ _ </x> of ... !@city.word $", [("left", "city", None)]),
+    ],
+)
+def test_a_ground_names_the_entries_that_it_used(rule, used):
+    text = "Lord Mayor Dr Ada Benson of New York left"
+    lists = {"names": WORD_LIST, "city": "New York\nOslo", "rank": "Lord Mayor\nDr"}
+    weight = 12 if "whole" in rule else 9  # for each marker
+    book = hand_made(f"{rule} +{weight}\n<x> -10\n<in x> -0.1", **lists)
+    why = book.explain(text).why(Finding(14, 24, "x"))
+    assert why.found and listed_words(why, text)[0] == used
+
+
+def test_a_relation_names_the_entries_that_it_used():
+    book = hand_made(
+        "ARG1 ... @tie ... ARG2&@city.word => lives_in +2", tie="born\nlives", city="Oslo"
+    )
+    document = tagged("Once born, <pers>Ada</pers> now lives in <loc>Oslo</loc> too.")
+    (why,) = book.explain(document).explanations("relations")
+    assert listed_words(why, document.text) == [
+        [("lives", "tie", "lives"), ("Oslo", "city", "Oslo")]
+    ]
+
+
+def test_many_questions_at_once_get_the_answers_that_each_would(books, monkeypatch):
+    monkeypatch.setattr(readings, "_MOST_POSITIONS", 50)
+    text = " ".join(tagged(sentence).text for sentence in NESTED[::3])
+    account = books["nested"].explain(text)
+    spans = [found.span() for found in re.finditer(r"\w+( of \w+)?", text)]
+    claims = [Finding(*span, name) for span in spans for name in ("", "loc", "org")]
+    assert account.explain(claims) == [account.explain([claim])[0] for claim in claims]
+
+
+def test_every_printer_leads_with_the_grounds(run):
+    command = "explain 'They flew to Oslo.' --model book"
+    (ground, *_) = json.loads(run(f"{command} --json").out.splitlines()[0])["grounds"]
+    assert ground["lead"] > 0 and ground["gloss"].startswith("Evidence that")
+    _, heading, first, *rest = run(command).out.splitlines()
+    assert heading.startswith("  For loc “Oslo”, rather than")
+    assert ground["gloss"].startswith(first.split(maxsplit=1)[1])
+    html = patternner.load("book").explain("They flew to Oslo.")._repr_html_()
+    assert html.index(ground["id"]) < html.index("Chosen") and " is in @" in html
+    assert any(" is in @" in line for line in rest)

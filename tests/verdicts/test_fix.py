@@ -292,3 +292,25 @@ def test_books_with_cues_and_of_the_paper_are_mended(run, with_cues, paper_book)
         repairer = Repairer(book)
         correction = repairer.correction(WRONG)
         assert markup(mend(repairer, [correction]).book(tagged(WRONG).text)) == WRONG
+
+
+def test_errors_offers_the_repairs_that_gain_most_and_its_commands_store_them(run):
+    lines = [f"In game {n}, <prod>Zorvek</prod> won." for n in range(4)]
+    lines += [f"- It's <prod>soup</prod> &lt;{n}&gt; now." for n in range(2)]
+    Path("gold.txt").write_text("\n".join([*lines, "We ate <prod>figs</prod>."]))
+    errors = "evaluate gold.txt --from inline --model book --errors"
+    offers = json.loads(run(f"{errors} --json --repairs 2").out)["repairs"]
+    assert [len(offer["gains"]) - len(offer["losses"]) for offer in offers] == [4, 2]
+    assert offers[0]["summary"] in run(errors).out
+    assert "gain most" not in run(f"{errors} --repairs 0").out
+    assert "No repairs" in run(f"{errors} --map loc=place").err
+    for offer in offers:
+        assert offer["summary"] in run(offer["command"].removeprefix("patternner")).out
+    assert "\n1 mistake in entities" in run(errors).out
+
+
+def test_a_corpus_with_other_names_for_the_types_needs_a_map(run):
+    Path("gold.txt").write_text("We like <FOOD>soup</FOOD>. " * 2)
+    command = "fix 'We like <prod>soup</prod>.' gold.txt --from inline --model book"
+    assert "--map FOOD=" in run(command, status=2).err
+    assert "gains 2 and loses 0" in run(f"{command} --map FOOD=prod").out

@@ -38,7 +38,8 @@ def test_every_command_works(run):
         "Examples:",
         "reject 1",
         "Zorvex is out of",
-        "pin 2",
+        "Stored 1 repair",
+        "verdicts: pin ",
         "F1 went from",
     ):
         assert promise in said

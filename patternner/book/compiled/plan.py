@@ -45,6 +45,7 @@ class Compiler:
             mined_renames=book.settings.renames,
             renames=renames,
         )
+        self.lists = book.lists
         self.entities, self.layers = EntityRules(rule_set), LayerRules(rule_set)
 
     def plan(self) -> Plan:

@@ -32,7 +32,7 @@ from patternner.files.reading import reading
 from patternner.files.resources import GRAMMARS, PACKS
 from patternner.kernels.engine import StringMap
 from patternner.text.analysis import Analyser
-from patternner.text.learned_lists import entries_of, knows_words
+from patternner.text.learned_lists import entries_of, first_lines, knows_words
 from patternner.text.lexicon import Tables
 from patternner.text.pack import CONVENTIONS, LISTS, TAGGER, Pack
 from patternner.text.reader import with_known_words
@@ -57,7 +57,7 @@ class StoredBook:
         self.settings, self.summary = manifest.settings, manifest.summary
         self._is_shipped = manifest.shipped
         self._key = self._cache_key()
-        self.warnings = self._check()
+        self.warnings, self._headers = self._check()
         self.analyser = Analyser(self.language, pack, self.settings)
 
     def __reduce__(self) -> tuple[type["StoredBook"], tuple[Path, Mapping[str, bytes]]]:
@@ -89,6 +89,16 @@ class StoredBook:
         book = self._read(partial(with_rules, self.without_rules))
         return replace(book, folder=self._absolute.resolve())
 
+    @cached_property
+    def without_entries(self) -> Book:
+        """With only the first line of each word list, unless the lists have been read anyway."""
+        if "without_rules" in vars(self):
+            return self.contents
+        book = self._read(
+            lambda folder: with_rules(load_without_rules(folder, self._headers), folder)
+        )
+        return replace(book, warnings=self.warnings)
+
     def plan(self, make: Callable[[], Plan], variant: Iterable[str], *, lasting: bool) -> Plan:
         """The cached plan, or else a new one. `variant` is all but the book that goes into it. A
         `lasting` plan will be used often, so the commonest words are analysed for it now."""
@@ -101,17 +111,18 @@ class StoredBook:
             cache.keep_value(name, plan)
         return plan
 
-    def _check(self) -> list[str]:
-        """Read the whole book, unless an earlier run found it sound. Returns its warnings."""
+    def _check(self) -> tuple[list[str], dict[str, str]]:
+        """Read the whole book, unless an earlier run found it sound. Returns its warnings, and the
+        first line of each word list."""
         name, place = f"checks/{self._key}", str(self._folder)
         if earlier := cache.fetch_value(name):
-            warnings, checked_in = earlier
+            warnings, headers, checked_in = earlier
             if not warnings or checked_in == place:
-                return warnings
-        warnings = list(self.contents.warnings)
+                return warnings, headers
+        warnings, headers = list(self.contents.warnings), first_lines(self.contents.lists)
         if self._is_cacheable:
-            cache.keep_value(name, (warnings, place))
-        return warnings
+            cache.keep_value(name, (warnings, headers, place))
+        return warnings, headers
 
     def _for_cache(self, tables: Tables, *, lasting: bool) -> Tables:
         # Chinese words and given lemmas are not known by their form alone.

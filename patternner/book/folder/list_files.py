@@ -5,8 +5,9 @@ the lists, so that a book can be shared without them.
 """
 
 import csv
+import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +32,9 @@ from patternner.text.pack import LISTS
 from patternner.text.wordlists import pack_lists, read_lists
 
 _HEADER = ("list", "entry")
+_PLAIN_ENTRY = r"\w[^\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029\"]*+(?<!\s)\n"
+_PLAIN_ROWS = re.compile(rf"^(\w+)\t{_PLAIN_ENTRY}(?:\1\t{_PLAIN_ENTRY})*+", re.MULTILINE)
+"""Rows of one list with nothing to unquote, unescape or strip."""
 
 
 class ReviewedLists(NamedTuple):
@@ -98,23 +102,50 @@ def _read_as_mined(folder: BookFolder) -> tuple[dict[str, str], dict[str, list[E
 
     path = folder.path / NAME_LISTS
     table = folder.read_text(NAME_LISTS) if folder.has(NAME_LISTS) else ""
+    if NAME_LISTS not in folder.changed:
+        texts = _private_texts(table, path, public)
+        return {name: _join_sides(public[name], texts[name]) for name in public}, edited_files
     rows = _parse_private_lines(table, path, public)
     private = {name: list(rows[name].values()) for name in public}
-    if NAME_LISTS in folder.changed and (mined := folder.as_mined(NAME_LISTS, table)) is not None:
+    if (mined := folder.as_mined(NAME_LISTS, table)) is not None:
         named = {row.partition("\t")[0] for row in mined.splitlines() if "\t" in row}
         mined_rows = _parse_private_lines(mined, path, {*public, *named})
         for name in public:
             if (lines := list(mined_rows[name].values())) != private[name]:
                 private[name] = record_edit(name, NAME_LISTS, lines, rows[name])
-    return {name: _join_sides(public[name], private[name]) for name in public}, edited_files
+    texts = {name: _entry_text(lines) for name, lines in private.items()}
+    return {name: _join_sides(public[name], texts[name]) for name in public}, edited_files
 
 
-def _join_sides(public: str, private: list[str]) -> str:
+def _entry_text(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines if not line.startswith("#"))
+
+
+def _join_sides(public: str, private: str) -> str:
     """A list's whole text. What somebody typed at the end of its public file stays public."""
-    entries = [line for line in private if not line.startswith("#")]
-    if not entries and PRIVATE not in public:
+    if public.endswith(f"\n{PRIVATE}\n") and public.count(PRIVATE) == 1:
+        return public + private
+    if not private and PRIVATE not in public:
         return public
-    return list_text([], [public.replace(PRIVATE, "").rstrip("\r\n")], entries)
+    return list_text([], [public.replace(PRIVATE, "").rstrip("\r\n")], []) + private
+
+
+def _private_texts(table: str, path: Path, names: Collection[str]) -> dict[str, str]:
+    """Each list's lines in a NAME_LISTS that is as mining wrote it. It may have a hundred thousand
+    rows, so a run of plain ones for one list is taken in one piece."""
+    pieces, done = defaultdict[str, list[str]](list), 0
+
+    def parse(rows: str) -> None:
+        for name, lines in _parse_private_lines(rows, path, names).items():
+            pieces[name].append(_entry_text(lines.values()))
+
+    for run in _PLAIN_ROWS.finditer(table):
+        if run[1] in names and run[1] != _HEADER[0]:
+            parse(table[done : run.start()])
+            pieces[run[1]].append(f"\n{run[0]}".replace(f"\n{run[1]}\t", "\n")[1:])
+            done = run.end()
+    parse(table[done:])
+    return {name: "".join(pieces[name]) for name in names}
 
 
 def _parse_private_lines(text: str, path: Path, names: Collection[str]) -> dict[str, NumberedLines]:

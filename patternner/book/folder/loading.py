@@ -1,13 +1,13 @@
 """Reading a rule book from its folder, with its hand edits and verdicts in force."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from patternner.book.contents import MINED, NAME_TABLES, NAMES, RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.damage import refuse_damage
-from patternner.book.folder.list_files import read_reviewed_lists
+from patternner.book.folder.list_files import ReviewedLists, read_reviewed_lists
 from patternner.book.folder.manifest import CLASSES, FACTS, MANIFEST, SHIPPED_COPY, libraries
 from patternner.book.folder.transaction import read_whole
 from patternner.book.rule_checks import new_types, rule_warnings, unknown_references
@@ -30,15 +30,19 @@ def load_book(path: Path) -> Book:
     return read_whole(path, lambda: with_rules(load_without_rules(path), path))
 
 
-def load_without_rules(path: Path) -> Book:
-    """A book with all that its rules may refer to: the word lists, classes, grammar and facts."""
+def load_without_rules(path: Path, headers: Mapping[str, str] | None = None) -> Book:
+    """A book with all that its rules may refer to: the word lists, classes, grammar and facts. For
+    one that is known to be sound, `headers` stand in for the lists, which are slow to read."""
     folder = BookFolder(path)
-    refuse_damage(folder)
+    if folder.manifest.grammars:  # these are checked against the entries
+        headers = None
+    if headers is None:
+        refuse_damage(folder)
     manifest, language = folder.manifest, folder.language
     classes = grammar = None
     if folder.has(CLASSES):
         classes = ClassTable.parse(folder.read_text(CLASSES), str(path / CLASSES))
-    lists = read_reviewed_lists(folder)
+    lists = read_reviewed_lists(folder) if headers is None else ReviewedLists({**headers}, {}, {})
     if manifest.grammars:
         home, library = (GRAMMARS, GRAMMARS) if manifest.shipped else (path, path / SHIPPED_COPY)
         roots = [home / root for root in manifest.grammars]

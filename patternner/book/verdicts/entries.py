@@ -66,6 +66,9 @@ def _list_in_force(text: str, verdicts: Mapping[str, EntryVerdict]) -> str:
     public, private, listed = list[str](), list[str](), set[str]()
     for kept, lines in zip((public, private), sides(text), strict=True):
         for line in lines:
+            if line.isalpha() and normal(line) not in verdicts:  # most lines, and quick to tell
+                kept.append(line)
+                continue
             mark, entry, _ = ListLine.of(line, of_words=of_words)
             verdict = verdicts.get(entry)
             if verdict and not mark:

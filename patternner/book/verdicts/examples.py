@@ -43,10 +43,14 @@ def _parse_row(cells: list[str], path: Path, line: int) -> tuple[str, PassageVer
     return passage.text, PassageVerdict(passage, nested, note, place=f"{path}:{line}")
 
 
-def _format_row(_: str, example: PassageVerdict) -> Iterable[str]:
+def inline_markup(passage: Document) -> str:
     from patternner.formats.documents.inline import dump
 
-    markup = dump(example.passage, None, lambda *_: None).decode().replace("\r", "&#13;")
+    return dump(passage, None, lambda *_: None).decode().replace("\r", "&#13;")
+
+
+def _format_row(_: str, example: PassageVerdict) -> Iterable[str]:
+    markup = inline_markup(example.passage)
     note = escape_formula(example.note.replace("\r", ""))
     return escape_formula(markup), _NESTED if example.nested else _OUTERMOST, note
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from patternner.book.listing import ListedRule
 from patternner.book.verdicts.rules import Verdicts
@@ -19,18 +19,27 @@ from patternner.scoring import Report
 MOST_CAUSES, MOST_EXAMPLES, MOST_INCONSISTENCIES = 15, 3, 15
 
 
+class Offers(NamedTuple):
+    """The repairs that gain most, in both forms."""
+
+    lines: list[str]
+    records: list[dict[str, Any]]
+
+
 def print_mistakes(
     report: Report,
     blames: Sequence[Blame],
     inconsistencies: Sequence[Inconsistency],
     verdicts: Verdicts,
+    offers: Offers | None,
     *,
     as_json: bool,
 ) -> None:
     if as_json:
         errors = [_blame_record(blame, verdicts) for blame in blames]
         doubts = list(map(_inconsistency_record, inconsistencies))
-        print(json.dumps(report.as_dict() | {"errors": errors, "inconsistencies": doubts}))
+        more = {"errors": errors, "repairs": offers.records if offers else []}
+        print(json.dumps(report.as_dict() | more | {"inconsistencies": doubts}))
         return
     for name, matches in report.headlines.items():
         print(f"F1 {100 * matches.f1:.1f}, on {matches.gold:,} {name}.")
@@ -39,6 +48,8 @@ def print_mistakes(
     for layer in LAYER_NAMES:
         if of_layer := [blame for blame in blames if blame.layer == layer]:
             print_lines(_blame_lines(of_layer, verdicts))
+    if offers:
+        print_lines(offers.lines)
     if inconsistencies:
         print_lines(_inconsistency_lines(inconsistencies))
 

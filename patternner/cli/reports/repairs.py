@@ -1,13 +1,17 @@
-"""What `patternner fix` prints."""
+"""What `patternner fix` prints, and `evaluate --errors` of repairs."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from patternner.book.contents import Book
+from patternner.book.verdicts.examples import inline_markup
+from patternner.cli.reports.mistakes import Offers
 from patternner.explain.json import span_record
 from patternner.layers.findings import Finding
 from patternner.repair.repairs import Difference, Repair, RepairProposal, named
 from patternner.review.concordances.quotations import quote_findings
+from patternner.review.mistakes.offers import Offer
 from patternner.rules.spell import rule_id, spell_rule
 
 
@@ -42,6 +46,22 @@ def repair_lines(repair: Repair, book: Book, examples: int, *, judged: bool) -> 
             findings = [Finding(*entity[:3]) for entity in after or before]
             quotation = quote_findings(document, findings, tagged=bool(after))
             yield f"    {sign} {quotation}  [was {named(before, document.text)}, in {document.id}]"
+
+
+def offer_report(offers: Sequence[Offer], book: Book, arguments: Sequence[str]) -> Offers:
+    """Each with the command that stores it. `arguments` are those of `fix` after the passage."""
+    lines, records = ["\nThe repairs that gain most"] if offers else [], []
+    for repair, passage in offers:
+        markup = inline_markup(passage)
+        # A passage that starts with a dash would be taken for an option.
+        command = shlex.join(
+            ["patternner", "fix", " " * markup.startswith("-") + markup, *arguments]
+        )
+        first, *rest = repair_lines(repair, book, 1, judged=True)
+        lines += [f"\n{repair.net_gain:+4,}  {first}", *(f"    {line}" for line in rest)]
+        lines.append(f"      {command}")
+        records.append(repair_record(repair, book) | {"passage": markup, "command": command})
+    return Offers(lines, records)
 
 
 def proposal_records(proposals: Sequence[RepairProposal], book: Book) -> Iterator[dict[str, Any]]:

@@ -133,5 +133,5 @@ def _cause_in(explanation: Explanation) -> Cause:
     chosen, rival, joint = explanation.chosen, explanation.rival, explanation.contest
     if explanation.remark or not chosen or not rival:
         return explanation.rule or explanation.remark or (joint.remark if joint else "")
-    leading = (rule for rule, lead in explanation.leads() if rule.steps and lead > 0)
+    leading = (rule for rule, lead, _ in explanation.leads() if rule.steps and lead > 0)
     return next(leading, NO_EVIDENCE)
