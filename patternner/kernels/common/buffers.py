@@ -62,8 +62,13 @@ class IntList:
     def reserve(self, count: Index) -> Index:
         """Make room for so many more values."""
         if self.size + count > len(self.values):
-            self.values = enlarged(self.values, self.size + count)
+            self._grow(count)
         return 0
+
+    @cython.cfunc
+    def _grow(self, count: Index) -> None:
+        """It stands apart, so that its callers are small enough to be inlined."""
+        self.values = enlarged(self.values, self.size + count)
 
     @cython.cfunc
     def append(self, value: Int) -> Index:

@@ -36,16 +36,21 @@ class Rows:
     @cython.cfunc
     def reserve(self, rows: Index, values: Index) -> Index:
         """Make room for so many more."""
+        if self.count + rows >= len(self.offsets) or self.size + values > len(self.values):
+            self._grow(rows, values)
+        return 0
+
+    @cython.cfunc
+    def _grow(self, rows: Index, values: Index) -> None:
         if self.count + rows >= len(self.offsets):
             self.offsets = enlarged(self.offsets, self.count + rows + 1)
         if self.size + values > len(self.values):
             self.values = enlarged(self.values, self.size + values)
-        return 0
 
     @cython.cfunc
     def add(self, value: Int) -> Index:
         if self.size == len(self.values):
-            self.reserve(0, 1)
+            self._grow(0, 1)
         self.values[self.size] = value
         self.size += 1
         return 0
@@ -60,7 +65,7 @@ class Rows:
     @cython.cfunc
     def end_row(self) -> Index:
         if self.count + 1 == len(self.offsets):
-            self.reserve(1, 0)
+            self._grow(1, 0)
         self.count += 1
         self.offsets[self.count] = self.size
         return 0

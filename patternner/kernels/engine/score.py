@@ -14,6 +14,8 @@ from patternner.kernels.engine.spans import SpanList, SpanSums
 NEAR_BEFORE, NEAR_AFTER = 2, 3
 """A lone test is near if its token is at most this far before its gap, or after it."""
 _NEAR = NEAR_BEFORE + NEAR_AFTER
+_SPARSE = 6
+"""An item's weights are added one by one if they fill at most one cell in so many."""
 
 
 @cython.final
@@ -77,10 +79,17 @@ class NearWeights:
     places: IntList
     """For each column of the table, its place in that stretch."""
     by_word: Floats
+    dense_row: IntList
+    dense: Floats
+    dense_count: Index
+    """An item with many weights gets a whole stretch of them when it is first met, which is added
+    with vector instructions. For each item, the number of that stretch, or -1."""
 
     def __init__(self, weights: Any, width: Index) -> None:
         self.columns, self.values = Rows(weights.columns), flat(weights.values, "f")
         self.width, self.places, self.by_word = width, IntList(), zeros(0, "f")
+        self.dense_row, self.dense = IntList(), zeros(0, "f")
+        self.dense_row.fill(self.columns.count, -1)
         for column in range(_NEAR * width):
             self.places.append((_NEAR - 1 - column // width) * width + column % width)
 
@@ -125,8 +134,31 @@ class NearWeights:
                 sums[cell] = 0
             for i in range(of_word.offsets[word], of_word.offsets[word + 1]):
                 item = of_word.values[i]
-                for j in range(columns.offsets[item], columns.offsets[item + 1]):
-                    sums[self.places.values[columns.values[j]]] += self.values[j]
+                if _SPARSE * (columns.offsets[item + 1] - columns.offsets[item]) <= stretch:
+                    self._add_sparse(sums, item)
+                    continue
+                if self.dense_row.values[item] < 0:
+                    self._make_dense(item)
+                dense = cython.address(self.dense[self.dense_row.values[item] * stretch])
+                for cell in range(stretch):
+                    sums[cell] += dense[cell]
+
+    @cython.cfunc
+    def _add_sparse(self, sums: cython.p_float, item: Index) -> Index:
+        for j in range(self.columns.offsets[item], self.columns.offsets[item + 1]):
+            sums[self.places.values[self.columns.values[j]]] += self.values[j]
+        return 0
+
+    @cython.cfunc
+    def _make_dense(self, item: Index) -> None:
+        first, past = self.dense_count * self.places.size, (self.dense_count + 1) * self.places.size
+        if len(self.dense) < past:
+            self.dense = enlarged(self.dense, past)
+        for cell in range(first, past):
+            self.dense[cell] = 0
+        self._add_sparse(cython.address(self.dense[first]), item)
+        self.dense_row.values[item] = self.dense_count
+        self.dense_count += 1
 
 
 @cython.final

@@ -33,11 +33,15 @@ class SpanList:
     def add(self, start: Index, end: Index, state: Index, value: float) -> Index:
         at = self.size
         if at == len(self.start):
-            self.start, self.end = enlarged(self.start, at + 1), enlarged(self.end, at + 1)
-            self.state, self.value = enlarged(self.state, at + 1), enlarged(self.value, at + 1)
+            self._grow(at + 1)
         self.start[at], self.end[at], self.state[at], self.value[at] = start, end, state, value
         self.size += 1
         return at
+
+    @cython.cfunc
+    def _grow(self, size: Index) -> None:
+        self.start, self.end = enlarged(self.start, size), enlarged(self.end, size)
+        self.state, self.value = enlarged(self.state, size), enlarged(self.value, size)
 
     @cython.cfunc
     def add_typed(self, spans: "SpanList", types: Ints) -> None:

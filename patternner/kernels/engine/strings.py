@@ -284,6 +284,25 @@ class RowMap:
         return self.keys.count
 
 
+def items_of_words(start: bytes, tables: list, rows: Any) -> list:
+    """For each word, `start` and then what the tables have for its cells. Each of the `rows` has a
+    string for each table, or an empty one."""
+    table: RowMap
+    cells: tuple
+    values, found = IntList(), []
+    for cells in rows:
+        values.size = 0
+        for column in range(len(tables)):
+            table = tables[column]
+            number = table.keys.number_of(cells[column], False) if cells[column] else -1
+            if number >= 0:
+                first, past = table.rows.offsets[number], table.rows.offsets[number + 1]
+                values.extend(table.rows.values, first, past)
+        packed = cython.cast(cython.p_char, cython.address(values.values[0]))
+        found.append(start + packed[: 4 * values.size])
+    return found
+
+
 def number_strings(text: Any, starts: Any, ends: Any) -> Any:
     """The empty string and then the distinct spans of a text, and which of them each span is."""
     codes, numbers, strings = IntList(), IntList(), StringSet()
