@@ -3,6 +3,8 @@
 Offsets count code points, and ends are exclusive.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -10,7 +12,7 @@ from itertools import accumulate
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-import numpy as np
+from patternner.lazy import np
 
 
 class Span(NamedTuple):
@@ -83,7 +85,7 @@ class Tokens:
     """In a column file, the tokens' own column, and what the others but the tag's hold, for a
     template to test. Columns count from 1."""
 
-    def take(self, which: np.ndarray, origin: int = 0) -> "Tokens":
+    def take(self, which: np.ndarray, origin: int = 0) -> Tokens:
         """Some of them, in order and without their `lines`, in a text that starts at `origin`."""
         numbers, sentences = which.tolist(), self.sentences
         if sentences is not None:
@@ -140,7 +142,7 @@ class Document:
     )
     """The spans of the entities that got no id because several fit, each with those ids."""
 
-    def with_entities(self, entities: Iterable[Entity]) -> "Document":
+    def with_entities(self, entities: Iterable[Entity]) -> Document:
         """The document with other entities. Relations follow theirs, or go with them."""
         entities = tuple(entities)
         if not self.relations:  # `replace` takes as long as tagging several words
@@ -154,25 +156,25 @@ class Document:
         )
         return replace(self, entities=entities, relations=relations)
 
-    def renamed(self, types: Mapping[str, str]) -> "Document":
+    def renamed(self, types: Mapping[str, str]) -> Document:
         """The document with other names for its types. A type renamed to nothing is dropped."""
         entities = tuple(e._replace(type=types.get(e.type, e.type)) for e in self.entities)
         missing = dict.fromkeys(types.get(name, name) for name in self.unannotated_types)
         document = replace(self, entities=entities, unannotated_types=tuple(filter(None, missing)))
         return document.with_entities(e for e in entities if e.type)
 
-    def unannotated(self) -> "Document":
+    def unannotated(self) -> Document:
         origin = self.origin
         if origin is not None and isinstance(origin, AnnotatedOrigin):
             origin = origin.unannotated()
         return replace(self, entities=(), relations=(), events=(), origin=origin)
 
-    def without_automatic(self) -> "Document":
+    def without_automatic(self) -> Document:
         if not self.automatic:
             return self
         return self.with_entities(e for e in self.entities if e[:2] not in self.automatic)
 
-    def extended(self, found: Iterable[Entity]) -> "Document":
+    def extended(self, found: Iterable[Entity]) -> Document:
         """The document with more entities, sorted. None is added over one from an earlier run,
         whether that is still there or was refused."""
         if self.automatic or self.refused:
@@ -180,11 +182,12 @@ class Document:
             is_taken = overlap_test([*earlier, *self.refused])
             found = (entity for entity in found if not is_taken(entity.start, entity.end))
         entities = [*self.entities, *found]
-        entities.sort(key=_END, reverse=True)
-        entities.sort(key=_START)
+        if len(entities) > 1:
+            entities.sort(key=_END, reverse=True)
+            entities.sort(key=_START)
         return self.with_entities(entities)
 
-    def excerpt(self, start: int, end: int) -> "Document":
+    def excerpt(self, start: int, end: int) -> Document:
         """Some of the text, with its tokens, its entities and what is unannotated in it."""
 
         def clipped(spans: Iterable[_Marked]) -> tuple[_Marked, ...]:
@@ -217,7 +220,7 @@ class Document:
             name = self.wordings.get(words := self.words(descriptor), words)
         return self.words(self.entities[head]), name, self.words(self.entities[tail])
 
-    def above(self, min_score: float) -> "Document":
+    def above(self, min_score: float) -> Document:
         """The document without the entities, relations, events and arguments that score less."""
 
         def is_kept(found: Entity | Relation | Event | Argument) -> bool:

@@ -1,5 +1,7 @@
 """`RuleBook`, with which programs annotate and explain, and the functions that open one."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -11,32 +13,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from patternner.book.compiled.annotator import Annotator
-from patternner.book.compiled.plan import Compiler
 from patternner.book.compiled.stored import StoredBook
 from patternner.book.compiled.variant import Variant
-from patternner.book.contents import Book
 from patternner.book.folder.manifest import MANIFEST
-from patternner.book.folder.saving import save_book
-from patternner.book.layout import by_usefulness
-from patternner.book.rule_checks import foreign_types
 from patternner.document import Document
 from patternner.errors import Failure, PatternnerError
 from patternner.files.resources import BOOKS, PACKS
-from patternner.formats.tables.facts import Facts, known_facts
-from patternner.layers.summary import Summary
-from patternner.rules.grammar import HIDDEN, Grammar
-from patternner.rules.grammar_files import declared_language, read_grammar
-from patternner.rules.layers import RELATIONS
-from patternner.rules.retyping import entity_types
-from patternner.rules.rule import Rule
 from patternner.settings import Settings, renames_in_turn
 from patternner.text.language import language_code, language_warning
 from patternner.text.pack import Pack
 
 if TYPE_CHECKING:  # imported on first use, so that annotating starts sooner
+    from patternner.book.compiled.compiler import Compiler
+    from patternner.book.contents import Book
     from patternner.explain.account import Account
     from patternner.explain.explainer import Explainer
     from patternner.formats.register import Register
+    from patternner.formats.tables.facts import Facts
+    from patternner.layers.summary import Summary
+    from patternner.rules.grammar import Grammar
+    from patternner.rules.rule import Rule
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
 BATCH_CHARACTERS = 1_000_000
@@ -54,7 +50,7 @@ class RuleBook:
         self.language_checks = LANGUAGE_CHECKS
         """How many more calls or batches are looked at for text in another language."""
 
-    def __reduce__(self) -> tuple[type["RuleBook"], tuple[Book | StoredBook, Variant]]:
+    def __reduce__(self) -> tuple[type[RuleBook], tuple[Book | StoredBook, Variant]]:
         """A pickle has no plan. Each process compiles one, or finds it in the cache."""
         return RuleBook, (self._book, self._variant)
 
@@ -113,10 +109,16 @@ class RuleBook:
     @property
     def named_types(self) -> set[str]:
         """The entity types, and those that the grammar's relations and events test."""
-        return self.entity_types | entity_types(self.grammar.later if self.grammar else ())
+        if not self.grammar:
+            return self.entity_types
+        from patternner.rules.retyping import entity_types
+
+        return self.entity_types | entity_types(self.grammar.later)
 
     @cached_property
     def _compiler(self) -> Compiler:
+        from patternner.book.compiled.compiler import Compiler
+
         return Compiler(self.contents, self.grammar, self.renames)
 
     @cached_property
@@ -128,7 +130,7 @@ class RuleBook:
             analyser = book.analyser
         else:
             plan, analyser = self._compiler.plan(), self._compiler.analyser
-        facts = self._resources.facts if plan.layers.has_paths else ()
+        facts = self._resources.facts if plan.has_paths else ()
         annotator = Annotator(plan, analyser, facts, self.settings.fact_score)
         if (grammar := self.grammar) and grammar.after_book:
             from patternner.layers.entities.after_book import AfterBook
@@ -142,7 +144,8 @@ class RuleBook:
         return annotator
 
     @cached_property
-    def explainer(self) -> "Explainer":
+    def explainer(self) -> Explainer:
+        from patternner.book.compiled.compiler import Compiler
         from patternner.explain.explainer import Explainer
 
         annotator, compiler = self.annotator, vars(self).get("_compiler")
@@ -150,7 +153,7 @@ class RuleBook:
             annotator, compiler or Compiler(self.without_entries, self.grammar, self.renames)
         )
 
-    def explain(self, text: str | Document, *, min_score: float = 0.0) -> "Account":
+    def explain(self, text: str | Document, *, min_score: float = 0.0) -> Account:
         """Annotate one text, and keep what is needed to say why."""
         from patternner.explain.account import Account
 
@@ -211,13 +214,17 @@ class RuleBook:
         given = (replace(document, relations=(), events=()) for document in gold)
         return list(self.for_given_entities().pipe(given, min_score=min_score))
 
-    def for_given_entities(self) -> "RuleBook":
+    def for_given_entities(self) -> RuleBook:
         """The book without its rules for entities, to relate only those that the input has."""
         return self if self._variant.given_entities else self._with(given_entities=True)
 
-    def with_grammar(self, *paths: Path | str) -> "RuleBook":
+    def with_grammar(self, *paths: Path | str) -> RuleBook:
         """The book behind an unweighed grammar, which keeps its entities; the book fills in.
         Rules that test the book's entities run after it."""
+        from patternner.book.rule_checks import foreign_types
+        from patternner.rules.grammar import HIDDEN
+        from patternner.rules.grammar_files import read_grammar
+
         earlier, book = self.grammar.roots if self.grammar else [], self._resources
         found = {*book.summary.entities, *(book.grammar.types if book.grammar else ())}
         found |= {self.renames.get(name, name) for name in found}
@@ -230,22 +237,24 @@ class RuleBook:
 
     def with_facts(
         self, facts: Facts | None = None, *, fact_score: float | None = None
-    ) -> "RuleBook":
+    ) -> RuleBook:
         """The book with more known facts for its paths, or with another `Settings.fact_score`."""
         if facts is None and fact_score is None:
             return self
-        if not self.annotator.plan.layers.has_paths:
+        if not self.annotator.plan.has_paths:
             raise PatternnerError(
                 "no rule here follows a path, so facts would change nothing. Mine with --paths."
             )
+        from patternner.formats.tables.facts import known_facts
         from patternner.layers.paths.fact_graph import respell_relations
+        from patternner.rules.layers import RELATIONS
 
         more = known_facts(facts or (), self.language)
         respelled = respell_relations(more, self.summary.layers.get(RELATIONS, ()))
         score = self.settings.fact_score if fact_score is None else fact_score
         return self._with(facts=[*self._variant.facts, *respelled], fact_score=score)
 
-    def with_register(self, register: "Register") -> "RuleBook":
+    def with_register(self, register: Register) -> RuleBook:
         """The book, giving a register's ids to the entities that it finds or the input has."""
         from patternner.formats.register import register_entries
         from patternner.names.matching import unmatched_types
@@ -254,22 +263,22 @@ class RuleBook:
         warn_of(unmatched_types((entry.type for entry in entries), self.entity_types, self.renames))
         return self._with(register=[*self._variant.register, *entries])
 
-    def without_names(self) -> "RuleBook":
+    def without_names(self) -> RuleBook:
         """The book's rules alone, with neither its verdicts on names nor its ids."""
         return self._with(names=False)
 
-    def reviewed(self, book: Book) -> "RuleBook":
+    def reviewed(self, book: Book) -> RuleBook:
         """The same book under other verdicts. What is compiled stays, if the rules do."""
         later = RuleBook(book, self._variant)
         if book.rules == self.rules and book.name_tables == self._book.name_tables:
             vars(later).update((name, vars(self)[name]) for name in _COMPILED & vars(self).keys())
         return later
 
-    def renamed(self, types: Mapping[str, str]) -> "RuleBook":
+    def renamed(self, types: Mapping[str, str]) -> RuleBook:
         """The book with other names for its types and its grammars'. The empty name drops one."""
         return self._with(renames=renames_in_turn(self.renames, types)) if types else self
 
-    def _with(self, **changes: Any) -> "RuleBook":
+    def _with(self, **changes: Any) -> RuleBook:
         return RuleBook(self._book, replace(self._variant, **changes))
 
     def save(self, folder: Path | str) -> None:
@@ -282,10 +291,13 @@ class RuleBook:
                 "this would lose the rules for entities. Save the whole book, and call "
                 "for_given_entities() after loading it."
             )
+        from patternner.book.folder.saving import save_book
+
         saved = save_book(self.contents, Path(folder))
         warn_of(saved.warnings[len(self.contents.warnings) :])
 
     def _repr_html_(self) -> str:
+        from patternner.book.layout import by_usefulness
         from patternner.render.notebook import show_rules
 
         return show_rules(repr(self).strip("<>"), by_usefulness(self.contents, self.rules))
@@ -307,6 +319,10 @@ def load(book: Path | str) -> RuleBook:
 
 def load_grammar(*paths: Path | str, language: str | None = None) -> RuleBook:
     """A grammar that runs alone. It needs a `language` unless it has a line that names one."""
+    from patternner.book.contents import Book
+    from patternner.layers.summary import Summary
+    from patternner.rules.grammar_files import declared_language
+
     if not (language := language or declared_language(paths)):
         raise PatternnerError(
             "name the grammar's language, or start it with a line such as: language en"

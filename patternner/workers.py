@@ -13,14 +13,15 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
-from tempfile import TemporaryDirectory
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from patternner.errors import PatternnerError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Job = TypeVar("Job")
 Item = TypeVar("Item")
@@ -53,14 +54,17 @@ class Pool(Generic[Job]):
         """
         self._local_job = None if count else make()
         self._workers = list[_Worker]()
-        if count:
+        if count:  # a run in one process starts sooner without these
+            from concurrent.futures import ThreadPoolExecutor
+            from tempfile import TemporaryDirectory
+
+            self._threads = ThreadPoolExecutor(count)
             self._scratch = TemporaryDirectory(prefix="patternner-", dir=scratch)
             pickled_make = pickle.dumps(make, pickle.HIGHEST_PROTOCOL)
             self._workers += (_Worker(pickled_make, self._scratch.name) for _ in range(count))
         self._idle = SimpleQueue[_Worker]()
         for worker in self._workers:
             self._idle.put(worker)
-        self._threads = ThreadPoolExecutor(count or 1)
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         """`function(job, *arguments)` in the next free worker. Any thread may call this."""
@@ -95,7 +99,7 @@ class Pool(Generic[Job]):
         if not self._workers:
             yield from map(work, items)
             return
-        waiting = deque[Future[Result]]()
+        waiting: deque[Future[Result]] = deque()
         for item in items:
             waiting.append(self._threads.submit(work, item))
             while len(waiting) > 2 * len(self._workers) or (waiting and waiting[0].done()):
@@ -106,8 +110,8 @@ class Pool(Generic[Job]):
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
-        self._threads.shutdown(cancel_futures=True)
         if self._workers:
+            self._threads.shutdown(cancel_futures=True)
             self._scratch.cleanup()
 
     def __enter__(self) -> Self:

@@ -6,14 +6,15 @@ pattern takes one token at each step and is only a row of items. The others are 
 an automaton.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import NamedTuple
 
 from patternner.arrays.items import Items
 from patternner.arrays.ragged import Ragged, from_rows, group, ints, offsets_of
 from patternner.kernels import engine
 from patternner.kernels.engine import ANY, LONGEST_FIXED, NO_STEP, ROOT
+from patternner.lazy import np
 
 
 class Slots(NamedTuple):
@@ -45,9 +46,6 @@ class Clauses(NamedTuple):
     literals: Ragged
     """For each clause, `item` if it must hold, or `~item` if it must not."""
     result: np.ndarray
-
-
-NO_CLAUSES = Clauses(from_rows([]), from_rows([]), ints([]))
 
 
 class Automaton(NamedTuple):
@@ -120,7 +118,7 @@ def trie(steps: np.ndarray) -> Graph:
 
 
 def index(
-    graph: Graph, slots: Slots, item_count: int, clauses: Clauses = NO_CLAUSES, first_slot: int = 0
+    graph: Graph, slots: Slots, item_count: int, clauses: Clauses | None = None, first_slot: int = 0
 ) -> Automaton:
     """Arrange a graph for matching. Its slots are numbered from `first_slot` on."""
     tests, state_count = graph.tests, len(graph.step)
@@ -147,11 +145,10 @@ def _pairs(rows: np.ndarray, first: np.ndarray, second: np.ndarray, count: int) 
     return group(np.repeat(rows, 2), np.stack([first, second], axis=1), count)
 
 
-def _only(clauses: Clauses, is_tested: np.ndarray) -> Clauses:
+def _only(clauses: Clauses | None, is_tested: np.ndarray) -> Clauses:
     """The clauses whose results are tested."""
-    kept = np.flatnonzero(is_tested[clauses.result])
-    if not len(kept):
-        return NO_CLAUSES
+    if not clauses or not len(kept := np.flatnonzero(is_tested[clauses.result])):
+        return Clauses(from_rows([]), from_rows([]), ints([]))
     numbers = np.full(len(clauses.result), -1)
     numbers[kept] = np.arange(len(kept))
     by_trigger = clauses.by_trigger.renumbered(numbers)

@@ -4,14 +4,16 @@ Rules about whole entities give them, and so do constraints: a span that is rule
 is given, has a bonus that no sum of weights can outdo.
 """
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from math import inf
+from typing import NamedTuple
 
 from patternner.arrays.ragged import ints
 from patternner.kernels import engine
+from patternner.lazy import np
 
-BARRED = -np.inf
+BARRED = -inf
 
 
 class Bonuses(NamedTuple):
@@ -23,7 +25,7 @@ class Bonuses(NamedTuple):
     value: np.ndarray
     """float64."""
 
-    def between(self, left: int, right: int) -> "Bonuses":
+    def between(self, left: int, right: int) -> Bonuses:
         """Those of the sentences between two edges, with positions counted from the first."""
         part = slice(*self.start.searchsorted(ints([left, right])))
         start, end, state, value = (column[part] for column in self)

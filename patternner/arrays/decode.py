@@ -1,13 +1,13 @@
 """The best sequence of markers under some scores, and the probabilities of all of them."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import NamedTuple
 
 from patternner.arrays.bonuses import Bonuses
 from patternner.arrays.spans import Spans
 from patternner.kernels import engine
-from patternner.kernels.engine import PAIR_CELLS
+from patternner.lazy import np
 
 OPENS, GOES_ON = 0, 1
 
@@ -27,7 +27,7 @@ class Lattice(NamedTuple):
     """Whether the stretch before a sentence's first span is a state of its own. A span may always
     open from there, and then also scores `first_column`, unless that is -1."""
     first_column: int = -1
-    pairs: np.ndarray = np.empty((0, PAIR_CELLS), np.int32)
+    pairs: np.ndarray | tuple[()] = ()
     """Further ways for one span to follow another at once: the state that closes, the one that
     opens, and up to three columns, then -1."""
 

@@ -1,8 +1,8 @@
 """What the kernel for entities is given of a book, and what it can tell of its work."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import Any, NamedTuple
 
 from patternner.arrays.bonuses import no_bonuses
 from patternner.arrays.itemise import Entries, Reader, Share
@@ -13,6 +13,7 @@ from patternner.arrays.passes import Findings, Passes
 from patternner.arrays.ragged import from_rows
 from patternner.arrays.score import Scorer, Weights
 from patternner.arrays.spans import Spans
+from patternner.lazy import np
 
 
 class GrammarPart(NamedTuple):
@@ -40,6 +41,50 @@ class BookPart(NamedTuple):
     second_scorer: Scorer
 
 
+class EntryIds(NamedTuple):
+    """The ids that a grammar's word lists give to their entries."""
+
+    by_list: list[list[str]]
+    """For each list, the id on each line."""
+    lists: list[list[int]]
+    """For each rule, the lists that it names and that have ids. Empty if no list has any."""
+
+    def for_entities(self, findings: Findings, entries: Entries) -> list[str]:
+        """An entity that is one entry, of a list that its rule names, takes that entry's id. The
+        others get an empty one."""
+        spans = zip(*(column.tolist() for column in entries.spans), strict=True)
+        lines = dict(zip(spans, entries.line.tolist(), strict=True))
+
+        def id_of(start: int, end: int, rule: int) -> str:
+            named = (number for number in self.lists[rule] if (start, end, number) in lines)
+            return next(filter(None, (self.by_list[n][lines[start, end, n]] for n in named)), "")
+
+        start, end, _ = findings.entities
+        return list(map(id_of, start.tolist(), end.tolist(), findings.rule.tolist()))
+
+
+class EntityPlan(NamedTuple):
+    """All that an EntityFinder needs in order to run."""
+
+    types: list[str]
+    """The empty type, and then all that are output."""
+    book: BookPart
+    """The rules with a weight, for the outermost level."""
+    grammars: tuple[GrammarPart, GrammarPart]
+    """The book's grammar, and the unweighed one. Either may have no rules."""
+    ids: tuple[EntryIds, EntryIds]
+    inner: list[Decoder]
+    """One for each nested level."""
+    outermost: list[str]
+    """The types of the outermost level, as its rules name them."""
+    lists: list[str]
+    """The names of the book's word lists."""
+
+    @property
+    def has_weights(self) -> bool:
+        return self.book.reader.words.first < self.book.reader.words.past
+
+
 class Ruling(NamedTuple):
     """What the input and the grammars settle before the book has its say."""
 
@@ -60,7 +105,7 @@ class Workings(NamedTuple):
     first_pass: Spans
 
     @classmethod
-    def of(cls, arrays: Any, layout: Layout) -> "Workings":
+    def of(cls, arrays: Any, layout: Layout) -> Workings:
         """From the kernel's plain tuples."""
         tags, findings, entries, (given, barred, fixed), decoded, in_lists, first_pass = arrays
         return cls(

@@ -1,14 +1,15 @@
 """The tables by which kernels give each position of a batch its items."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import Any, NamedTuple
 
 from patternner.arrays.items import Items
 from patternner.arrays.layout import Layout
 from patternner.arrays.ragged import Ragged
 from patternner.arrays.spans import Spans
 from patternner.kernels import engine
+from patternner.lazy import np
 
 
 class Trie(NamedTuple):
@@ -30,7 +31,7 @@ class Entries(NamedTuple):
     line: np.ndarray
 
     @classmethod
-    def of(cls, arrays: Any) -> "Entries":
+    def of(cls, arrays: Any) -> Entries:
         """From a kernel's plain tuples."""
         return cls(Spans(*arrays[0]), arrays[1])
 

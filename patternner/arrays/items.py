@@ -1,15 +1,16 @@
 """What the rules can see of a batch: the items that hold at each position."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from patternner.arrays.ragged import Ragged, group, ints, side_by_side
 from patternner.arrays.spans import Spans
 from patternner.kernels import engine
+from patternner.lazy import np
 
-Pairs = tuple[np.ndarray, np.ndarray]
+Pairs = tuple["np.ndarray", "np.ndarray"]
 """Positions, and an item for each."""
 
 
@@ -24,12 +25,12 @@ class Items(NamedTuple):
     """The items that depend on the context."""
 
     @classmethod
-    def of(cls, arrays: Any) -> "Items":
+    def of(cls, arrays: Any) -> Items:
         """From a kernel's plain tuples."""
         edges, words, of_word, of_position = arrays
         return cls(edges, words, Ragged(*of_word), Ragged(*of_position))
 
-    def sentence(self, number: int) -> "Items":
+    def sentence(self, number: int) -> Items:
         """One sentence as a batch of its own."""
         left, right = self.edges[number : number + 2]
         offsets, values = self.of_position
@@ -38,7 +39,7 @@ class Items(NamedTuple):
         )
         return Items(ints([0, right - left]), self.words[left : right + 1], self.of_word, own)
 
-    def adding(self, additions: Iterable[Pairs]) -> "Items":
+    def adding(self, additions: Iterable[Pairs]) -> Items:
         pairs = list(additions)
         if not pairs:
             return self

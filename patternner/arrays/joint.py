@@ -1,8 +1,10 @@
 """The parts and the terms of the joint search, which `kernels/engine/joint.py` describes."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
-import numpy as np
+from patternner.lazy import np
 
 
 class Space(NamedTuple):

@@ -1,12 +1,13 @@
 """An analysed batch as kernels see it, and the evidence from beyond a token's neighbours."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import NamedTuple
 
 from patternner.arrays.ragged import Ragged
 from patternner.arrays.spans import Spans
 from patternner.kernels import engine
+from patternner.lazy import np
 
 
 class Layout(NamedTuple):

@@ -1,9 +1,9 @@
 """The levels of nesting. An inner one is decoded with each outer span as a sentence of its own."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from patternner.arrays.bonuses import Bonuses
 from patternner.arrays.decode import Lattice
@@ -12,6 +12,7 @@ from patternner.arrays.ragged import ints, offsets_of, ranges
 from patternner.arrays.score import Scorer
 from patternner.arrays.spans import Spans
 from patternner.kernels import engine
+from patternner.lazy import np
 
 
 class Decoder(NamedTuple):
@@ -39,7 +40,7 @@ class Decoded(NamedTuple):
     probabilities: np.ndarray
 
     @classmethod
-    def of(cls, items: Items, arrays: Any) -> "Decoded":
+    def of(cls, items: Items, arrays: Any) -> Decoded:
         """From a kernel's plain tuples."""
         scores, bonuses, found, probabilities = arrays
         return cls(items, scores, Bonuses(*bonuses), Spans(*found), probabilities)
@@ -52,7 +53,7 @@ class Interior(NamedTuple):
     """For each position, the one that it copies. Edges copy position 0."""
 
     @classmethod
-    def of(cls, outer: Spans) -> "Interior":
+    def of(cls, outer: Spans) -> Interior:
         lengths = outer.end - outer.start
         edges = ints(offsets_of(lengths + 1))
         source = np.append(ranges(outer.start - 1, lengths + 1), 0)

@@ -1,12 +1,13 @@
 """A grammar's passes as the kernel runs them, and what they find."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import Any, NamedTuple
 
 from patternner.arrays.automaton import Automaton
 from patternner.arrays.ragged import Ragged
 from patternner.arrays.spans import Spans
+from patternner.lazy import np
 
 
 class Passes(NamedTuple):
@@ -35,7 +36,7 @@ class Findings(NamedTuple):
     """For each pass, the number of proposals up to its end."""
 
     @classmethod
-    def of(cls, arrays: Any) -> "Findings":
+    def of(cls, arrays: Any) -> Findings:
         """From a kernel's plain tuples."""
         entities, rule, parent, proposals, *rest = arrays
         return cls(Spans(*entities), rule, parent, Spans(*proposals), *rest)

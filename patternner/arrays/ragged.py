@@ -1,13 +1,16 @@
 """Rows of integers of unequal length, stored flat."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import ArrayLike
+from typing import TYPE_CHECKING, NamedTuple
 
 from patternner.kernels import engine
+from patternner.lazy import np
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 class Ragged(NamedTuple):
@@ -27,11 +30,11 @@ class Ragged(NamedTuple):
         """The row of each value."""
         return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), self.lengths)
 
-    def take(self, rows: np.ndarray) -> "Ragged":
+    def take(self, rows: np.ndarray) -> Ragged:
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         return Ragged(offsets_of(lengths), self.values[ranges(self.offsets[rows], lengths)])
 
-    def renumbered(self, numbers: np.ndarray) -> "Ragged":
+    def renumbered(self, numbers: np.ndarray) -> Ragged:
         """Replace each value `v` by `numbers[v]`, and drop it where that is negative."""
         return Ragged(*engine.renumber_rows(self, numbers))
 

@@ -1,8 +1,8 @@
 """Weights, as the kernels add them up for gaps, for whole spans and for whole sentences."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
+from typing import NamedTuple
 
 from patternner.arrays.automaton import Automaton, by_sentence, derive, match
 from patternner.arrays.bonuses import Bonuses
@@ -10,6 +10,7 @@ from patternner.arrays.items import Items
 from patternner.arrays.ragged import Ragged, group, ranges
 from patternner.arrays.skipping import SkipTrie
 from patternner.kernels import engine
+from patternner.lazy import np
 
 
 class Weights(NamedTuple):

@@ -1,10 +1,10 @@
 """The trie of the plain patterns that count once for a pair, wherever they fall."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
-import numpy as np
-
-from patternner.arrays.automaton import NO_CLAUSES, SKIP_STEP, Automaton, Clauses, deriver
+from patternner.arrays.automaton import SKIP_STEP, Automaton, Clauses, deriver
 from patternner.arrays.ragged import group, ints
 from patternner.kernels.engine import (
     FIRST_CHILD,
@@ -17,6 +17,7 @@ from patternner.kernels.engine import (
     PAST_CHILD,
     ROOT,
 )
+from patternner.lazy import np
 
 # A node with more children than this looks up the sentence's items instead of trying each child.
 # Only the widest do, since each takes a row of a table.
@@ -43,7 +44,7 @@ def skip_trie(
     columns: np.ndarray,
     values: np.ndarray,
     item_count: int,
-    clauses: Clauses = NO_CLAUSES,
+    clauses: Clauses,
 ) -> SkipTrie:
     """A row of `steps` for each weight: items and SKIP_STEPs, then NO_STEP. Each has an item."""
     skips = np.roll(steps == SKIP_STEP, 1, axis=1)

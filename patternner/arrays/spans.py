@@ -1,11 +1,12 @@
 """Spans of positions, and the ways to compare them."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from patternner.arrays.ragged import ranges
+from patternner.lazy import np
 
 
 class Spans(NamedTuple):
@@ -15,14 +16,14 @@ class Spans(NamedTuple):
     end: np.ndarray
     state: np.ndarray
 
-    def take(self, which: np.ndarray) -> "Spans":
+    def take(self, which: np.ndarray) -> Spans:
         return Spans(self.start[which], self.end[which], self.state[which])
 
-    def typed(self, state: int) -> "Spans":
+    def typed(self, state: int) -> Spans:
         return Spans(self.start, self.end, np.full_like(self.state, state))
 
     @staticmethod
-    def joined(parts: Sequence["Spans"]) -> "Spans":
+    def joined(parts: Sequence[Spans]) -> Spans:
         columns = zip([[]] * 3, *parts, strict=True)
         return Spans(*(np.concatenate(own, dtype=np.int32, casting="unsafe") for own in columns))
 

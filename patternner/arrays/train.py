@@ -1,13 +1,14 @@
 """What the kernel that fits cues to whole sequences learns from, and what it changes."""
 
+from __future__ import annotations
+
 from math import prod
 from typing import NamedTuple
-
-import numpy as np
 
 from patternner.arrays.bonuses import Bonuses
 from patternner.arrays.ragged import Ragged
 from patternner.kernels.engine import LANES
+from patternner.lazy import np
 
 _CACHE_LINE = 64
 

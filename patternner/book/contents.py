@@ -17,7 +17,6 @@ from patternner.text.pack import Pack
 
 MINED, CUES, NAMES = "mined.rules", "cues.rules", "names.rules"
 RULE_FILES = (MINED, NAMES, CUES)
-NAME_VERDICTS, NAME_IDS = NAME_TABLES = "names.decisions.tsv", "names.ids.tsv"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ an obstacle.
 
 from collections.abc import Iterable
 
-from patternner.book.contents import NAME_VERDICTS
+from patternner.book.folder.manifest import NAME_VERDICTS
 from patternner.document import Span, overlap_test
 from patternner.explain.explanation import Explanation, JointComparison
 from patternner.explain.joint import UNLIKELY, JointChoices

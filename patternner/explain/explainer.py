@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import compress
 
 from patternner.book.compiled.annotator import Annotator
-from patternner.book.compiled.plan import Compiler
+from patternner.book.compiled.compiler import Compiler
 from patternner.explain.entries import BookLists
 from patternner.explain.reasons import ReasonIndex
 from patternner.rules.joint import Key, key_of

@@ -14,7 +14,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from patternner.errors import EarlierOutputKept, PatternnerError
@@ -145,6 +144,8 @@ def is_occupied(path: Path) -> bool:
 def draft_folder(path: Path) -> Iterator[Path]:
     """A temporary, hidden folder inside `path`. After an error, a new `path` is removed too."""
     if is_remote(path):
+        from tempfile import TemporaryDirectory
+
         with TemporaryDirectory(prefix="patternner-") as local:
             yield Path(local)
         return

@@ -2,31 +2,35 @@
 
 An entry is named by a digest of all that went into it, so it is never out of date. Any of it may
 be deleted at any time. A compiled book quotes its names, so only the user can read the folder.
+A wheel brings the entries of the books that ship, which are looked for first.
 """
 
 import hashlib
+import mmap
 import os
 import re
+import sys
 import warnings
-import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
-import numpy as np
 from platformdirs import user_cache_path
+from xxhash import xxh3_64_digest
 
 from patternner.files.atomic import replace_by_renaming
+from patternner.files.resources import PACKAGE, PRECOMPILED
 from patternner.files.serialisation import FORMAT, deserialise, serialise
 
 T = TypeVar("T")
 
 VARIABLE = "PATTERNNER_CACHE"
 MOST_BYTES = 500_000_000
-"""In each folder. Books have their own, so that many of them do not push out the kernels."""
-_CHECKSUM_BYTES = 4
+"""In each folder. Books have their own, so that many of them do not push out the rest."""
+_CHECKSUM_BYTES = 8
+_NO_SOURCE = {"__pycache__", "data", "grammars", "mined_rules", PRECOMPILED.name}
 _ENTRY = re.compile(r"(?:.+-)?[0-9a-f]{32}(?:\.[0-9a-f]{8})?")
 """The name of an entry or its draft. The variable may name a folder that holds other files."""
 
@@ -49,22 +53,43 @@ def key(parts: Iterable[bytes | str]) -> str:
 @cache
 def code_digest() -> str:
     """A digest of patternner's source, since two copies with one version number can differ."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
-    return key(source.read_text("utf-8") for source in sources)
+    root = os.fspath(PACKAGE)  # pathlib would take longer than the reading
+    sources = []
+    for home, folders, names in os.walk(root):
+        folders[:] = sorted(set(folders) - _NO_SOURCE)
+        for name in sorted(names):
+            if name.endswith(".py"):
+                with open(f"{home}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                    sources.append(file.read().replace(b"\r\n", b"\n"))
+    return key(sources)
+
+
+def installed_version(name: str) -> str | None:
+    """That of a distribution, from the name of its metadata's folder. `importlib.metadata` gives
+    the same, but takes a tenth of a start to import."""
+    for place in filter(os.path.isdir, sys.path):
+        for entry in os.listdir(place):  # noqa: PTH208
+            if entry.lower().startswith(f"{name}-") and entry.endswith(".dist-info"):
+                return entry.removesuffix(".dist-info").partition("-")[2]
+    return None
 
 
 def fetch(name: str) -> memoryview | None:
     """An entry's bytes, unless it is missing or damaged."""
-    path = folder() / name
+    return _mapped(PRECOMPILED / name) or _mapped(folder() / name, is_used=True)
+
+
+def _mapped(path: Path, *, is_used: bool = False) -> memoryview | None:
     try:
-        # Writable, so that kernels can use the arrays in it where they lie.
-        stored = np.fromfile(path, np.uint8).data
-    except OSError:
+        with path.open("rb") as file:  # writable, so that kernels can use its arrays where they lie
+            stored = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    except (OSError, ValueError):  # an empty file cannot be mapped
         return None
-    with suppress(OSError):
-        os.utime(path)  # those that have not been used for longest are dropped first
+    if is_used:
+        with suppress(OSError):
+            os.utime(path)  # those that have not been used for longest are dropped first
     data = stored[:-_CHECKSUM_BYTES]
-    return data if data and stored[-_CHECKSUM_BYTES:] == _checksum(data) else None
+    return data if data and stored[-_CHECKSUM_BYTES:] == xxh3_64_digest(data) else None
 
 
 def keep(name: str, data: bytes) -> None:
@@ -74,7 +99,7 @@ def keep(name: str, data: bytes) -> None:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        replace_by_renaming(draft, path, data, _checksum(data))
+        replace_by_renaming(draft, path, data, xxh3_64_digest(data))
     except OSError as error:
         _warn_once(home, error.strerror)
     with suppress(OSError):  # another process may be trimming too
@@ -120,10 +145,6 @@ def _with_format(name: str) -> str:
     """Another version of patternner may share the folder, and serialise in another way."""
     path = PurePosixPath(name)
     return str(path.with_name(f"v{FORMAT}-{path.name}"))
-
-
-def _checksum(data: bytes | memoryview) -> bytes:
-    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
 
 
 def _trim(home: Path) -> None:

@@ -99,6 +99,17 @@ def dump_document(
         return b""
 
 
+def dump_in_pieces(row: Format, document: Document, reporter: WriteReporter) -> Iterator[bytes]:
+    """As `dump_document`, for a long one in JSON Lines."""
+    from patternner.formats.standoff.jsonl import in_pieces
+
+    try:
+        return in_pieces(_prepare(row, document, reporter))
+    except PatternnerError as error:
+        reporter.refuse(document, error)
+        return iter(())
+
+
 def _writable(
     row: Format, documents: Iterable[Document], reporter: WriteReporter
 ) -> Iterator[Document]:

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from patternner.book.contents import CUES, MINED, NAME_IDS, NAMES, Book
+from patternner.book.contents import CUES, MINED, NAMES, Book
+from patternner.book.folder.manifest import NAME_IDS
 from patternner.book.layout import in_order
 from patternner.book.verdicts.migration import carry_over_verdicts
 from patternner.layers.summary import Summary, fingerprint

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from patternner.book.compiled.variant import Variant
-from patternner.book.contents import NAME_IDS, NAME_VERDICTS
+from patternner.book.folder.manifest import NAME_IDS, NAME_VERDICTS
 from patternner.document import Document, Entity
 from patternner.names.ids import parse_ids
 from patternner.names.linking import Linker

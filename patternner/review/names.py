@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from patternner.book.compiled.variant import Variant
-from patternner.book.contents import NAME_IDS, NAME_VERDICTS
 from patternner.book.folder.loading import read_name_tables
-from patternner.book.folder.manifest import Manifest
+from patternner.book.folder.manifest import NAME_IDS, NAME_VERDICTS, Manifest
 from patternner.book.folder.transaction import locked, replace_files
 from patternner.document import Document, Entity, overlap_test
 from patternner.errors import PatternnerError

@@ -1,5 +1,7 @@
 """The work on one batch, in whichever process takes it: parse, annotate and serialise."""
 
+from __future__ import annotations
+
 import hashlib
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,8 +19,8 @@ from patternner.formats.columns.tokenised import with_columns
 from patternner.formats.notes import Note
 from patternner.formats.reporter import WriteReporter
 from patternner.formats.source import ReadOptions
+from patternner.formats.standoff.jsonl import is_long
 from patternner.formats.table import format_named
-from patternner.formats.tables.facts import Fact
 from patternner.formats.writing import dump_document
 from patternner.runs.totals import RunTotals
 from patternner.workers import isolate_failures
@@ -27,6 +29,7 @@ if TYPE_CHECKING:  # the main process of several jobs never imports the engine
     from patternner.book.verdicts.rules import Verdicts
     from patternner.explain.account import Account
     from patternner.formats.register import RegisterEntry
+    from patternner.formats.tables.facts import Fact
     from patternner.rulebook import RuleBook
 
 Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
@@ -37,7 +40,7 @@ Explain: TypeAlias = Callable[["Verdicts"], Callable[["Account"], Document]]
 class JobSpec:
     """The options for annotating. They only name the book, which each worker opens itself."""
 
-    open_book: Callable[[Path | None, str | None, Sequence[Path], Mapping[str, str]], "RuleBook"]
+    open_book: Callable[[Path | None, str | None, Sequence[Path], Mapping[str, str]], RuleBook]
     model: Path | None = None
     language: str | None = None
     grammars: Sequence[Path] = ()
@@ -49,7 +52,7 @@ class JobSpec:
     fact_score: float | None = None
     given_entities: bool = False
     probabilities: bool = False
-    register: Sequence["RegisterEntry"] = ()
+    register: Sequence[RegisterEntry] = ()
 
 
 class OutputSpec(NamedTuple):
@@ -111,14 +114,14 @@ def failure_of(part: Parsed, error: Exception) -> Failure:
 class Job:
     """An open book, and the options with which it annotates batches."""
 
-    def __init__(self, spec: JobSpec, opened: tuple["RuleBook", BookInfo] | None = None) -> None:
+    def __init__(self, spec: JobSpec, opened: tuple[RuleBook, BookInfo] | None = None) -> None:
         self._spec = spec
         self._book, self._info = opened or _open_book(spec)
         _ = self._book.annotator  # now, since a book that cannot be compiled is no document's fault
         self._book.language_checks = 0  # a run names each file in another language instead
         self._add_explanations = spec.explain and spec.explain(self._book.without_entries.verdicts)
 
-    def __reduce__(self) -> tuple[type["Job"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[type[Job], tuple[object, ...]]:
         """A copy has the book as it was opened, whatever has become of its files since."""
         return Job, (self._spec, (self._book, self._info))
 
@@ -141,7 +144,8 @@ class Job:
                 result.errors.append(outcome)
                 continue
             path, document = outcome
-            output = dump_document(jsonl, document, None, reporter) if to.as_lines else document
+            is_dumped = to.as_lines and not is_long(document)  # a long one is streamed
+            output = dump_document(jsonl, document, None, reporter) if is_dumped else document
             if output:
                 result.documents.append(AnnotatedDocument(path, document.id, output))
         return result
@@ -182,7 +186,7 @@ class Job:
         return [with_columns(document, book.settings.columns) for document in found]
 
 
-def _open_book(spec: JobSpec) -> tuple["RuleBook", BookInfo]:
+def _open_book(spec: JobSpec) -> tuple[RuleBook, BookInfo]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         book = spec.open_book(spec.model, spec.language, spec.grammars, spec.renames)

@@ -6,11 +6,10 @@ It has a line of JSON for each run. Lines are only ever added.
 import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from patternner.files.atomic import append, checksum, writing
-from patternner.files.cache import code_digest
+from patternner.files.cache import code_digest, installed_version
 from patternner.runs.stream import AnnotationRun
 
 _SUFFIX = ".runs"
@@ -26,7 +25,7 @@ def add_record(
             "ended": datetime.now(UTC).isoformat(timespec="seconds"),
             "book": book.folder and {"path": str(book.folder), "fingerprint": book.fingerprint},
             "grammars": book.grammars,
-            "patternner": {"version": _version(), "code": code_digest()},
+            "patternner": {"version": installed_version("patternner"), "code": code_digest()},
             "options": {name: value for name, value in run.options(to).items() if value},
             "documents": counts,
             "sha256": {
@@ -43,13 +42,6 @@ def _record_path(out: Path) -> Path:
         return out / f"_patternner{_SUFFIX}"
     prefix = "_" if out.suffix.lower() == ".parquet" else ""
     return out.with_name(prefix + out.name + _SUFFIX)
-
-
-def _version() -> str | None:
-    try:
-        return version("patternner")
-    except PackageNotFoundError:  # a checkout that is not installed
-        return None
 
 
 def _name_in(folder: Path, file: Path) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice, starmap
+from itertools import chain, islice
 from pathlib import Path
 from sqlite3 import Connection
 from typing import BinaryIO, NamedTuple
@@ -29,7 +29,7 @@ from patternner.formats.reporter import WriteReporter
 from patternner.formats.source import ReadOptions
 from patternner.formats.standoff import jsonl
 from patternner.formats.table import Format
-from patternner.formats.writing import dump_document, output_stream, write
+from patternner.formats.writing import dump_document, dump_in_pieces, output_stream, write
 from patternner.runs.job import (
     AnnotatedDocument,
     BatchResult,
@@ -191,16 +191,29 @@ class AnnotationRun:
             ahead.append(pair)
             count += len(pair[0].documents)
 
-        def dump(number: int, output: Document | bytes) -> bytes:
-            if isinstance(output, bytes):
-                return output
-            return dump_document(to, output, number if count > 1 else None, reporter)
+        def pieces(outputs: Iterable[Document | bytes], first: int) -> Iterator[bytes]:
+            """All of a batch at once, but for the long documents of JSON Lines."""
+            waiting = list[bytes]()
+            for number, output in enumerate(outputs, first):
+                if isinstance(output, bytes):
+                    waiting.append(output)
+                elif to.name != "jsonl":
+                    waiting.append(
+                        dump_document(to, output, number if count > 1 else None, reporter)
+                    )
+                else:
+                    yield b"".join(waiting)
+                    waiting.clear()
+                    yield from dump_in_pieces(to, output, reporter)
+            yield b"".join(waiting)
 
         for result, share in chain(ahead, results):
             first = self.totals.documents + 1
-            data = b"".join(starmap(dump, enumerate(self._take(result, share, ids), first)))
-            # A gzip member for each batch, so that the file is whole at every checkpoint.
-            stream.write(gzip.compress(data, 6, mtime=0) if out and is_compressed(out) else data)
+            for data in pieces(self._take(result, share, ids), first):
+                # A gzip member for each, so that the file is whole at every checkpoint.
+                stream.write(
+                    gzip.compress(data, 6, mtime=0) if out and is_compressed(out) else data
+                )
             if self._journal:
                 self._journal.end_batch()
         self.require_documents()

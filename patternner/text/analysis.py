@@ -1,25 +1,29 @@
 """Analyse documents into sentences, tokens, distinct words and parts of speech."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from patternner.arrays.layout import Layout
 from patternner.arrays.ragged import ints, ranges
 from patternner.document import Document
 from patternner.kernels.engine import caseless_sentences
+from patternner.lazy import np
 from patternner.settings import Settings
 from patternner.text.batch import Batch, Splitter
 from patternner.text.casing import Respeller
 from patternner.text.cells import given_values
 from patternner.text.pack import TAGGER, Pack
 from patternner.text.places import TAGS
-from patternner.text.tagger import Tagger
 from patternner.text.words import Words
+
+if TYPE_CHECKING:
+    from patternner.text.tagger import Tagger
 
 
 @dataclass
@@ -28,7 +32,7 @@ class Analysis:
 
     batch: Batch
     words: Words
-    analyser: "Analyser"
+    analyser: Analyser
     known_tags: np.ndarray | None = None
     """The input's or jieba's, or the tagger's once it has run."""
 
@@ -54,7 +58,7 @@ class Analysis:
         """Whether a word is only its form: not Chinese, and with no given lemma or cell."""
         return not self.words.given
 
-    def in_usual_case(self, spellings: Mapping[str, str] | None) -> "Analysis":
+    def in_usual_case(self, spellings: Mapping[str, str] | None) -> Analysis:
         """With a book's usual `spellings` in the sentences that have only one case."""
         if spellings is None or not self.has_plain_words:
             return self
@@ -69,7 +73,7 @@ class Analysis:
         outlines = self.analyser.splitter.outlines
         return replace(self, words=self.words.with_spellings(positions, usual, outlines))
 
-    def as_written(self) -> "Analysis":
+    def as_written(self) -> Analysis:
         """What a hand-written grammar sees. The tags stay those of the usual spellings."""
         if self.words.written is None:
             return self
@@ -104,6 +108,8 @@ class Analyser:
 
     @cached_property
     def tagger(self) -> Tagger | None:
+        from patternner.text.tagger import Tagger  # a plan has its own copy of the weights
+
         return Tagger.load(self.pack) if TAGGER in self.pack.files else None
 
     def analyse(self, documents: Sequence[Document], *, around_entities: bool = False) -> Analysis:

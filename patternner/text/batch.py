@@ -3,19 +3,19 @@
 A position is a token, or an edge between two sentences. `Splitter` makes batches.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
-
-import numpy as np
-import regex
 
 from patternner.arrays.ragged import ints, offsets_of
 from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity, Tokens
 from patternner.formats.word_edges import with_whole_words
 from patternner.kernels.engine import OUTLINE_WIDTH, number_strings, sentence_starts, with_edges
+from patternner.lazy import np, regex
 from patternner.text.edits import EditedText
 from patternner.text.markup import find_edits, joined, may_have_markup
 from patternner.text.memo import Memo
@@ -25,7 +25,7 @@ from patternner.text.spelling import normal
 from patternner.text.tokens import Tokeniser
 
 _TOKENS = attrgetter("tokens")
-_VISIBLE = regex.compile(r"[^\s\x1c-\x1f\p{Cf}\x00]+")
+_VISIBLE = r"[^\s\x1c-\x1f\p{Cf}\x00]+"
 
 
 @dataclass(slots=True)
@@ -197,7 +197,8 @@ def _with_markup(document: Document, tokens: Tokens) -> Tokens:
     if not may_have_markup(text):
         return tokens
     gaps = zip([0, *ends.tolist()], [*starts.tolist(), len(text)], strict=True)
-    runs = [found.span() for gap in gaps for found in _VISIBLE.finditer(text, *gap)]
+    visible = regex.compile(_VISIBLE).finditer
+    runs = [found.span() for gap in gaps for found in visible(text, *gap)]
     if not runs:
         return tokens
     assert tokens.sentences is not None

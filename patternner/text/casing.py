@@ -4,15 +4,16 @@ A book mined from ordinary text leans on capitals. Its list `usual_spelling` has
 pairs of words, that its corpus spells otherwise than the dictionary suggests.
 """
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 
-import numpy as np
-
 from patternner.arrays.layout import Layout
 from patternner.kernels.engine import MIXED_CASE, sentence_cases
+from patternner.lazy import np
 from patternner.text.dictionary import dictionary, has_dictionary
 from patternner.text.learned_lists import entries_of, is_learned
 from patternner.text.spelling import fold, has_letter

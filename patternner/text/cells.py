@@ -3,15 +3,16 @@
 Those are lemmas, parts of speech, and the user's own columns, which rules test as `column2:NNS`.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain
 
-import numpy as np
-
 from patternner.document import Document
 from patternner.errors import PatternnerError
+from patternner.lazy import np
 from patternner.settings import Settings
 from patternner.text.batch import Batch
 from patternner.text.kinds import column_kind, is_column

@@ -4,13 +4,14 @@ Chinese has a token per character, so that no span is misaligned. Words are only
 character carries the word that jieba put it in, that word's tag, and its place there.
 """
 
+from __future__ import annotations
+
 import re
 from typing import NamedTuple
 
-import numpy as np
-
 from patternner.arrays.ragged import ints, offsets_of
 from patternner.kernels.engine import IN_RUN, JOINS_RUN, KEY, TRAITS, text_digest
+from patternner.lazy import np
 from patternner.text.batch import Batch
 from patternner.text.edits import Edit, EditedText
 from patternner.text.simplified import simplify
@@ -39,7 +40,7 @@ class Segments(NamedTuple):
         tags = [f"{tag}.{place}" for tag, place in zip(self.tags, self.places, strict=True)]
         return {"word": self.words, "jieba": tags, "place": self.places}
 
-    def take(self, rows: list[int]) -> "Segments":
+    def take(self, rows: list[int]) -> Segments:
         return Segments(*([column[row] for row in rows] for column in self))
 
     def universal_tags(self) -> list[str]:

@@ -1,12 +1,13 @@
 """Dictionaries and lemmas, from simplemma.
 
-It is imported only when a word is looked up, since many books never need it.
+It is imported only for a new word's lemma, since many texts and books never need it.
 """
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
-from patternner.files.cache import fetch_or_make, key
+from patternner.files.cache import fetch_or_make, installed_version, key
 from patternner.kernels.engine import StringMap
 from patternner.text.spelling import fold, has_letter
 
@@ -15,23 +16,22 @@ LONGEST_WORD = 48
 
 
 def has_dictionary(language: str) -> bool:
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    return language in SUPPORTED_LANGUAGES
+    return len(_entries(language)) > 0
 
 
 @cache
-def _entries(language: str) -> Mapping[str, str]:
+def _entries(language: str) -> Any:
     """simplemma's own form of a dictionary is slow to unpack, and to look words up in."""
-    import simplemma
-    from simplemma.strategies import DefaultDictionaryFactory
+    version = installed_version("simplemma") or ""
+    return fetch_or_make(f"lemmas-{language}-{key([version])}", partial(_unpacked, language))
 
-    if not has_dictionary(language):
-        return {}
-    name = f"lemmas-{language}-{key([simplemma.__version__])}"
-    return fetch_or_make(
-        name, lambda: StringMap.of(DefaultDictionaryFactory().get_dictionary(language))
-    )
+
+def _unpacked(language: str) -> StringMap:
+    from simplemma.strategies import DefaultDictionaryFactory
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    is_known = language in SUPPORTED_LANGUAGES
+    return StringMap.of(DefaultDictionaryFactory().get_dictionary(language) if is_known else {})
 
 
 class _CachedDictionaries:

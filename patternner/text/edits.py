@@ -1,15 +1,15 @@
 """A copy of a text with some stretches replaced, and the mapping of offsets between the two."""
 
+from __future__ import annotations
+
 from array import array
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from patternner.kernels.engine import shift_to_original
+from patternner.lazy import np
 
-if TYPE_CHECKING:  # plain text is annotated without it
-    import numpy as np
-
-    Offsets = tuple[np.ndarray, np.ndarray]
+Offsets = tuple["np.ndarray", "np.ndarray"]
 
 
 class Edit(NamedTuple):
@@ -47,7 +47,7 @@ class EditedText:
         self.shifts = memoryview(shifts)
         """How much shorter the text is after each number of edits."""
 
-    def to_original(self, starts: "np.ndarray", ends: "np.ndarray") -> "Offsets":
+    def to_original(self, starts: np.ndarray, ends: np.ndarray) -> Offsets:
         """Spans of `text`, which are in order, as spans of the original. What was deleted at their
         edges stays out."""
         if self.edits:
@@ -55,10 +55,8 @@ class EditedText:
             shift_to_original(starts, ends, self)
         return starts, ends
 
-    def from_original(self, starts: "np.ndarray", ends: "np.ndarray") -> "Offsets":
+    def from_original(self, starts: np.ndarray, ends: np.ndarray) -> Offsets:
         """Spans of the original as spans of `text`. They lose any edit that they hold in part."""
-        import numpy as np
-
         if not self.edits:
             return starts, ends
         shifts = np.asarray(self.shifts)

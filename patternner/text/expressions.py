@@ -1,13 +1,14 @@
 """Regular expressions on single words, with a bound on their time."""
 
+from __future__ import annotations
+
 import re
 import time
 from collections.abc import Sequence
 from functools import partial
 
-import regex
-
 from patternner.errors import PatternnerError
+from patternner.lazy import regex
 from patternner.text.memo import Memo
 
 # A hundred times what a sound regular expression needs.

@@ -1,10 +1,11 @@
 """Join the halves of a word that is broken at a line's end, with or without its hyphen."""
 
+from __future__ import annotations
+
 import re
 from functools import cache
 
-import regex
-
+from patternner.lazy import regex
 from patternner.text.dictionary import LONGEST_WORD, dictionary
 from patternner.text.edits import Edit
 from patternner.text.spelling import fold, normal

@@ -12,7 +12,7 @@ from patternner.text.function_words import FUNCTION_WORDS, NAMES, PARTICLES
 
 _CANDIDATES = ("en", "fr", "pt")
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,4})*")
-_HAN, _KANA = re.compile("[\u4e00-\u9fff]"), re.compile("[\u3040-\u30ff]")
+_HAN, _KANA = "[\u4e00-\u9fff]", "[\u3040-\u30ff]"  # slow to compile, and seldom needed
 _DOCUMENTS, _CHARACTERS = 50, 20_000
 _CHECKED_CHARACTERS = 2_000
 _FEWEST_WORDS, _FEWEST_LETTERS = 4, 20
@@ -41,10 +41,10 @@ def detect_language(documents: Iterable[Document]) -> str:
     if declared := _declared(first):
         return declared
     sample = _sample(first, _CHARACTERS)
-    letters, kana = sum(map(str.isalpha, sample)), len(_KANA.findall(sample))
+    letters, kana = sum(map(str.isalpha, sample)), len(re.findall(_KANA, sample))
     if 5 * kana > letters:
         return "ja"
-    if 3 * len(_HAN.findall(sample)) > letters and not kana:
+    if 3 * len(re.findall(_HAN, sample)) > letters and not kana:
         return "zh"
     import simplemma
 
@@ -79,7 +79,7 @@ def _other_language(sample: str, language: str) -> str | None:
     if language in FUNCTION_WORDS:
         native = counts.keys() & FUNCTION_WORDS[language]
     elif language in ("zh", "ja"):
-        native, counts[""] = {""}, len(_HAN.findall(sample)) // 2
+        native, counts[""] = {""}, len(re.findall(_HAN, sample)) // 2
     elif has_dictionary(language):
         native = set(filter(dictionary(language), counts))
     else:

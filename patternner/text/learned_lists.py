@@ -6,6 +6,10 @@ as in `shape:Xx&*son`. The line `not:Word` keeps a word out of a list whatever e
 `also:Word` puts it in without making it known.
 """
 
+from __future__ import annotations
+
+from patternner.lazy import np
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +17,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress, count
 
-import numpy as np
 
 from patternner.text.classes import other_spelling
 from patternner.text.spelling import collapse, long_shape, normal
@@ -64,14 +67,16 @@ class WordTable:
         return isinstance(word, str) and _KNOWN in self.rows.get(word, "")
 
     def lists_of(self, form: str) -> list[int]:
-        """The numbers of a word's lists. Of two entries that disagree, the more specific holds."""
+        return lists_in_row(self.row_of(form))
+
+    def row_of(self, form: str) -> str:
+        """The rows of the entries that bear on a word, the most specific first."""
         row = self.rows.get(escape_word(form), "")
-        if _KNOWN not in row:
-            row += "".join(self.rows[key] for key in self._stand_ins(form))
-        if _BARRED in row:
-            barred = {letter: bar for bar, letter in reversed(_MENTION.findall(row))}
-            row = "".join(letter for letter, bar in barred.items() if not bar)
-        return [ord(letter) - _FIRST_LIST for letter in dict.fromkeys(row) if letter != _KNOWN]
+        return (
+            row
+            if _KNOWN in row
+            else row + "".join(map(self.rows.__getitem__, self._stand_ins(form)))
+        )
 
     def entries_for(self, form: str) -> Iterator[tuple[int, str]]:
         """Each of a word's lists, with the entry that puts it there."""
@@ -114,13 +119,24 @@ def _rows_by_entry(texts: Sequence[str], letters: Sequence[str]) -> dict[str, st
     rows = dict(zip(entries, map(spelled.__getitem__, row.tolist()), strict=True))
     rows.pop("", None)
     return rows
+def lists_in_row(row: str) -> list[int]:
+    """The numbers of a word's lists. Of two entries that disagree, the more specific holds."""
+    if _BARRED in row:
+        barred = {letter: bar for bar, letter in reversed(_MENTION.findall(row))}
+        row = "".join(letter for letter, bar in barred.items() if not bar)
+    return [ord(letter) - _FIRST_LIST for letter in dict.fromkeys(row) if letter != _KNOWN]
 
 
 def ending_keys(form: str) -> list[str]:
     """The entries that could stand for a word which no list has, the most specific first."""
     shape = SHAPE + collapse(long_shape(form))
-    lengths = range(min(LONGEST_ENDING, len(form) - 2), 0, -1)
-    return [*(shape + ENDING + form[-n:] for n in lengths if form[-n:].isalpha()), shape]
+    ending = form[max(len(form) - LONGEST_ENDING, 2) :]
+    keys = []
+    while ending:
+        if ending.isalpha():
+            keys.append(f"{shape}{ENDING}{ending}")
+        ending = ending[1:]
+    return [*keys, shape]
 
 
 def first_line(unit: str, meaning: str) -> str:

@@ -5,6 +5,8 @@ A `Lexicon` looks up only the values that some rules test. It serves several voc
 such as those of the tagger, the grammars and the book, and remembers words from batch to batch.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import repeat
@@ -12,11 +14,10 @@ from operator import add, itemgetter
 from struct import Struct
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from patternner.arrays.itemise import Share
 from patternner.arrays.ragged import Ragged
-from patternner.kernels.engine import ANY, END, NEXT_WORD, START, RowMap
+from patternner.kernels.engine import ANY, END, NEXT_WORD, START, RowMap, items_of_words
+from patternner.lazy import np
 from patternner.text.casing import spellings_in
 from patternner.text.classes import ClassTable
 from patternner.text.expressions import Expressions
@@ -33,8 +34,15 @@ from patternner.text.kinds import (
     kind_named,
     kinds_from,
 )
-from patternner.text.learned_lists import UNITS, WORDS, WordTable, knows_words, unit_of
-from patternner.text.memo import BoundedCache
+from patternner.text.learned_lists import (
+    UNITS,
+    WORDS,
+    WordTable,
+    knows_words,
+    lists_in_row,
+    unit_of,
+)
+from patternner.text.memo import BoundedCache, Memo
 from patternner.text.outline import OUTLINE_BYTES
 from patternner.text.simplified import by_compared_form
 from patternner.text.vocabulary import Vocabulary
@@ -124,8 +132,10 @@ class Tables(NamedTuple):
     joining bytes lists them.
     """
 
-    items: dict[str, dict[str, bytes]]
+    items: dict[str, RowMap]
     """By kind and value, the item's number in each vocabulary that has it."""
+    affixes: dict[str, list[int]]
+    """The lengths of the prefixes, and of the suffixes, among those."""
     token: bytes
     """What every word starts with: NEXT_WORD, and each vocabulary's number for any token."""
     classes: tuple[list[str], Mapping[str, str]] | None
@@ -178,7 +188,8 @@ class TableBuilder:
         """`lists` are the book's, some of which say which words it knows."""
         learned = dict(self._learned_lists(lists))
         return Tables(
-            {kind: table for kind, table in self._items.items() if table},
+            {kind: RowMap.of(table) for kind, table in self._items.items() if table},
+            {kind: sorted(set(map(len, self._items[kind]))) for kind in kinds_from(AFFIX)},
             self._word_with(ANY),
             (list(classes.kinds), classes.rows) if classes else None,
             {
@@ -239,31 +250,29 @@ class Lexicon:
         """For each word, NEXT_WORD and the numbers of its items. Nothing is remembered. For plain
         words, `words` is `WordValues(language, {"form": forms})`."""
         columns, tables = self._columns
-        token, join, get = self.tables.token, b"".join, dict.get
-        rows = [token + join(filter(None, map(get, tables, row))) for row in columns.rows(words)]
+        rows = items_of_words(self.tables.token, tables, columns.rows(words))
         for source, items_of in self._many_valued:
             rows = list(map(add, rows, map(items_of, words[source])))
         return rows
 
     @cached_property
-    def _items(self) -> dict[str, dict[str, bytes]]:
+    def _items(self) -> dict[str, RowMap]:
         """Chinese words are simplified, so the values that rules spell must be too."""
         items = dict(self.tables.items)
         for kind, table in items.items():
             if self._language == "zh" and kind_named(kind).quotes_spelling:
-                items[kind] = {
-                    value: b"".join(map(table.__getitem__, spellings))
-                    for value, spellings in by_compared_form(table).items()
-                }
+                spelled = by_compared_form(table).items()
+                items[kind] = RowMap.of(
+                    {value: b"".join(map(table.get, ways)) for value, ways in spelled}
+                )
         return items
 
     @cached_property
-    def _columns(self) -> tuple[WordColumns, list[dict[str, bytes]]]:
+    def _columns(self) -> tuple[WordColumns, list[RowMap]]:
         """The columns that hold any of the items, and the table for each."""
         items, classes = self._items, self.tables.classes
-        affixes = {kind: sorted(set(map(len, items.get(kind, ())))) for kind in kinds_from(AFFIX)}
-        columns = WordColumns(items, affixes, ClassTable(*classes) if classes else None)
-        return columns, [items.get(kind, {}) for kind in columns.kinds]
+        columns = WordColumns(items, self.tables.affixes, ClassTable(*classes) if classes else None)
+        return columns, [items.get(kind) or RowMap.of({}) for kind in columns.kinds]
 
     @cached_property
     def _many_valued(self) -> list[tuple[str, Callable[[str], bytes]]]:
@@ -278,13 +287,14 @@ class Lexicon:
         return groups
 
 
-def _expression_items(by_source: Mapping[str, bytes]) -> Callable[[str], bytes]:
+def _expression_items(by_source: RowMap) -> Callable[[str], bytes]:
     matching = Expressions(list(by_source)).matching
-    return lambda form: b"".join(map(by_source.__getitem__, matching(form)))
+    return lambda form: b"".join(map(by_source.get, matching(form)))
 
 
 def _list_items(by_list: Sequence[bytes], table: WordTable) -> Callable[[str], bytes]:
-    return lambda form: b"".join(map(by_list.__getitem__, table.lists_of(form)))
+    items_of = Memo[str, bytes](lambda row: b"".join(map(by_list.__getitem__, lists_in_row(row))))
+    return lambda form: items_of[table.row_of(form)]
 
 
 class WordItems:

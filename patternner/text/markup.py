@@ -4,17 +4,16 @@ That is invisible characters, light Markdown and HTML, footnote marks, and the b
 line's end.
 """
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from html import unescape
-from html.entities import html5
 from itertools import accumulate, chain
 
-import regex
-
 from patternner.kernels.engine import CharacterFinder
+from patternner.lazy import regex
 from patternner.text.edits import Edit, EditedText
 from patternner.text.hyphenation import mend_broken_word
 
@@ -138,6 +137,9 @@ def _edits_of(found: regex.Match[str]) -> Iterator[Edit]:
 def _character(name: str) -> str | None:
     """What an HTML character reference stands for, if that is one character. Nothing, if it is
     invisible."""
+    from html import unescape
+    from html.entities import html5
+
     character = unescape(f"&{name}") if name[0] == "#" else html5.get(name, "")
     if len(character) != 1:
         return None

@@ -1,17 +1,15 @@
 """The tokeniser: a language's conventions and Unicode's classes, for the kernel that scans text."""
 
+from __future__ import annotations
+
 import unicodedata
 from collections.abc import Iterable, Set
 from functools import cache, cached_property
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
 
 from patternner.kernels import engine
+from patternner.lazy import np, regex
 from patternner.text.pack import Conventions
-
-if TYPE_CHECKING:
-    import numpy as np
-    import regex
 
 _BY_CATEGORY = {
     "Lu": engine.UPPER,
@@ -44,7 +42,7 @@ class Tokeniser:
             ]
         )
 
-    def spans(self, text: str) -> tuple["np.ndarray", "np.ndarray"]:
+    def spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """The starts and ends of the text's tokens."""
         return engine.TokenScanner(self.rules).spans(text)
 
@@ -81,8 +79,6 @@ def _classes_of(character: str) -> int:
 
 
 @cache
-def _unspaced() -> "regex.Pattern[str]":
+def _unspaced() -> regex.Pattern[str]:
     """The scripts that are written without blanks have a token for each character."""
-    import regex
-
     return regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")

@@ -1,14 +1,15 @@
 """Items, and the vocabulary that gives each the number by which kernels know it."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Hashable, Sequence, Set
 from itertools import filterfalse, repeat
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from patternner.arrays.ragged import Ragged, offsets_of
 from patternner.kernels import engine
+from patternner.lazy import np
 
 
 class Item(NamedTuple):

@@ -3,14 +3,15 @@
 A kind is worked out when it is first asked for, so a book pays only for those that it tests.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from copy import copy
 from functools import cache
 from itertools import count
 
-import numpy as np
-
 from patternner.kernels.engine import CAPITALISED, TRAITS
+from patternner.lazy import np
 from patternner.text import chinese
 from patternner.text.batch import Batch
 from patternner.text.kinds import kind_named
@@ -93,7 +94,7 @@ class Words:
         positions: np.ndarray,
         forms: Sequence[str],
         outlines: Callable[[Sequence[str]], np.ndarray],
-    ) -> "Words":
+    ) -> Words:
         """With other forms at some positions. The words that are new come last."""
         numbers = dict(zip(reversed(self.forms), reversed(range(len(self))), strict=True))
         new = [form for form in dict.fromkeys(forms) if form not in numbers]

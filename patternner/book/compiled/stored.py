@@ -4,28 +4,33 @@ Parsing and compiling the rules takes far longer than annotating a text, so the 
 if the cache lacks the plan, or if something asks for them.
 """
 
+from __future__ import annotations
+
 import os
-import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TypeVar
-
-import regex
+from typing import TYPE_CHECKING, TypeVar
 
 from patternner.book.compiled.plan import Plan
-from patternner.book.contents import NAME_TABLES, NAME_VERDICTS, Book
-from patternner.book.folder.book_folder import BookFolder
-from patternner.book.folder.loading import load_without_rules, with_rules
-from patternner.book.folder.manifest import CLASSES, GRAMMAR, MANIFEST, PACK, Manifest, libraries
+from patternner.book.folder.manifest import (
+    CLASSES,
+    ENTRY_VERDICT_FILE,
+    EXAMPLE_FILE,
+    GRAMMAR,
+    MANIFEST,
+    NAME_TABLES,
+    NAME_VERDICTS,
+    PACK,
+    RULE_VERDICT_FILE,
+    Manifest,
+    libraries,
+)
 from patternner.book.folder.transaction import read_whole
-from patternner.book.verdicts.entries import ENTRY_VERDICTS
-from patternner.book.verdicts.examples import EXAMPLES
-from patternner.book.verdicts.rules import RULE_VERDICTS
 from patternner.files import cache
 from patternner.files.decoding import decode
 from patternner.files.reading import reading
@@ -37,6 +42,8 @@ from patternner.text.lexicon import Tables
 from patternner.text.pack import CONVENTIONS, LISTS, TAGGER, Pack
 from patternner.text.reader import with_known_words
 
+if TYPE_CHECKING:
+    from patternner.book.contents import Book
 T = TypeVar("T")
 
 KNOWN_WORDS = 40_000
@@ -49,10 +56,15 @@ class StoredBook:
     def __init__(self, folder: Path, files: Mapping[str, bytes] | None = None) -> None:
         """`files` are those that the folder held when another process opened it."""
         self._folder, self._absolute = folder, folder.absolute()
-        self._files = read_whole(folder, lambda: _book_files(folder)) if files is None else files
         self._is_cacheable = True
         """Whether all that was read of the book went into its key in the cache."""
-        manifest, pack = self._read(_manifest_and_pack)
+        if files is None:
+            self._files, (manifest, pack) = read_whole(
+                folder, lambda: (_book_files(folder), _manifest_and_pack(folder))
+            )
+        else:
+            self._files = dict(files)
+            manifest, pack = self._read(_manifest_and_pack)
         self.language = manifest.language
         self.settings, self.summary = manifest.settings, manifest.summary
         self._is_shipped = manifest.shipped
@@ -60,12 +72,12 @@ class StoredBook:
         self.warnings, self._headers = self._check()
         self.analyser = Analyser(self.language, pack, self.settings)
 
-    def __reduce__(self) -> tuple[type["StoredBook"], tuple[Path, Mapping[str, bytes]]]:
+    def __reduce__(self) -> tuple[type[StoredBook], tuple[Path, Mapping[str, bytes]]]:
         return StoredBook, (self._absolute, self._files)
 
     @cached_property
     def fingerprint(self) -> str:
-        return cache.key(part for file in sorted(self._files.items()) for part in file)
+        return _digest(self._files)
 
     @cached_property
     def name_tables(self) -> dict[str, str]:
@@ -75,6 +87,8 @@ class StoredBook:
 
     @cached_property
     def without_rules(self) -> Book:
+        from patternner.book.folder.loading import load_without_rules
+
         book, folder = self._read(lambda folder: (load_without_rules(folder), folder))
         if book.grammar:  # it may have been edited to reach out of the book
             home, keyed = (
@@ -86,6 +100,8 @@ class StoredBook:
 
     @cached_property
     def contents(self) -> Book:
+        from patternner.book.folder.loading import with_rules
+
         book = self._read(partial(with_rules, self.without_rules))
         return replace(book, folder=self._absolute.resolve())
 
@@ -94,6 +110,8 @@ class StoredBook:
         """With only the first line of each word list, unless the lists have been read anyway."""
         if "without_rules" in vars(self):
             return self.contents
+        from patternner.book.folder.loading import load_without_rules, with_rules
+
         book = self._read(
             lambda folder: with_rules(load_without_rules(folder, self._headers), folder)
         )
@@ -158,6 +176,8 @@ class StoredBook:
             yield folder
             self._is_cacheable &= _book_files(folder) == self._files
             return
+        from tempfile import TemporaryDirectory
+
         with TemporaryDirectory(prefix="patternner-") as scratch:
             for name, data in self._files.items():
                 Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
@@ -171,22 +191,28 @@ class StoredBook:
             *_files(PACKS / "common").items(),
         ]
         shipped += _files(GRAMMARS).items() if self._is_shipped else ()
-        versions = sys.version, regex.__version__, *libraries(self.language).values()
-        compiled = (file for file in self._files.items() if file[0] != NAME_VERDICTS)
-        parts = (part for file in (*compiled, *shipped) for part in file)
-        return cache.key([cache.code_digest(), *versions, *parts])
+        versions = unicodedata.unidata_version, *libraries(self.language).values()
+        digest = self.fingerprint  # the files are large, and a run reports this anyway
+        if NAME_VERDICTS in self._files:
+            digest = _digest({n: data for n, data in self._files.items() if n != NAME_VERDICTS})
+        parts = (part for file in shipped for part in file)
+        return cache.key([cache.code_digest(), *versions, digest, *parts])
+
+
+def _digest(files: Mapping[str, bytes]) -> str:
+    return cache.key(part for file in sorted(files.items()) for part in file)
 
 
 def _manifest_and_pack(folder: Path) -> tuple[Manifest, Pack]:
-    opened = BookFolder(folder)
-    return opened.manifest, opened.pack
+    manifest = Manifest.read(folder)
+    return manifest, manifest.pack(folder)
 
 
 def _book_files(folder: Path) -> dict[str, bytes]:
     rules = sorted(path.name for path in folder.glob("[!.]*.rules"))
     names = sorted(path.name for path in folder.glob("names.*") if path.is_file())
-    verdicts = RULE_VERDICTS, ENTRY_VERDICTS, EXAMPLES
-    tables = dict.fromkeys([*rules, *names, CLASSES, *(files.public for files in verdicts)])
+    verdicts = RULE_VERDICT_FILE, ENTRY_VERDICT_FILE, EXAMPLE_FILE
+    tables = dict.fromkeys([*rules, *names, CLASSES, *verdicts])
     return _files(folder, MANIFEST, *tables, PACK, GRAMMAR, LISTS)
 
 

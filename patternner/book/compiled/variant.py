@@ -1,16 +1,18 @@
 """The options that change how a book runs, without changing its files."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from patternner.book.contents import Book
-from patternner.formats.tables.facts import Fact
-from patternner.rules.grammar import Grammar
 from patternner.settings import Settings
 
 if TYPE_CHECKING:
+    from patternner.book.contents import Book
     from patternner.formats.register import RegisterEntry
+    from patternner.formats.tables.facts import Fact
+    from patternner.rules.grammar import Grammar
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Variant:
     facts: Sequence[Fact] = ()
     """Known facts beside the book's own."""
     fact_score: float | None = None
-    register: Sequence["RegisterEntry"] = ()
+    register: Sequence[RegisterEntry] = ()
     names: bool = True
     """Whether the book's verdicts on names hold, and its entities get ids."""
 

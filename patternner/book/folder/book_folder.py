@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from patternner.book.contents import RULE_FILES
-from patternner.book.folder.manifest import PACK, Manifest, digest, quotes_names
+from patternner.book.folder.manifest import Manifest, digest, quotes_names
 from patternner.book.folder.mined_copies import copy_of, decode_copy, original_of
 from patternner.book.word_lists import NAME_LISTS
 from patternner.files.reading import read_text, reading
@@ -62,4 +62,4 @@ class BookFolder:
 
     @cached_property
     def pack(self) -> Pack:
-        return Pack.of(self.language) if self.manifest.shipped else Pack.read(self.path / PACK)
+        return self.manifest.pack(self.path)

@@ -2,9 +2,9 @@
 
 import re
 
-from patternner.book.contents import NAME_IDS, RULE_FILES
+from patternner.book.contents import RULE_FILES
 from patternner.book.folder.book_folder import BookFolder
-from patternner.book.folder.manifest import FACTS, MANIFEST, quotes_names
+from patternner.book.folder.manifest import FACTS, MANIFEST, NAME_IDS, quotes_names
 from patternner.book.folder.mined_copies import original_of
 from patternner.errors import InputError
 from patternner.files.reading import is_blank

@@ -4,11 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from patternner.book.contents import MINED, NAME_TABLES, NAMES, RULE_FILES, Book
+from patternner.book.contents import MINED, NAMES, RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.damage import refuse_damage
 from patternner.book.folder.list_files import ReviewedLists, read_reviewed_lists
-from patternner.book.folder.manifest import CLASSES, FACTS, MANIFEST, SHIPPED_COPY, libraries
+from patternner.book.folder.manifest import (
+    CLASSES,
+    FACTS,
+    MANIFEST,
+    NAME_TABLES,
+    SHIPPED_COPY,
+    libraries,
+)
 from patternner.book.folder.transaction import read_whole
 from patternner.book.rule_checks import new_types, rule_warnings, unknown_references
 from patternner.book.verdicts.common import apply_hand_edits

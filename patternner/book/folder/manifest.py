@@ -3,21 +3,23 @@
 import hashlib
 import tomllib
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-import tomli_w
-
 from patternner.errors import PatternnerError
+from patternner.files.cache import installed_version
 from patternner.files.decoding import decode
 from patternner.files.reading import reading
 from patternner.layers.summary import Summary
 from patternner.settings import Settings
+from patternner.text.pack import Pack
 
 FORMAT = 2
 MANIFEST, CLASSES, PACK, GRAMMAR = "book.toml", "classes.tsv", "pack", "grammar"
 FACTS = "names.facts.tsv"
+NAME_VERDICTS, NAME_IDS = NAME_TABLES = "names.decisions.tsv", "names.ids.tsv"
+RULE_VERDICT_FILE, ENTRY_VERDICT_FILE = "verdicts.tsv", "list-verdicts.tsv"
+EXAMPLE_FILE = "examples.tsv"
 SHIPPED_COPY = "pack/grammars"
 """The book's copies of the grammars that ship with patternner."""
 _OPTIONAL = ("layers", "subjects", "signatures", "mutual", "described", "head_first")
@@ -72,6 +74,9 @@ class Manifest(NamedTuple):
                     f"this is damaged ({error}). Restore it, or mine again."
                 ) from None
 
+    def pack(self, folder: Path) -> Pack:
+        return Pack.of(self.language) if self.shipped else Pack.read(folder / PACK)
+
     def text(self) -> str:
         settings, summary = asdict(self.settings).items(), asdict(self.summary).items()
         table = {
@@ -85,13 +90,15 @@ class Manifest(NamedTuple):
             "libraries": self.libraries,
             "files": self.files,
         }
+        import tomli_w
+
         return tomli_w.dumps(table)
 
 
 def libraries(language: str) -> dict[str, str]:
     """The installed version of what analyses a language."""
     names = ("rjieba", "opencc") if language == "zh" else ("simplemma",)
-    return {name: version(name) for name in names}
+    return {name: installed_version(name) or "" for name in names}
 
 
 def quotes_names(name: str) -> bool:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from patternner.book.contents import NAME_VERDICTS, RULE_FILES, Book
+from patternner.book.contents import RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.damage import refuse_damage
 from patternner.book.folder.loading import load_book
-from patternner.book.folder.manifest import MANIFEST
+from patternner.book.folder.manifest import MANIFEST, NAME_VERDICTS
 from patternner.book.folder.transaction import COMMITTED, DRAFT, finish_saving
 from patternner.book.verdicts.entries import ENTRY_VERDICTS
 from patternner.book.verdicts.examples import EXAMPLES

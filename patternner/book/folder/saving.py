@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from patternner.book.contents import CUES, MINED, NAME_IDS, NAME_VERDICTS, NAMES, RULE_FILES, Book
+from patternner.book.contents import CUES, MINED, NAMES, RULE_FILES, Book
 from patternner.book.folder.book_folder import BookFolder
 from patternner.book.folder.list_files import list_file, split_lists
 from patternner.book.folder.manifest import (
@@ -12,6 +12,8 @@ from patternner.book.folder.manifest import (
     FACTS,
     GRAMMAR,
     MANIFEST,
+    NAME_IDS,
+    NAME_VERDICTS,
     PACK,
     SHIPPED_COPY,
     Manifest,

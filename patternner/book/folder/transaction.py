@@ -15,8 +15,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from patternner.book.folder.manifest import GRAMMAR, MANIFEST, is_inside, quotes_names
-from patternner.book.verdicts.rules import RULE_VERDICTS
+from patternner.book.folder.manifest import (
+    GRAMMAR,
+    MANIFEST,
+    RULE_VERDICT_FILE,
+    is_inside,
+    quotes_names,
+)
 from patternner.errors import PatternnerError
 from patternner.files.atomic import open_draft, replace_by_renaming, writing
 from patternner.text.pack import LISTS
@@ -141,7 +146,7 @@ def _linked_file(folder: Path, path: Path) -> Path | None:
     linked = path.resolve()
     book = next((above for above in linked.parents if (above / MANIFEST).is_file()), None)
     # Books may share their verdicts, but any other file must agree with its book's manifest.
-    is_verdicts = path.name.endswith(RULE_VERDICTS.public)  # as all four such names do
+    is_verdicts = path.name.endswith(RULE_VERDICT_FILE)  # as all four such names do
     is_of_another_book = book not in (None, folder.resolve()) and not is_verdicts
     is_writable = os.access(linked, os.W_OK) and os.access(linked.parent, os.W_OK)
     return linked if is_writable and not is_of_another_book else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.book.cells import escape_formula
+from patternner.book.folder.manifest import ENTRY_VERDICT_FILE
 from patternner.book.verdicts.common import NOTE, VerdictFiles
 from patternner.book.word_lists import PRIVATE, ListLine, list_text, sides
 from patternner.errors import InputError
@@ -102,8 +103,8 @@ def _format_row(key: EntryKey, verdict: EntryVerdict) -> Iterable[str]:
 
 
 ENTRY_VERDICTS = VerdictFiles(
-    "list-verdicts.tsv",
-    "names.list-verdicts.tsv",
+    ENTRY_VERDICT_FILE,
+    f"names.{ENTRY_VERDICT_FILE}",
     ("list", "entry", "verdict", "note", "ids", "over"),
     _parse_row,
     _format_row,

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.book.cells import escape_formula
+from patternner.book.folder.manifest import EXAMPLE_FILE
 from patternner.book.verdicts.common import VerdictFiles
 from patternner.document import Document
 from patternner.errors import InputError
@@ -56,5 +57,5 @@ def _format_row(_: str, example: PassageVerdict) -> Iterable[str]:
 
 
 EXAMPLES = VerdictFiles(
-    "examples.tsv", "names.examples.tsv", ("passage", "entities", "note"), _parse_row, _format_row
+    EXAMPLE_FILE, f"names.{EXAMPLE_FILE}", ("passage", "entities", "note"), _parse_row, _format_row
 )

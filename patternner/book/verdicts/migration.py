@@ -3,7 +3,8 @@
 from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
-from patternner.book.contents import NAME_VERDICTS, NAMES, RULE_FILES, Book
+from patternner.book.contents import NAMES, RULE_FILES, Book
+from patternner.book.folder.manifest import NAME_VERDICTS
 from patternner.book.rule_checks import unknown_references
 from patternner.book.verdicts.common import NOTE, forget_hand_edits, join_notes
 from patternner.book.verdicts.entries import ENTRY_VERDICTS, lists_in_force

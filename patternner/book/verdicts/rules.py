@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patternner.book.cells import escape_formula
+from patternner.book.folder.manifest import RULE_VERDICT_FILE
 from patternner.book.verdicts.common import NOTE, VerdictFiles
 from patternner.errors import InputError
 from patternner.rules.parse import parse_rules, parse_section
@@ -96,8 +97,8 @@ def _format_row(key: str, verdict: Verdict) -> Iterable[str]:
 
 
 RULE_VERDICTS = VerdictFiles(
-    "verdicts.tsv",
-    "names.verdicts.tsv",
+    RULE_VERDICT_FILE,
+    f"names.{RULE_VERDICT_FILE}",
     ("id", "verdict", "level", "rule", "weight", "note", "over"),
     _parse_row,
     _format_row,

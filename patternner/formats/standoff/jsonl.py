@@ -1,6 +1,7 @@
 """JSON Lines: a document on each line, in our own shape or in doccano's."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -12,7 +13,7 @@ from patternner.formats.notes import Remark
 from patternner.formats.source import Source
 from patternner.formats.standoff.records import Record, read_records
 
-_AT_A_TIME = 5_000
+_ENTITIES_AT_A_TIME, _CHARACTERS_AT_A_TIME = 5_000, 500_000
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -60,18 +61,39 @@ def _event_record(event: Event, text: str) -> dict[str, Any]:
 
 
 def dump(document: Document, number: int | None, remark: Remark) -> bytes:
-    fragments = _entity_fragments(document) if len(document.entities) > _AT_A_TIME else None
-    return json_line(with_other_keys(record_of(document, fragments), document), document)
+    if is_long(document):
+        return b"".join(in_pieces(document))
+    return json_line(with_other_keys(record_of(document), document), document)
 
 
-def _entity_fragments(document: Document) -> list[orjson.Fragment]:
-    """Many entities, serialised some at a time, since their records take far more memory."""
-    fragments = []
-    for first in range(0, len(document.entities), _AT_A_TIME):
-        entities = document.entities[first : first + _AT_A_TIME]
-        line = json_line([entity_record(entity, document.text) for entity in entities], document)
-        fragments.append(orjson.Fragment(line[1:-2]))  # without its brackets and line end
-    return fragments
+def is_long(document: Document) -> bool:
+    return len(document.entities) > _ENTITIES_AT_A_TIME
+
+
+def in_pieces(document: Document) -> Iterator[bytes]:
+    """A long document's line, a little at a time, since its records would take far more memory
+    than it does. If it cannot be written, this raises before it gives any."""
+    text, entities = document.text, document.entities
+    gaps: dict[str, Any] = {"text": orjson.Fragment(b'"\0"'), "entities": [orjson.Fragment(b"\0")]}
+    frame = with_other_keys(record_of(document, gaps["entities"]), document) | gaps
+    before, between, after = json_line(frame, document).split(b"\0")  # JSON itself has none
+    parts = [
+        slice(i, i + _CHARACTERS_AT_A_TIME) for i in range(0, len(text), _CHARACTERS_AT_A_TIME)
+    ]
+    json_line(
+        [*{entity.type for entity in entities}, *{entity.ref for entity in entities}], document
+    )
+    for part in () if text.isascii() else parts:
+        json_line(text[part], document)
+
+    def of_entities(first: int) -> bytes:
+        some = entities[first : first + _ENTITIES_AT_A_TIME]
+        line = json_line([entity_record(entity, text) for entity in some], document)
+        return b"," * (first > 0) + line[1:-2]  # without its brackets and line end
+
+    of_text = (json_line(text[part], document)[1:-2] for part in parts)
+    firsts = range(0, len(entities), _ENTITIES_AT_A_TIME)
+    return chain([before], of_text, [between], map(of_entities, firsts), [after])
 
 
 def with_id(line: bytes, name: str) -> bytes:

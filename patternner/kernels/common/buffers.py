@@ -4,6 +4,7 @@ NumPy is imported only when a caller gives or asks for its arrays, since plain t
 without it.
 """
 
+from array import array as packed
 from typing import Any
 
 import cython
@@ -25,7 +26,9 @@ def zeros(count: Index, code: str) -> Any:
 def flat(array: Any, code: str) -> Any:
     """A caller's array in one dimension. It is copied only if its type or its layout is another."""
     if isinstance(array, memoryview):
-        return array
+        return array if array.format == code else memoryview(packed(code, array))
+    if isinstance(array, list):
+        return memoryview(packed(code, array))
     from numpy import ascontiguousarray
 
     array = ascontiguousarray(array, code).ravel()
@@ -38,6 +41,14 @@ def to_numpy(view: Any, count: Index) -> Any:
     from numpy import asarray
 
     return asarray(view)[:count].copy()
+
+
+@cython.cfunc
+def trimmed(view: Any, count: Index) -> Any:
+    """As `to_numpy`, but a memoryview."""
+    old: Any = memoryview(view)
+    new: Any = memoryview(bytearray(old[:count]))
+    return new.cast(old.format)
 
 
 @cython.cfunc

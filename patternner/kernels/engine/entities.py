@@ -130,18 +130,15 @@ class EntityKernel:
             self.settled.add(spans.start[i], spans.end[i], spans.state[i], 0.0)
         self._find(int_list(listed))
 
-    def entities(
-        self, min_score: float, first: Index = 0, past: Index = -1, shift: Index = 0
-    ) -> list:
-        """For each document of the batch, a list of its entities. Only those count that start at an
-        offset from `first` up to `past`, if that is given. `shift` is added to their offsets."""
+    def entities(self, min_score: float, shift: Index = 0) -> list:
+        """For each document of the batch, a list of its entities, with `shift` on their offsets."""
         batch, found, new = self.batch, self.found, tuple.__new__
         by_document: list = [[] for _ in range(len(batch.origins))]
         for i in range(found.size):
             start, end = batch.starts[found.start[i]], batch.ends[found.end[i] - 1]
             units = cython.cast(Index, rint(found.value[i] * _SCORE_UNITS))
             score = units / cython.cast(cython.double, _SCORE_UNITS)
-            if not found.state[i] or 0 <= score < min_score or start < first or 0 <= past <= start:
+            if not found.state[i] or 0 <= score < min_score:
                 continue
             if units >= 0 and self.scores[units] is None:
                 self.scores[units] = score

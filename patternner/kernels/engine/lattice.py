@@ -4,7 +4,7 @@ from typing import Any
 
 import cython
 
-from patternner.kernels.common.buffers import flat
+from patternner.kernels.common.buffers import flat, zeros
 from patternner.kernels.common.types import Flag, Index, Ints
 
 PAIR_CLOSES, PAIR_OPENS, PAIR_COLUMNS, PAIR_CELLS = 0, 1, 2, 5
@@ -27,4 +27,4 @@ class Transitions:
     def __init__(self, lattice: Any) -> None:
         self.types, self.chains, self.reopens = lattice.types, lattice.chains, lattice.reopens
         self.has_start, self.first_column = lattice.has_start, lattice.first_column
-        self.pairs = flat(lattice.pairs, "i")
+        self.pairs = flat(lattice.pairs, "i") if len(lattice.pairs) else zeros(0, "i")

@@ -11,7 +11,7 @@ import cython
 from cython.cimports.cpython.unicode import PyUnicode_AsUCS4, PyUnicode_DecodeUTF8
 
 from patternner.kernels.common.bits import noise_of
-from patternner.kernels.common.buffers import IntList, enlarged, flat, to_numpy, zeros
+from patternner.kernels.common.buffers import IntList, enlarged, flat, trimmed, zeros
 from patternner.kernels.common.types import Bits, Bytes, Flag, Index, Int, Ints, Long
 from patternner.kernels.engine.rows import Rows
 
@@ -93,16 +93,16 @@ class StringSet:
     @cython.cfunc
     def arrays(self) -> Any:
         if self.count < len(self.digests):
-            self.digests = to_numpy(self.digests, self.count)
+            self.digests = trimmed(self.digests, self.count)
             self._rehash()
         # One byte more, so that an empty last string has an address.
-        data = to_numpy(self.data, self.bounds[self.count] + 1)
+        data = trimmed(self.data, self.bounds[self.count] + 1)
         data[len(data) - 1] = 0
         return [
             data,
-            to_numpy(self.bounds, self.count + 1),
-            to_numpy(self.digests, self.count),
-            to_numpy(self.slots, len(self.slots)),
+            trimmed(self.bounds, self.count + 1),
+            trimmed(self.digests, self.count),
+            trimmed(self.slots, len(self.slots)),
         ]
 
     @cython.cfunc
@@ -200,10 +200,10 @@ class StringMap:
         for key, text in mapping.items():
             keys.number_of(key, True)
             text_of.append(texts.number_of(text, True))
-        return StringMap([keys.arrays(), texts.arrays(), text_of.array()])
+        return StringMap([keys.arrays(), texts.arrays(), trimmed(text_of.values, text_of.size)])
 
     def arrays(self) -> Any:
-        return [self.keys.arrays(), self.texts.arrays(), to_numpy(self.text_of, self.keys.count)]
+        return [self.keys.arrays(), self.texts.arrays(), trimmed(self.text_of, self.keys.count)]
 
     @cython.ccall
     def get(self, key: Any, default: Any = None) -> Any:
@@ -250,7 +250,8 @@ class RowMap:
         return RowMap(table.arrays())
 
     def arrays(self) -> Any:
-        return [self.keys.arrays(), *self.rows.arrays()]
+        offsets = trimmed(self.rows.offsets, self.rows.count + 1)
+        return [self.keys.arrays(), offsets, trimmed(self.rows.values, self.rows.size)]
 
     @cython.cfunc
     def copy(self) -> Any:
@@ -298,8 +299,8 @@ def items_of_words(start: bytes, tables: list, rows: Any) -> list:
             if number >= 0:
                 first, past = table.rows.offsets[number], table.rows.offsets[number + 1]
                 values.extend(table.rows.values, first, past)
-        packed = cython.cast(cython.p_char, cython.address(values.values[0]))
-        found.append(start + packed[: 4 * values.size])
+        items = cython.cast(cython.p_char, cython.address(values.values[0]))
+        found.append(start + items[: 4 * values.size])
     return found
 
 

@@ -15,7 +15,7 @@ from patternner.arrays.ragged import ints, side_by_side
 from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity, outermost, overlap_test
 from patternner.layers.entities.cascade import ALREADY_FOUND, Cascade, GrammarMatches
-from patternner.layers.entities.plan import EntryIds
+from patternner.layers.entities.plan import entry_ids
 from patternner.rules.grammar import HIDDEN, Grammar, Pass
 from patternner.rules.retyping import entity_types, rename_types
 from patternner.rules.rule import Mark, Marker, Rule, Whole
@@ -47,7 +47,7 @@ class AfterBook:
         ]
         whole = replace(grammar, passes=[Pass("", [_FIRST_RULE]), *passes])
         self.cascade = Cascade(whole, tokeniser, classes, {})
-        self._ids = EntryIds.of(self.cascade)
+        self._ids = entry_ids(self.cascade)
         self._forbids = np.array([rule.force == "never" for rule in self.cascade.rules])
 
     def matches(self, documents: Sequence[Document], analysis: Analysis) -> GrammarMatches:

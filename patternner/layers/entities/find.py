@@ -3,23 +3,24 @@
 One kernel call chooses the outermost entities of a batch. Python objects are made only for them.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from patternner.arrays.entities import Workings
+from patternner.arrays.entities import EntityPlan, Workings
 from patternner.arrays.nesting import Inner, inner_levels
 from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity
+from patternner.files.serialisation import Deferred
 from patternner.kernels.engine import EntityKernel, TextReader
-from patternner.layers.entities.plan import EntityPlan
+from patternner.lazy import np
 from patternner.text.analysis import Analyser, Analysis
 from patternner.text.excerpts import sure_part
 from patternner.text.lexicon import Lexicon
-from patternner.text.markup import joined
+from patternner.text.markup import joined, may_have_markup
 from patternner.text.reader import text_reader
 
 if TYPE_CHECKING:
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 EXCERPT_CHARACTERS = 600_000
 """A longer text is read in overlapping excerpts of this size, so that memory stays flat."""
 _TEXT, _ENTITIES, _TOKENS = attrgetter("text"), attrgetter("entities"), attrgetter("tokens")
-_NONE_GIVEN = Spans.joined([])
 
 
 class Draft(NamedTuple):
@@ -49,24 +49,28 @@ class Draft(NamedTuple):
 class EntityFinder:
     """Finds the entities of a book and of its grammars."""
 
-    def __init__(self, plan: EntityPlan, lexicon: Lexicon, analyser: Analyser) -> None:
-        self.plan, self._lexicon, self.analyser = plan, lexicon, analyser
-        self._has_ids = any(ids.lists for ids in plan.ids)
+    def __init__(self, plan: Deferred[EntityPlan], lexicon: Lexicon, analyser: Analyser) -> None:
+        self._plan, self._lexicon, self.analyser = plan, lexicon, analyser
+        self._has_ids = any(ids.lists for ids in plan.views.ids)
         self._reads_forms = analyser.needs_only_forms and not self._has_ids
         self._idle: list[tuple[EntityKernel, TextReader]] = []
         self.extend: Callable[[Document, Iterable[Entity]], Document] = Document.extended
         """Adds what was found to a document. Verdicts on names, and ids, come in here."""
         self.after_book: AfterBook | None = None
 
+    @property
+    def plan(self) -> EntityPlan:
+        return self._plan.value
+
     def annotate(self, documents: Sequence[Document], min_score: float = 0.0) -> list[Document]:
         """Entities that the documents already have stay, and no new one overlaps them."""
         if self.after_book:
             return self.finish(self.draft(documents), min_score)
         if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
-            found = self._find(documents, min_score)[0]
+            found = self._find(documents, min_score)
             return list(map(self.extend, documents, found))
         short = [document for document in documents if len(document.text) <= EXCERPT_CHARACTERS]
-        rest = iter(self._find(short, min_score)[0] if short else ())
+        rest = iter(self._find(short, min_score) if short else ())
         return [
             self.extend(
                 document,
@@ -89,7 +93,7 @@ class EntityFinder:
     def with_outermost(self, draft: Draft, found: Spans, probabilities: np.ndarray) -> Draft:
         """The draft with other outermost entities in place of the decoder's."""
         found, probabilities = Spans.joined([found]), probabilities.astype(np.float64)
-        with self._kernels() as (kernel, _):
+        with self._kernel() as kernel:
             kernel.revise(draft.analysis.layout, draft.workings, found, probabilities)
             entities = kernel.entities(0.0)
         return draft._replace(entities=entities, found=found, probabilities=probabilities)
@@ -114,60 +118,89 @@ class EntityFinder:
         items, barred = workings.decoded.items, workings.ruling.barred
         return inner_levels(decoders, items, draft.found, draft.probabilities, barred)
 
-    @contextmanager
-    def _kernels(self) -> Iterator[tuple[EntityKernel, TextReader]]:
-        """They keep their memory from call to call, so each thread needs its own. After an error
-        they are dropped."""
+    def _take_kernels(self) -> tuple[EntityKernel, TextReader]:
+        """They keep their memory from call to call, so each thread needs its own. The caller puts
+        them back among the idle ones, unless they raised an error."""
         try:
-            kernels = self._idle.pop()
+            return self._idle.pop()
         except IndexError:
-            kernels = EntityKernel(self.plan, Entity), text_reader(self._lexicon, self.analyser)
-        yield kernels
+            return EntityKernel(self._plan.views, Entity), text_reader(self._lexicon, self.analyser)
+
+    @contextmanager
+    def _kernel(self) -> Iterator[EntityKernel]:
+        kernels = self._take_kernels()
+        yield kernels[0]
         self._idle.append(kernels)
 
     def _analyse(self, documents: Sequence[Document]) -> Analysis:
         return self.analyser.analyse(documents).in_usual_case(self._lexicon.spellings)
 
-    def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
-        document = document.without_automatic()
+    def _is_plain(self, documents: Sequence[Document]) -> bool:
+        """Whether the kernel can go from their texts to their entities by itself."""
+        return self._reads_forms and not (
+            any(map(_TOKENS, documents)) or any(map(_ENTITIES, documents))
+        )
+
+    def _find(self, documents: Sequence[Document], min_score: float) -> list[list[Entity]]:
+        """The new entities of each document."""
+        if not self._is_plain(documents):
+            return self._find_analysed(documents, self._analyse(documents), min_score)
+        kernels = kernel, _ = self._read(documents)
+        found = kernel.entities(min_score)
+        self._idle.append(kernels)
+        return found
+
+    def _read(self, documents: Sequence[Document]) -> tuple[EntityKernel, TextReader]:
+        kernels = kernel, reader = self._take_kernels()
+        if len(documents) == 1 and not may_have_markup(documents[0].text):
+            kernel.read(reader, documents[0].text, None, None)
+        else:
+            plain, origins = joined(list(map(_TEXT, documents)), self.analyser.language)
+            kernel.read(reader, plain.text, origins, plain if plain.edits else None)
+        return kernels
+
+    def _find_analysed(
+        self, documents: Sequence[Document], analysis: Analysis, min_score: float
+    ) -> list[list[Entity]]:
+        if self._has_ids:
+            return self._entities(self._draft(documents, analysis), min_score)
+        with self._kernel() as kernel:
+            self._run(kernel, documents, analysis)
+            return kernel.entities(min_score)
+
+    def _by_excerpts(self, document: Document, min_score: float) -> list[Entity]:
+        document, found = document.without_automatic(), list[Entity]()
         start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
         while done < length:
-            part = [document.excerpt(start, start + size)]
-            (found,), places = self._find(part, min_score, with_places=True)
+            part = document.excerpt(start, start + size)
+            entities, places = self._find_in_excerpt(part, min_score, start)
             sure, again = sure_part(*places) if start + size < length else (size, size)
             if 2 * again < size:  # its sentences are so long that most would be read again
                 size *= 2
                 continue
-            for first, past, *rest in found:
-                if done <= start + first < start + sure:
-                    yield tuple.__new__(Entity, (start + first, start + past, *rest))
+            found += (entity for entity in entities if done <= entity[0] < start + sure)
             start, done = start + again, start + sure
+        return found
 
-    def _find(
-        self, documents: Sequence[Document], min_score: float, *, with_places: bool = False
-    ) -> tuple[list[list[Entity]], Sequence[list[int]]]:
-        """The new entities of each document, and if wanted, what `sure_part` takes."""
-        if (
-            self._reads_forms
-            and not any(map(_TOKENS, documents))
-            and not any(map(_ENTITIES, documents))
-        ):
-            plain, origins = joined(list(map(_TEXT, documents)), self.analyser.language)
-            with self._kernels() as (kernel, reader):
-                kernel.read(reader, plain.text, origins, plain if plain.edits else None)
-                return kernel.entities(min_score), reader.sentence_places() if with_places else ()
-        analysis = self._analyse(documents)
-        if self._has_ids:
-            found = self._entities(self._draft(documents, analysis), min_score)
-        else:
-            with self._kernels() as (kernel, _):
-                self._run(kernel, documents, analysis)
-                found = kernel.entities(min_score)
+    def _find_in_excerpt(
+        self, part: Document, min_score: float, origin: int
+    ) -> tuple[list[Entity], tuple[list[int], list[int]]]:
+        """Its entities, with their offsets in the whole text; and what `sure_part` takes."""
+        if self._is_plain([part]):
+            kernels = kernel, reader = self._read([part])
+            found, places = kernel.entities(min_score, origin)[0], reader.sentence_places()
+            self._idle.append(kernels)
+            return found, places
+        analysis = self._analyse([part])
+        found = [
+            entity._replace(start=origin + entity.start, end=origin + entity.end)
+            for entity in self._find_analysed([part], analysis, min_score)[0]
+        ]
         edges = analysis.batch.edges
-        return found, (edges.tolist(), analysis.batch.starts[edges].tolist()) if with_places else ()
+        return found, (edges.tolist(), analysis.batch.starts[edges].tolist())
 
     def _draft(self, documents: Sequence[Document], analysis: Analysis) -> Draft:
-        with self._kernels() as (kernel, _):
+        with self._kernel() as kernel:
             listed = self._run(kernel, documents, analysis)
             entities, workings = (
                 kernel.entities(0.0),
@@ -190,7 +223,7 @@ class EntityFinder:
         """The input's entities. If an earlier run's tags bound the decoder, each run could find
         more than the last, so those do not count."""
         if not any(map(_ENTITIES, documents)):
-            return _NONE_GIVEN
+            return Spans.joined([])
         entities = [document.without_automatic().entities for document in documents]
         numbers = {name: number for number, name in enumerate(self.plan.types)}
         types = [numbers.get(entity.type, 0) for in_document in entities for entity in in_document]

@@ -1,13 +1,9 @@
 """Compile a book's rules and grammars for entities into plain data, which the cache can keep."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from patternner.arrays.entities import BookPart, GrammarPart
-from patternner.arrays.itemise import Entries, Share
-from patternner.arrays.nesting import Decoder
-from patternner.arrays.passes import Findings
+from patternner.arrays.entities import BookPart, EntityPlan, EntryIds, GrammarPart
+from patternner.arrays.itemise import Share
 from patternner.arrays.ragged import ints
 from patternner.arrays.score import weights
 from patternner.layers.entities.cascade import Cascade
@@ -26,61 +22,6 @@ from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import WordLists
 
 _NO_WORDS = Share(0, 0)
-
-
-class EntryIds(NamedTuple):
-    """The ids that a grammar's word lists give to their entries."""
-
-    by_list: list[list[str]]
-    """For each list, the id on each line."""
-    lists: list[list[int]]
-    """For each rule, the lists that it names and that have ids. Empty if no list has any."""
-
-    @classmethod
-    def of(cls, cascade: Cascade) -> "EntryIds":
-        by_list = cascade.lists.ids()
-        numbers = {name: i for i, name in enumerate(cascade.lists.texts) if any(by_list[i])}
-        if not numbers:
-            return cls(by_list, [])
-        named = (lists_in(rule.steps) for rule in cascade.rules)
-        return cls(
-            by_list, [[numbers[name] for name in names if name in numbers] for names in named]
-        )
-
-    def for_entities(self, findings: Findings, entries: Entries) -> list[str]:
-        """An entity that is one entry, of a list that its rule names, takes that entry's id. The
-        others get an empty one."""
-        spans = zip(*(column.tolist() for column in entries.spans), strict=True)
-        lines = dict(zip(spans, entries.line.tolist(), strict=True))
-
-        def id_of(start: int, end: int, rule: int) -> str:
-            named = (number for number in self.lists[rule] if (start, end, number) in lines)
-            return next(filter(None, (self.by_list[n][lines[start, end, n]] for n in named)), "")
-
-        start, end, _ = findings.entities
-        return list(map(id_of, start.tolist(), end.tolist(), findings.rule.tolist()))
-
-
-class EntityPlan(NamedTuple):
-    """All that an EntityFinder needs in order to run."""
-
-    types: list[str]
-    """The empty type, and then all that are output."""
-    book: BookPart
-    """The rules with a weight, for the outermost level."""
-    grammars: tuple[GrammarPart, GrammarPart]
-    """The book's grammar, and the unweighed one. Either may have no rules."""
-    ids: tuple[EntryIds, EntryIds]
-    inner: list[Decoder]
-    """One for each nested level."""
-    outermost: list[str]
-    """The types of the outermost level, as its rules name them."""
-    lists: list[str]
-    """The names of the book's word lists."""
-
-    @property
-    def has_weights(self) -> bool:
-        return self.book.reader.words != _NO_WORDS
 
 
 class EntityRules:
@@ -142,7 +83,7 @@ class EntityRules:
             self._grammar_part(weighed, tables, is_evidence=True),
             self._grammar_part(unweighed, tables, is_evidence=self._weighs_unweighed),
         )
-        ids = EntryIds.of(weighed), EntryIds.of(unweighed)
+        ids = entry_ids(weighed), entry_ids(unweighed)
         lists = list(self.lists.texts)
         return EntityPlan(self._types, book, grammars, ids, inner, outermost_types, lists)
 
@@ -159,3 +100,14 @@ class EntityRules:
             evidence if is_evidence else evidence[:0],
             rows_of_rules,
         )
+
+
+def entry_ids(cascade: Cascade) -> EntryIds:
+    by_list = cascade.lists.ids()
+    numbers = {name: i for i, name in enumerate(cascade.lists.texts) if any(by_list[i])}
+    if not numbers:
+        return EntryIds(by_list, [])
+    named = (lists_in(rule.steps) for rule in cascade.rules)
+    return EntryIds(
+        by_list, [[numbers[name] for name in names if name in numbers] for names in named]
+    )
