@@ -31,6 +31,12 @@ fi
 # Root could write to a read-only folder, so also look for what was written.
 chmod -R a-w "$package"
 touch installed
+# The first use compiles nothing, and so needs no cache.
+echo "We met in Lisbon." | PATTERNNER_CACHE=$work/cache env/bin/patternner annotate --lang en
+if [[ -e cache ]]; then
+    echo "The wheel's compiled book was not used." >&2
+    exit 1
+fi
 use
 if find "$package" -type f -newer installed ! -name '*.pyc' | grep .; then
     echo "Using patternner wrote these files into its own folder." >&2

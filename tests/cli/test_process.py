@@ -26,10 +26,11 @@ def process(command, *, stdout=subprocess.PIPE, **environment):
     ("command", "unwanted"),
     [
         ("--help", {"numpy", "sklearn"}),
-        ("annotate new.txt --model book", {"distributed", "pyarrow", "sklearn"}),
+        ("annotate new.txt --model book", {"numpy", "patternner.rules", "patternner.learn"}),
     ],
 )
 def test_slow_imports_wait_until_they_are_needed(command, unwanted):
+    process(command)  # the first run compiles the book
     ran = process(command, PYTHONPROFILEIMPORTTIME="1")
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert ran.returncode == 0 and "click" in imported

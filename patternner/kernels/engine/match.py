@@ -8,7 +8,7 @@ from typing import Any
 
 import cython
 
-from patternner.kernels.common.bits import bit, low_bits, lowest_bit
+from patternner.kernels.common.bits import bit, count_bits, low_bits, lowest_bit
 from patternner.kernels.common.buffers import IntList, flat, zeros
 from patternner.kernels.common.types import Bits, BitSets, Flag, Index, Ints
 from patternner.kernels.engine.elastic import ElasticMatcher
@@ -49,16 +49,25 @@ class PatternMatcher:
     def run(self, windows: Windows, more: Rows | None, hides: Flag) -> None:
         """`more` has further items for each position, or is None. If it `hides`, a position that
         has any there has no others."""
+        for window in range(self.start(windows)):
+            self.advance(windows, window, more, hides)
+
+    @cython.cfunc
+    def start(self, windows: Windows) -> Index:
+        """Returns how many windows `advance` must be given, in order."""
         self.gaps.size = self.fired.size = 0
         self.elastic.restart()
-        for window in range(windows.items.count if self.slots.size else 0):
-            base = windows.bases.values[window]
-            count, tokens = windows.bases.values[window + 1] - base, windows.tokens[window]
-            self._load(windows, window, more, hides)
-            self._derive()
-            self._match_fixed(base, count, tokens)
-            self.elastic.advance(base, count, tokens)
-            self.bits.clear()
+        return windows.items.count if self.slots.size else 0
+
+    @cython.cfunc
+    def advance(self, windows: Windows, window: Index, more: Rows | None, hides: Flag) -> None:
+        base = windows.bases.values[window]
+        count, tokens = windows.bases.values[window + 1] - base, windows.tokens[window]
+        self._load(windows, window, more, hides)
+        self._derive()
+        self._match_fixed(base, count, tokens)
+        self.elastic.advance(base, count, tokens)
+        self.bits.clear()
 
     @cython.cfunc
     def _load(self, windows: Windows, window: Index, more: Rows | None, hides: Flag) -> Index:
@@ -113,11 +122,18 @@ class PatternMatcher:
             starts &= self.bits.of_item[self.tests.values[first + step]] >> step
         for step in range(1, length - 1):  # only a pattern's ends may be on an edge
             starts &= tokens >> step
+        if not starts:
+            return 0
+        first, past = self.slots.offsets[pattern], self.slots.offsets[pattern + 1]
+        size, more = self.gaps.size, count_bits(starts) * (past - first) // 2
+        self.gaps.resize(size + more)
+        self.fired.resize(size + more)
         while starts:
             start = base + lowest_bit(starts)
-            for k in range(self.slots.offsets[pattern], self.slots.offsets[pattern + 1], 2):
-                self.gaps.append(start + self.slots.values[k + 1])
-                self.fired.append(self.slots.values[k])
+            for k in range(first, past, 2):
+                self.gaps.values[size] = start + self.slots.values[k + 1]
+                self.fired.values[size] = self.slots.values[k]
+                size += 1
             starts &= starts - 1
         return 0
 

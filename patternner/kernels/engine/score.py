@@ -189,15 +189,22 @@ class GapScorer:
         self.near.add_words(scores, items.words, items.of_word)
         self.near.add_positions(scores, items.of_position)
         windows.cut(items, self.matcher.bits)
-        self.matcher.run(windows, None, False)
-        self._add_firings(scores)
+        self._add_matches(windows, None, scores)
 
     @cython.cfunc
     def score_again(self, windows: Windows, more: Rows, scores: ScoreSheet) -> None:
         """Add to another scorer's sheet. Each rule here tests one of the items in `more`."""
         self.near.add_positions(scores, more)
-        self.matcher.run(windows, more, False)
-        self._add_firings(scores)
+        self._add_matches(windows, more, scores)
+
+    @cython.cfunc
+    def _add_matches(self, windows: Windows, more: Rows | None, scores: ScoreSheet) -> None:
+        """A window at a time, since a batch's firings would take more memory than its scores."""
+        matcher = self.matcher
+        for window in range(matcher.start(windows)):
+            matcher.advance(windows, window, more, False)
+            self._add_firings(scores)
+            matcher.gaps.size = matcher.fired.size = 0
 
     @cython.cfunc
     def _add_firings(self, scores: ScoreSheet) -> None:

@@ -26,7 +26,7 @@ from patternner.text.reader import text_reader
 if TYPE_CHECKING:
     from patternner.layers.entities.after_book import AfterBook
 
-EXCERPT_CHARACTERS = 600_000
+EXCERPT_CHARACTERS = 450_000
 """A longer text is read in overlapping excerpts of this size, so that memory stays flat."""
 _TEXT, _ENTITIES, _TOKENS = attrgetter("text"), attrgetter("entities"), attrgetter("tokens")
 
