@@ -34,6 +34,7 @@ DIRECTIVES = {
 }
 # No flag names the building machine's processor, since a wheel runs on others.
 FLAGS = ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off"]
+_SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")  # now, as its first call is not safe in threads
 _NUMBERS = ("Index", "Flag", "Int", "Long", "Bits", "float")
 _SIGNAL = "cython.exceptval(987654321, check=True)"
 
@@ -165,7 +166,7 @@ def _link_flags() -> list[str]:
 
 def build(name: str, *, checked: bool = False) -> Path:
     """Compile one of the MODULES beside its sources, unless that is up to date."""
-    target = KERNELS / f"_{name}{sysconfig.get_config_var('EXT_SUFFIX')}"
+    target = KERNELS / f"_{name}{_SUFFIX}"
     directives = DIRECTIVES | {"boundscheck": checked, "initializedcheck": checked}
     flags = [*FLAGS, "-O1"] if checked else FLAGS
     header = ", ".join(f"{key}={value}" for key, value in directives.items())

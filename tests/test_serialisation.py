@@ -13,7 +13,7 @@ from patternner.kernels.engine import RowMap, StringMap
 
 
 def round_trip(value):
-    return deserialise(memoryview(serialise(value)))
+    return deserialise(memoryview(bytearray(serialise(value))))
 
 
 def test_plain_data_comes_back():

@@ -56,7 +56,7 @@ class Option:
         return self.parser or single
 
 
-class Argument(Option):
+class Positional(Option):
     def parameter(self, name: str, kind: Any, default: object) -> click.Parameter:
         is_list, is_required = get_origin(kind) is list, default is Parameter.empty
         shown = self.metavar or name.upper()
@@ -82,7 +82,7 @@ class Command(click.Command):
                 continue
             kind, option = get_args(declared.annotation)
             parameters.append(option.parameter(declared.name, _not_none(kind), declared.default))
-            if isinstance(option, Argument) and option.help:
+            if isinstance(option, Positional) and option.help:
                 self._arguments.append((option.metavar or declared.name.upper(), option.help))
         name = name or function.__name__.rstrip("_")
         super().__init__(name, callback=callback, params=parameters, help=function.__doc__, **more)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from patternner.cli import options
-from patternner.cli.commands import Argument, Option
+from patternner.cli.commands import Option, Positional
 from patternner.cli.console import say
 from patternner.cli.inputs import InputReader, open_book, stated_language
 from patternner.errors import PatternnerError
 
 
 def explain(
-    text: Annotated[str, Argument(help="A sentence or more, in quotes; - reads standard input.")],
+    text: Annotated[str, Positional(help="A sentence or more, in quotes; - reads standard input.")],
     model: options.Model = None,
     language: options.Language = None,
     grammars: options.Grammars = None,

@@ -4,7 +4,7 @@ import sys
 from typing import Annotated
 
 from patternner.cli import options
-from patternner.cli.commands import Argument, Option
+from patternner.cli.commands import Option, Positional
 from patternner.cli.console import count, print_lines, say
 from patternner.cli.inputs import InputReader, open_book, type_map
 from patternner.errors import PatternnerError
@@ -14,7 +14,7 @@ from patternner.files.terminal import safe_json
 def fix(
     text: Annotated[
         str,
-        Argument(
+        Positional(
             metavar="TEXT",
             help="With all its tags, as in '<org>Ajax</org> won.'; - reads standard input.",
         ),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from patternner.cli import options
-from patternner.cli.commands import Argument, Commands, Option
+from patternner.cli.commands import Commands, Option, Positional
 from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import open_book
 from patternner.cli.options import BookUnderReview, VerdictNote
@@ -19,16 +19,16 @@ if TYPE_CHECKING:
 app = Commands(help="Read a book's word lists, and add or remove entries.")
 
 Name = Annotated[
-    str, Argument(metavar="LIST", help="As `lists show` names it. '*_pers' is all that end so.")
+    str, Positional(metavar="LIST", help="As `lists show` names it. '*_pers' is all that end so.")
 ]
 Entries = Annotated[
-    list[str], Argument(metavar="ENTRY", help="A word, or in quotes a name of several words.")
+    list[str], Positional(metavar="ENTRY", help="A word, or in quotes a name of several words.")
 ]
 
 
 @app.add()
 def show(
-    name: Annotated[str | None, Argument(metavar="[LIST]", help="[default: all lists]")] = None,
+    name: Annotated[str | None, Positional(metavar="[LIST]", help="[default: all lists]")] = None,
     model: options.Model = None,
     language: options.Language = None,
     limit: options.Limit = None,

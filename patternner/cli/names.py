@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from patternner.cli import options
-from patternner.cli.commands import Argument, Commands, Option
+from patternner.cli.commands import Commands, Option, Positional
 from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import InputReader
 from patternner.cli.options import BookUnderReview, VerdictNote
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = Commands(help="Review the names that a book finds in some texts.")
 
-Name = Annotated[str, Argument(metavar="NAME", help="As the text spells it, in quotes.")]
+Name = Annotated[str, Positional(metavar="NAME", help="As the text spells it, in quotes.")]
 Texts = Annotated[list[options.Location], options.locations("FILE", "The texts: files or folders.")]
 AnyTexts = Annotated[
     list[options.Location] | None,
@@ -101,7 +101,7 @@ def accept(
 @app.add()
 def retype(
     name: Name,
-    type_: Annotated[str, Argument(metavar="TYPE")],
+    type_: Annotated[str, Positional(metavar="TYPE")],
     model: BookUnderReview,
     files: AnyTexts = None,
     mentions: Mentions = None,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from patternner.cli.commands import Argument, Option
+from patternner.cli.commands import Option, Positional
 from patternner.files.addresses import locate
 
 Location = Path
@@ -12,7 +12,7 @@ Location = Path
 
 def locations(metavar: str, help: str) -> Any:
     """An argument of the type `Location`: a local path, or an address such as s3://bucket/key."""
-    return Argument(metavar=metavar, help=help, parser=locate)
+    return Positional(metavar=metavar, help=help, parser=locate)
 
 
 From = Annotated[

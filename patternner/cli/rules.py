@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from patternner.cli import options, verdicts
-from patternner.cli.commands import Argument, Commands, Option
+from patternner.cli.commands import Commands, Option, Positional
 from patternner.cli.console import count, note_suffix, print_lines, say
 from patternner.cli.inputs import InputReader, open_book
 from patternner.errors import PatternnerError
@@ -91,7 +91,7 @@ def list_(
 def show(
     name: Annotated[
         str,
-        Argument(metavar="ID", help="A rule's id; or a class or list, as '~president' or @city."),
+        Positional(metavar="ID", help="A rule's id; or a class or list, as '~president' or @city."),
     ],
     corpus: Corpus = None,
     model: options.Model = None,
@@ -194,7 +194,7 @@ def export(
 
 def diff(
     paths: Annotated[
-        list[Path], Argument(metavar="OLD NEW [TEXT]", help="Two books, then any text to tag.")
+        list[Path], Positional(metavar="OLD NEW [TEXT]", help="Two books, then any text to tag.")
     ],
     model: Annotated[
         Path | None, Option("--model", metavar="DIR", help="The new book, in place of NEW.")

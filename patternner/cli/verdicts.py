@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from patternner.cli import options
-from patternner.cli.commands import Argument, Option
+from patternner.cli.commands import Option, Positional
 from patternner.cli.console import count, say
 from patternner.cli.options import BookUnderReview, VerdictNote
 
 if TYPE_CHECKING:
     from patternner.review.verdicts import Review
 
-Ids = Annotated[list[str], Argument(metavar="ID", help="As `rules list` shows them.")]
+Ids = Annotated[list[str], Positional(metavar="ID", help="As `rules list` shows them.")]
 
 _DONE = {"accept": "Accepted", "reject": "Rejected", "pin": "Pinned", "": "No verdict on"}
 
@@ -45,8 +45,10 @@ def withdraw(ids: Ids, model: BookUnderReview) -> None:
 
 
 def edit(
-    key: Annotated[str, Argument(metavar="ID")],
-    text: Annotated[str, Argument(metavar="RULE", help="A new rule in quotes, or only a weight.")],
+    key: Annotated[str, Positional(metavar="ID")],
+    text: Annotated[
+        str, Positional(metavar="RULE", help="A new rule in quotes, or only a weight.")
+    ],
     model: BookUnderReview,
     note: VerdictNote = None,
 ) -> None:
@@ -59,7 +61,7 @@ def edit(
 
 def add(
     text: Annotated[
-        str, Argument(metavar="RULE", help="With its weight, as in 'travel to <loc> PROPN +2'.")
+        str, Positional(metavar="RULE", help="With its weight, as in 'travel to <loc> PROPN +2'.")
     ],
     model: BookUnderReview,
     layer: Annotated[
@@ -79,7 +81,7 @@ def add(
 
 
 def import_(
-    sheet: Annotated[Path, Argument(metavar="FILE", help="An exported xlsx or CSV, filled in.")],
+    sheet: Annotated[Path, Positional(metavar="FILE", help="An exported xlsx or CSV, filled in.")],
     model: BookUnderReview,
     encoding: options.Encoding = None,
 ) -> None:

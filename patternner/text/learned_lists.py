@@ -8,8 +8,6 @@ as in `shape:Xx&*son`. The line `not:Word` keeps a word out of a list whatever e
 
 from __future__ import annotations
 
-from patternner.lazy import np
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +15,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress, count
 
-
+from patternner.lazy import np
 from patternner.text.classes import other_spelling
 from patternner.text.spelling import collapse, long_shape, normal
 
@@ -47,13 +45,13 @@ class WordTable:
     known. Rows are strings so that the cache can load them quickly."""
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "WordTable":
+    def of(cls, texts: Sequence[str]) -> WordTable:
         """The latest tables are kept, since most verdicts leave the lists as they are."""
         return cls._of(tuple(texts))
 
     @classmethod
     @lru_cache(maxsize=len(UNITS))
-    def _of(cls, texts: tuple[str, ...]) -> "WordTable":
+    def _of(cls, texts: tuple[str, ...]) -> WordTable:
         letters = [chr(_FIRST_LIST + n) + _KNOWN * knows_words(t) for n, t in enumerate(texts)]
         rows = _rows_by_entry(texts, letters)
         for letter, text in zip(letters, texts, strict=True):
@@ -119,6 +117,8 @@ def _rows_by_entry(texts: Sequence[str], letters: Sequence[str]) -> dict[str, st
     rows = dict(zip(entries, map(spelled.__getitem__, row.tolist()), strict=True))
     rows.pop("", None)
     return rows
+
+
 def lists_in_row(row: str) -> list[int]:
     """The numbers of a word's lists. Of two entries that disagree, the more specific holds."""
     if _BARRED in row:

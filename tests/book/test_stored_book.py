@@ -10,7 +10,6 @@ import warnings
 import pytest
 
 import patternner
-from patternner.book.compiled import stored as stored_book
 from patternner.book.folder import loading
 from patternner.book.word_lists import list_text
 from patternner.files import cache
@@ -33,7 +32,6 @@ def folder(tmp_path, monkeypatch):
     """A book that has been used once."""
     book = hand_made(RULES, "xx", city="Oslo")
     book.save(tmp_path / "book")
-    assert markup(book(TEXT)) == BOTH  # the kernels are loaded before the cache moves
     monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
     assert markup(patternner.load(tmp_path / "book")(TEXT)) == BOTH
     return tmp_path / "book"
@@ -45,7 +43,7 @@ def edit(path, old, new):
 
 def test_a_second_run_reads_no_rules_and_leaves_the_folder_alone(folder, monkeypatch):
     before = contents(folder)
-    monkeypatch.setattr(stored_book, "with_rules", None)
+    monkeypatch.setattr(loading, "with_rules", None)
     assert markup(patternner.load(folder)(TEXT)) == BOTH
     assert contents(folder) == before
 
@@ -65,7 +63,7 @@ def test_each_way_of_running_it_has_its_own_entry(folder, write, monkeypatch):
     ]
     assert first[1].entities[1].type == "town"
     with monkeypatch.context() as patch:
-        patch.setattr(stored_book, "with_rules", None)
+        patch.setattr(loading, "with_rules", None)
         assert variants() == first
     edit(grammar, "org", "city")
     assert variants()[2].entities[2].type == "city"

@@ -13,7 +13,6 @@ from patternner.document import Document
 from patternner.formats.standoff import jsonl
 from patternner.layers.entities import find as find_entities
 from patternner.text import memo
-from patternner.text.analysis import Analyser
 from patternner.text.expressions import Expressions
 from patternner.text.itemise import itemise
 from tests.examples import hand_made
@@ -82,13 +81,24 @@ def test_annotation_sees_the_items_that_mining_would(language, text, sample):
         assert sorted(seen.row(word)) == sorted(mined.row(word))
 
 
-def test_the_shortcuts_of_the_tokeniser_agree_with_its_expression():
-    random, parts = Random(0), ["Mr", "mr", "a", "U", "etc", "www", "é", "字", "ʼ", *".,;:)'-1"]
-    for language in ("en", "fr"):
-        tokeniser = Analyser(language).splitter.tokeniser
-        for _ in range(3_000):
-            run = "".join(random.choices(parts, k=random.randint(1, 4)))
-            assert tokeniser.words(run) == tokeniser._token.findall(run)
+def test_the_kernel_reads_plain_text_as_the_analyser_does(book, long):
+    pieces = [
+        *long.text[:9_000].split(),
+        "*",
+        "**",
+        "&amp;",
+        "\u200b",
+        "-\n",
+        "\n",
+        "\n\n",
+        "<br>",
+        "é",
+    ]
+    random, finder = Random(0), book.annotator.entities
+    texts = [" ".join(random.choices(pieces, k=random.randrange(60))) for _ in range(60)]
+    documents = [Document(case(text)) for text in texts for case in (str, str.upper, str.lower)]
+    analysed = finder.finish(finder.draft(documents), 0.0)
+    assert finder.annotate(documents) == list(map(book, documents)) == analysed
 
 
 def test_no_expression_is_passed_over_for_a_word_that_it_matches():
@@ -111,6 +121,7 @@ def test_no_expression_is_passed_over_for_a_word_that_it_matches():
 def test_many_entities_are_written_as_few_would_be(book, long, monkeypatch):
     document = book(long)
     whole = jsonl.dump(document, None, print)
-    monkeypatch.setattr(jsonl, "_AT_A_TIME", 7)
+    monkeypatch.setattr(jsonl, "_ENTITIES_AT_A_TIME", 7)
+    monkeypatch.setattr(jsonl, "_CHARACTERS_AT_A_TIME", 100)
     assert jsonl.dump(document, None, print) == whole
     assert len(json.loads(whole)["entities"]) == len(document.entities)
