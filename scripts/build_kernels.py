@@ -11,6 +11,7 @@ since Cython would look them up in a dictionary.
 import ast
 import hashlib
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -32,8 +33,9 @@ DIRECTIVES = {
     "auto_pickle": False,
     "binding": False,
 }
-# No flag names the building machine's processor, since a wheel runs on others.
 FLAGS = ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=off"]
+# Not the building machine's own processor, since a wheel runs on others. NumPy needs this one too.
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 _SUFFIX = sysconfig.get_config_var("EXT_SUFFIX")  # now, as its first call is not safe in threads
 _NUMBERS = ("Index", "Flag", "Int", "Long", "Bits", "float")
 _SIGNAL = "cython.exceptval(987654321, check=True)"
@@ -135,8 +137,8 @@ def compiler() -> list[str]:
     named = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "")
     for command in (named, ["cc"]):
         if command and shutil.which(command[0]):
-            return command
-    return [sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline"]
+            return command + ["-msse4.2", "-mpopcnt"] * _IS_X86
+    return [sys.executable, "-m", "ziglang", "cc", "-mcpu=x86_64_v2" if _IS_X86 else "-mcpu=baseline"]
 
 
 def lacks_compiler() -> bool:
@@ -172,7 +174,7 @@ def build(name: str, *, checked: bool = False) -> Path:
     header = ", ".join(f"{key}={value}" for key, value in directives.items())
     source = f"# cython: {header}\n{joined_source(name)}\n"
     # The module holds this digest, so no other file need say what it was built from.
-    digest = hashlib.sha256(repr((source, flags)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((source, flags, _IS_X86)).encode()).hexdigest()
     if target.exists() and digest.encode() in target.read_bytes():
         return target
     include, work = _include_folder(), ROOT / "build" / "kernels"

@@ -53,7 +53,8 @@ def test_verdicts_from_a_spreadsheet_outlive_mining(run):
     notes = {key: record["note"] for key, record in listed(run, "--verdict reject").items()}
     assert notes == dict.fromkeys(rejected, "trop général; à revoir")
     review = patternner.Review("book")
-    corpus = list(patternner.read(["first", "more"]))
+    # Learned lists fit their own corpus so well that different rules can agree on all of it.
+    corpus = list(patternner.read(["first", "more", "unseen"]))
     barred = places([review.rule(key) for key in rejected], review.book, corpus)
     assert all(barred) and set(barred).isdisjoint(places(review.book.rules, review.book, corpus))
 
