@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+KERNEL_TESTS = tests/kernels tests/entities tests/text/test_splitting.py tests/learn/test_*search.py
 # Installing compiles the kernels, so a change to one calls for a new install.
 BUILT_FROM = pyproject.toml scripts/build_kernels.py $(wildcard patternner/kernels/*/*.py)
 
-.PHONY: demo test lint
+.PHONY: demo test test-checked lint
 
 demo: $(VENV)/has-patternner
 	$(BIN)/patternner mine --support 5 --conf 0.5
@@ -12,6 +13,13 @@ demo: $(VENV)/has-patternner
 
 test: $(VENV)/has-test $(VENV)/has-browser
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+test-checked: $(VENV)/has-test
+	rm -rf build/checked && mkdir -p build/checked
+	cp -R patternner scripts tests pyproject.toml build/checked
+	ln -s ../../data ../../grammars ../../mined_rules build/checked
+	cd build/checked && $(abspath $(BIN))/python scripts/build_kernels.py --checked
+	cd build/checked && PYTHONPATH=. $(abspath $(BIN))/python -m pytest --numprocesses 2 $(KERNEL_TESTS)
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check

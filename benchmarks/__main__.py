@@ -19,6 +19,7 @@ SECTIONS = (
     "calibration",
     "curve",
     "speed",
+    "install",
     "commands",
     "interfaces",
     "cluster",
@@ -39,7 +40,6 @@ SECTIONS = (
 OPTIONAL_SECTIONS = ("paper_command",)
 THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
-    "NUMBA_NUM_THREADS",
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",

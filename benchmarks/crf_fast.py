@@ -14,8 +14,8 @@ import pycrfsuite
 
 from benchmarks import crf
 
-_SENTENCE = re.compile(r"\S.*?(?:[.!?](?= +[A-Z])|$)", re.MULTILINE)
-_TOKEN = re.compile(r"\w+(?:[-.,]\w+)*|'s\b|\S")
+SENTENCE = re.compile(r"\S.*?(?:[.!?](?= +[A-Z])|$)", re.MULTILINE)
+TOKEN = re.compile(r"\w+(?:[-.,]\w+)*|'s\b|\S")
 _describe = cache(crf.describe)
 
 
@@ -25,8 +25,8 @@ def train(sentences: Iterable[tuple[Sequence[str], Sequence[str]]], model: Path)
 
 
 def entities(tagger: pycrfsuite.Tagger, text: str) -> Iterator[dict[str, object]]:
-    for sentence in _SENTENCE.finditer(text):
-        tokens = list(_TOKEN.finditer(text, *sentence.span()))
+    for sentence in SENTENCE.finditer(text):
+        tokens = list(TOKEN.finditer(text, *sentence.span()))
         for first, last, name in crf.find(tagger, [_describe(token[0]) for token in tokens]):
             start, end = tokens[first].start(), tokens[last].end()
             yield {"start": start, "end": end, "type": name, "text": text[start:end]}

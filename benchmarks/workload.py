@@ -1,9 +1,11 @@
-"""What the sections on speed share: synthetic inputs, a book and the peer's model."""
+"""What the sections on speed share: real and synthetic inputs, a book and the peer's model."""
 
 import json
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +14,18 @@ from benchmarks.corpora.catalogue import CONLL, CONLL_SAMPLE, CORPORA, WINER
 from benchmarks.output import progress
 from benchmarks.run import Run
 from benchmarks.timing import Usage, time_module
+from patternner import read
 from patternner.text.analysis import Analyser
 
 SOURCES = {"en": CONLL, "fr": WINER}
 """The corpus whose sentences are recombined, for each language."""
 SENTENCES_PER_DOCUMENT = 15
+REAL_TEXT = {
+    "en": ("gum-en", "litbank-en", "multileg-en", "wikigold-en", "ncbi-disease-en", "btc-en"),
+    "fr": (WINER, "msner-fr"),
+}
+TREEBANKS = {"en": "en-ewt/*-train.conllu", "fr": "fr-*/*.conllu"}
+"""These corpora, end to end, are the text that does not repeat."""
 
 
 class Learners(NamedTuple):
@@ -33,7 +42,7 @@ def learners(run: Run) -> Learners:
     """The default book and the peer, learned from CoNLL-2003, or at a small scale its sample."""
     corpus = CONLL if run.scale >= 1 else CONLL_SAMPLE
     book, model = run.scratch / "book", run.scratch / "fast.crfsuite"
-    # The sample goes first, so that the kernels are compiled before the clock starts.
+    # The sample goes first, so that the dictionary is in the cache before the clock starts.
     time_module("patternner", "mine", "--out", run.scratch / "sample", repeats=1)
     path = CORPORA[corpus].train_path(run.data)
     mining = time_module("patternner", "mine", path, "--lang", "en", "--out", book)
@@ -61,6 +70,31 @@ def sentences(run: Run, language: str, tokens: int) -> list[str]:
 
 def texts(run: Run, language: str, tokens: int) -> list[str]:
     return list(map(synthetic.paragraphs, _by_document(sentences(run, language, tokens))))
+
+
+@cache
+def _real_sentences(run: Run, language: str) -> list[tuple[str, int]]:
+    """Each with the blanks that follow it, and with its number of tokens as the peer counts."""
+    corpora = (chain(*run.documents(corpus)) for corpus in REAL_TEXT[language])
+    treebanks = read(sorted((run.data / "treebanks").glob(TREEBANKS[language])))
+    text = "\n\n".join(dict.fromkeys(document.text for document in chain(*corpora, treebanks)))
+    starts = [sentence.start() for sentence in crf_fast.SENTENCE.finditer(text)]
+    sentences = [text[start:end] for start, end in pairwise([*starts, len(text)])]
+    return [(sentence, len(crf_fast.TOKEN.findall(sentence))) for sentence in sentences]
+
+
+def real_sentences(run: Run, language: str, tokens: int) -> tuple[list[str], int]:
+    """The first that have so many tokens, or all that there are; and how many they have."""
+    sentences, counts = zip(*_real_sentences(run, language), strict=True)
+    totals = list(accumulate(counts))
+    last = min(bisect_left(totals, tokens), len(totals) - 1)
+    return list(sentences[: last + 1]), totals[last]
+
+
+def real_file(run: Run, language: str, tokens: int) -> Path:
+    path = run.scratch / f"real-{language}-{tokens}.txt"
+    path.write_text("".join(real_sentences(run, language, tokens)[0]), "utf-8")
+    return path
 
 
 @cache

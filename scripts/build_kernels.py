@@ -138,7 +138,13 @@ def compiler() -> list[str]:
     for command in (named, ["cc"]):
         if command and shutil.which(command[0]):
             return command + ["-msse4.2", "-mpopcnt"] * _IS_X86
-    return [sys.executable, "-m", "ziglang", "cc", "-mcpu=x86_64_v2" if _IS_X86 else "-mcpu=baseline"]
+    return [
+        sys.executable,
+        "-m",
+        "ziglang",
+        "cc",
+        "-mcpu=x86_64_v2" if _IS_X86 else "-mcpu=baseline",
+    ]
 
 
 def lacks_compiler() -> bool:

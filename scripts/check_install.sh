@@ -44,6 +44,9 @@ if find "$package" -type f -newer installed ! -name '*.pyc' | grep .; then
 fi
 chmod -R u+w "$package"
 
-env/bin/pip install --quiet --no-compile --no-deps --force-reinstall "git+file://$checkout"
+# With only Git and Python on the PATH, the build must fetch its own C compiler.
+ln -s "$(command -v git)" "$(command -v git-upload-pack)" "$(command -v sh)" env/bin
+CC='' PATH=$work/env/bin pip install --quiet --no-compile --no-deps --force-reinstall \
+    "git+file://$checkout"
 use
-echo "It works from a wheel, read-only, and from a git URL."
+echo "It works from a wheel, read-only, and from a git URL with no C compiler."
