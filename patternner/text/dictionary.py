@@ -65,10 +65,8 @@ def lemmatiser(language: str) -> Callable[[str], str]:
     """Lemmas are in lower case. Without a dictionary, a word is its own lemma. Numbers and
     punctuation have none: rules quote their form."""
     from simplemma import Lemmatizer
-    from simplemma.strategies import DefaultStrategy
 
-    strategy = DefaultStrategy(dictionary_factory=_CachedDictionaries())
-    look_up = Lemmatizer(0, lemmatization_strategy=strategy).lemmatize
+    look_up = Lemmatizer(0, lemmatization_strategy=_strategy()).lemmatize
     longest = LONGEST_WORD if has_dictionary(language) else 0
 
     def lemma(form: str) -> str:
@@ -77,3 +75,17 @@ def lemmatiser(language: str) -> Callable[[str], str]:
         return fold(look_up(form, language) if len(form) <= longest else form)
 
     return lemma
+
+
+def known_shares(text: str, languages: tuple[str, ...]) -> dict[str, float]:
+    """For each language, the share of a text's commonest words that its dictionary knows."""
+    from simplemma import LanguageDetector
+
+    detector = LanguageDetector(languages, lemmatization_strategy=_strategy())
+    return detector.proportion_in_each_language(text)
+
+
+def _strategy() -> Any:
+    from simplemma.strategies import DefaultStrategy
+
+    return DefaultStrategy(dictionary_factory=_CachedDictionaries())

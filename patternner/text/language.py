@@ -7,7 +7,7 @@ from itertools import islice
 
 from patternner.document import Document
 from patternner.errors import PatternnerError
-from patternner.text.dictionary import dictionary, has_dictionary
+from patternner.text.dictionary import dictionary, has_dictionary, known_shares
 from patternner.text.function_words import FUNCTION_WORDS, NAMES, PARTICLES
 
 _CANDIDATES = ("en", "fr", "pt")
@@ -46,9 +46,7 @@ def detect_language(documents: Iterable[Document]) -> str:
         return "ja"
     if 3 * len(re.findall(_HAN, sample)) > letters and not kana:
         return "zh"
-    import simplemma
-
-    shares = dict(simplemma.langdetect(sample, _CANDIDATES, low_memory=True))
+    shares = known_shares(sample, _CANDIDATES)
     (second, _), (share, best) = sorted((shares.get(code, 0), code) for code in _CANDIDATES)[-2:]
     if share < 0.7 or share - second < 0.1:
         raise PatternnerError(
