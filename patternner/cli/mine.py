@@ -271,11 +271,13 @@ def _report_file(name: str, size: int, noun: str, plural: str, remark: str) -> N
 
 def _report_verdicts(book: "Book") -> None:
     verdicts: list[Verdict | EntryVerdict] = [
-        *book.verdicts.values(),
+        *(verdict for key, verdict in book.verdicts.items() if key not in book.repaired),
         *book.entry_verdicts.values(),
     ]
     if tally := Counter(verdict.kind for verdict in verdicts):
         kinds = ", ".join(f"{kind} {number:,}" for kind, number in tally.most_common())
         say(f"Kept the earlier book's {count(len(verdicts), 'verdict')}: {kinds}.")
+    if book.repaired:
+        say(f"Pinned {count(len(book.repaired), 'rule')} so that the book's examples hold.")
     if absent := sorted({name for name, _ in book.entry_verdicts} - book.lists.keys()):
         say(f"This book has no list @{', @'.join(absent)}. The verdicts hold again if it returns.")

@@ -1,6 +1,6 @@
 """Some documents as a book has read them, and what each candidate would change in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -59,11 +59,7 @@ class ReadDocuments:
             return []
         gaps = dict(zip(rules, self._matches(rules, trial), strict=True))
         columns = self._compiled.levels[rules[0].level - 1].columns
-        signed = (((pair.old, -1), (pair.new, 1)) for pair in candidates)
-        shifts = (
-            Shift.of(((rule, gaps[rule], sign) for rule, sign in pair if rule), columns)
-            for pair in signed
-        )
+        shifts = (Shift.of(_signed(candidate, gaps), columns) for candidate in candidates)
         return [Change(shift.gaps, trial.items, shift) for shift in shifts]
 
     def _matches(self, rules: Sequence[Rule], trial: Trial) -> Iterable[np.ndarray]:
@@ -163,6 +159,20 @@ class ReadDocuments:
         lists = WordLists({"": "\n".join(lines)}, self._finder.analyser.splitter.tokeniser)
         layout, listed = self.draft.analysis.layout, lists.listed(self._words)
         return find_entries(lists.trie, layout, listed, 1).spans
+
+
+def _signed(
+    candidate: RepairCandidate, matches: Mapping[Rule, np.ndarray]
+) -> list[tuple[Rule, np.ndarray, int]]:
+    """The matches that go and those that come. Most of a narrowed rule's are in both, and stay."""
+    _, new, old, *_ = candidate
+    if not (old and new and len(matches[new])):
+        return [(rule, matches[rule], sign) for rule, sign in ((old, -1), (new, 1)) if rule]
+    before, after = matches[old], matches[new]
+    order = np.argsort(after[:, 0], kind="stable")  # a marker falls at most once on a gap
+    twin = order.take(after[order, 0].searchsorted(before[:, 0]), mode="clip")
+    stays = (after[twin] == before).all(axis=1)
+    return [(old, before[~stays], -1), (new, np.delete(after, twin[stays], axis=0), 1)]
 
 
 def _with_word_items(items: Items, holders: Sequence[tuple[int, Sequence[int]]]) -> Items:

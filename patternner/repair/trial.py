@@ -15,9 +15,9 @@ import numpy as np
 from patternner.arrays.bonuses import Bonuses, added, collected
 from patternner.arrays.decode import best_spans
 from patternner.arrays.items import Items, extended
-from patternner.arrays.layout import evidence_from_findings
+from patternner.arrays.layout import Layout, evidence_from_findings
 from patternner.arrays.nesting import Decoded, Decoder, Interior
-from patternner.arrays.ragged import Ragged, ints, ranges
+from patternner.arrays.ragged import Ragged, group, ints, ranges
 from patternner.arrays.score import Scorer, score
 from patternner.arrays.spans import Spans
 from patternner.kernels.engine import FORCED
@@ -58,12 +58,7 @@ class Shift(NamedTuple):
                 rows = np.array([*at, number * ones, sign * weight * ones])
                 (spans if rule.whole else cells).append(rows)
         gap, column, value = np.hstack(cells)
-        # Where a narrowed rule still fires, it cancels the one that it replaces.
-        keys, cell = np.unique(gap * len(columns) + column, return_inverse=True)
-        value, bonuses = np.bincount(cell, value, len(keys)), bonuses_of(np.hstack(spans))
-        gap, column = np.divmod(keys[value != 0], len(columns))
-        bonuses = Bonuses(*(values[bonuses.value != 0] for values in bonuses))
-        return cls(ints(gap), ints(column), value[value != 0], bonuses, is_late)
+        return cls(ints(gap), ints(column), value, bonuses_of(np.hstack(spans)), is_late)
 
     @property
     def gaps(self) -> np.ndarray:
@@ -129,6 +124,16 @@ class _Sentences:
         """The best spans, in the positions of the whole batch."""
         return self.part.outward(best_spans(decoder.lattice, scores, bonuses, self.part.edges))[0]
 
+    def evidence(self, layout: Layout, found: Spans, wanted: np.ndarray) -> Ragged:
+        """What the batch's findings give to their positions, if they are whole documents."""
+        part, found = self.part, found.take(self.hold(found.start))
+        source = part.source.copy()
+        source[part.edges] = np.append(part.outer.start - 1, part.outer.end[-1])
+        of_positions = ("words", "starts", "ends", "written")
+        copied = {name: getattr(layout, name)[source] for name in of_positions}
+        layout = layout._replace(edges=part.edges, **copied)
+        return evidence_from_findings(layout, part.inward(found), wanted)
+
     def _inward(self, bonuses: Bonuses) -> Bonuses:
         outer = self.part.outer
         first, past = bonuses.start.searchsorted(outer.start), bonuses.start.searchsorted(outer.end)
@@ -176,7 +181,7 @@ class Trial:
     def prepare(self) -> None:
         """Work out now what the first change would need."""
         _ = self._found, self._constraints, self._scores
-        _ = self._reads_twice and (self._plain, self._evidence)
+        _ = self._reads_twice and (self._plain, self._evidence, self._documents)
 
     def reading(self, change: Change) -> set[Place]:
         """All that the level finds under a change. For a few short documents."""
@@ -220,15 +225,20 @@ class Trial:
     def _with_evidence(
         self, items: Items, sentences: _Sentences, first: Spans
     ) -> tuple[Items, np.ndarray]:
-        """The items once some sentences have another first reading, and where they differ."""
+        """The items once some sentences have another first reading, and where they differ. They
+        are right only in the documents of those sentences, since evidence reaches no further."""
         is_replaced = sentences.hold(self._first.start)
         if np.array_equal(self._keys(self._first.take(is_replaced)), self._keys(first)):
             return items, ints([])
         first = Spans.joined([self._first.take(~is_replaced), first])
         first = first.take(np.argsort(first.start, kind="stable"))
-        evidence = evidence_from_findings(self.analysis.layout, first, self._book.from_findings)
+        is_touched = np.isin(self._documents, self._documents[sentences.is_in])
+        near = _Sentences(items.edges, items.edges[1:][is_touched[1:]])
+        evidence = near.evidence(self.analysis.layout, first, self._book.from_findings)
+        source = near.part.source
+        in_batch = group(source[evidence.row_numbers()], evidence.values, len(items.words))
         plain = self._plain if items is self.items else self._without_evidence(items)
-        return extended(plain, evidence), np.flatnonzero(row_digests(evidence) != self._evidence)
+        return extended(plain, in_batch), source[row_digests(evidence) != self._evidence[source]]
 
     def _without_evidence(self, items: Items) -> Items:
         table = self._book.from_findings
@@ -240,6 +250,11 @@ class Trial:
     def _scores(self) -> tuple[np.ndarray, Bonuses]:
         """Those of the first reading."""
         return score(self._decoder.scorer, self.items)
+
+    @cached_property
+    def _documents(self) -> np.ndarray:
+        """For each edge, the document of the sentence that it ends."""
+        return np.append(-1, self.analysis.batch.document_numbers(self.items.edges[1:] - 1))
 
     @cached_property
     def _plain(self) -> Items:
