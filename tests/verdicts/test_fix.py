@@ -282,8 +282,9 @@ def test_examples_follow_a_book_to_another_folder_and_can_be_taken_back(run):
     assert not patternner.load("book").contents.examples
 
 
-def test_a_faulty_example_is_located(run):
-    Path("book/names.examples.tsv").write_text("\ufeffpassage\tentities\n\n<org>Oslo\toutermost\n")
+@pytest.mark.parametrize("row", ["<org>Oslo\toutermost", "<org>Oslo</org> won.;outermost;"])
+def test_a_faulty_example_is_located(run, row):
+    Path("book/names.examples.tsv").write_text(f"\ufeffPassage\tEntities\n\n{row}\n")
     assert "names.examples.tsv:3" in run("check book", status=2).err
 
 

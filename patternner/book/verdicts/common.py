@@ -82,7 +82,7 @@ class VerdictFiles(Generic[K, S]):
             for row in rows:
                 cells = [unescape_formula(cell).strip() for cell in row[:width]]
                 cells += [""] * (width - len(cells))
-                if any(cells) and cells[:2] != list(self.header[:2]):
+                if any(cells) and [cell.lower() for cell in cells[:2]] != list(self.header[:2]):
                     yield rows.line_num, cells
         except csv.Error as error:
             raise InputError(f"{error}.", path, rows.line_num) from None

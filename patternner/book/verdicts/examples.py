@@ -33,7 +33,7 @@ def _parse_row(cells: list[str], path: Path, line: int) -> tuple[str, PassageVer
     from patternner.formats.documents.inline import parse_inline  # most books have no example
 
     markup, levels, note = cells
-    if not markup or levels.lower() not in ("", _OUTERMOST, _NESTED):
+    if not markup or levels.lower() not in (_OUTERMOST, _NESTED):
         cause = f"expected, between tabs: a tagged passage, and {_OUTERMOST} or {_NESTED}."
         raise InputError(cause, path, line)
     try:
