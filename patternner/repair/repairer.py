@@ -57,7 +57,12 @@ class _Option(NamedTuple):
 
     @property
     def merit(self) -> float:
-        return len(self.repair.gains) - 2 * len(self.repair.losses) - self.doubt
+        gains, losses = len(self.repair.gains), len(self.repair.losses)
+        # The lists know the words that they were mined from, so there a rule for other words seems
+        # only to do harm. On new text, rejections that seemed to gain lost as much.
+        if self.repair.kind == "rejection" and losses:
+            gains = 0
+        return gains - 2 * losses - self.doubt
 
 
 class Repairer:

@@ -39,7 +39,9 @@ def places(documents, level=1):
 
 
 def assert_as_foreseen(book, repair, corpus, level=1):
-    before, after = (places(b.predict(corpus), level) for b in (book, repaired(book, repair)))
+    """Returns the repaired book."""
+    mended = repaired(book, repair)
+    before, after = (places(b.predict(corpus), level) for b in (book, mended))
     changes = [*repair.gains, *repair.losses, *repair.unjudged]
     assert {(c.document.id, *e[:3]) for c in changes for e in c.before} == before - after, repair
     assert {(c.document.id, *e[:3]) for c in changes for e in c.after} == after - before, repair
@@ -47,6 +49,7 @@ def assert_as_foreseen(book, repair, corpus, level=1):
     errors = len(before ^ gold) - len(after ^ gold)
     assert repair.losses or errors >= len(repair.gains)
     assert repair.gains or errors <= -len(repair.losses)
+    return mended
 
 
 def summaries(book, passage, corpus=()):
@@ -69,8 +72,8 @@ def test_every_repair_of_a_mined_book_does_what_it_says(small_folder):
                 r for r in proposal.repairs if r.kind not in kinds
             ]:
                 kinds.add(repair.kind)
-                assert_as_foreseen(book, repair, corpus)
-                assert proposal.remark or not Repairer(repaired(book, repair)).propose(correction)
+                mended = assert_as_foreseen(book, repair, corpus)
+                assert proposal.remark or not Repairer(mended).propose(correction)
     assert kinds >= {"list", "rule", "exception", "narrowing", "rejection"}
 
 
@@ -315,3 +318,12 @@ def test_a_corpus_with_other_names_for_the_types_needs_a_map(run):
     command = "fix 'We like <prod>soup</prod>.' gold.txt --from inline --model book"
     assert "--map FOOD=" in run(command, status=2).err
     assert "gains 2 and loses 0" in run(f"{command} --map FOOD=prod").out
+
+
+def test_a_rejection_that_loses_anything_goes_last():
+    book = clubs("in <whole loc> case:capital </loc> +2")
+    endings = [f"It ends in {word}." for word in ("Joy", "Pain", "Love", "Fear", "Hope", "Rage")]
+    corpus = [tagged(text, text) for text in [*endings, "<org>Ajax</org> won."]]
+    assert summaries(book, "It ends in Tears.", corpus)[2].startswith("Reject")
+    corpus += [tagged("He is in <loc>Bern</loc>.", "d")]
+    assert summaries(book, "It ends in Tears.", corpus)[-1].startswith("Reject")

@@ -39,7 +39,7 @@ def test_every_command_works(run):
         "reject 1",
         "Zorvex is out of",
         "Stored 1 repair",
-        "verdicts: pin ",
+        "pin 3",
         "F1 went from",
     ):
         assert promise in said
