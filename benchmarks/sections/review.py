@@ -1,12 +1,12 @@
-"""What a reviewer waits for: a typed rule's concordance, and the answer to a verdict."""
+"""What a reviewer waits for, and whether the page's estimate of F1 can be trusted."""
 
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from http.client import HTTPConnection
 from importlib.metadata import version
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from json import dumps, loads
 from pathlib import Path
 from statistics import median
@@ -18,13 +18,14 @@ from spacy import blank
 from spacy.matcher import Matcher
 from spacy.tokens import Doc
 
-from benchmarks.corpora.catalogue import WINER
+from benchmarks.corpora.catalogue import CONLL, WINER
 from benchmarks.output import progress, table
 from benchmarks.run import Run
 from benchmarks.sections.matcher import spacy_sentences
-from patternner import Review, RuleBook, write
+from patternner import Document, Review, RuleBook, evaluate, write
 from patternner.review.concordances.search import Concordance
 from patternner.review.page.api.rules import LINES
+from patternner.review.teaching.estimate import FEWEST_ENTITIES, f1_interval, sentence_counts
 from patternner.text.analysis import Analyser
 
 PROPN = {"POS": "PROPN"}
@@ -39,7 +40,7 @@ RULES = {
     # Nearly every sentence has a match, so the index saves nothing.
     "<Person> PROPN+ </Person>": [{**PROPN, "OP": "+"}],
 }
-REPEATS, VERDICTS = 7, 60
+REPEATS, VERDICTS, DRAWS = 7, 60, 1000
 
 
 def report(run: Run) -> Iterator[str]:
@@ -49,6 +50,32 @@ def report(run: Run) -> Iterator[str]:
     yield "## The review page"
     yield from _concordances(run, Review(folder))
     yield from _waits(folder, corpus)
+    yield (
+        "The range that the page gives for a book's F1, against its F1 on the whole test split, "
+        f"over {DRAWS:,} draws of sentences from that split. A draw counts if it has the "
+        f"{FEWEST_ENTITIES} entities that the page asks for."
+    )
+    yield table(
+        ("Corpus", "Sentences", "The range holds the F1", "Its median width"),
+        (
+            (name, *row)
+            for name in (CONLL, WINER)
+            for row in coverage(RuleBook(run.mined(name).book), run.documents(name)[1])
+        ),
+    )
+
+
+def coverage(book: RuleBook, documents: Sequence[Document]) -> Iterator[tuple[str, str, str]]:
+    f1, sentences = evaluate(documents, book).overall.f1, []
+    for document in book.annotator.analyser.splitter.with_tokens(documents):
+        starts = document.tokens.starts[document.tokens.sentences].tolist()
+        sentences += (document.excerpt(*span) for span in pairwise([*starts, len(document.text)]))
+    counts, chance = sentence_counts(sentences, book.predict(sentences)), np.random.default_rng(0)
+    for size in (10, 25, 100):
+        draws = (chance.choice(counts, size, replace=False) for _ in range(DRAWS))
+        low, high = np.array([f1_interval(d) for d in draws if d[:, 0].sum() >= FEWEST_ENTITIES]).T
+        holds = np.mean((low <= f1) & (f1 <= high))
+        yield str(size), f"{holds:.0%}", f"{100 * np.median(high - low):.0f}"
 
 
 def _concordances(run: Run, review: Review) -> Iterator[str]:

@@ -23,14 +23,18 @@ class Estimate(NamedTuple):
 
 
 def estimate(gold: Sequence[Document], found: Sequence[Document]) -> Estimate:
+    counts = sentence_counts(gold, found)
+    return Estimate(len(gold), MatchCounts(*counts.sum(axis=0).tolist()), *f1_interval(counts))
+
+
+def sentence_counts(gold: Sequence[Document], found: Sequence[Document]) -> np.ndarray:
+    """A row for each sentence: its gold, its predicted and its correct entities."""
     counts = [compare([one], [other]).overall for one, other in zip(gold, found, strict=True)]
-    table = np.array([(each.gold, each.predicted, each.correct) for each in counts]).reshape(-1, 3)
-    return Estimate(len(gold), MatchCounts(*table.sum(axis=0).tolist()), *f1_interval(table))
+    return np.array([(each.gold, each.predicted, each.correct) for each in counts]).reshape(-1, 3)
 
 
 def f1_interval(counts: np.ndarray) -> tuple[float, float]:
-    """By the Bayesian bootstrap over sentences, since the errors of a sentence go together.
-    `counts` has a row for each: its gold, its predicted and its correct entities."""
+    """By the Bayesian bootstrap over sentences, since the errors of a sentence go together."""
     # Half a right and half a wrong sentence keep a few flawless ones from seeming certain.
     rows = np.vstack([counts, (1, 1, 1), (1, 1, 0)])
     shapes = [*[1.0] * len(counts), 0.5, 0.5]
