@@ -14,6 +14,7 @@ let lastQuery;
 const rowOf = (key) => $(`[data-key="${key}"]`, list);
 const shownKeys = () => all(".row", list).map((row) => row.dataset.key).join(" ");
 const fetchRows = (shown) => ask("rules", { ...valuesOf(query), shown });
+export const hasSearched = () => searches > 0;
 export const selectedRow = () => $("[aria-selected]", list);
 
 function select(row) {

@@ -4,9 +4,9 @@ import { concordance } from "./concordance.js";
 import { $, fill, fillWithMessage, on, onClick } from "./dom.js";
 import { bindKeys } from "./keys.js";
 import { change } from "./outbox.js";
-import { move, selectedRow } from "./rule-list.js";
+import { hasSearched, move, selectedRow } from "./rule-list.js";
 import { ask, coalesced } from "./server.js";
-import { whileShown } from "./views.js";
+import { currentView, whileShown } from "./views.js";
 import { edit } from "./write.js";
 
 const sheet = $("#rule");
@@ -65,7 +65,7 @@ on("selected", () => {
   $("[data-action=withdraw]", sheet).hidden = !row?.dataset.file;
   $("[data-action=withdraw]", sheet).disabled = Boolean(row?.matches(".unreviewed"));
   wanted.more = 0;
-  showRule();
+  if (currentView() === "rules") showRule();
 });
-whileShown("rules", () => selectedRow() && showRule());
+whileShown("rules", () => hasSearched() && showRule());
 onClick(sheet, "[data-action]", (button) => act(button.dataset.action));
