@@ -1,7 +1,11 @@
 """Asking about a pasted text."""
 
 from patternner import Review
+from patternner.layers.relations.layer import WRONG_TYPES
 from patternner.rules.spell import rule_id
+from tests.layers.conftest import story
+from tests.layers.test_joint import written
+from tests.review.page.conftest import Site
 from tests.review.page.steps import drag, ends_of, expect, paste
 
 
@@ -76,6 +80,19 @@ def test_a_finding_that_goes_is_answered_with_why_not(linked_site, visit):
         expect(page.locator("#list .rejected").first).to_be_visible()
         page.click("nav [data-view=explain]")
         expect(page.locator("#why:not(.stale) h3")).to_contain_text("Not found: Ben of hired")
+
+
+def test_a_joint_book_gives_the_true_reason_when_no_type_is_named(visit, tmp_path, request):
+    written().save(tmp_path / "joint")
+    site = Site(tmp_path / "joint", list(story(1, 4)))
+    request.addfinalizer(site.stop)
+    page = visit(site.address, "#list .row")
+    paste(page, "Ada of Peru left.")
+    page.select_option("#wanted", label="a relation")
+    drag(page, *ends_of(page, "Ada of Peru"))
+    expect(page.locator("#why .explanation")).to_contain_text([WRONG_TYPES] * 2)
+    expect(page.locator("#why")).not_to_contain_text("probabilit")
+    expect(page.locator("#correct")).to_be_hidden()
 
 
 def test_every_view_fits_a_narrow_and_a_wide_window(linked_site, visit):
