@@ -1,5 +1,6 @@
 """The scores that the page shows. A thread works them out, so that no verdict has to wait."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ SHARES = (1 / 100, 1 / 30, 1 / 10, 1 / 4, 1 / 2, 1)
 """Of the book's lines, at each point of the curve."""
 # Verdicts come in runs, and only the last of a run needs a score.
 _PAUSE = 0.3
+INTERNAL_FAULT = "This is a fault in patternner. The terminal has its details."
 
 
 class CurvePoint(NamedTuple):
@@ -70,6 +72,9 @@ class BackgroundScorer:
                     self._scores = self._next_step(self._scores, book)
                 except PatternnerError as error:
                     self._scores = PageScores(book, self._scores.before, fault=str(error))
+                except Exception:  # or else it would be tried again without end
+                    logging.exception("scoring failed")
+                    self._scores = PageScores(book, self._scores.before, fault=INTERNAL_FAULT)
         finally:
             self._working.release()
 

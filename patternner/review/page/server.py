@@ -38,6 +38,7 @@ from patternner.review.page.api.requests import (
 )
 from patternner.review.page.api.texts import LONGEST_TEXT
 from patternner.review.page.examples import in_context
+from patternner.review.page.scores import INTERNAL_FAULT
 from patternner.review.page.workspace import Workspace
 from patternner.review.verdicts import TYPED
 from patternner.rules.layers import spec_of
@@ -163,7 +164,7 @@ def _add_security_headers(response: Response) -> Response:
 
 def _error_answer(error: Exception) -> tuple[Answer, int]:
     if isinstance(error, InternalServerError):
-        return {"error": "This is a fault in patternner. The terminal has its details."}, 500
+        return {"error": INTERNAL_FAULT}, 500
     if isinstance(error, HTTPException):
         return {"error": sentence(error.description or error.name)}, error.code or 500
     is_typed = isinstance(error, InputError) and error.path == TYPED

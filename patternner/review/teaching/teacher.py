@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import regex
+
 from patternner.document import Document, nesting_levels
 from patternner.errors import PatternnerError
 from patternner.learn.raw.active import ActiveLearner
@@ -18,6 +20,7 @@ from patternner.text.spelling import normal
 
 _CONTEXT = 90
 _LETTER = re.compile(r"[^\W\u3040-\u9fff]")  # Chinese has no blanks between its words
+_CAPITAL_BEFORE, _CAPITAL_AFTER = regex.compile(r"\p{Lu}\w* $"), regex.compile(r" \p{Lu}")
 _TYPE = re.compile(r"\w[\w.-]*")
 
 
@@ -34,6 +37,18 @@ class Teacher:
     def name_questions(self, count: int, skip: Iterable[str]) -> list[NameSuggestion]:
         seeds, sentences = self.answers.seeds(), self.answers.sentences(SENTENCES).values()
         return self._learner.suggest_names(count, seeds, sentences, skip=skip)
+
+    def examples(self, question: NameSuggestion) -> list[tuple[str, str]]:
+        """The words on each side of a few mentions: the question's own, and others from all over
+        the text. One beside a capitalised word is left out, as it may be part of a longer name."""
+        own, others = (question.before, question.after), []
+        for place in self._places(question.name):
+            before = self._text[max(place.start() - _CONTEXT // 2, 0) : place.start()]
+            after = self._text[place.end() : place.end() + _CONTEXT // 2]
+            is_own = normal(own[0])[-10:] in before[-10:] and normal(own[1])[:10] in after[:10]
+            if not (is_own or _CAPITAL_BEFORE.search(before) or _CAPITAL_AFTER.match(after)):
+                others.append((f"…{before}", f"{after}…"))
+        return [own, *others[len(others) // 4 :: max(len(others) // 2, 1)][:2]]
 
     def sentence_questions(self, file: str, count: int, skip: Iterable[str]) -> list[Document]:
         """For one of the two files, but none whose text is in `skip`. Those to hold out come
@@ -92,15 +107,19 @@ class Teacher:
             raise PatternnerError("two entities of this sentence cross.")
         self.answers.store_sentences(file, {sentence.id: sentence})
 
+    def _places(self, name: str, flags: int = 0) -> list[re.Match[str]]:
+        """Where the text has a name as whole words."""
+        found = re.finditer(re.escape(normal(name)), self._text, flags) if name else ()
+        return [
+            place
+            for place in found
+            if not any(_LETTER.match(self._text, at) for at in (place.start() - 1, place.end()))
+        ]
+
     def _as_in_text(self, typed: str) -> tuple[str, int]:
         """Where the text lacks a name as typed, its commonest spelling in any letter case."""
         name = " ".join(typed.split())
-        found = re.finditer(re.escape(normal(name)), self._text, re.IGNORECASE) if name else ()
-        spellings = Counter(
-            place[0]
-            for place in found
-            if not any(_LETTER.match(self._text, at) for at in (place.start() - 1, place.end()))
-        )
+        spellings = Counter(place[0] for place in self._places(name, re.IGNORECASE))
         if not spellings or normal(name) in spellings:
             return name, spellings[normal(name)]
         return spellings.most_common(1)[0]

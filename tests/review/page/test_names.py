@@ -70,6 +70,7 @@ def test_ids_are_shown_and_the_other_views_need_no_annotation(site, visit, hosti
     expect(page.locator("#mentions .rest")).to_contain_text(hostile)
     page.keyboard.type("\nlx")
     expect(page.locator("#marked .text")).to_have_text("We went to Lima and met Quill.")
+    expect(page.locator("#why h3")).to_contain_text("Found: Lima")
 
     page.click("nav [data-view=rules]")
     page.keyboard.type("/to whole\n")

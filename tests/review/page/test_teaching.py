@@ -9,6 +9,7 @@ import pytest
 import patternner
 from patternner import ActiveLearner, Document, PatternnerError, Review
 from patternner.files.resources import SAMPLE
+from patternner.learn.raw.questions import NameSuggestion
 from patternner.learn.raw.seeds import read_seeds
 from patternner.review.page.server import create_app
 from patternner.review.page.workspace import Workspace
@@ -164,6 +165,13 @@ def test_a_later_type_is_unknown_in_earlier_sentences(client, teacher, may_mine)
     assert teacher.answers.sentences("sentences.jsonl")["s"].unannotated_types == ("pers",)
     ask(client, "undo", last="new")
     assert teacher.answers.sentences("sentences.jsonl")["s"].unannotated_types == ()
+
+
+def test_a_name_is_shown_in_several_places_but_not_inside_longer_names(tmp_path):
+    text = "We saw Bell ring. Then Ada Bell left for a long while. A bell rang. So did Bell, twice."
+    teacher = Teacher(ActiveLearner([Document(text)], "en"), tmp_path / "book", tmp_path / "said")
+    examples = teacher.examples(NameSuggestion("Bell", "pers", 0.5, 2, "We saw ", " ring."))
+    assert [after for _, after in examples] == [" ring.", ", twice.…"]
 
 
 def test_no_sentence_is_both_learned_from_and_held_out(client, may_mine):

@@ -85,13 +85,14 @@ def verdict() -> ChangeReport:
     return ChangeReport(message, name=name)
 
 
-def _sentence_of(mention: Mention) -> str:
+def _sentence_of(mention: Mention) -> tuple[str, Span]:
+    """And where in that it stands."""
     origin = max(mention.start - _LONGEST_SENTENCE, 0)
     near = mention.document.excerpt(origin, mention.end + _LONGEST_SENTENCE)
     span = Span(mention.start - origin, mention.end - origin)
     # That book is compiled already, and the session's is anew after each verdict.
     start, end = sentences_around(near, span, current_session().names.book)
-    return near.text[start:end]
+    return near.text[start:end], Span(span.start - start, span.end - start)
 
 
 def _fitting(names: list[FoundName]) -> list[FoundName]:

@@ -72,7 +72,17 @@ def questions() -> Answer:
     teacher, skip = _teacher(), list(map(str, field("skip", list[Any]())))
     if field("view", "") == "names":
         asked = teacher.name_questions(QUESTIONS, skip)
-        return {"questions": [{"words": each.name, **each._asdict()} for each in asked]}
+        return {
+            "questions": [
+                {
+                    "words": each.name,
+                    "type": each.type,
+                    "count": each.count,
+                    "examples": teacher.examples(each),
+                }
+                for each in asked
+            ]
+        }
     return _with_tokens(teacher.sentence_questions(_file(), QUESTIONS, skip))
 
 

@@ -94,10 +94,10 @@ pasted.addEventListener("input", () => {
   askAbout({});
 });
 $("#wanted").addEventListener("input", () => askAbout({ ...question(), ...wanted() }));
-onClick(document, "[data-explain]", (button) => {
-  pasted.value = button.dataset.explain;
+onClick(document, "[data-explain]", ({ dataset: { explain: text, start = 0, end = 0 } }) => {
+  keep("pasted", (pasted.value = text));
+  keep("question", { start: Number(start), end: Number(end) });
   showView("explain");
-  pasted.dispatchEvent(new Event("input"));
 });
 onClick(findings, "[data-claim]", (button) => askAbout({ claims: [claimOf(button)] }));
 onClick(why, "[data-rule]", (row) => openRule(row.dataset.rule));

@@ -11,14 +11,14 @@ function show(question, message) {
     button.setAttribute("aria-pressed", button.dataset.type === question?.type);
   }
   if (!question) return $(".card", root).replaceChildren(element("p", { class: "empty" }, message));
-  const { words, type, count, before, after } = question;
+  const { words, type, count, examples } = question;
   const guess = type === NONE ? "not an entity" : type;
   const times = count === 1 ? "1 mention" : `${count.toLocaleString("en")} mentions`;
-  const mark = element("mark", { class: colourOf(type) }, words);
+  const mark = () => element("mark", { class: colourOf(type) }, words);
   $(".card", root).replaceChildren(
     element("p", { class: "name", dir: "auto" }, words),
     element("p", { class: "quiet" }, `${times}. The guess: `, element("b", {}, guess)),
-    element("p", { class: "example", dir: "auto" }, before, mark, after),
+    ...examples.map(([before, after]) => element("p", { dir: "auto" }, before, mark(), after)),
   );
 }
 
