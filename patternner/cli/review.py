@@ -66,17 +66,14 @@ def review(
     reader = InputReader(from_, encoding, columns, manifest.language if manifest else language)
     with stages() as stage:
         stage("Reading the texts")
-        # Any prose may hold a stray tag. That makes it no corpus, where raw text is expected.
-        may_teach = is_new or answers.is_dir()
-        reader.book_types = frozenset() if is_new else None
         documents, teacher = list(reader.documents(corpus)), None
-        if may_teach and not is_annotated(documents):
+        if (is_new or answers.is_dir()) and not is_annotated(documents):
             refuse_overwriting(model, corpus)
             teacher = _teacher(reader, documents, model, answers)
         elif is_new:
             raise PatternnerError(
                 f"{model} has no rule book, and these texts are annotated. "
-                "`patternner mine` learns one from them."
+                "`patternner mine` learns one from them. If they are raw text, give --from text."
             )
         reader.book_types = frozenset(manifest.summary.entities if manifest else ())
         unannotated, register = reader.documents(texts) if texts else (), registers or ()
