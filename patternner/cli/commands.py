@@ -84,7 +84,7 @@ class Command(click.Command):
             parameters.append(option.parameter(declared.name, _not_none(kind), declared.default))
             if isinstance(option, Positional) and option.help:
                 self._arguments.append((option.metavar or declared.name.upper(), option.help))
-        name = name or function.__name__.rstrip("_")
+        name = name or function.__name__.rstrip("_").replace("_", "-")
         super().__init__(name, callback=callback, params=parameters, help=function.__doc__, **more)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
