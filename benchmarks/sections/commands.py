@@ -114,6 +114,7 @@ def _commands(run: Run, book: Path) -> dict[str, Callable[[Input], Sequence[obje
     rule = _first_rule(book)
     time_command("rules", "reject", rule, "--model", reviewed)
     scoring = (*model, "--map", "person=PER,place=LOC,organization=ORG")
+    blaming = (*scoring, "--errors", "--repairs", 0)
     sheet = ("--out", run.scratch / "rules.csv")
     annotating = {
         "`annotate`": model,
@@ -130,6 +131,7 @@ def _commands(run: Run, book: Path) -> dict[str, Callable[[Input], Sequence[obje
     } | {
         "`evaluate`": lambda own: ("evaluate", own.corpus, *scoring),
         "`evaluate --errors`": lambda own: ("evaluate", own.corpus, *scoring, "--errors"),
+        "`evaluate --errors --repairs 0`": lambda own: ("evaluate", own.corpus, *blaming),
         "`convert`": lambda own: ("convert", own.corpus, "--to", "inline"),
         "`check`, a corpus": lambda own: ("check", own.corpus),
         "`check`, a grammar on text": lambda own: ("check", "en", own.text),
