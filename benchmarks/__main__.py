@@ -26,6 +26,8 @@ SECTIONS = (
     "shipped",
     "hybrid",
     "partial",
+    "first_mentions",
+    "effort",
     "linking",
     "matcher",
     "review",
@@ -37,7 +39,7 @@ SECTIONS = (
     "events",
     "templates",
 )
-OPTIONAL_SECTIONS = ("paper_command",)
+OPTIONAL_SECTIONS = ("distilling", "paper_command")
 THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "OMP_NUM_THREADS",

@@ -55,6 +55,13 @@ def mine(
             help="Raw text beside the corpus. May be repeated.",
         ),
     ] = None,
+    first_mentions: Annotated[
+        bool | None,
+        Option(
+            "--first-mentions/--all-mentions",
+            help="Whether the corpus tags a name only the first time. By default, as detected.",
+        ),
+    ] = None,
     preset: options.Preset = Settings.preset,
     max_rules: options.MaxRules = None,
     max_length: options.MaxLength = None,
@@ -131,6 +138,7 @@ def mine(
             language=language,
             seeds=names,
             raw=texts or None,
+            first_mentions=first_mentions,
             lexicons=lexicons or (),
             grammars=grammars or (),
             facts=known,

@@ -17,6 +17,7 @@ from patternner.formats.register import word_list_text
 from patternner.formats.tables.facts import Facts, known_facts
 from patternner.layers.findings import arguments_of, triggers_of, with_all_spans
 from patternner.learn.corpus import MiningInputs
+from patternner.learn.first_mentions import with_later_mentions
 from patternner.learn.mine import mine_book
 from patternner.learn.partial import complete_annotation
 from patternner.rulebook import RuleBook, warn_of
@@ -51,6 +52,7 @@ def mine(
     language: str | None = None,
     seeds: "Seeds | None" = None,
     raw: CorpusSource | None = None,
+    first_mentions: bool | None = None,
     lexicons: Iterable[Path | str] = (),
     grammars: Sequence[Path | str] = (),
     facts: Facts | None = None,
@@ -68,7 +70,8 @@ def mine(
 
     `raw` text is labelled from the corpus and from `seeds`, and then learned from too. With seeds
     and no `raw`, the corpus's documents that have no entity are the raw text. With neither seeds
-    nor annotation, the word lists and the grammars are the seeds.
+    nor annotation, the word lists and the grammars are the seeds. `first_mentions` says whether
+    the corpus tags a name only once; by default that is detected.
     """
     if earlier and not earlier.contents.settings.names:
         settings.setdefault("names", False)
@@ -110,6 +113,7 @@ def mine(
     def first_book(part: Sequence[Document]) -> Book:
         return method(part, pipeline, silently)
 
+    documents = with_later_mentions(documents, language, first_mentions)
     documents = complete_annotation(documents, analyser.splitter, first_book, progress)
     if texts:
         from patternner.learn.raw.training import with_labelled_text

@@ -47,7 +47,7 @@ def cross_validate(
         )
     if len(documents) < folds:
         progress(f"Fewer documents than folds: cutting each into {folds} runs of sentences")
-        documents = list(_parts(documents, options["language"], folds))
+        documents = list(runs_of_sentences(documents, options["language"], folds))
     if not 2 <= folds <= len(documents):
         raise PatternnerError("--folds must be at least 2, and at most the number of sentences.")
     gold = [document.renamed(options.get("renames") or {}) for document in documents]
@@ -63,7 +63,9 @@ def cross_validate(
     return gold, predicted, books
 
 
-def _parts(documents: Sequence[Document], language: str, count: int) -> Iterator[Document]:
+def runs_of_sentences(
+    documents: Sequence[Document], language: str, count: int
+) -> Iterator[Document]:
     """Each document as `count` runs of sentences. These do not keep the tokens that show where to
     cut, which were fitted to the gold entities and would help in finding them."""
     split = Analyser(language).splitter.with_tokens(documents)
