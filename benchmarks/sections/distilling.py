@@ -27,9 +27,9 @@ def report(run: Run) -> Iterator[str]:
     f1, speed = _measure(lambda texts: list(book.pipe(texts)), gold)
     yield "## Rules from a model's labels"
     yield (
-        f"{MODEL} labels the {_tokens(raw):,} tokens of the dev split of {CONLL}, and `mine` learns "
-        "from those labels alone. Speed is in CPU time on one thread, without loading, on the text "
-        "that is scored. The model reads sentences in batches, in 32-bit floats."
+        f"{MODEL} labels the {_tokens(raw):,} tokens of the dev split of {CONLL}, and `mine` "
+        "learns from those labels alone. Speed is in CPU time on one thread, without loading, on "
+        "the text that is scored. The model reads sentences in batches, in 32-bit floats."
     )
     rows = [
         [MODEL, percent(model_f1), "", f"{model_speed:,.0f}", ""],

@@ -23,8 +23,8 @@ def report(run: Run) -> Iterator[str]:
     parts = list(runs_of_sentences(whole, "fr", FOLDS))
     yield "## First mentions only"
     yield (
-        f"{CORPUS} is one chapter, which is cut into {FOLDS} parts. Each part is scored against its "
-        "full annotation, with a book mined from the others, where a name is tagged once in all. "
+        f"{CORPUS} is one chapter, which is cut into {FOLDS} parts. Each part is scored against "
+        "its full annotation, with a book mined from the others, which tag a name once in all. "
         f"With every mention tagged, F1 is {_f1(parts, None, None)}."
     )
     rows = ([name, _f1(parts, key, False), _f1(parts, key, None)] for name, key in HABITS.items())

@@ -7,7 +7,8 @@ import random
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from statistics import mean
 
 from patternner.document import Document, Entity, outermost, overlap_test
@@ -57,19 +58,16 @@ def tags_first_mentions_only(documents: Sequence[Document]) -> bool:
         for entity in document.entities
     }
     chosen = random.Random(0).sample(list(names), min(len(names), _SAMPLE))
-    tests = {
-        number: (
-            overlap_test(documents[number].entities),
-            overlap_test(documents[number].unannotated_passages),
-        )
-        for number in {number for number, _ in chosen}
-    }
     recurring = []
-    for number, name in chosen:
-        is_tagged, is_unannotated = tests[number]
-        places = (p for p in _places(documents[number].text, name) if not is_unannotated(*p))
-        if len(tagged := [is_tagged(*place) for place in islice(places, _PLACES)]) > 1:
-            recurring.append(tagged)
+    for number, group in groupby(sorted(chosen), key=itemgetter(0)):
+        document = documents[number]
+        entities = {entity[:2] for entity in document.entities}
+        is_covered = overlap_test([*document.entities, *document.unannotated_passages])
+        for _, name in group:
+            # Inside a longer name, it shows no habit.
+            places = (p for p in _places(document.text, name) if p in entities or not is_covered(*p))
+            if len(tagged := [place in entities for place in islice(places, _PLACES)]) > 1:
+                recurring.append(tagged)
     return (
         len(recurring) >= FEWEST_NAMES
         and mean(tagged[0] for tagged in recurring) >= FIRST_TAGGED

@@ -30,7 +30,8 @@ def classify(
     is_answered, (long, short) = (answers.sum(axis=1) > 0), defined
     known = _through_definitions(names, answers, long, short)
     is_known, groups = known.sum(axis=1) > 0, Groups.of(names)
-    weak, features = weak_labels(names, known, groups, has_nouns), names.features()
+    features = names.features()
+    weak = weak_labels(names, features, known, groups, has_nouns)
     weak += votes * ~is_known[:, None]
     guessed = np.zeros_like(weak)
     for _ in range(ROUNDS):

@@ -43,7 +43,7 @@ def capitalised_phrases(text: RawText, examples: Spans) -> Spans:
 
 def numeric_phrases(text: RawText) -> Spans:
     """Runs of numbers, months and weekdays."""
-    return spans_of(_runs((text.has_digit | text.listed("month", "weekday"))[text.at]))
+    return spans_of(_runs((text.has_digit | text.is_date)[text.at]))
 
 
 def noun_phrases(text: RawText) -> Spans:
@@ -96,10 +96,11 @@ def _joins(text: RawText, is_name: np.ndarray) -> np.ndarray:
 
 
 def is_person(text: RawText, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """Whether each of some pairs of words looks like a given name and a surname."""
-    is_surname = ~text.is_common | (text.listed("surname") & ~text.listed("month", "weekday"))
+    """Whether each of some pairs of words looks like a given name or an initial, and a surname."""
+    is_surname = ~text.is_common | (text.listed("surname") & ~text.is_date)
     is_surname &= [word[:1].isupper() for word in text.words]
-    return text.listed("given_name")[first] & is_surname[last]
+    is_initial = [len(word) == 2 and word[0].isupper() and word[1] == "." for word in text.words]
+    return (text.listed("given_name") | is_initial)[first] & is_surname[last]
 
 
 def _titles(text: RawText, runs: list[Extent]) -> list[int]:
@@ -113,7 +114,7 @@ def _titles(text: RawText, runs: list[Extent]) -> list[int]:
     full, total = np.bincount(word, is_full, size), np.bincount(word, minlength=size)
     abbreviations = {fold(short).rstrip(".") for short in text.analyser.conventions.abbreviations}
     is_short = np.array([fold(word).rstrip(".") in abbreviations for word in text.words])
-    is_title = text.is_common & (full >= np.maximum(2, total / 4))
+    is_title = (is_short & (full > 0) & (announces >= total / 2)) | text.is_common & (full >= np.maximum(2, total / 4))
     is_title |= (is_short | text.is_common & ~text.listed("given_name")) & (
         announces >= np.maximum(2, total / 2)
     )
@@ -127,7 +128,7 @@ def _titles(text: RawText, runs: list[Extent]) -> list[int]:
 def _without_prefixes(text: RawText, runs: list[Extent], titles: set[int]) -> Iterator[Extent]:
     """`Russian President Boris Yeltsin` is `Russian` and `Boris Yeltsin`."""
     at, is_common = text.at.tolist(), text.is_common.tolist()
-    is_given, is_date = text.listed("given_name").tolist(), text.listed("month", "weekday").tolist()
+    is_given, is_date = text.listed("given_name").tolist(), text.is_date.tolist()
     is_personal = (text.listed("given_name", "surname") | ~text.is_common).tolist()
     starts_person = is_person(text, text.at, np.roll(text.at, -1)).tolist()
     alone = np.bincount(ints([at[s] for s, e in runs if e - s == 1]), minlength=len(is_common))

@@ -99,7 +99,7 @@ def doubtful_sentences(labels: Labelling) -> Iterator[int]:
         yield sentence
 
 
-FREQ = [0.25]
+FREQ = [0.25, 0.5]
 
 
 def tagged_sentences(

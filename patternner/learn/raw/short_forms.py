@@ -19,6 +19,8 @@ def definitions(text: RawText) -> Iterator[tuple[int, int]]:
         letters = [letter for letter in fold(short) if letter.isalpha()]
         first = max(int(text.edges[text.sentence[bracket]]) + 1, bracket - len(letters) - 4)
         for start in range(bracket - 1, first - 1, -1):
+            if written[start] in ("(", ")", ":", ";"):
+                break
             if _is_spelled_out(letters, list(map(fold, written[start:bracket]))):
                 yield start, bracket
                 break

@@ -77,6 +77,13 @@ class RawText:
         return np.array([any(map(str.isdigit, word)) for word in self.words])
 
     @cached_property
+    def is_date(self) -> np.ndarray:
+        """By word, whether it is a month or a weekday, in full or short."""
+        short = {fold(word) for word in self.analyser.conventions.short_dates}
+        is_short = [fold(word).rstrip(".") in short for word in self.words]
+        return self.listed("month", "weekday") | (is_short & ~(self.is_common & (self.ranks < 5_000)))
+
+    @cached_property
     def is_content(self) -> np.ndarray:
         """By word, whether it is not one of the text's most frequent, which only link others."""
         return (self.counts < max(self.size / 300, 5)) | (self.ranks > 300) & (self.ranks < RARE)
