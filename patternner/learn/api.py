@@ -81,8 +81,10 @@ def mine(
     documents, texts = _annotated_and_raw(corpus, raw, seeds, [*list_paths, *grammars], language)
     language = language_of([*texts, *documents], language, grammars)
     warn_of(filter(None, [language_warning([*texts, *documents], language)]))
-    if texts:  # whose labels are flat, so that an inner level would learn to find nothing
-        chosen = replace(chosen, nested=False)
+    if texts:
+        from patternner.learn.raw.training import settings_for_raw_text
+
+        chosen = settings_for_raw_text(chosen)
     known = known_facts(facts or (), language)
     if chosen.preset == "paper" and grammars:
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")

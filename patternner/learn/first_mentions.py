@@ -65,7 +65,9 @@ def tags_first_mentions_only(documents: Sequence[Document]) -> bool:
         is_covered = overlap_test([*document.entities, *document.unannotated_passages])
         for _, name in group:
             # Inside a longer name, it shows no habit.
-            places = (p for p in _places(document.text, name) if p in entities or not is_covered(*p))
+            places = (
+                p for p in _places(document.text, name) if p in entities or not is_covered(*p)
+            )
             if len(tagged := [place in entities for place in islice(places, _PLACES)]) > 1:
                 recurring.append(tagged)
     return (

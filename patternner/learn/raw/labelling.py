@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from patternner.arrays.ragged import ints
-from patternner.arrays.spans import Spans, painted, same_extent
+from patternner.arrays.spans import Spans, covered, overlapping, painted, same_extent
 from patternner.document import Document, outermost
 from patternner.errors import PatternnerError
 from patternner.kernels.engine import leftmost_longest
@@ -62,7 +62,9 @@ class Labelling:
         )
         self._gold, self.is_annotated = annotation(text, raw_count, states)
         by_book = located(text, found + [[]] * (len(text.documents) - len(found)), states)
-        examples = Spans.joined([seeded.take(seeded.state > 0), self._gold, by_book])
+        scores = np.array([entity.score or 1.0 for some in found for entity in some])
+        examples = Spans.joined([seeded.take(seeded.state > 0), self._gold])
+        examples = examples if len(examples.start) else by_book
         if not len(examples.start):
             raise PatternnerError(
                 "none of the seeds that have a type occurs in the text. Give a few names of each "
@@ -70,12 +72,14 @@ class Labelling:
             )
         phrases, long, has_nouns = _phrases(text, examples)
         short = Spans(long.end + 1, long.end + 2, long.state)
-        phrases = Spans.joined([phrases, long, short, by_book, seeded, self._gold])
-        self.names = names = CandidateNames(text, phrases)
+        phrases = Spans.joined([phrases, long, short, seeded])
+        is_kept = self._credible(by_book, scores, phrases)
+        by_book, scores = by_book.take(is_kept), scores[is_kept]
+        self.names = names = CandidateNames(text, Spans.joined([phrases, by_book, self._gold]))
         self.is_seed = np.isin(np.arange(len(names)), names.of(seeded))
         answers = self._answers(seeded)
         self.is_answered = answers.sum(axis=1) > 0
-        of_book = self._judgements(by_book, [e.score or 1.0 for some in found for e in some])
+        of_book = self._judgements(by_book, scores)
         votes = self._votes(of_book, answers) * bool(findings)
         by_name = classify(names, answers, (names.of(long), names.of(short)), has_nouns, votes)
         self.shares = by_name[names.mentions.state]
@@ -107,11 +111,19 @@ class Labelling:
     def _in_annotation(self, spans: Spans) -> np.ndarray:
         return self.is_annotated[self.text.sentence[spans.start]]
 
-    def _judgements(self, by_book: Spans, scores: list[float]) -> np.ndarray:
+    def _credible(self, by_book: Spans, scores: np.ndarray, phrases: Spans) -> np.ndarray:
+        """Which of a book's findings are candidates. To redraw a phrase, it must be surer than the
+        phrases have proved to be on the annotated sentences."""
+        recall = same_extent(self._gold, phrases).sum() / (len(self._gold.start) + 1)
+        is_taken = covered(phrases.start, phrases.end, self.text.size)
+        redraws = overlapping(by_book.start, by_book.end, is_taken) & ~same_extent(by_book, phrases)
+        return ~redraws | (scores > recall)
+
+    def _judgements(self, by_book: Spans, scores: np.ndarray) -> np.ndarray:
         """For each mention, a book's probability of each state."""
         shares = np.zeros((len(self.names.mentions.start), len(self.types) + 1))
         shares[:, 0], rows = 1, self.names.numbers(by_book)
-        shares[rows] = (1 - np.array(scores)[:, None]) / len(self.types)
+        shares[rows] = (1 - scores[:, None]) / len(self.types)
         shares[rows, by_book.state] = scores
         return shares
 
@@ -151,10 +163,13 @@ def _phrases(text: RawText, examples: Spans) -> tuple[Spans, Spans, bool]:
         return bool((np.bincount(state[distinct], is_kind[distinct]) > KIND_SHARE * counts).any())
 
     is_numeric = np.array([word[:1].isdigit() for word in text.words])[ends].any(axis=0)
-    has_capital = text.is_capital[end - 1 if heads_come_last(text) else start]
+    head = end - 1 if heads_come_last(text) else start
+    has_capital = text.is_capital[head] | [text.written[at].isupper() for at in head.tolist()]
     has_nouns = some_type_has(~has_capital & ~is_numeric)
     long = spans_of(definitions(text))
-    parts = [noun_phrases(text) if has_nouns else capitalised_phrases(text, examples)]
+    parts = [capitalised_phrases(text, examples)]
+    if has_nouns:
+        parts.append(noun_phrases(text))
     if some_type_has(is_numeric & ~has_capital):
         parts.append(numeric_phrases(text))
     return Spans.joined(parts), long.take(text.is_capital[long.start] | has_nouns), has_nouns

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from patternner.arrays.ragged import ints
-from patternner.arrays.spans import Spans
+from patternner.arrays.spans import Spans, overlapping
 from patternner.learn.raw.text import RawText
 from patternner.text.spelling import fold
 
@@ -48,7 +48,7 @@ def numeric_phrases(text: RawText) -> Spans:
 
 def noun_phrases(text: RawText) -> Spans:
     """Each noun with its modifiers, but for vague ones such as `other`. Phrases overlap:
-    `breast`, `breast cancer` and `breast cancer gene` are all there."""
+    `breast`, `breast cancer` and `breast cancer gene` are all there. Runs of capitals are not."""
     at, is_hyphen = text.at, text.where(_HYPHENS.__contains__)
     has_letter = text.where(lambda word: any(map(str.isalpha, word)))
     is_noun = text.tagged("NOUN", "PROPN") | text.is_capital | ~text.is_common[at]
@@ -62,12 +62,13 @@ def noun_phrases(text: RawText) -> Spans:
     inside |= is_hyphen & _between(inside)
     is_head = (is_noun & inside & ~np.roll(is_hyphen & inside, -1)).tolist()
     is_final = heads_come_last(text)
-    return spans_of(
+    found = spans_of(
         (start, head + 1) if is_final else (head, end)
         for start, end in _runs(inside)
         for head in range(start, end)
         if is_head[head]
     )
+    return found.take(overlapping(found.start, found.end, ~text.is_capital))
 
 
 def heads_come_last(text: RawText) -> bool:
@@ -114,15 +115,14 @@ def _titles(text: RawText, runs: list[Extent]) -> list[int]:
     full, total = np.bincount(word, is_full, size), np.bincount(word, minlength=size)
     abbreviations = {fold(short).rstrip(".") for short in text.analyser.conventions.abbreviations}
     is_short = np.array([fold(word).rstrip(".") in abbreviations for word in text.words])
-    is_title = (is_short & (full > 0) & (announces >= total / 2)) | text.is_common & (full >= np.maximum(2, total / 4))
-    is_title |= (is_short | text.is_common & ~text.listed("given_name")) & (
-        announces >= np.maximum(2, total / 2)
-    )
-    return [
-        n
-        for n in np.flatnonzero(is_title).tolist()
-        if text.words[n].istitle() and len(text.words[n].rstrip(".")) > 1
-    ]
+    is_title = is_short & (full > 0) & (announces >= total / 2)
+    is_title |= text.is_common & (full >= 2) & (announces >= total / 4)
+    is_plain = is_short | text.is_common & ~text.listed("given_name")
+    is_title |= is_plain & (announces >= np.maximum(2, total / 2))
+    is_adjective = np.bincount(text.at, text.tagged("ADJ")) > text.counts / 2
+    is_title &= ~(is_adjective | text.is_date | text.listed("language"))
+    is_title &= [word.istitle() and len(word.rstrip(".")) > 1 for word in text.words]
+    return np.flatnonzero(is_title).tolist()
 
 
 def _without_prefixes(text: RawText, runs: list[Extent], titles: set[int]) -> Iterator[Extent]:

@@ -76,7 +76,7 @@ def doubtful_sentences(labels: Labelling) -> Iterator[int]:
     names, text = labels.names, labels.text
     start, _, name = names.mentions
     doubts = labels.doubts() + FOR_ENTITIES * (1 - labels.shares[:, 0])
-    doubts *= (np.where(labels.is_answered, REPEATED, 1) * names.counts ** FREQ[0])[name]
+    doubts *= (np.where(labels.is_answered, REPEATED, 1) * names.counts**0.25)[name]
     bounds, costs = start.searchsorted(text.edges), np.diff(text.edges) + OVERHEAD
     left = np.ones(len(text.words))
     heads = names.head[name]
@@ -97,9 +97,6 @@ def doubtful_sentences(labels: Labelling) -> Iterator[int]:
             continue
         left[heads[bounds[sentence] : bounds[sentence + 1]]] *= REPEATED
         yield sentence
-
-
-FREQ = [0.25, 0.5]
 
 
 def tagged_sentences(

@@ -81,7 +81,9 @@ class RawText:
         """By word, whether it is a month or a weekday, in full or short."""
         short = {fold(word) for word in self.analyser.conventions.short_dates}
         is_short = [fold(word).rstrip(".") in short for word in self.words]
-        return self.listed("month", "weekday") | (is_short & ~(self.is_common & (self.ranks < 5_000)))
+        return self.listed("month", "weekday") | (
+            is_short & ~(self.is_common & (self.ranks < 5_000))
+        )
 
     @cached_property
     def is_content(self) -> np.ndarray:

@@ -2,23 +2,38 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from patternner.book.contents import Book
 from patternner.document import Document
 from patternner.errors import PatternnerError
 from patternner.learn.raw.labelling import Labelling
+from patternner.learn.raw.questions import tagged_sentences
 from patternner.learn.raw.sample import Passage, sample
 from patternner.learn.raw.seeds import NOT_AN_ENTITY
 from patternner.learn.raw.text import RawText
 from patternner.rulebook import RuleBook
-from patternner.settings import Progress
+from patternner.settings import Progress, Settings
 from patternner.text.analysis import Analyser
 
 MOST_READ = 3_000_000
 """Characters of raw text that are labelled. Of more, a sample is."""
-MOST_MINED = [3_000_000]
+MOST_MINED = 400_000
+"""And of those, how many the rules are mined from. More gained nothing on dev splits."""
+SEED_SENTENCES = 2_000
+"""At most so many sentences are added to that sample, so that it has each seed."""
+RULES = 100
+"""By default. More would only learn the errors of the labels."""
 FEWEST_ENTITIES = 30
 """From so many annotated entities on, a book mined from them helps to label the raw text."""
+
+
+def settings_for_raw_text(settings: Settings) -> Settings:
+    """Its labels are flat, so an inner level would learn to find nothing."""
+    is_short = settings.preset in ("default", "rules") and not settings.features
+    return replace(
+        settings, nested=False, max_rules=settings.max_rules or (RULES if is_short else None)
+    )
 
 
 def raw_passages(documents: Sequence[Document]) -> list[Passage]:
@@ -50,7 +65,12 @@ def with_labelled_text(
     progress("Labelling the raw text")
     labels = Labelling(RawText([*raw, *annotated], analyser), len(raw), seeds, findings)
     _warn_of_absent_seeds(seeds, labels.seeds_met)
-    return [*(p.document for p in sample(labels.documents(), MOST_MINED[0])), *annotated]
+    passages = sample(labelled := labels.documents(), MOST_MINED)
+    documents = [passage.document for passage in passages]
+    if sum(len(document.text) for document in labelled) > MOST_MINED:
+        start = labels.names.examples.start[labels.is_seed][:SEED_SENTENCES]
+        documents += tagged_sentences(labels, labels.text.sentence[start], [0] * len(raw), set())
+    return [*documents, *annotated]
 
 
 def _warn_of_absent_seeds(seeds: Mapping[str, str], met: set[str]) -> None:

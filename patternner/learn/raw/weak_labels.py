@@ -59,8 +59,9 @@ def weak_labels(
         """The type of most mentions of the members that were answered for, unless those are few
         among its answers, or fewer than the members that were refused."""
         votes = known[members].sum(axis=0)
-        is_clear = (votes >= np.minimum(LEAST_SHARE * (known.sum(axis=0) + 1), 3)) & (votes >= votes[0])
-        return int((names.counts[members] @ known[members] * is_clear)[1:].argmax()) + 1 if is_clear[1:].any() else 0
+        is_clear = votes >= np.minimum(LEAST_SHARE * (known.sum(axis=0) + 1), 3).clip(votes[0])
+        is_clear[0] = False
+        return int((names.counts[members] @ known[members] * is_clear).argmax())
 
     personal, places = _people_and_places(names, features, groups)
     label(groups.people, state_of(personal), 2 * GROUP)
@@ -109,7 +110,9 @@ def _people_and_places(
     may_be_place = places | is_listed & names.listed("city")
     person, place = normalised(np.stack([people, places]).astype(np.float32) @ features)
     like_person = (features @ (person - place) > 0) & ~groups.countries
-    return may_be_person & (like_person | ~may_be_place), may_be_place & ~(like_person & may_be_person)
+    return may_be_person & (like_person | ~may_be_place), may_be_place & ~(
+        like_person & may_be_person
+    )
 
 
 def _is_ordinary(names: CandidateNames) -> np.ndarray:
