@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpora import gum, msner
 from patternner import Document, read
+from patternner.learn.raw.sample import passages_of
 
 Split = tuple[list[Document], list[Document]]
 """The documents to learn from, and those to score on."""
@@ -26,6 +27,12 @@ def _tweets(folder: Path) -> Iterable[Document]:
         marked = Path(scratch, "tweets.conll")
         marked.write_bytes(b"\n\n".join(sections).replace(b"\n\n", b"\n\n-DOCSTART-\tO\n\n"))
         return list(read([marked]))
+
+
+def _pages(path: Path) -> Iterable[Document]:
+    """The file marks neither documents nor sentences, so its text is split again, in passages."""
+    (whole,) = read([path], language="fr")
+    return [part.document for part in passages_of([replace(whole, tokens=None)])]
 
 
 @dataclass(frozen=True)
@@ -112,4 +119,6 @@ CORPORA = {
     # Its training file is not to be had, so the largest of the others takes its place.
     "newseye-de": _hipe("newseye", "de", ("test", "dev", "dev2")),
 }
+RAW_ONLY = {"europeana-fr": Corpus("europeana-fr", "fr", "enp_FR.bnf.bio", reader=_pages)}
+"""Only for starting from raw text."""
 UNTUNED = ("ajmc-en", "newseye-de")

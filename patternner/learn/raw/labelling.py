@@ -34,7 +34,7 @@ from patternner.learn.raw.weak_labels import spread
 # Chosen on training and dev splits.
 KIND_SHARE = 0.1
 """Phrases of a kind are candidates if over this share of some type's examples are of it."""
-TRUST = (0, 100, 1_500, 5_000), (0.1, 0.33, 0.33, 0.8)
+TRUST = (0, 100, 1_500, 5_000), (0.1, 0.45, 0.45, 0.8)
 """By the number of annotated entities, how much a book's judgement counts."""
 BOOK_VOTES = 30
 """How many answers a book's findings are worth, for a type that has none."""

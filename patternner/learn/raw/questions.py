@@ -17,7 +17,7 @@ FOR_ENTITIES = 0.1
 """What a likely entity adds to a name's doubt: the classifier may be sure, and wrong."""
 REPEATED = 0.3
 """What is left of a word's doubt once a chosen sentence has it."""
-OVERHEAD = 5
+OVERHEAD = 20
 """What it costs to start on a sentence, in tokens."""
 CONTEXT = 8
 """Tokens on each side of an example."""
@@ -75,7 +75,7 @@ def doubtful_sentences(labels: Labelling) -> Iterator[int]:
     """Sentences by their doubt for each token. A name that an earlier one has counts for less."""
     names, text = labels.names, labels.text
     start, _, name = names.mentions
-    doubts = labels.doubts() + FOR_ENTITIES * (1 - labels.shares[:, 0])
+    doubts = labels.doubts() + FOR_ENTITIES / 5 * (1 - labels.shares[:, 0])
     doubts *= (np.where(labels.is_answered, REPEATED, 1) * names.counts**0.25)[name]
     bounds, costs = start.searchsorted(text.edges), np.diff(text.edges) + OVERHEAD
     left = np.ones(len(text.words))

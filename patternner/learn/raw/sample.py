@@ -21,13 +21,20 @@ def sample(documents: Sequence[Document], characters: int) -> list[Passage]:
     """All the documents if they are small enough, or else passages of them, in their order."""
     if sum(len(document.text) for document in documents) <= characters:
         return [Passage(document, 0) for document in documents]
-    parts = [(document, *extent) for document in documents for extent in _extents(document.text)]
+    parts = passages_of(documents)
     order = np.random.default_rng(0).permutation(len(parts))
-    sizes = np.array([end - start for _, start, end in parts])[order]
-    chosen = (
+    sizes = np.array([len(part.document.text) for part in parts])[order]
+    return [
         parts[number] for number in sorted(order[: sizes.cumsum().searchsorted(characters) + 1])
-    )
-    return [Passage(document.excerpt(start, end), start) for document, start, end in chosen]
+    ]
+
+
+def passages_of(documents: Sequence[Document]) -> list[Passage]:
+    return [
+        Passage(document.excerpt(start, end), start)
+        for document in documents
+        for start, end in _extents(document.text)
+    ]
 
 
 def _extents(text: str) -> Iterator[tuple[int, int]]:
