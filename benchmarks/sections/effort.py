@@ -83,8 +83,9 @@ def report(run: Run) -> Iterator[str]:
     }
     yield "## Starting from raw text"
     yield (
-        f"Mean F1 of {RUNS} runs. In each, the raw text is a seeded {RAW_SHARE:.0%} of the training "
-        f"documents, and their annotation answers for the user: {NAMES_A_ROUND} names or "
+        f"Mean F1 of {RUNS} runs. In each, the raw text is a seeded {RAW_SHARE:.0%} of the "
+        "training documents, and their annotation answers for the user: "
+        f"{NAMES_A_ROUND} names or "
         f"{TOKENS_A_ROUND:,} tokens a round. A name's answer is what it is in most of its places "
         f"outside longer names. Nothing was tuned on {' or '.join(UNTUNED)}."
     )

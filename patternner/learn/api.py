@@ -84,7 +84,7 @@ def mine(
     if texts:
         from patternner.learn.raw.training import settings_for_raw_text
 
-        chosen = settings_for_raw_text(chosen)
+        chosen = settings_for_raw_text(chosen, documents)
     known = known_facts(facts or (), language)
     if chosen.preset == "paper" and grammars:
         raise PatternnerError("--preset paper weighs no grammar. Give the grammar to `annotate`.")

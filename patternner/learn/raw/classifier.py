@@ -11,7 +11,7 @@ from patternner.learn.raw.candidates import CandidateNames
 from patternner.learn.raw.weak_labels import Groups, spread, weak_labels
 
 # All chosen on training and dev splits.
-PENALTY = 0.03
+PENALTY = 0.05
 ROUNDS = 3
 GUESSES, NOUN_GUESSES = 15, 4
 """How many answers a state's surest guesses are worth. Noun phrases drift more easily."""

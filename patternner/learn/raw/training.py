@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from patternner.book.contents import Book
 from patternner.document import Document
@@ -18,22 +19,28 @@ from patternner.text.analysis import Analyser
 
 MOST_READ = 3_000_000
 """Characters of raw text that are labelled. Of more, a sample is."""
-MOST_MINED = 400_000
-"""And of those, how many the rules are mined from. More gained nothing on dev splits."""
 SEED_SENTENCES = 2_000
-"""At most so many sentences are added to that sample, so that it has each seed."""
-RULES = 100
-"""By default. More would only learn the errors of the labels."""
+"""At most so many sentences are added to a sample that is mined, so that it has each seed."""
 FEWEST_ENTITIES = 30
 """From so many annotated entities on, a book mined from them helps to label the raw text."""
 
 
-def settings_for_raw_text(settings: Settings) -> Settings:
+class Budget(NamedTuple):
+    """How much is mined by default. More gained nothing on dev splits."""
+
+    characters: int
+    rules: int
+
+
+FROM_SEEDS, FROM_SENTENCES = Budget(400_000, 100), Budget(1_200_000, 200)
+"""Labels that only seeds gave are simpler, and soon learned."""
+
+
+def settings_for_raw_text(settings: Settings, annotated: Sequence[Document]) -> Settings:
     """Its labels are flat, so an inner level would learn to find nothing."""
     is_short = settings.preset in ("default", "rules") and not settings.features
-    return replace(
-        settings, nested=False, max_rules=settings.max_rules or (RULES if is_short else None)
-    )
+    rules = (FROM_SENTENCES if _are_enough(annotated) else FROM_SEEDS).rules if is_short else None
+    return replace(settings, nested=False, max_rules=settings.max_rules or rules)
 
 
 def raw_passages(documents: Sequence[Document]) -> list[Passage]:
@@ -59,18 +66,24 @@ def with_labelled_text(
             "without the raw text."
         )
     raw, findings = [passage.document for passage in raw_passages(raw)], []
-    if sum(len(document.entities) for document in annotated) >= FEWEST_ENTITIES:
+    most_mined = FROM_SEEDS.characters
+    if _are_enough(annotated):
+        most_mined = FROM_SENTENCES.characters
         progress("Mining the annotated text")
         findings = RuleBook(mine(annotated)).without_names().annotator.annotate(raw, 0.0)
     progress("Labelling the raw text")
     labels = Labelling(RawText([*raw, *annotated], analyser), len(raw), seeds, findings)
     _warn_of_absent_seeds(seeds, labels.seeds_met)
-    passages = sample(labelled := labels.documents(), MOST_MINED)
+    passages = sample(labelled := labels.documents(), most_mined)
     documents = [passage.document for passage in passages]
-    if sum(len(document.text) for document in labelled) > MOST_MINED:
+    if sum(len(document.text) for document in labelled) > most_mined:
         start = labels.names.examples.start[labels.is_seed][:SEED_SENTENCES]
         documents += tagged_sentences(labels, labels.text.sentence[start], [0] * len(raw), set())
     return [*documents, *annotated]
+
+
+def _are_enough(annotated: Sequence[Document]) -> bool:
+    return sum(len(document.entities) for document in annotated) >= FEWEST_ENTITIES
 
 
 def _warn_of_absent_seeds(seeds: Mapping[str, str], met: set[str]) -> None:
