@@ -123,7 +123,9 @@ def curves(run: Run, corpus: str, seed: int) -> Iterator[tuple[tuple[str, int], 
             yield (BY_NAMES, asked), f1(learner.mine(answers).predict(gold))
     done: list[Document] = []
     for tokens in range(TOKENS_A_ROUND, TOKENS[-1] + 1, TOKENS_A_ROUND):
-        asked = learner.suggest_sentences(TOKENS_A_ROUND, seeds, done)
+        asked = learner.suggest_sentences(
+            TOKENS_A_ROUND, seeds, done, book=learner.first_book(done)
+        )
         done += user.corrected(asked, tokens - _size(done))
         if tokens in TOKENS:
             yield (SUGGESTED, tokens), f1(learner.mine(seeds, done).predict(gold))

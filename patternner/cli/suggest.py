@@ -75,6 +75,7 @@ def suggest(
             found = learner.suggest_names(names, known, annotated, book=book)
         else:
             choose = learner.random_sentences if at_random else learner.suggest_sentences
+            book = book if at_random else learner.first_book(annotated) or book
             chosen = choose(sentences or 0, known, annotated, book=book)
     if names:
         _write_names(found, out, as_json=as_json)

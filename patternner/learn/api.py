@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -118,9 +119,11 @@ def mine(
     documents = with_later_mentions(documents, language, first_mentions)
     documents = complete_annotation(documents, analyser.splitter, first_book, progress)
     if texts:
-        from patternner.learn.raw.training import with_labelled_text
+        from patternner.learn.raw.training import first_book_settings, with_labelled_text
 
-        documents = with_labelled_text(documents, texts, names, analyser, first_book, progress)
+        pipeline = replace(pipeline, settings=first_book_settings(pipeline.settings))
+        labelling_book = partial(mine_book, inputs=pipeline, progress=silently)
+        documents = with_labelled_text(documents, texts, names, analyser, labelling_book, progress)
     earlier_book = earlier.contents if earlier else None
     inputs = MiningInputs(analyser, chosen, lists, grammar, earlier_book, known)
     book = RuleBook(method(documents, inputs, progress))

@@ -17,7 +17,7 @@ from patternner.learn.raw.questions import (
 )
 from patternner.learn.raw.seeds import Seeds, seeds_of
 from patternner.learn.raw.text import RawText, name_key
-from patternner.learn.raw.training import raw_passages
+from patternner.learn.raw.training import are_enough, raw_passages
 from patternner.rulebook import RuleBook
 from patternner.text.analysis import Analyser
 
@@ -74,6 +74,13 @@ class ActiveLearner:
         total = int(np.count_nonzero(text.document[text.edges[:-1] + 1] < labels.raw_count))
         order = np.random.default_rng(0).permutation(total).tolist()
         return list(islice(self._sentences(labels, order, skip), count))
+
+    def first_book(self, annotated: Iterable[Document]) -> RuleBook | None:
+        """A book with cues from the annotated sentences alone, if they are enough. It takes some
+        seconds, and is the best `book` for choosing sentences: it errs where the seeds do not."""
+        if not are_enough(annotated := list(annotated)):
+            return None
+        return mine(annotated, language=self.language, preset="cues", nested=False)
 
     def mine(
         self, seeds: Seeds | None = None, annotated: Iterable[Document] = (), **options: Any

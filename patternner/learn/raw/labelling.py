@@ -34,7 +34,7 @@ from patternner.learn.raw.weak_labels import spread
 # Chosen on training and dev splits.
 KIND_SHARE = 0.1
 """Phrases of a kind are candidates if over this share of some type's examples are of it."""
-TRUST = (0, 100, 1_500, 5_000), (0.1, 0.45, 0.45, 0.8)
+TRUST = (0, 100, 400, 1_000, 5_000), (0.1, 0.35, 0.45, 0.6, 0.8)
 """By the number of annotated entities, how much a book's judgement counts."""
 BOOK_VOTES = 30
 """How many answers a book's findings are worth, for a type that has none."""
@@ -76,7 +76,12 @@ class Labelling:
         is_kept = self._credible(by_book, scores, phrases)
         by_book, scores = by_book.take(is_kept), scores[is_kept]
         self.names = names = CandidateNames(text, Spans.joined([phrases, by_book, self._gold]))
-        self.is_seed = np.isin(np.arange(len(names)), names.of(seeded))
+        # A seed that is annotated with another type as well is judged like any other name.
+        pairs = [
+            (names.of(spans) * (len(states) + 1) + spans.state) for spans in (seeded, self._gold)
+        ]
+        disputed = names.of(self._gold)[~np.isin(pairs[1], pairs[0])]
+        self.is_seed = np.isin(np.arange(len(names)), np.setdiff1d(names.of(seeded), disputed))
         answers = self._answers(seeded)
         self.is_answered = answers.sum(axis=1) > 0
         of_book = self._judgements(by_book, scores)
@@ -116,8 +121,8 @@ class Labelling:
         phrases have proved to be on the annotated sentences."""
         recall = same_extent(self._gold, phrases).sum() / (len(self._gold.start) + 1)
         is_taken = covered(phrases.start, phrases.end, self.text.size)
-        redraws = overlapping(by_book.start, by_book.end, is_taken) & ~same_extent(by_book, phrases)
-        return ~redraws | (scores > recall)
+        redraws = overlapping(by_book.start, by_book.end, is_taken)
+        return same_extent(by_book, phrases) | (scores > np.where(redraws, recall, 0.5))
 
     def _judgements(self, by_book: Spans, scores: np.ndarray) -> np.ndarray:
         """For each mention, a book's probability of each state."""
@@ -147,7 +152,7 @@ class Labelling:
         answers = np.zeros((len(names), len(self.types) + 1))
         np.add.at(answers, (names.of(tagged), tagged.state), 1)
         answers[self.is_seed] = 0
-        np.add.at(answers, (names.of(seeded), seeded.state), 1)
+        answers[names.of(seeded), seeded.state] += 1
         return answers / answers.sum(axis=1, keepdims=True).clip(1)
 
 

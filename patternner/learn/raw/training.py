@@ -39,8 +39,13 @@ FROM_SEEDS, FROM_SENTENCES = Budget(400_000, 100), Budget(1_200_000, 200)
 def settings_for_raw_text(settings: Settings, annotated: Sequence[Document]) -> Settings:
     """Its labels are flat, so an inner level would learn to find nothing."""
     is_short = settings.preset in ("default", "rules") and not settings.features
-    rules = (FROM_SENTENCES if _are_enough(annotated) else FROM_SEEDS).rules if is_short else None
+    rules = (FROM_SENTENCES if are_enough(annotated) else FROM_SEEDS).rules if is_short else None
     return replace(settings, nested=False, max_rules=settings.max_rules or rules)
+
+
+def first_book_settings(settings: Settings) -> Settings:
+    """Nobody reads the book that only labels the raw text, so it has cues, which gain 2 F1."""
+    return replace(settings, preset="cues", max_rules=None, names=True, nested=False)
 
 
 def raw_passages(documents: Sequence[Document]) -> list[Passage]:
@@ -67,7 +72,7 @@ def with_labelled_text(
         )
     raw, findings = [passage.document for passage in raw_passages(raw)], []
     most_mined = FROM_SEEDS.characters
-    if _are_enough(annotated):
+    if are_enough(annotated):
         most_mined = FROM_SENTENCES.characters
         progress("Mining the annotated text")
         findings = RuleBook(mine(annotated)).without_names().annotator.annotate(raw, 0.0)
@@ -82,7 +87,7 @@ def with_labelled_text(
     return [*documents, *annotated]
 
 
-def _are_enough(annotated: Sequence[Document]) -> bool:
+def are_enough(annotated: Sequence[Document]) -> bool:
     return sum(len(document.entities) for document in annotated) >= FEWEST_ENTITIES
 
 
