@@ -5,6 +5,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from statistics import mean
 
 from matplotlib.figure import Figure
@@ -13,7 +14,7 @@ from benchmarks import crf_analysed
 from benchmarks.corpora.catalogue import CONLL, CORPORA, RAW_ONLY
 from benchmarks.output import percent, progress, table
 from benchmarks.run import Run
-from patternner import ActiveLearner, Document, compare, mine
+from patternner import ActiveLearner, Document, RuleBook, compare, evaluate, mine
 from patternner.document import outermost
 from patternner.learn.raw.sample import passages_of
 from patternner.names.spelling import NameSearch
@@ -28,6 +29,7 @@ PICTURE = "f1-by-effort.png"
 
 BY_NAMES, SUGGESTED, RANDOM = "answers about names", "suggested sentences", "random sentences"
 ALONE, PEER = "random sentences alone", "CRFsuite on random sentences"
+Points = Iterator[tuple[tuple[str, int], float]]
 Curves = dict[tuple[str, int], float]
 """F1 by the kind of effort and its amount."""
 
@@ -97,46 +99,56 @@ def report(run: Run) -> Iterator[str]:
 def _mean_curves(run: Run, corpus: str) -> Curves:
     scores = defaultdict(list)
     for seed in range(RUNS):
+        trial = Trial(run, corpus, seed)
         with warnings.catch_warnings(action="ignore"):
-            for key, f1 in curves(run, corpus, seed):
+            for key, f1 in chain(trial.by_names(), trial.suggested(), trial.at_random()):
                 progress(f"{corpus}, run {seed + 1}, {key[1]:,} {key[0]}: {percent(f1)}")
                 scores[key].append(f1)
     return {key: mean(values) for key, values in scores.items()}
 
 
-def curves(run: Run, corpus: str, seed: int) -> Iterator[tuple[tuple[str, int], float]]:
-    source = (CORPORA | RAW_ONLY)[corpus]
-    (train, gold), language = source.split(run.data, run.split), source.language
-    train = _some_documents(train, seed)
-    user = GoldUser(train)
-    learner = ActiveLearner([document.unannotated() for document in train], language)
-    seeds = user.commonest(SEEDS_PER_TYPE[corpus])
+class Trial:
+    """One run on one corpus."""
 
-    def f1(found: list[Document]) -> float:
-        return compare(gold, found).overall.f1
+    def __init__(self, run: Run, corpus: str, seed: int) -> None:
+        source = (CORPORA | RAW_ONLY)[corpus]
+        train, self._gold = source.split(run.data, run.split)
+        train = _some_documents(train, seed)
+        self._user, self._model = GoldUser(train), run.scratch / "effort.crfsuite"
+        self._learner = ActiveLearner([d.unannotated() for d in train], source.language)
+        self._seeds = self._user.commonest(SEEDS_PER_TYPE[corpus])
 
-    answers = dict(seeds)
-    for asked in range(0, NAMES[-1] + 1, NAMES_A_ROUND):
-        if asked:
-            answers |= user.types([s.name for s in learner.suggest_names(NAMES_A_ROUND, answers)])
-        if asked in (0, *NAMES):
-            yield (BY_NAMES, asked), f1(learner.mine(answers).predict(gold))
-    done: list[Document] = []
-    for tokens in range(TOKENS_A_ROUND, TOKENS[-1] + 1, TOKENS_A_ROUND):
-        asked = learner.suggest_sentences(
-            TOKENS_A_ROUND, seeds, done, book=learner.first_book(done)
-        )
-        done += user.corrected(asked, tokens - _size(done))
-        if tokens in TOKENS:
-            yield (SUGGESTED, tokens), f1(learner.mine(seeds, done).predict(gold))
-    drawn = learner.random_sentences(TOKENS[-1], seeds)
-    analyser, model = Analyser(language), run.scratch / "effort.crfsuite"
-    for tokens in TOKENS:
-        done = user.corrected(drawn, tokens)
-        crf_analysed.train(done, analyser, None, model)
-        yield (PEER, tokens), f1(crf_analysed.predict(gold, analyser, None, model))
-    yield (RANDOM, TOKENS[-1]), f1(learner.mine(seeds, done).predict(gold))
-    yield (ALONE, TOKENS[-1]), f1(mine(done, language=language).predict(gold))
+    def by_names(self) -> Points:
+        answers = dict(self._seeds)
+        for asked in range(0, NAMES[-1] + 1, NAMES_A_ROUND):
+            if asked:
+                questions = self._learner.suggest_names(NAMES_A_ROUND, answers)
+                answers |= self._user.types([question.name for question in questions])
+            if asked in (0, *NAMES):
+                yield (BY_NAMES, asked), self._f1(self._learner.mine(answers))
+
+    def suggested(self) -> Points:
+        learner, done = self._learner, list[Document]()
+        for tokens in range(TOKENS_A_ROUND, TOKENS[-1] + 1, TOKENS_A_ROUND):
+            book = learner.first_book(done)
+            asked = learner.suggest_sentences(TOKENS_A_ROUND // 2, self._seeds, done, book=book)
+            done += self._user.corrected(asked, tokens - _size(done))
+            if tokens in TOKENS:
+                yield (SUGGESTED, tokens), self._f1(learner.mine(self._seeds, done))
+
+    def at_random(self) -> Points:
+        learner, analyser = self._learner, Analyser(self._learner.language)
+        drawn = learner.random_sentences(TOKENS[-1], self._seeds)
+        for tokens in TOKENS:
+            done = self._user.corrected(drawn, tokens)
+            crf_analysed.train(done, analyser, None, self._model)
+            found = crf_analysed.predict(self._gold, analyser, None, self._model)
+            yield (PEER, tokens), compare(self._gold, found).overall.f1
+        yield (RANDOM, TOKENS[-1]), self._f1(learner.mine(self._seeds, done))
+        yield (ALONE, TOKENS[-1]), self._f1(mine(done, language=learner.language))
+
+    def _f1(self, book: RuleBook) -> float:
+        return evaluate(self._gold, book).overall.f1
 
 
 def _some_documents(documents: list[Document], seed: int) -> list[Document]:

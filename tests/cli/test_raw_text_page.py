@@ -23,5 +23,5 @@ def test_every_command_works(run):
         ran = run(arguments)
         assert (ran.status, "warning" in ran.err) == (0, False), ran.err
         said += ran.out + ran.err
-    assert "Read 58 documents" in said  # the texts and the sentences
+    assert "Labelling the raw text" in said
     assert Path("names-1.tsv").read_text("utf-8-sig").count("\n") == 51

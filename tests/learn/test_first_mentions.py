@@ -34,7 +34,7 @@ def test_a_name_stays_in_its_document_only_if_each_document_tags_its_own():
 
 
 def test_mining_says_so_and_can_be_told_otherwise(sample):
-    thinned = list(map(first_only, sample[:20]))
+    thinned = list(map(first_only, sample))
     with pytest.warns(UserWarning, match="only the first mention"):
         mended = patternner.mine(thinned, language="en", preset="paper")
     with warnings.catch_warnings(action="error"):

@@ -152,7 +152,8 @@ class Labelling:
         answers = np.zeros((len(names), len(self.types) + 1))
         np.add.at(answers, (names.of(tagged), tagged.state), 1)
         answers[self.is_seed] = 0
-        answers[names.of(seeded), seeded.state] += 1
+        # A seed outweighs one annotated mention, which counts in the raw text as well.
+        answers[names.of(seeded), seeded.state] += 2.01
         return answers / answers.sum(axis=1, keepdims=True).clip(1)
 
 

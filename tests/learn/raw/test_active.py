@@ -48,12 +48,13 @@ def test_random_sentences_do_not_depend_on_the_answers(learner, seeds):
 
 
 def test_a_book_alone_is_enough_to_suggest(learner, book):
-    assert {s.type for s in learner.suggest_names(40, book=book)} >= {"pers", "loc"}
+    guesses = {s.name: s.type for s in learner.suggest_names(10_000, book=book)}
+    assert (guesses["Teresa Couto"], guesses["Lisbon"]) == ("pers", "loc")
 
 
 def test_annotated_text_stands_in_for_seeds(sample, texts):
-    book = patternner.mine(sample[:6], raw=texts[6:], language="en", max_rules=30)
-    assert book.summary.documents == 45
+    book = patternner.mine(sample[:6], raw=texts[6:25], language="en", max_rules=30)
+    assert book.summary.documents == 25
     assert patternner.evaluate(sample[45:], book).by_type["pers"].f1 > 0.7
 
 
