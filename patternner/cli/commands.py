@@ -112,6 +112,14 @@ class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self._lazy, *self.commands]
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in self._lazy or not self._lazy:
+            return super().resolve_command(ctx, args)
+        # Click suggests a near name only among the commands that it holds.
+        return click.Group(commands=list(map(click.Command, self._lazy))).resolve_command(ctx, args)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self._lazy:
             return super().get_command(ctx, cmd_name)

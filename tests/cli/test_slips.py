@@ -21,6 +21,11 @@ def test_a_mistyped_name_in_map_is_pointed_out(run, command):
     assert "with PERS, as no entity has that type. Did you mean pers?" in ran.err
 
 
+def test_a_mistyped_command_is_pointed_out(run):
+    ran = run("anotate new.txt")
+    assert ran.status == 2 and "Did you mean 'annotate'?" in ran.err
+
+
 def test_map_may_name_a_type_that_only_the_input_has(run):
     assert "warning" not in run("annotate --model book --map ship=", "<ship>Argo</ship> left.").err
 
