@@ -144,6 +144,13 @@ def test_inconsistent_annotation(last, types):
     assert [doubt.entity.type for doubt in inconsistencies(corpus)] == types
 
 
+def test_a_word_that_is_often_inconsistent_is_listed_once(run):
+    text = "He went to <loc>Oslo</loc>. " * 9 + "He left Oslo. " * 3
+    out = run("evaluate - --from inline --model book --errors --repairs 0", text).out
+    (line,) = [line for line in out.splitlines() if "is loc in 9 of 12 places" in line]
+    assert line.endswith("and 2 other places")
+
+
 def test_inconsistent_annotation_without_blanks():
     (doubt,) = inconsistencies([tagged("在<loc>北京</loc>住，到<loc>北京</loc>去，从北京来")])
     assert (doubt.entity.start, doubt.usual, doubt.times, doubt.out_of) == (11, "loc", 2, 3)

@@ -86,14 +86,19 @@ def _mistake_lines(mistake: Mistake) -> Iterator[str]:
 
 def _inconsistency_lines(inconsistencies: Sequence[Inconsistency]) -> Iterator[str]:
     yield f"\n{count(len(inconsistencies), 'place')} where the corpus may be inconsistent"
-    for document, entity, usual, times, out_of in inconsistencies[:MOST_INCONSISTENCIES]:
+    alike: dict[tuple[str, str], list[Inconsistency]] = {}  # or one word could fill the list
+    for each in inconsistencies:
+        alike.setdefault((each.document.words(each.entity), each.entity.type), []).append(each)
+    shown = list(alike.values())[:MOST_INCONSISTENCIES]
+    for (document, entity, usual, times, out_of), *others in shown:
         quotation = quote_findings(document, [Finding(*entity[:3])], tagged=bool(entity.type))
         yield f"\n      {quotation}"
         yield (
             f"        “{document.words(entity)}” is {usual} in {times:,} "
             f"of {out_of:,} places, but {entity.type or 'not annotated'} in {document.id}"
+            + (f" and {count(len(others), 'other place')}" if others else "")
         )
-    if (rest := len(inconsistencies) - MOST_INCONSISTENCIES) > 0:
+    if rest := len(inconsistencies) - sum(map(len, shown)):
         yield f"\n      and {rest:,} more; --json has them all"
 
 
