@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.output import progress
 
 SECTIONS = (
-    "tagger",
+    "packs",
     "paper",
     "miner",
     "accuracy",

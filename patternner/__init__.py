@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from patternner.learn.api import mine as mine
     from patternner.learn.folds import held_out_predictions as held_out_predictions
     from patternner.learn.raw.active import ActiveLearner as ActiveLearner
+    from patternner.packs.building import build_pack as build_pack
     from patternner.repair.repairer import Repairer as Repairer
     from patternner.review.names import NameReview as NameReview
     from patternner.review.verdicts import Review as Review
@@ -35,6 +36,7 @@ _MODULES = {
     "learn.folds": ("held_out_predictions",),
     "learn.api": ("evaluate", "mine"),
     "learn.raw.active": ("ActiveLearner",),
+    "packs.building": ("build_pack",),
     "review.names": ("NameReview",),
     "repair.repairer": ("Repairer",),
     "review.verdicts": ("Review",),

@@ -230,7 +230,12 @@ class RuleBook:
         found |= {self.renames.get(name, name) for name in found}
         types = {name for name in found if name[:1] not in ("", HIDDEN)}
         grammar = read_grammar(
-            [*earlier, *paths], book.language, book.lists, book.classes, book_types=types
+            [*earlier, *paths],
+            book.language,
+            book.lists,
+            book.classes,
+            book_types=types,
+            pack=book.pack,
         )
         warn_of([*grammar.warnings, *foreign_types(grammar, book, self.renames)])
         return self._with(grammar=grammar)

@@ -3,7 +3,7 @@
     python scripts/label_text.py en_ewt-ud-train.conllu build/ewt-model-labelled.conllu
 
 The output is the treebank with `ModelLabel=B-PER` and the like in its last column. No person has
-checked these labels. This needs PyTorch and a model download (the `vectors` extra, and conllu).
+checked these labels. This needs PyTorch and a model download (the `packs` extra).
 """
 
 import argparse

@@ -20,8 +20,10 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOT_RUN = {"tutorial.md", "benchmarks.md", "design.md"}  # the first has a test of its own
 BLOCK = re.compile(r"(?:as `(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-ONLY_PARSED = re.compile(r"patternner review|first-book|://|\.iob2|\.zip|trigger_|--mention|<MISC>")
-"""These wait for a browser, or need a server or a corpus that is not here."""
+ONLY_PARSED = re.compile(
+    r"patternner review|first-book|://|\.iob2|\.zip|trigger_|--mention|<MISC>|packs/da"
+)
+"""These wait for a browser, or need a server, a model or a corpus that is not here."""
 CHUNKS = "Otters NNS B-NP\nswim VBP B-VP\n\nThe DT B-NP\nriver NN I-NP\nruns VBZ B-VP\n\n"
 SMALL_FILES = {
     "letters/ada.txt": "Ada Quill, director of Acme, flew to Oslo on Monday.",

@@ -42,6 +42,7 @@ class _Parameters:
     lexicons: Sequence[Path | str] = ()
     grammars: Sequence[Path | str] = ()
     min_score: float = 0.0
+    pack: Path | str | None = None
 
 
 class EntityTagger(_Parameters, BaseEstimator):

@@ -8,14 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
-from patternner.files.resources import PACKS
 from patternner.kernels.engine import MIXED_CASE, sentence_cases
 from patternner.text.analysis import Analysis
 from patternner.text.dictionary import dictionary
-from patternner.text.pack import VECTORS, Conventions
+from patternner.text.pack import Pack
 from patternner.text.places import TAGS
 from patternner.text.spelling import fold
 from patternner.text.vectors import Vectors
@@ -50,9 +50,10 @@ _TITLES = {"de": ("herr", "herrn", "frau", "dr.", "prof."), "fr": ("m.",)}
 class CommonWords:
     """What is known of a language's words without a corpus. All are in lower case."""
 
-    def __init__(self, language: str, conventions: Conventions) -> None:
+    def __init__(self, language: str, pack: Pack) -> None:
         self.language, self._look_up = language, dictionary(language)
-        lists = _pack_entries(language)
+        lists = _pack_entries(language, pack.folder)
+        conventions, self._vectors = pack.conventions(), pack.vectors_path(language)
         self.given_names, self.surnames = lists["given_name"], lists["surname"]
         self.calendar = set[str]().union(*(lists.get(name, ()) for name in _CALENDAR_LISTS))
         self._names = set[str]().union(*(lists.get(name, ()) for name in _NAME_LISTS))
@@ -83,8 +84,7 @@ class CommonWords:
 
     @cached_property
     def _frequent(self) -> set[str]:
-        path = PACKS / self.language / VECTORS
-        return set(Vectors.load(path).words[:FREQUENT]) if path.exists() else set()
+        return set(Vectors.load(self._vectors).words[:FREQUENT]) if self._vectors else set()
 
     def is_plural(self, word: str) -> bool:
         """Whether it is the plural of a capitalised noun. Names have none, but take an s."""
@@ -115,9 +115,10 @@ class CommonWords:
 
 
 @cache
-def _pack_entries(language: str) -> Mapping[str, frozenset[str]]:
+def _pack_entries(language: str, pack: Path) -> Mapping[str, frozenset[str]]:
     """The pack's lists, and not the book's, which a user may have replaced."""
-    return {name: frozenset(entries(fold(text))) for name, text in pack_lists(language).items()}
+    lists = pack_lists(language, pack)
+    return {name: frozenset(entries(fold(text))) for name, text in lists.items()}
 
 
 def word_keys(analysis: Analysis) -> list[str]:

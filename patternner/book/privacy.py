@@ -43,7 +43,7 @@ class Privacy:
     def __init__(self, analysis: Analysis, states: np.ndarray) -> None:
         """`states` has the type of the entity at each position, or 0."""
         self._analysis, self._words = analysis, analysis.words
-        self._common = CommonWords(self._words.language, analysis.analyser.conventions)
+        self._common = CommonWords(self._words.language, analysis.analyser.pack)
         self._keys = word_keys(analysis)
         in_any_case, as_spelled = ordinary_words(analysis, states, self._common)
         self.private_words: np.ndarray = ~as_spelled

@@ -28,6 +28,7 @@ _COMMANDS = (
     "fix",
     "suggest",
     "review",
+    "pack",
 )
 _GROUPS = ("rules", "lists", "names", "cache")
 

@@ -3,10 +3,14 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 from patternner.files.terminal import safe
 from patternner.settings import Progress
+
+if TYPE_CHECKING:
+    from rich import progress
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -48,19 +52,7 @@ def progress_bar(*, wanted: bool) -> Iterator[Callable[[int, float | None], None
     if not (wanted and sys.stderr.isatty()):
         yield lambda documents, share: None
         return
-    from rich import progress
-    from rich.console import Console
-
-    bar = progress.Progress(
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TextColumn("{task.description}"),
-        progress.TimeRemainingColumn(compact=True),
-        console=Console(stderr=True, soft_wrap=True),
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=4,
-    )
+    bar = _bar()
     task = bar.add_task("starting", total=None)
     first_report: tuple[float, int] | None = None
 
@@ -77,6 +69,41 @@ def progress_bar(*, wanted: bool) -> Iterator[Callable[[int, float | None], None
 
     with bar:
         yield advance
+
+
+@contextmanager
+def stage_bar() -> Iterator[Callable[[str, float], None]]:
+    """A bar for the current stage on a terminal, and otherwise a line per stage."""
+    bar = _bar()
+    task, current = bar.add_task("Starting", total=None, start=False), ""
+
+    def advance(stage: str, share: float) -> None:
+        nonlocal current
+        if stage != current:
+            current = stage
+            bar.reset(task, total=1, description=stage)
+            if not sys.stderr.isatty():
+                say(stage)
+        bar.update(task, completed=share)
+
+    with bar if sys.stderr.isatty() else nullcontext():
+        yield advance
+
+
+def _bar() -> "progress.Progress":
+    from rich import progress
+    from rich.console import Console
+
+    return progress.Progress(
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.TimeRemainingColumn(compact=True),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -71,6 +71,7 @@ def evaluate(
     ] = "etape",
     min_score: options.MinScore = 0.0,
     language: options.Language = None,
+    pack: options.PackFolder = None,
     support: options.Support = Settings.support,
     confidence: options.Confidence = Settings.confidence,
     preset: options.Preset = Settings.preset,
@@ -98,6 +99,7 @@ def evaluate(
     from patternner.cli.reports.scores import print_coupling, print_report
     from patternner.learn.folds import held_out_predictions
     from patternner.scoring import compare
+    from patternner.text.pack import pack_language
 
     is_coupled = bool(grammars and (model or folds is not None))
     faults = {
@@ -122,10 +124,10 @@ def evaluate(
     without_folds = Settings(
         renames=types, given_entities=given_entities, fact_score=settings.fact_score
     )
-    if folds is None and (lexicons or template or settings != without_folds):
+    if folds is None and (lexicons or template or pack or settings != without_folds):
         raise PatternnerError("the options of mine have a meaning here only with --folds.")
     compare([], [], costs=costs)  # a misspelt name should not wait for the folds
-    language = stated_language(language, model, grammars)
+    language = stated_language(language or pack_language(pack), model, grammars)
     book = open_book(model, language, grammars, types) if model else None
     reader = InputReader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
@@ -136,7 +138,7 @@ def evaluate(
         documents, found = _read_predictions(documents, predicted, reader, types)
     elif folds is not None:
         mining: dict[str, Any] = vars(settings) | {"lexicons": lexicons or ()}
-        mining |= {"template": template, "facts": known}
+        mining |= {"template": template, "facts": known, "pack": pack}
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:
             mining["progress"] = progress

@@ -44,6 +44,7 @@ def mine(
     support: options.Support = Settings.support,
     confidence: options.Confidence = Settings.confidence,
     language: options.Language = None,
+    pack: options.PackFolder = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The book's folder.")] = None,
     seeds: options.SeedFiles = None,
     raw: Annotated[
@@ -93,7 +94,9 @@ def mine(
     from patternner.learn.raw.seed_sources import seeds_from
     from patternner.learn.raw.seeds import NOT_AN_ENTITY
     from patternner.rulebook import RuleBook, warn_of
+    from patternner.text.pack import pack_language
 
+    language = language or pack_language(pack)
     if not corpus and (seeds or raw):
         corpus, raw = raw, None
         if not corpus:
@@ -136,6 +139,7 @@ def mine(
         book = learning.mine(
             documents,
             language=language,
+            pack=pack,
             seeds=names,
             raw=texts or None,
             first_mentions=first_mentions,
@@ -158,6 +162,7 @@ def mine(
     if texts:
         say("The raw text's entities were guessed. For a better book, answer some questions:")
         given = [*corpus, *(raw or ()), *(a for path in seeds or () for a in ("--seeds", path))]
+        given += ["--pack", pack] if pack else []
         say(f"  patternner suggest {shlex.join(map(str, [*given, '--model', out]))} --names 50")
 
 

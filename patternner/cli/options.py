@@ -34,6 +34,9 @@ Columns = Annotated[
 Language = Annotated[
     str | None, Option("--lang", metavar="CODE", help="The language, such as en, fr, pt or zh.")
 ]
+PackFolder = Annotated[
+    Path | None, Option("--pack", metavar="DIR", help="A language pack from `patternner pack`.")
+]
 Model = Annotated[Path | None, Option("--model", metavar="DIR", help="A rule book.")]
 Out = Annotated[
     Location | None,

@@ -31,6 +31,7 @@ def review(
     ] = None,
     registers: options.Registers = None,
     language: options.Language = None,
+    pack: options.PackFolder = None,
     port: Annotated[
         int,
         Option(min=0, max=65535, metavar="N", help="[default: one per book]"),
@@ -57,8 +58,10 @@ def review(
     from patternner.review.page.workspace import Workspace
     from patternner.rulebook import warn_of
     from patternner.text.language import language_code
+    from patternner.text.pack import pack_language
 
     answers = Path(f"{model if model.name not in ('', '..') else model.resolve()}-answers")
+    language = language or pack_language(pack)
     is_new = not model.is_file() and not any(model.glob("[!.]*"))
     manifest = None if is_new else Manifest.read(model)
     if manifest and language and language_code(language) != manifest.language:
@@ -69,7 +72,9 @@ def review(
         documents, teacher = list(reader.documents(corpus)), None
         if (is_new or answers.is_dir()) and not is_annotated(documents):
             refuse_overwriting(model, corpus)
-            teacher = _teacher(reader, documents, model, answers)
+            teacher = _teacher(reader, documents, model, answers, pack)
+        elif pack:
+            raise PatternnerError("--pack is for a book that the page mines from raw text.")
         elif is_new:
             raise PatternnerError(
                 f"{model} has no rule book, and these texts are annotated. "
@@ -97,10 +102,11 @@ def review(
 
 
 def _teacher(
-    reader: InputReader, texts: Sequence["Document"], model: Path, answers: Path
+    reader: InputReader, texts: Sequence["Document"], model: Path, answers: Path, pack: Path | None
 ) -> "Teacher":
     from patternner.learn.raw.active import ActiveLearner
     from patternner.review.teaching.teacher import Teacher
 
     language, _ = reader.settle_language(texts)
-    return Teacher(ActiveLearner([text.unannotated() for text in texts], language), model, answers)
+    learner = ActiveLearner([text.unannotated() for text in texts], language, pack)
+    return Teacher(learner, model, answers)

@@ -39,6 +39,7 @@ def suggest(
     ] = None,
     out: options.Out = None,
     language: options.Language = None,
+    pack: options.PackFolder = None,
     from_: options.From = None,
     encoding: options.Encoding = None,
     columns: options.Columns = None,
@@ -53,7 +54,9 @@ def suggest(
     from patternner.formats import refuse_overwriting, write
     from patternner.learn.raw.active import ActiveLearner
     from patternner.text.analysis import Analyser
+    from patternner.text.pack import pack_language
 
+    language = language or pack_language(pack)
     output = output_format((None if as_json or names else format_name(to, out)) or "jsonl")
     refuse_overwriting(out, [*files, *(seeds or ()), *filter(None, [model])])
     if out and out.exists() and (any(out.iterdir()) if out.is_dir() else out.stat().st_size):
@@ -70,7 +73,7 @@ def suggest(
         language, _ = reader.settle_language(texts)
         known = reader.seeds(seeds or (), texts, language)
         progress("Labelling the text")
-        learner = ActiveLearner(texts, language)
+        learner = ActiveLearner(texts, language, pack)
         if names:
             found = learner.suggest_names(names, known, annotated, book=book)
         else:

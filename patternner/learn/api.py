@@ -29,6 +29,7 @@ from patternner.settings import Choices, Progress, Settings, silently
 from patternner.text.analysis import Analyser
 from patternner.text.cells import has_words
 from patternner.text.language import detect_language, language_code, language_warning
+from patternner.text.pack import Pack, pack_language
 from patternner.text.wordlists import pack_lists
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ NO_RAW_TEXT = (
     "seeds are for raw text, and all of this corpus is annotated. Add raw text, or give the names "
     "as a --lexicon."
 )
+_PACK_LEFT_OUT = "the earlier book had a language pack, and this one has none. Give --pack."
 _HYPHEN = re.compile(r"\w[-‐‑]\w")
 _HYPHENATED = 0.02
 """The share of spans with an end at a hyphen inside a word, above which such words are split."""
@@ -51,6 +53,7 @@ def mine(
     corpus: CorpusSource,
     *,
     language: str | None = None,
+    pack: Path | str | None = None,
     seeds: "Seeds | None" = None,
     raw: CorpusSource | None = None,
     first_mentions: bool | None = None,
@@ -67,6 +70,7 @@ def mine(
     `settings` are the fields of `Settings`. `lexicons` are word lists, each named after its file.
     What `grammars` find is evidence, which the book weighs. The verdicts of an `earlier` book hold,
     and so does its lack of names.
+    `pack` is the folder of a language pack from `build_pack`.
     Known `facts` turn `paths` on. A CRF++ `template` adds candidates over the corpus's columns.
 
     `raw` text is labelled from the corpus and from `seeds`, and then learned from too. With seeds
@@ -79,6 +83,7 @@ def mine(
     if facts is not None:
         settings["paths"] = True
     chosen, list_paths = Settings(**settings), list(map(Path, lexicons))
+    language = language or pack_language(pack)
     documents, texts = _annotated_and_raw(corpus, raw, seeds, [*list_paths, *grammars], language)
     language = language_of([*texts, *documents], language, grammars)
     warn_of(filter(None, [language_warning([*texts, *documents], language)]))
@@ -92,10 +97,13 @@ def mine(
     if chosen.split_hyphens is None and chosen.preset != "paper" and _cuts_at_hyphens(documents):
         chosen = replace(chosen, split_hyphens=True)
     chosen = _with_template(chosen, template, [*documents, *texts], language)
-    analyser = Analyser(language, settings=chosen)
-    lists = pack_lists(language) | _read_lexicons(list_paths, language, chosen)
+    analyser = Analyser(language, Pack.chosen(pack, language), chosen)
+    if earlier and not pack and _had_users_pack(earlier.contents):
+        warn_of([_PACK_LEFT_OUT])
+    lists = pack_lists(language, analyser.pack.folder)
+    lists |= _read_lexicons(list_paths, language, chosen)
     lists = lists_in_force(lists, earlier.contents.entry_verdicts if earlier else {})
-    grammar = read_grammar(grammars, language, lists) if grammars else None
+    grammar = read_grammar(grammars, language, lists, pack=analyser.pack) if grammars else None
     warn_of(grammar.warnings if grammar else ())
     if chosen.renames:
         documents = [document.renamed(chosen.renames) for document in documents]
@@ -188,6 +196,10 @@ def language_of(
     """The code of the language that the user states, or the grammars declare, or the text is in."""
     stated = stated or declared_language(grammars)
     return language_code(stated) if stated else detect_language(documents)
+
+
+def _had_users_pack(book: Book) -> bool:
+    return bool(book.pack.files) and not Pack.of(book.language).files
 
 
 def _method_for(documents: Sequence[Document], settings: Settings) -> Method:

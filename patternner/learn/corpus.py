@@ -23,7 +23,6 @@ from patternner.rules.layers import ARGUMENTS, ENTITIES, spec_of
 from patternner.settings import Progress, Settings, silently
 from patternner.text.analysis import Analyser
 from patternner.text.casing import spellings_of, usual_spellings
-from patternner.text.pack import VECTORS
 from patternner.text.vectors import Vectors
 
 _NOTHING_MORE = (
@@ -106,8 +105,8 @@ class Corpus:
     @cached_property
     def vectors(self) -> Vectors | None:
         """The word vectors of the language's pack, if it has any."""
-        path = self.inputs.analyser.pack.folder / VECTORS
-        return Vectors.load(path) if path.exists() else None
+        path = self.inputs.analyser.pack.vectors_path(self.inputs.analyser.language)
+        return Vectors.load(path) if path else None
 
     def states_in(self, gold: LayerGold) -> np.ndarray:
         """For each position, the state of a layer's outermost span that holds it, or 0."""

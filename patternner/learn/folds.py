@@ -14,6 +14,7 @@ from patternner.formats.tables.facts import known_facts
 from patternner.learn.api import CorpusSource, documents_of, language_of, mine
 from patternner.settings import Progress, silently
 from patternner.text.analysis import Analyser
+from patternner.text.pack import pack_language
 
 
 def held_out_predictions(
@@ -34,6 +35,7 @@ def cross_validate(
     """As `held_out_predictions`, with the book of each fold."""
     from sklearn.model_selection import KFold
 
+    options["language"] = options.get("language") or pack_language(options.get("pack"))
     documents = documents_of(corpus, options.get("language"))
     options["language"] = language_of(
         documents, options.get("language"), options.get("grammars", ())

@@ -40,7 +40,7 @@ class NameGuesser:
 
     @cached_property
     def _common(self) -> CommonWords:
-        return CommonWords(self._book.language, self._book.pack.conventions())
+        return CommonWords(self._book.language, self._book.pack)
 
     @cached_property
     def _words_of_rules(self) -> tuple[set[str], set[str]]:

@@ -21,6 +21,7 @@ from patternner.rules.scanner import QUOTED, did_you_mean
 from patternner.rules.staging import stage
 from patternner.text.analysis import Analyser
 from patternner.text.classes import ClassTable
+from patternner.text.pack import Pack
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.wordlists import ambiguous_entries, pack_lists, remembered
 
@@ -76,11 +77,12 @@ def read_grammar(
     classes: ClassTable | None = None,
     library: Path = GRAMMARS,
     book_types: Collection[str] = (),
+    pack: Pack | None = None,
 ) -> Grammar:
-    """`lists`, `classes` and `book_types` are a book's, for rules to use. The lists default to the
-    pack's. An include that is not beside its file is looked for in the `library`."""
+    """`lists`, `classes`, `book_types` and `pack` are a book's, for rules to use. The lists default
+    to those that ship. An include that is not beside its file is looked for in the `library`."""
     grammar = Grammar(language, [grammar_path(path) for path in paths])
-    reader = _GrammarReader(grammar, lists or pack_lists(language), library)
+    reader = _GrammarReader(grammar, lists or pack_lists(language), library, pack)
     for root in grammar.roots:
         reader.read_file(root, borrowed=True)
     if book_types:
@@ -103,9 +105,11 @@ def read_grammar(
 class _GrammarReader(RuleParser):
     """Adds the statements of files to a grammar. A faulty one is noted, and reading goes on."""
 
-    def __init__(self, grammar: Grammar, lists: Mapping[str, str], library: Path) -> None:
+    def __init__(
+        self, grammar: Grammar, lists: Mapping[str, str], library: Path, pack: Pack | None
+    ) -> None:
         super().__init__(phrases=True)
-        self._library, self.analyser = library, Analyser(grammar.language)
+        self._library, self.analyser = library, Analyser(grammar.language, pack)
         self.grammar, self.faults = grammar, list[InputError]()
         grammar.lists.update(lists)
         self.after_book: int | None = None

@@ -77,7 +77,7 @@ def usual_spellings(layout: Layout, forms: list[str], language: str) -> list[str
         return None
     is_lettered = np.array(list(map(has_letter, forms)))[at]
     # After a sentence's start, a quotation mark or a colon, any word may have a capital.
-    opens = np.array([not form or form in "\"'“«:-–—" for form in forms])[np.roll(at, 1)]
+    opens = np.array([not form or form in "\"'“„«¿¡:-–—" for form in forms])[np.roll(at, 1)]
     shows_case = is_mixed & is_lettered & ~opens
     counts = np.bincount(at[shows_case], minlength=len(forms))
     guess = Respeller({}, language).by_dictionary

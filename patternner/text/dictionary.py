@@ -9,6 +9,7 @@ from typing import Any
 
 from patternner.files.cache import fetch_or_make, installed_version, key
 from patternner.kernels.engine import StringMap
+from patternner.text.german import GERMAN, is_common_noun
 from patternner.text.spelling import fold, has_letter
 
 # The lemmatiser's time grows faster than a word's length, and no dictionary has longer words.
@@ -51,10 +52,10 @@ def dictionary_status(language: str) -> Callable[[str], str]:
     look_up = dictionary(language)
 
     def status(lower: str) -> str:
-        if lemma := look_up(lower):
-            return "common" if lemma.islower() else "name"
-        if look_up(lower.capitalize()):
-            return "name"
+        if (lemma := look_up(lower)) and lemma.islower():
+            return "common"
+        if lemma := lemma or look_up(lower.capitalize()):
+            return "common" if language == GERMAN and is_common_noun(lemma, look_up) else "name"
         return "unknown" if lower.islower() else ""
 
     return status

@@ -40,7 +40,7 @@ _STAMP = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d\d|\d\d?:\d\d")
 _ROLES = {
     **dict.fromkeys("。！？", WIDE_STOP),
     **dict.fromkeys(")]}»”」』）", CLOSER),
-    **dict.fromkeys("\"'", QUOTE),
+    **dict.fromkeys("\"'“«", QUOTE),  # German closes a quotation with the last two
     **dict.fromkeys(",;:，；", CONTINUER),
 }
 _ROW = Struct("2iq").pack

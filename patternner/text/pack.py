@@ -1,7 +1,8 @@
 """Language packs: what analysis needs to know about one language."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -67,13 +68,42 @@ class Pack:
         """The pack that ships for a language."""
         return cls.read(PACKS / language)
 
+    @classmethod
+    def chosen(cls, folder: Path | str | None, language: str) -> "Pack":
+        """The user's pack, if there is one. The pack that ships supplies what that lacks."""
+        if folder is None:
+            return cls.of(language)
+        if (stated := pack_language(folder)) not in (None, language):
+            raise InputError(f"this pack is for the language {stated}, not {language}.", folder)
+        return cls(Path(folder), {**cls.of(language).files, **cls.read(Path(folder)).files})
+
+    def vectors_path(self, language: str) -> Path | None:
+        """Where the word vectors are. A book's copy of a pack has none of its own."""
+        return next(filter(Path.exists, (self.folder / VECTORS, PACKS / language / VECTORS)), None)
+
     def conventions(self) -> Conventions:
+        with self._table() as table:
+            table.pop("language", None)
+            sets = {key: frozenset(words.split()) for key, words in table.items()}
+            return Conventions(**sets, split_hyphens=False)
+
+    @contextmanager
+    def _table(self) -> Iterator[dict[str, str]]:
         path = self.folder / CONVENTIONS
         try:
             with reading(path):
                 table = tomllib.loads(decode(self.files.get(CONVENTIONS, b"")))
-            sets = {key: frozenset(words.split()) for key, words in table.items()}
-            return Conventions(**sets, split_hyphens=False)
+            yield table
         except (ValueError, TypeError, AttributeError) as error:
             cause = f"{error}. Each key of a pack's conventions takes one string of words."
             raise InputError(cause, path) from None
+
+
+def pack_language(folder: Path | str | None) -> str | None:
+    """The language that a user's pack says it is for."""
+    if folder is None:
+        return None
+    if not any(Path(folder, name).exists() for name in (CONVENTIONS, TAGGER, VECTORS)):
+        raise InputError("there is no language pack here. `patternner pack` builds one.", folder)
+    with Pack.read(Path(folder))._table() as table:
+        return table.get("language", "").strip().lower() or None

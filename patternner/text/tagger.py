@@ -3,7 +3,7 @@
 import zipfile
 from functools import cached_property
 from io import BytesIO
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -34,10 +34,10 @@ class Tagger:
     def _word_items(self) -> WordItems:
         return WordItems(self.vocabulary)
 
-    def save(self, path: Path) -> None:
+    def save(self, file: BinaryIO) -> None:
         names = "\n".join(f"{kind}\t{value}" for kind, value in self.vocabulary.items)
         np.savez_compressed(
-            path,
+            file,
             items=np.frombuffer(names.encode(), np.uint8),
             offsets=self.weights.columns.offsets,
             columns=self.weights.columns.values.astype(np.uint8),

@@ -1,10 +1,14 @@
 """A language pack's word vectors, from which mining makes word classes."""
 
+import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
+
+from patternner.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,15 @@ class Vectors:
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
         return vectors
 
-    def save(self, path: Path) -> None:
+    def save(self, file: Path | BinaryIO) -> None:
         words = np.frombuffer("\n".join(self.words).encode(), np.uint8)
-        np.savez_compressed(path, words=words, codes=self.codes, codebooks=self.codebooks)
+        np.savez_compressed(file, words=words, codes=self.codes, codebooks=self.codebooks)
 
     @classmethod
     def load(cls, path: Path) -> "Vectors":
-        with np.load(path) as stored:
-            words = stored["words"].tobytes().decode().split("\n")
-            return cls(words, stored["codes"], stored["codebooks"])
+        try:
+            with np.load(path) as stored:
+                words = stored["words"].tobytes().decode().split("\n")
+                return cls(words, stored["codes"], stored["codebooks"])
+        except (EOFError, ValueError, KeyError, zipfile.BadZipFile):
+            raise InputError("these word vectors are damaged. Copy the file again.", path) from None

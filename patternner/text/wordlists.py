@@ -41,10 +41,13 @@ def read_lists(folder: Path, language: str) -> dict[str, str]:
     return {path.stem: read_text(path, None, language) for path in sorted(folder.glob("*.txt"))}
 
 
-def pack_lists(language: str) -> dict[str, str]:
-    """A pack's lists, and the lists of names that serve every language."""
-    common, native = (read_lists(PACKS / name / LISTS, language) for name in ("common", language))
-    return common | native
+def pack_lists(language: str, pack: Path | None = None) -> dict[str, str]:
+    """The lists of names that serve every language, the language's own, and those of a user's
+    `pack`. Of two with one name, the later counts."""
+    lists: dict[str, str] = {}
+    for folder in dict.fromkeys((PACKS / "common", PACKS / language, pack or PACKS / language)):
+        lists |= read_lists(folder / LISTS, language)
+    return lists
 
 
 def entries(text: str) -> list[str]:

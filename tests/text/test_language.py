@@ -4,10 +4,11 @@ import patternner
 from patternner.cli import main
 from patternner.document import Document
 from patternner.errors import PatternnerError
+from patternner.packs.tagger import accuracy
+from patternner.packs.treebanks import read_treebanks
 from patternner.text.analysis import Analyser
 from patternner.text.language import detect_language, language_code, language_mismatch
 from patternner.text.places import TAGS
-from scripts.train_tagger import accuracy, read_treebanks
 from tests.examples import tagged
 
 
@@ -50,12 +51,19 @@ def test_lemmas_and_tags(language, text, expected):
 
 
 @pytest.mark.parametrize(
-    ("language", "treebank"),
-    [("en", "en-ewt/en_ewt-ud-test.conllu"), ("fr", "fr-gsd/fr_gsd-ud-test.conllu")],
+    ("treebank", "least"),
+    [
+        ("en-ewt", 0.93),
+        ("fr-gsd", 0.93),
+        ("de-gsd", 0.92),
+        ("es-gsd", 0.92),
+        ("nl-lassysmall", 0.88),
+    ],
 )
-def test_the_tagger_on_unseen_text(corpora, language, treebank):
-    sentences = list(read_treebanks([corpora / "treebanks" / treebank]))
-    assert accuracy(Analyser(language).tagger, sentences, language) >= 0.93
+def test_the_tagger_on_unseen_text(corpora, treebank, least):
+    language, files = treebank[:2], (corpora / "treebanks" / treebank).glob("*-test.conllu")
+    sentences = list(read_treebanks(files))
+    assert accuracy(Analyser(language).tagger, sentences, language) >= least
 
 
 GERMAN = "Der Zug nach Basel war nicht pünktlich, und die Gäste mussten auf dem Bahnsteig warten."

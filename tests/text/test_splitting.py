@@ -36,6 +36,10 @@ EXAMPLES = [
     ("fr", "Voici M.Émile et É. Roy.", "Voici M. Émile et É. Roy ."),
     ("zh", "他去北京。她买了iPhone 15！", "他 去 北 京 。 ¶ 她 买 了 iPhone 15 ！"),
     ("zh", "他说：“好。”我走了。", "他 说 ： “ 好 。 ” ¶ 我 走 了 。"),
+    ("de", "Am 3. Mai kam Dr. Roth. Er blieb.", "Am 3 . Mai kam Dr. Roth . ¶ Er blieb ."),
+    ("de", "„Es kostet 1.000 Euro.“ Karl ging.", "„ Es kostet 1.000 Euro . “ ¶ Karl ging ."),
+    ("es", "Vino el Sr. Ruiz de EE. UU. ayer. ¿Sí?", "Vino el Sr. Ruiz de EE. UU. ayer . ¶ ¿ Sí ?"),
+    ("nl", "Dhr. Bos is 's avonds in 's-Gravenhage.", "Dhr. Bos is 's avonds in 's-Gravenhage ."),
     ("xx", "No pack. Still works.", "No pack . ¶ Still works ."),
 ]
 SAVED_AS = {

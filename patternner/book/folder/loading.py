@@ -53,7 +53,7 @@ def load_without_rules(path: Path, headers: Mapping[str, str] | None = None) -> 
     if manifest.grammars:
         home, library = (GRAMMARS, GRAMMARS) if manifest.shipped else (path, path / SHIPPED_COPY)
         roots = [home / root for root in manifest.grammars]
-        grammar = read_grammar(roots, language, lists.texts, library=library)
+        grammar = read_grammar(roots, language, lists.texts, library=library, pack=folder.pack)
     return Book(
         language,
         folder.settings,

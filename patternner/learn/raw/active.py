@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,15 +21,20 @@ from patternner.learn.raw.text import RawText, name_key
 from patternner.learn.raw.training import are_enough, raw_passages
 from patternner.rulebook import RuleBook
 from patternner.text.analysis import Analyser
+from patternner.text.pack import Pack, pack_language
 
 
 class ActiveLearner:
     """It keeps no answers: each call is given the `seeds` and the `annotated` sentences so far, and
     threads may share it. A `book` is optional, and adds its own doubts to the suggestions."""
 
-    def __init__(self, texts: CorpusSource, language: str | None = None) -> None:
+    def __init__(
+        self, texts: CorpusSource, language: str | None = None, pack: Path | str | None = None
+    ) -> None:
+        language = language or pack_language(pack)
         self.documents = documents_of(texts, language)
         self.language = language_of(self.documents, language, ())
+        self._pack_folder, self.pack = pack, Pack.chosen(pack, self.language)
         self._passages = raw_passages(self.documents)
         self._analysed: tuple[list[Document], RawText] | None = None
 
@@ -87,6 +93,7 @@ class ActiveLearner:
     ) -> RuleBook:
         """Learn a book from the text and the answers. `options` are those of `patternner.mine`."""
         options.setdefault("language", self.language)
+        options.setdefault("pack", self._pack_folder)
         return mine(list(annotated), raw=self.documents, seeds=seeds, **options)
 
     def _labels(
@@ -94,7 +101,7 @@ class ActiveLearner:
     ) -> Labelling:
         raw, annotated = [passage.document for passage in self._passages], list(annotated)
         if not (latest := self._analysed) or latest[0] != annotated:
-            text = RawText([*raw, *annotated], Analyser(self.language))
+            text = RawText([*raw, *annotated], Analyser(self.language, self.pack))
             self._analysed = latest = annotated, text
         findings = list(book.pipe(raw)) if book else []
         return Labelling(latest[1], len(raw), seeds_of(seeds, self.language), findings)

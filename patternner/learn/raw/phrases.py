@@ -8,6 +8,8 @@ import numpy as np
 from patternner.arrays.ragged import ints
 from patternner.arrays.spans import Spans, overlapping
 from patternner.learn.raw.text import RawText
+from patternner.text.dictionary import dictionary
+from patternner.text.german import GERMAN
 from patternner.text.spelling import fold
 
 LONGEST = 8
@@ -34,6 +36,8 @@ def capitalised_phrases(text: RawText, examples: Spans) -> Spans:
     """Runs of capitalised words, without the title or the nationality before a person's name.
     A title stays if the `examples` of entities have it inside more often than outside."""
     is_capital = text.is_capital
+    if text.analyser.language == GERMAN:
+        is_capital = is_capital & ~_german_nouns(text)
     is_name = is_capital & (text.where(lambda word: len(word) > 1) | _beside(is_capital))
     found = _runs(is_name | _joins(text, is_name))
     inside, outside = (Counter(text.at[examples.start - n].tolist()) for n in (0, 1))
@@ -75,6 +79,22 @@ def heads_come_last(text: RawText) -> bool:
     """Whether adjectives mostly precede their nouns."""
     is_noun, is_adjective = text.tagged("NOUN"), text.tagged("ADJ")
     return bool((is_adjective[:-1] & is_noun[1:]).sum() >= (is_noun[:-1] & is_adjective[1:]).sum())
+
+
+def _german_nouns(text: RawText) -> np.ndarray:
+    """The nouns whose capital shows no name. One that follows a capitalised adjective or a part of
+    a name may end that name: Rotes Kreuz, Karl Müller."""
+    is_noun = text.tagged("NOUN")
+    is_noun &= (text.is_common | (np.bincount(text.at, is_noun) > 0.7 * text.counts))[text.at]
+    look_up = dictionary(GERMAN)
+    may_be_adjective = text.where(
+        lambda word: (
+            word.endswith(("e", "en", "er", "es")) and (look_up(fold(word)) or "").islower()
+        )
+    )
+    is_adjective = text.tagged("ADJ") | may_be_adjective & np.roll(is_noun, -1)
+    leads = text.is_capital & (is_adjective | text.tagged("PROPN"))
+    return is_noun & ~leads & ~np.roll(leads, 1)
 
 
 def _joins(text: RawText, is_name: np.ndarray) -> np.ndarray:

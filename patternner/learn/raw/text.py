@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import compress, pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -13,8 +14,7 @@ from patternner.document import Document, Entity
 from patternner.kernels.engine import MIXED_CASE, sentence_cases
 from patternner.learn.raw.word_vectors import word_vectors
 from patternner.text.analysis import Analyser
-from patternner.text.dictionary import dictionary
-from patternner.text.pack import VECTORS
+from patternner.text.dictionary import dictionary, dictionary_status
 from patternner.text.places import TAGS
 from patternner.text.spelling import fold, normal
 from patternner.text.vectors import Vectors
@@ -22,7 +22,7 @@ from patternner.text.wordlists import entries, pack_lists
 
 RARE = 1_000_000
 """The rank of a word that the pack lacks."""
-_OPENERS = frozenset(["", *'"“«:-–—', "--"])
+_OPENERS = frozenset(["", *'"“„«¿¡:-–—', "--"])
 """After these, and so at a sentence's start, any word may have a capital."""
 
 
@@ -32,10 +32,10 @@ def name_key(name: str) -> str:
 
 
 @cache
-def _list_keys(language: str) -> dict[str, set[str]]:
+def _list_keys(language: str, pack: Path) -> dict[str, set[str]]:
     return {
         name: set(fold("\n".join(entries(text)).replace(" ", "")).split("\n")) - {""}
-        for name, text in pack_lists(language).items()
+        for name, text in pack_lists(language, pack).items()
     }
 
 
@@ -99,10 +99,12 @@ class RawText:
 
     @cached_property
     def is_common(self) -> np.ndarray:
-        """By word, whether it is an ordinary word when it is in lower case."""
+        """By word, whether it is an ordinary word when it is in lower case, or a German noun."""
         seen = {word for word in self.words if word.islower()}
-        is_common = [self._is_ordinary(lower) or lower in seen for lower in map(fold, self.words)]
-        return np.array(is_common)
+        status = dictionary_status(self.analyser.language)
+        return np.array(
+            [word in seen or status(word) == "common" for word in map(fold, self.words)]
+        )
 
     @cached_property
     def vectors(self) -> np.ndarray:
@@ -117,13 +119,13 @@ class RawText:
 
     @cached_property
     def _pack(self) -> Vectors | None:
-        path = self.analyser.pack.folder / VECTORS
-        return Vectors.load(path) if path.exists() else None
+        path = self.analyser.pack.vectors_path(self.analyser.language)
+        return Vectors.load(path) if path else None
 
     @cached_property
     def lists(self) -> dict[str, set[str]]:
         """The pack's word lists, as keys in lower case."""
-        return _list_keys(self.analyser.language)
+        return _list_keys(self.analyser.language, self.analyser.pack.folder)
 
     def listed(self, *names: str) -> np.ndarray:
         """By word, whether it is in one of some of the pack's lists."""

@@ -29,7 +29,7 @@ class Teacher:
         self.language, self._learner = learner.language, learner
         self.answers = Answers(answers_folder, learner.language)
         self.miner = BackgroundMiner(learner, self.answers, book_folder)
-        self._splitter = Analyser(learner.language).splitter
+        self._splitter = Analyser(learner.language, learner.pack).splitter
         self._texts = {document.id: document.text for document in learner.documents}
         words = " ".join(document.text for document in learner.documents).split()
         self._text = normal(" ".join(["", *words]))

@@ -1,0 +1,1 @@
+"""Building a language pack: its word lists, its tagger and its word vectors."""
