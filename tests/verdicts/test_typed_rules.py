@@ -10,15 +10,15 @@ from tests.verdicts.helpers import listed, write_rows
 @pytest.fixture
 def review(tmp_path):
     corpus = [tagged("Ayer vino <PER>Ana</PER> a <LOC>Lugo</LOC>.")] * 5
-    patternner.mine(corpus, language="es", preset="paper").save(tmp_path / "es")
-    return patternner.Review(tmp_path / "es")
+    patternner.mine(corpus, language="it", preset="paper").save(tmp_path / "es")
+    return patternner.Review(tmp_path / "it")
 
 
 @pytest.mark.parametrize(
     ("rule", "warning"),
     [
-        ("<PER> PROPN+ </PER> +9", "no tagger for es, so no word is a PROPN"),
-        ("<PER> chunk:NP +1", "no tagger for es"),
+        ("<PER> PROPN+ </PER> +9", "no tagger for it, so no word is a PROPN"),
+        ("<PER> chunk:NP +1", "no tagger for it"),
         ("<PERS> shape:Xx +1", "no type PERS, so this rule makes a new one. Did you mean PER?"),
         ("<firm> shape:Xx +1", "It had LOC, PER."),
         ("<PER> shape:Xxxx +1", "repeats collapsed"),
