@@ -21,6 +21,8 @@ from patternner.rules.spell import rule_id
 
 # Answers come in runs, and a round for the first of a run is out of date before it ends.
 PAUSE = 1.0
+SENTENCES_PER_GUIDE = 10
+"""The guide takes as long as a round, so it is mined anew only after so many more sentences."""
 
 
 class MiningRound(NamedTuple):
@@ -32,6 +34,9 @@ class MiningRound(NamedTuple):
     estimate: Estimate | None = None
     fault: str = ""
     """Why the latest answers gave no book."""
+    guide: RuleBook | None = None
+    """A book from the sentences alone, which helps to choose the next ones."""
+    guide_sentences: int = 0
 
 
 class _Outdated(Exception):
@@ -76,6 +81,7 @@ class BackgroundMiner:
                 measured = self._measured_stamps()
                 self.round = self._attempt(self._measure, self.round)
                 self._measured = measured
+                self.round = self._attempt(self._mine_guide, self.round)
         finally:
             self._working.release()
 
@@ -113,7 +119,14 @@ class BackgroundMiner:
         saved = save_book(replace(book.contents, folder=folder.resolve()), folder, any_types=True)
         self._read = file_stamps(folder)
         known = _ids(latest.book) if latest.book else _ids(book)
-        return MiningRound(RuleBook(saved), _ids(book) - known, latest.estimate)
+        return latest._replace(book=RuleBook(saved), new_rules=_ids(book) - known)
+
+    def _mine_guide(self, latest: MiningRound) -> MiningRound:
+        sentences = self._answers.sentences(SENTENCES).values()
+        if abs(len(sentences) - latest.guide_sentences) < SENTENCES_PER_GUIDE:
+            return latest
+        guide = self._learner.first_book(sentences)
+        return latest._replace(guide=guide, guide_sentences=len(sentences))
 
     def _measure(self, latest: MiningRound) -> MiningRound:
         if (stamps := file_stamps(self._folder)) != self._read and self._manifest.is_file():

@@ -56,7 +56,9 @@ class Teacher:
         seeds, sentences = self.answers.seeds(), self.answers.sentences(SENTENCES).values()
         asked = [*self.answers.sentences(HELD_OUT).values(), *map(Document, skip)]
         if file == SENTENCES:
-            return self._learner.suggest_sentences(count, seeds, sentences, skip=asked)
+            guide = self.miner.round.guide
+            guide = guide if guide and guide.entity_types <= set(self.answers.types()) else None
+            return self._learner.suggest_sentences(count, seeds, sentences, skip=asked, book=guide)
         drawn = self._learner.random_sentences(count, seeds, sentences, skip=asked)
         return [sentence.unannotated() for sentence in drawn]
 
