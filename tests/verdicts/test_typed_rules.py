@@ -10,7 +10,7 @@ from tests.verdicts.helpers import listed, write_rows
 @pytest.fixture
 def review(tmp_path):
     corpus = [tagged("Ayer vino <PER>Ana</PER> a <LOC>Lugo</LOC>.")] * 5
-    patternner.mine(corpus, language="it", preset="paper").save(tmp_path / "es")
+    patternner.mine(corpus, language="it", preset="paper").save(tmp_path / "it")
     return patternner.Review(tmp_path / "it")
 
 
