@@ -18,7 +18,8 @@ from tests.verdicts.conftest import FILES, mine_small, mine_with_few_words
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-NOT_RUN = {"tutorial.md", "benchmarks.md", "design.md"}  # the first has a test of its own
+NOT_RUN = {"tutorial.md", "raw-text.md", "benchmarks.md", "design.md"}
+"""The first two have tests of their own."""
 BLOCK = re.compile(r"(?:as `(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 ONLY_PARSED = re.compile(
     r"patternner review|first-book|://|\.iob2|\.zip|trigger_|--mention|<MISC>|packs/da"
