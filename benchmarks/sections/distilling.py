@@ -17,8 +17,8 @@ HEADER = ("Tagger", "F1", "Share of the model's F1", "Tokens a second", "Times a
 
 def report(run: Run) -> Iterator[str]:
     # The model learned from the training split, so it would label that all but perfectly.
-    raw = [document.unannotated() for document in CORPORA[CONLL].split(run.data, "dev")[1]]
-    gold = run.documents(CONLL)[1]
+    raw = [document.unannotated() for document in CORPORA[CONLL].split(run.data, "dev")[1][::2]]
+    gold = run.documents(CONLL)[1][::3]  # the model is slow
     label = Labeller(MODEL)
     progress(f"Labelling with {MODEL}")
     book = mine(label(raw), language="en")
@@ -27,9 +27,10 @@ def report(run: Run) -> Iterator[str]:
     f1, speed = _measure(lambda texts: list(book.pipe(texts)), gold)
     yield "## Rules from a model's labels"
     yield (
-        f"{MODEL} labels the {_tokens(raw):,} tokens of the dev split of {CONLL}, and `mine` "
-        "learns from those labels alone. Speed is in CPU time on one thread, without loading, on "
-        "the text that is scored. The model reads sentences in batches, in 32-bit floats."
+        f"{MODEL} labels every second document of the dev split of {CONLL}, {_tokens(raw):,} "
+        "tokens, and `mine` learns from those labels alone. Both are scored on every third "
+        f"document of the {run.split} split, {_tokens(gold):,} tokens. Speed is in CPU time on one "
+        "thread, without loading. The model reads sentences in batches, in 32-bit floats."
     )
     rows = [
         [MODEL, percent(model_f1), "", f"{model_speed:,.0f}", ""],
