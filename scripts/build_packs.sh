@@ -18,4 +18,4 @@ pack zh --words 110000
 pack de --treebank de-gsd/*-dev.conllu --treebank de-pud
 pack es --treebank es-gsd/*-dev.conllu --treebank es-pud --words 160000
 # Not nl-lassysmall: its licence file names CC BY-SA but links to the non-commercial licence.
-pack nl --treebank nl-alpino --words 160000
+pack nl --treebank nl-alpino --words 120000
