@@ -38,7 +38,6 @@ def _danish(run: Run) -> Iterator[str]:
     pack = build_pack("da", run.scratch / "da")
     train, gold = run.documents(DANISH)
     outcomes = {
-        "CRFsuite": run.crf(DANISH).outcome,
         "No pack": run.mined(DANISH).outcome,
         "`--pack`": Outcome(gold, mine(train, pack=pack).predict(gold)),
     }
