@@ -19,9 +19,9 @@ from patternner.rules.rule import (
 )
 from patternner.rules.spell import lone_paths, spell
 from patternner.text.english import with_article
-from patternner.text.kinds import PATH, kind_named
+from patternner.text.kinds import GRAMMAR_KINDS, PATH, kind_named
 from patternner.text.learned_lists import meaning_of, unit_of
-from patternner.text.vocabulary import ANY, END, START, Item, without_part
+from patternner.text.vocabulary import ANY, END, PARTS, START, Item, without_part
 
 _A_WORD = "a word that "
 _PARTS = {"word": "a word of", "first": "the first word of", "last": "the last word of"}
@@ -222,7 +222,7 @@ class _Describer:
 
     def _item(self, item: Item) -> str:
         kind, value = item
-        if kind in ("list", "entity"):
+        if kind in ("list", *GRAMMAR_KINDS) and value.endswith(PARTS):
             name, _, part = value.rpartition(".")
             entry = self._entry(kind, name)
             return entry if self._is_list_of_words(kind, name) else f"{_PARTS[part]} {entry}"

@@ -214,11 +214,11 @@ _OF_PLACES = (
     _public("nearby", FINDINGS, "a capitalised word where most entities nearby have the type {}",
             ease=1.0),
 
-    _public("entity", GRAMMAR, "an earlier {} entity", is_named=False,
+    _public("entity", GRAMMAR, "an entity that an earlier pass tagged {}", is_named=False,
             value_noun="type that a grammar rule finds", ease=1.0),
-    _public("inner", GRAMMAR, "a word of an entity that the grammar found inside another ({})",
+    _public("inner", GRAMMAR, "an entity that the grammar tagged {} inside another",
             ease=0.95),
-    _public("by", GRAMMAR, "a word of an entity that the grammar marked, in its pass or rule {}",
+    _public("by", GRAMMAR, "an entity from the grammar's pass or rule “{}”",
             ease=0.95),
 )
 

@@ -37,6 +37,12 @@ from tests.verdicts.helpers import listed
         ("PROPN <in loc> of NOUN +1", "from a proper noun into a form of “of” (that word being"),
         ("<org> case:capital&NOUN +1", "with a common noun that starts with a capital."),
         ("<org> mask:XXX +1", "with a token of exactly 3 capitals."),
+        ("<whole loc> [loc] </loc> +1", "of an entity that an earlier pass tagged loc."),
+        ("<org> inner:org.first +1", "the first word of an entity that the grammar tagged org in"),
+        (
+            "by:firms.last </org> +1",
+            "last word of an entity from the grammar's pass or rule “firms”",
+        ),
     ],
 )
 def test_a_rule_in_plain_words(line, reading):
