@@ -21,14 +21,25 @@ import numpy as np
 
 from patternner import Document, mine, read
 from patternner.arrays.ragged import ints, offsets_of
+from patternner.book.contents import Book
 from patternner.book.folder.manifest import MANIFEST
 from patternner.book.folder.saving import save_book
+from patternner.book.word_lists import PRIVATE
 from patternner.document import Tokens
 from patternner.files.resources import BOOKS
+from patternner.settings import Choices
+from patternner.text.analysis import Analyser
+from patternner.text.casing import USUAL_SPELLING
+from patternner.text.learned_lists import lists_of_words
+from patternner.text.vectors import Vectors
 
 LANGUAGES = ("en", "fr", "pt", "zh")
 WITH_GRAMMAR = ("en", "fr")  # the Portuguese grammar finds descriptors, and only on request
 SPLITS = ("train", "dev")
+# The lists have endings already. In a rule, one mostly stands for a name: `*hat` for Snapchat.
+SETTINGS: Choices = {"without": ("affixes",)}
+# Without cues, the Chinese book is 1 to 5 F1 worse, even with twice the usual number of rules.
+OWN_SETTINGS: dict[str, Choices] = {"zh": {"preset": "cues", "max_rules": 10_000}}
 
 
 def universal_ner(data: Path, name: str, split: str) -> Iterator[Document]:
@@ -76,23 +87,68 @@ def portuguese(data: Path, split: str) -> list[Document]:
     return documents
 
 
+def interleaved(sources: list[list[Document]]) -> list[Document]:
+    """Each source in its order, spread evenly. Mining judges the lists and the book's size on parts
+    of the corpus, so each part needs every genre."""
+    placed = [(n / len(source), each) for source in sources for n, each in enumerate(source)]
+    return [document for _, document in sorted(placed, key=lambda pair: pair[0])]
+
+
+def partly_in_one_case(documents: list[Document]) -> list[Document]:
+    """One document in 12 in lower case and one in capitals, so that the book learns how far to
+    trust respelled words. Copies would not teach that: the usual spellings would know them."""
+    mixed = list(documents)
+    for first, case in ((3, str.lower), (9, str.upper)):
+        for number in range(first, len(mixed), 12):
+            if len(text := case(mixed[number].text)) == len(mixed[number].text):
+                mixed[number] = replace(mixed[number], text=text)
+    return mixed
+
+
 def corpus(language: str, data: Path, labelled: Path) -> list[Document]:
     match language:
         case "en":
-            return english_corpus.corpus(data, labelled)
+            return partly_in_one_case(interleaved(english_corpus.sources(data, labelled)))
         case "fr":
-            return french_corpus.corpus(data)
+            return interleaved(french_corpus.sources(data))
         case "pt":
             return [d for split in SPLITS for d in portuguese(data, split)]
     return [d for split in SPLITS for d in universal_ner(data, "uner-zh-gsdsimp", split)]
 
 
+def without_rare_words(book: Book, documents: list[Document]) -> Book:
+    """The book without its guesses for the rarer half of the pack's words, which are then looked up
+    by their endings. That halves the lists, and costs about 0.3 F1 on dev splits."""
+    words = Analyser(book.language, settings=book.settings).analyse(documents).words
+    seen = {*words.forms, *(words.segments.words if words.segments else ())}
+    vectors = book.pack.vectors_path(book.language)
+    assert vectors is not None
+    by_frequency = Vectors.load(vectors).words
+    rare = set(by_frequency[len(by_frequency) // 2 :]) - seen
+    lists = dict(book.lists)
+    for name in lists_of_words(lists):
+        public, line, private = lists[name].rpartition(PRIVATE)
+        entries = (entry for entry in public.split("\n") if entry not in rare)
+        lists[name] = "\n".join(entries) + line + private
+    return replace(book, lists=lists)
+
+
+def with_pronoun_us(book: Book) -> Book:
+    """The English corpus has `US` more often than `us`, but a chat or a notice does not."""
+    spellings = book.lists[USUAL_SPELLING].replace("\nUS\n", "\nthe US\n")
+    return replace(book, lists={**book.lists, USUAL_SPELLING: spellings})
+
+
 def build(language: str, documents: list[Document], folder: Path) -> None:
     """The earlier book goes only once the new one is written."""
     grammars = [language] if language in WITH_GRAMMAR else []
-    book = mine(documents, language=language, grammars=grammars)
+    settings = SETTINGS | OWN_SETTINGS.get(language, {})
+    book = mine(documents, language=language, grammars=grammars, **settings)
+    contents = without_rare_words(book.contents, documents)
+    if language == "en":
+        contents = with_pronoun_us(contents)
     with tempfile.TemporaryDirectory() as draft:
-        save_book(book.contents, Path(draft) / language, shipped=True)
+        save_book(contents, Path(draft) / language, shipped=True)
         if (folder / MANIFEST).exists():
             shutil.rmtree(folder)
         shutil.copytree(Path(draft) / language, folder, ignore=shutil.ignore_patterns(".*"))

@@ -1,11 +1,11 @@
-"""The documents that the English book is mined from. `build_books.py` calls `corpus`.
+"""The documents that the English book is mined from. `build_books.py` calls `sources`.
 
 They have only pers, loc and org, so the grammar's other types pass through the book.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,28 +17,32 @@ from patternner.document import Tokens
 from patternner.files.resources import SAMPLE
 
 TYPES = {"PER": "pers", "LOC": "loc", "ORG": "org"}
-# One document in this many comes again in lower case, so that the book copes with speech.
-UNCASED_EVERY = 4
+ODD_NAME = re.compile(r"(?i)(president|prince|princess|duke|duchess|pope|sir|dr|mrs?|u \.) ")
 
 Words = list[conllu.Token]
 
 
-def corpus(data: Path, labelled: Path) -> list[Document]:
+def sources(data: Path, labelled: Path) -> list[list[Document]]:
     folder = data / "entities"
     others = [folder / "uner-en-ewt/en_ewt-ud-dev.iob2", folder / "wikigold-en/wikigold.conll.txt"]
-    documents = [*model_labelled(labelled), *map(names_only, read([*others, SAMPLE]))]
-    return with_uncased(documents) + list(tweets(folder / "btc-en"))
+    return [
+        list(model_labelled(labelled)),
+        *(list(map(names_only, read([path]))) for path in (*others, SAMPLE)),
+        list(tweets(folder / "btc-en")),
+    ]
 
 
 def tweets(folder: Path) -> Iterator[Document]:
-    """The Broad Twitter Corpus, without the tweets where a handle or a hashtag is a name."""
+    """The Broad Twitter Corpus, without the tweets where a handle or a hashtag is a name, where a
+    title is part of one, or where `U.S.` is spelled in four tokens."""
     for document in map(names_only, read(sorted(folder.glob("*.conll")))):
         tokens, text = document.tokens, document.text
         assert tokens is not None
         starts = tokens.starts[tokens.sentences].tolist()
         for start, end in pairwise([*starts, len(text)]):
             own = [e for e in document.entities if start <= e.start < end]
-            if not any({"@", "#"} & set(text[max(start, e.start - 2) : e.end]) for e in own):
+            is_tag = any({"@", "#"} & set(text[max(start, e.start - 2) : e.end]) for e in own)
+            if not is_tag and not any(ODD_NAME.match(text[e.start : e.end]) for e in own):
                 entities = (e._replace(start=e.start - start, end=e.end - start) for e in own)
                 yield Document(text[start:end], tuple(entities), f"{document.id}@{start}")
 
@@ -46,14 +50,6 @@ def tweets(folder: Path) -> Iterator[Document]:
 def names_only(document: Document) -> Document:
     document = document.renamed(TYPES)
     return document.with_entities(e for e in document.entities if e.type in TYPES.values())
-
-
-def with_uncased(documents: list[Document]) -> list[Document]:
-    return documents + [
-        replace(document, text=lower, id=f"{document.id}-uncased")
-        for document in documents[::UNCASED_EVERY]
-        if len(lower := document.text.lower()) == len(document.text)
-    ]
 
 
 def model_labelled(path: Path) -> Iterator[Document]:

@@ -55,7 +55,7 @@ C'était {P}. Derrière lui venait {P}, les mains dans les poches.
 {P} reprit son ouvrage. Longtemps, on n'entendit que l'horloge. {P} toussa.
 Quand {P} fut partie, {P} demanda à {P} ce qu'elle voulait.
 — Voyons, {P} ! Dépêche-toi ! Tais-toi donc ! Écoutez, je ne suis pas riche.
-Chez les {S}, on se couchait tôt. Le vieux {S} ronflait, et la {S} veillait.
+Chez les {S}, on se couchait tôt. Le vieux {S} ronflait. On appela la {S}.
 
 Ô Nuit, tes longs Soupirs endorment la Nature,
 Et l'Amour, vieux semeur, s'éloigne avec le Jour ;
@@ -93,9 +93,10 @@ bon ben {P}, {P}, tout le monde était là, hein.
 SLOT = re.compile(r"\{(\w+)(?::(.+?))?\}")
 
 
-def corpus(data: Path) -> list[Document]:
+def sources(data: Path) -> list[list[Document]]:
     """`data` holds entities/winer-fr, with its brat files in train/ and dev/."""
-    return with_copies(articles(data, "train") + articles(data, "dev"))
+    documents = articles(data, "train") + articles(data, "dev")
+    return [list(with_copies(documents)), list(filled_frames(documents))]
 
 
 def articles(data: Path, part: str) -> list[Document]:
@@ -106,9 +107,15 @@ def articles(data: Path, part: str) -> list[Document]:
     return [fitted(*pair) for pair in zip(documents, found, strict=True)]
 
 
-def with_copies(documents: list[Document]) -> list[Document]:
-    copies = [*map(as_speech, documents[::6]), *map(as_fiction, documents[1::4])]
-    return [*documents, *(copy for copy in copies if copy.text), *filled_frames(documents)]
+def with_copies(documents: list[Document]) -> Iterator[Document]:
+    """A copy follows its article. Mining reads each part of a corpus with lists learned from the
+    other parts, so a copy in another part would make the lists seem to know every name."""
+    for number, document in enumerate(documents):
+        yield document
+        if number % 6 == 0:
+            yield as_speech(document)
+        if number % 4 == 1 and (fiction := as_fiction(document)).text:
+            yield fiction
 
 
 def fitted(document: Document, found: Document) -> Document:

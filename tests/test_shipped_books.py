@@ -5,6 +5,7 @@ import pytest
 import patternner
 from patternner.cli import main
 from patternner.files.resources import BOOKS
+from patternner.rules.spell import rule_id
 from tests.examples import markup, tagged
 
 EXAMPLES = {
@@ -14,6 +15,10 @@ EXAMPLES = {
     "<org>SNCF</org> à <loc>Lyon</loc>.",
     "pt": "<pers>Ana Costa</pers> visitou o <org>Banco do Brasil</org> em <loc>São Paulo</loc>.",
     "zh": "<pers>王小明</pers>去了<loc>上海</loc>。",
+}
+SHORT = ("en", "fr", "pt")
+IN_ANY_CASE = EXAMPLES | {
+    "en": "<pers>Ada Quill</pers> told us that <org>Google</org> is in the <loc>US</loc>."
 }
 
 
@@ -25,14 +30,26 @@ def test_each_book_works_as_it_ships(language):
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
-def test_the_portuguese_book_reads_text_in_one_case(case):
-    gold = tagged(EXAMPLES["pt"])
-    found = patternner.load("pt")(case(gold.text))
-    assert [entity[:3] for entity in found.entities] == [entity[:3] for entity in gold.entities]
+@pytest.mark.parametrize("language", SHORT)
+def test_a_book_finds_names_in_text_of_one_case(language, case):
+    def names(document):
+        return [entity[:3] for entity in document.entities if entity.type in ("pers", "loc", "org")]
+
+    gold = tagged(IN_ANY_CASE[language])
+    assert names(patternner.load(language)(case(gold.text))) == names(gold)
 
 
-def test_the_grammar_rule_that_a_line_weighs_can_be_shown(capsys):
-    key = re.search(r"by:(\w+)\.", (BOOKS / "en" / "cues.rules").read_text("utf-8"))[1]
+@pytest.mark.parametrize("language", SHORT)
+def test_a_short_book_has_its_own_lists_and_points_at_the_packs(language):
+    book = patternner.load(language).contents
+    assert len(book.rules) <= 300
+    assert {"likely_pers", "city"} <= book.lists.keys()
+    assert (BOOKS / language / "lists" / "likely_pers.txt").is_file()
+    assert not (BOOKS / language / "lists" / "city.txt").exists()
+
+
+def test_a_rule_of_a_books_grammar_can_be_shown(capsys):
+    key = rule_id(next(patternner.load("en").contents.grammar.rules))
     with pytest.raises(SystemExit) as stop:
         main(["rules", "show", key, "--lang", "en"])
     assert stop.value.code == 0

@@ -19,14 +19,14 @@ def report(run: Run) -> Iterator[str]:
         for remark, settings in BOOKS.items():
             book, outcome = run.mined(corpus, **settings)
             copies = (
-                [_cased(each, case) for each in outcome.gold] for case in (str.upper, str.lower)
+                [cased(each, case) for each in outcome.gold] for case in (str.upper, str.lower)
             )
             scores = (evaluate(copy, RuleBook(book)).overall.f1 for copy in copies)
             rows.append([corpus + remark, *map(percent, (outcome.f1(), *scores))])
     yield table(["Book", "As written", "Capitals", "Lower case"], rows)
 
 
-def _cased(document: Document, case: Callable[[str], str]) -> Document:
+def cased(document: Document, case: Callable[[str], str]) -> Document:
     """A letter such as ß stays, so that the offsets do."""
-    letters = (cased if len(cased := case(letter)) == 1 else letter for letter in document.text)
+    letters = (other if len(other := case(letter)) == 1 else letter for letter in document.text)
     return replace(document, text="".join(letters))

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from benchmarks.output import percent, table
 from benchmarks.run import Run
+from benchmarks.sections.casing import cased
 from patternner import Document, compare, load, read
 from patternner.document import outermost
-from patternner.scoring import pair_documents
+from patternner.scoring import Report, pair_documents
 
 CORE = ("pers", "loc", "org")
+CASES = (str.upper, str.lower)
 UNIVERSAL_NER = (("en", "ewt"), ("pt", "bosque"), ("zh", "gsdsimp"))
 
 
@@ -27,6 +29,10 @@ def report(run: Run) -> Iterator[str]:
     yield "Universal NER test files: persons, places and organisations."
     rows = (_universal_row(run.data, *corpus) for corpus in UNIVERSAL_NER)
     yield table(("Corpus", "Precision", "Recall", "F1"), rows)
+    yield "F1 on copies of those files in one case."
+    rows = (_cased_row(run.data, *corpus) for corpus in UNIVERSAL_NER if corpus[0] != "zh")
+    french = (_french_f1([cased(each, case) for each in gold]) for case in CASES)
+    yield table(("Corpus", "Capitals", "Lower case"), [*rows, ["FENEC", *map(percent, french)]])
 
 
 def fenec(data: Path) -> tuple[list[Document], list[Document]]:
@@ -50,13 +56,32 @@ def fenec_table(gold: list[Document], systems: dict[str, list[Document]]) -> str
     return table(header, [*rows, row("All", slice(None))])
 
 
+def _french_f1(gold: list[Document]) -> float:
+    found = load("fr").predict(gold)
+    return compare(_core(_outermost(gold)), _core(_outermost(found))).overall.f1
+
+
 def _universal_row(data: Path, language: str, treebank: str) -> list[str]:
-    name = f"uner-{language}-{treebank}"
-    path = data / "entities" / name / f"{language}_{treebank}-ud-test.iob2"
-    gold = list(map(_coarse, read([path])))
-    # These corpora mark no functions, so a place inside one counts as an outermost entity.
-    scores = compare(_core(gold), _core(load(language).predict(gold))).overall
-    return [name, *map(percent, (scores.precision, scores.recall, scores.f1))]
+    scores = _universal_report(language, _universal_gold(data, language, treebank)).overall
+    figures = scores.precision, scores.recall, scores.f1
+    return [f"uner-{language}-{treebank}", *map(percent, figures)]
+
+
+def _cased_row(data: Path, language: str, treebank: str) -> list[str]:
+    gold = _universal_gold(data, language, treebank)
+    copies = ([cased(each, case) for each in gold] for case in CASES)
+    figures = (_universal_report(language, copy).overall.f1 for copy in copies)
+    return [f"uner-{language}-{treebank}", *map(percent, figures)]
+
+
+def _universal_gold(data: Path, language: str, treebank: str) -> list[Document]:
+    folder = data / "entities" / f"uner-{language}-{treebank}"
+    return list(map(_coarse, read([folder / f"{language}_{treebank}-ud-test.iob2"])))
+
+
+def _universal_report(language: str, gold: list[Document]) -> Report:
+    """These corpora mark no functions, so a place inside one counts as an outermost entity."""
+    return compare(_core(gold), _core(load(language).predict(gold)))
 
 
 def _coarse(document: Document) -> Document:
