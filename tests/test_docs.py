@@ -53,6 +53,7 @@ def files(tmp_path_factory):
         for path in paths:
             shutil.copy(path, folder / name)
     patternner.write(patternner.read(FILES[:3]), "tei", folder / "finished")
+    patternner.write(patternner.read(FILES[:3]), "jsonl", folder / "labelled.jsonl")
     stories = list(story(0, 40))
     patternner.write([replace(d, events=()) for d in stories], "jsonl", folder / "staff.jsonl")
     patternner.write([replace(d, relations=()) for d in stories], "jsonl", folder / "deals.jsonl")
