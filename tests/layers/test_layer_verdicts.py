@@ -1,6 +1,7 @@
 """Reading the rules of relations and events, and giving verdicts on them."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 import patternner
 from patternner.review.concordances.search import Concordance
 from patternner.review.page.server import create_app
-from patternner.review.page.session import ReviewSession
+from patternner.review.page.workspace import Workspace
 from patternner.rules.describe import describe
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
@@ -184,7 +185,7 @@ def test_every_layer_comes_from_the_cache_as_from_the_rules(book, small_folder, 
     assert any(document.relations for document in wanted)
     assert any(document.events for document in wanted)
     book("")
-    monkeypatch.setattr("patternner.book.compiled.stored.with_rules", None)
+    monkeypatch.setattr("patternner.book.folder.loading.with_rules", None)
     assert list(patternner.load(small_folder / "book").pipe(texts)) == wanted
 
 
@@ -199,8 +200,8 @@ def test_a_verdict_that_changes_no_rule_compiles_nothing(run):
 
 def test_the_page_with_a_corpus_that_has_only_events(run):
     corpus = [document.with_entities(()) for document in patternner.read(["dev.jsonl"])]
-    desk = ReviewSession(patternner.Review("book"), corpus)
-    client = create_app(desk).test_client()
+    workspace = Workspace(Path("book"), corpus)
+    client = create_app(workspace).test_client()
 
     def ask(path, **body):
         return client.post(f"/api/{path}", json=body).json
@@ -211,10 +212,14 @@ def test_the_page_with_a_corpus_that_has_only_events(run):
     assert "no type Quit" in ask("try", text="<Quit> left </Quit>", layer="triggers")["html"]
     with pytest.warns(UserWarning, match="no type Quit"):
         key = ask("add", text="<Quit> left </Quit>", weight="30", layer="triggers")["key"]
-    assert ask("rule", key=key)["layer"] == "triggers"
+    assert "Quit" in ask("rule", key=key)["about"]
+    assert key in ask("rules", layer="triggers")["html"]
+    assert key not in ask("rules", layer="arguments")["html"]
     assert "Quit" in ask("explain", text="Tom left.")["findings"]
-    assert "works_for" in ask("explain", text="Hooli hired Eva today.", finding=0)["why"]
+    text = "Hooli hired Eva today."
+    claims = re.findall("data-claim='(.*?)'", ask("explain", text=text)["findings"])
+    assert "works_for" in ask("explain", text=text, claims=[json.loads(claims[0])])["why"]
     while (scores := ask("scores", in_full=True))["pending"]:
-        with desk.scorer._working:
+        with workspace.session.scorer._working:
             pass
     assert 'data-layer="arguments"' in scores["html"] and "Entities" not in scores["html"]
