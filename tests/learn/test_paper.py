@@ -7,7 +7,6 @@ import pytest
 from scipy.special import softmax
 
 import patternner
-from patternner.arrays.automaton import derive
 from patternner.arrays.score import score
 from patternner.errors import PatternnerError
 from patternner.learn.paper import method as paper
@@ -80,7 +79,7 @@ def test_a_saved_book_gives_scikit_learns_probabilities(case, sample, tmp_path, 
     rules, analyser = compile_rules(book.rules), book.annotator.analyser
     analysis = analyser.analyse(corpus, around_entities=True)
     no_lists = WordLists({}, analyser.splitter.tokeniser)
-    items = derive(itemise(analysis, rules.vocabulary, no_lists, None).items, rules.clauses)
+    items = itemise(analysis, rules.vocabulary, no_lists, None).items
     (level,) = rules.levels
     columns = [level.columns.of_gap(gap)[0] for gap in gaps.classes]
     scores = score(level.scorer, items)[0][1:-1, columns]
