@@ -9,6 +9,7 @@ import pytest
 import regex
 
 import patternner
+from patternner.book.compiled.compiler import Compiler
 from patternner.document import Document
 from patternner.formats.standoff import jsonl
 from patternner.layers.entities import find as find_entities
@@ -73,7 +74,7 @@ def test_a_memo_is_bounded_and_keeps_what_it_knew(monkeypatch):
 def test_annotation_sees_the_items_that_mining_would(language, text, sample):
     book = patternner.load(language)
     draft = book.annotator.entities.draft([Document(text or sample[0].text)])
-    rules = book.explainer.compiler.entities
+    rules = Compiler(book.contents, None, {}).entities
     vocabulary, classes = rules.compiled.vocabulary, book.contents.classes
     mined = itemise(draft.analysis, vocabulary, rules.lists, classes).items.of_word
     seen = draft.workings.decoded.items.of_word

@@ -41,7 +41,7 @@ def test_a_long_document_reads_the_same_in_excerpts(book, texts, monkeypatch):
     whole, cuts, sure_part = book(document), [], find_entities.sure_part
     monkeypatch.setattr(find_entities, "EXCERPT_CHARACTERS", 5_000)
     monkeypatch.setattr(
-        find_entities, "sure_part", lambda batch: cuts.append(sure_part(batch)) or cuts[-1]
+        find_entities, "sure_part", lambda *places: cuts.append(sure_part(*places)) or cuts[-1]
     )
     assert_alike(book(document).entities, whole.entities)
     assert sum(sure > 0 for sure, _ in cuts) > 2

@@ -88,6 +88,7 @@ def firefox(tmp_path):
 def test_selections_and_arcs_are_explained(linked_site, firefox):
     text = "Ada works for Acme. Globex hired Ben today."
     firefox.send("Navigate", url=f"{linked_site.address}#explain")
+    firefox.wait_for("#status .score", "arguments")  # the scores make the header wrap
     firefox.click("#pasted")
     firefox.type(text)
     firefox.wait_for("#marked .text", text)
