@@ -139,12 +139,13 @@ def _ours(run: Run, folder: Path | None, language: str, peer: Figures) -> Ours:
 
 def _targets(books: Sequence[Ours], spacy: Usage) -> Iterator[list[str]]:
     ratios = [own.crf.whole.seconds / own.figures.whole.seconds for own in books]
-    job = "All the text to JSON Lines, times as fast as CRFsuite"
     yield [
-        job,
+        "All the text to JSON Lines, times as fast as CRFsuite",
         "≥ 10; shipped, 7",
-        *_at_least(job, 10, ratios[:1])[2:],
-        *_at_least(job, 7, ratios[1:])[2:],
+        *(
+            _marked(f"{ratio:.2f}", ratio >= bound)
+            for ratio, bound in zip(ratios, (10, 7, 7), strict=True)
+        ),
     ]
     yield _at_least(
         f"The same on {FEW_TOKENS:,} tokens",

@@ -44,12 +44,5 @@ def collected(
     return Bonuses._make([*spans, sums]), into
 
 
-def with_bonus(
-    bonuses: Bonuses, start: np.ndarray, end: np.ndarray, state: np.ndarray, value: float
-) -> Bonuses:
-    """With one more value on each of some spans."""
-    return added(bonuses, Bonuses(start, end, state, np.full(len(start), value)))
-
-
 def added(bonuses: Bonuses, more: Bonuses) -> Bonuses:
     return collected(*map(np.append, bonuses, more))[0] if len(more.start) else bonuses
