@@ -10,10 +10,10 @@ from patternner.errors import PatternnerError
 from patternner.formats.columns.tags import parse_tag, spans
 from patternner.formats.columns.tokenised import TokenisedDocument
 from patternner.formats.columns.word_labels import attach_arguments
+from patternner.kernels.engine import short_shape
 from patternner.text.batch import Splitter
 from patternner.text.language import language_code
 from patternner.text.pack import Pack
-from patternner.text.spelling import collapse, long_shape
 
 if TYPE_CHECKING:
     from nltk.tag.hmm import HiddenMarkovModelTagger
@@ -84,7 +84,7 @@ class HiddenMarkovBaseline:
         ]
 
     def _symbol(self, word: str) -> str:
-        return word if word in self._known else f"shape {collapse(long_shape(word))}"
+        return word if word in self._known else f"shape {short_shape(word)}"
 
     def _observations(self, words: Sequence[str]) -> list[str]:
         """The empty symbol is a shape that the corpus lacks."""

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 
-from patternner.kernels.engine import MIXED_CASE, sentence_cases
+from patternner.kernels.engine import MIXED_CASE, fold, sentence_cases
 from patternner.text.analysis import Analysis
 from patternner.text.dictionary import dictionary
 from patternner.text.pack import Pack
 from patternner.text.places import TAGS
-from patternner.text.spelling import fold
 from patternner.text.vectors import Vectors
 from patternner.text.wordlists import entries, pack_lists
 

@@ -13,13 +13,13 @@ from itertools import compress, pairwise, product
 import numpy as np
 
 from patternner.book.ordinary_words import CommonWords, ordinary_words, word_keys
+from patternner.kernels.engine import fold
 from patternner.rules.joint import arguments_of
 from patternner.rules.layers import JOINT
 from patternner.rules.rule import Pattern, Rule, items_in
 from patternner.text.analysis import Analysis
 from patternner.text.kinds import AFFIX, COLUMN, FRAME, SEGMENT, SPELLING, kind_named
 from patternner.text.lexicon import affix
-from patternner.text.spelling import fold
 from patternner.text.vocabulary import Item, Vocabulary
 
 WORDS_IN_A_CLASS = 10

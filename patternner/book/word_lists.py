@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from patternner.errors import PatternnerError
+from patternner.kernels.engine import MARKS, NOT, fold
 from patternner.rules.scanner import did_you_mean
-from patternner.text.learned_lists import MARKS, NOT, UNITS, WORDS, WordTable, split_mark, unit_of
+from patternner.text.learned_lists import UNITS, WORDS, WordTable, split_mark, unit_of
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal
 from patternner.text.wordlists import entries
 
 NAME_LISTS = "names.lists.tsv"

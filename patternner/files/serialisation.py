@@ -18,7 +18,7 @@ from patternner.lazy import np
 
 T = TypeVar("T")
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when bytes that were stored earlier can no longer be loaded."""
 _LENGTH_BYTES = _ALIGNMENT = 16
 _ARRAY, _TUPLE, _STRING_MAP, _ROW_MAP, _DEFERRED = range(5)

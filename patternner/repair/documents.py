@@ -11,14 +11,13 @@ from patternner.arrays.ragged import Ragged, group, ints, side_by_side
 from patternner.arrays.spans import Spans
 from patternner.book.verdicts.entries import ADD
 from patternner.document import Document
-from patternner.kernels.engine import leftmost_longest
+from patternner.kernels.engine import leftmost_longest, other_spelling
 from patternner.repair.candidates import RepairCandidate
 from patternner.repair.repairs import EntryEdit
 from patternner.repair.trial import Change, Place, Shift, Trial, row_digests
 from patternner.rulebook import RuleBook
 from patternner.rules.locate import Locator
 from patternner.rules.rule import Rule
-from patternner.text.classes import other_spelling
 from patternner.text.learned_lists import WordTable, unit_of
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.wordlists import WordLists, entries

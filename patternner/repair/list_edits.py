@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from patternner.book.contents import Book
 from patternner.book.verdicts.entries import ADD, REMOVE
 from patternner.book.word_lists import matching_lines
+from patternner.kernels.engine import escape_word, fold
 from patternner.repair.candidates import RepairCandidate, Sentence, TokenSpan
 from patternner.repair.repairs import EntryEdit
 from patternner.rules.rule import Not, Rule, conjuncts, lists_in
-from patternner.text.learned_lists import escape_word, is_learned, unit_of
+from patternner.text.learned_lists import is_learned, unit_of
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import fold
 from patternner.text.vocabulary import Item, Vocabulary
 from patternner.text.wordlists import entries
 

@@ -11,9 +11,9 @@ from patternner.book.contents import NAMES, RULE_FILES, Book
 from patternner.book.folder.list_files import split_lists
 from patternner.book.ordinary_words import CommonWords
 from patternner.book.privacy import quotations
+from patternner.kernels.engine import ENDING, SHAPE, fold
 from patternner.rules.rule import Pattern, Rule
-from patternner.text.learned_lists import ENDING, SHAPE, split_mark
-from patternner.text.spelling import fold
+from patternner.text.learned_lists import split_mark
 
 _HARMLESS_ENDING_BYTES = 2
 

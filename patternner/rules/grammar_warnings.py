@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from patternner.document import Document
-from patternner.kernels.engine import LONGEST_ENTRY
+from patternner.kernels.engine import LONGEST_ENTRY, collapse, long_shape
 from patternner.rules.grammar import Grammar
 from patternner.rules.joint import types_in
 from patternner.rules.layers import HEAD, TAIL, TRIGGER
@@ -34,7 +34,6 @@ from patternner.text.dictionary import lemmatiser
 from patternner.text.kinds import CLASS_TABLE, FINDINGS, OF_SEGMENT, PATH, SEGMENT, kind_named
 from patternner.text.pack import TAGGER
 from patternner.text.places import FINDING_KINDS, NOTHING
-from patternner.text.spelling import collapse, long_shape
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Item, without_part
 

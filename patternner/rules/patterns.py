@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from patternner.kernels.engine import has_letter
 from patternner.rules.layers import ANCHORS
 from patternner.rules.paths import PATH_FORM, parse_path
 from patternner.rules.rule import (
@@ -25,7 +26,6 @@ from patternner.rules.scanner import NAME, QUOTED, Scanner, did_you_mean
 from patternner.rules.spell import SIGNS, WORD
 from patternner.text.kinds import KINDS, PATH, RELATIVE, kind_named
 from patternner.text.places import TAGS
-from patternner.text.spelling import has_letter
 from patternner.text.vocabulary import ANY, END, PARTS, START, Item
 
 DEEPEST_NESTING = 40

@@ -7,19 +7,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from operator import attrgetter
 
 from patternner.arrays.ragged import ints, offsets_of
 from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity, Tokens
 from patternner.formats.word_edges import with_whole_words
-from patternner.kernels.engine import OUTLINE_WIDTH, number_strings, sentence_starts, with_edges
+from patternner.kernels.engine import (
+    OUTLINE_WIDTH,
+    Outliner,
+    number_strings,
+    sentence_starts,
+    with_edges,
+)
 from patternner.lazy import np, regex
 from patternner.text.edits import EditedText
 from patternner.text.markup import find_edits, joined, may_have_markup
-from patternner.text.memo import Memo
-from patternner.text.outline import outline
 from patternner.text.pack import Conventions
 from patternner.text.spelling import normal
 from patternner.text.tokens import Tokeniser
@@ -98,7 +101,7 @@ class Splitter:
     ) -> None:
         self._keep_tokens = keep_tokens
         self.tokeniser = Tokeniser(conventions, language)
-        self._outlines = Memo(partial(outline, conventions.starters, conventions.short_dates))
+        self.outliner = Outliner(conventions)
 
     def split(self, documents: Sequence[Document], *, around_entities: bool = False) -> Batch:
         """With `around_entities`, for mining, each entity is whole tokens of one sentence."""
@@ -132,8 +135,7 @@ class Splitter:
         return Batch(text, origins, starts, ends, edges, words, forms, outlines, plain, language)
 
     def outlines(self, spellings: Sequence[str]) -> np.ndarray:
-        rows = bytearray().join(map(self._outlines.__getitem__, spellings))
-        return np.frombuffer(rows, np.int32).reshape(-1, OUTLINE_WIDTH)
+        return self.outliner.outlines(map(normal, spellings)).reshape(-1, OUTLINE_WIDTH)
 
     def with_tokens(self, documents: Sequence[Document], *, cut: bool = False) -> list[Document]:
         """The documents, each with tokens and sentences. Those that it came with stay, unless

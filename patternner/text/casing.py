@@ -12,11 +12,10 @@ from functools import cache
 from itertools import pairwise
 
 from patternner.arrays.layout import Layout
-from patternner.kernels.engine import MIXED_CASE, sentence_cases
+from patternner.kernels.engine import MIXED_CASE, fold, has_letter, sentence_cases
 from patternner.lazy import np
 from patternner.text.dictionary import dictionary, has_dictionary
 from patternner.text.learned_lists import entries_of, is_learned
-from patternner.text.spelling import fold, has_letter
 
 USUAL_SPELLING = "usual_spelling"
 ORDINARY_TEXT = 0.6

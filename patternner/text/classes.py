@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import zip_longest
 
 from patternner.errors import InputError
+from patternner.kernels.engine import other_spelling
 from patternner.text.kinds import OF_SEGMENT, TABLE_KINDS
 from patternner.text.vocabulary import Item
 
@@ -13,17 +14,6 @@ from patternner.text.vocabulary import Item
 def spelling_in(known: Container[str], form: str) -> str:
     """The spelling under which a word is listed, or the empty string."""
     return form if form in known else other_spelling(known, form)
-
-
-def other_spelling(known: Container[str], form: str) -> str:
-    """Another spelling of a word that is `known`, or the empty string: the word without full
-    stops and in the usual letter case, or one part of it if it has a hyphen."""
-    bare = form.replace(".", "")
-    for part in (bare, bare.rpartition("-")[2], bare.partition("-")[0]) if "-" in bare else (bare,):
-        spelling = part.capitalize() if bare[:1].isupper() else part.lower()
-        if spelling != form and spelling in known:
-            return spelling
-    return ""
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ from functools import cache, partial
 from typing import Any
 
 from patternner.files.cache import fetch_or_make, installed_version, key
-from patternner.kernels.engine import StringMap
+from patternner.kernels.engine import StringMap, fold, has_letter
 from patternner.text.german import GERMAN, is_common_noun
-from patternner.text.spelling import fold, has_letter
 
 # The lemmatiser's time grows faster than a word's length, and no dictionary has longer words.
 LONGEST_WORD = 48
@@ -65,15 +64,13 @@ def dictionary_status(language: str) -> Callable[[str], str]:
 def lemmatiser(language: str) -> Callable[[str], str]:
     """Lemmas are in lower case. Without a dictionary, a word is its own lemma. Numbers and
     punctuation have none: rules quote their form."""
-    from simplemma import Lemmatizer
-
-    look_up = Lemmatizer(0, lemmatization_strategy=_strategy()).lemmatize
+    look_up = _strategy().get_lemma  # its Lemmatizer adds only checks, at half as much again
     longest = LONGEST_WORD if has_dictionary(language) else 0
 
     def lemma(form: str) -> str:
         if not has_letter(form):
             return ""
-        return fold(look_up(form, language) if len(form) <= longest else form)
+        return fold((len(form) <= longest and look_up(form, language)) or form)
 
     return lemma
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Mapping
+from typing import Generic, TypeVar
 
 from patternner.errors import PatternnerError
 from patternner.lazy import regex
 from patternner.text.memo import Memo
 
+T = TypeVar("T")
+
 # A hundred times what a sound regular expression needs.
 _SECONDS, _SECONDS_PER_WORD = 2.0, 1e-4
-_SHORT_WORD = 32
+_SHORT_WORD, _PREFIX = 32, 2
 LONGEST_TESTED = 2_000
 """In characters. Even a sound expression may take quadratic time, so a longer word matches none."""
 _REPEATED_GROUP_OR_RECURSION = re.compile(r"\)\s*[*+{]|\(\?[\dR&P+-]|\\g")
@@ -28,14 +30,12 @@ class Expression:
 
     def __init__(self, source: str) -> None:
         self.source, self._matches = source, regex.compile(source).fullmatch
-        self._seconds = _SECONDS
+        self._seconds, self._looks_around = _SECONDS, bool(_LOOKS_AROUND.search(source))
         # Watching the clock costs ten times as much as a match, so a short word may be spared it.
         self.match_short = self._matches if _backtracks_little(source) else self.match
 
-    def may_start_with(self, character: str) -> bool:
-        if _LOOKS_AROUND.search(self.source):
-            return True
-        return self._matches(character, partial=True) is not None
+    def may_start_with(self, prefix: str) -> bool:
+        return self._looks_around or self._matches(prefix, partial=True) is not None
 
     def match(self, word: str) -> object:
         """Match all of a word. Matches share a budget of time, to which each word adds a little."""
@@ -52,26 +52,23 @@ class Expression:
         return found
 
 
-class Expressions:
-    """Several expressions. A word is tried only against those that its first character fits."""
+class Expressions(Generic[T]):
+    """Several expressions. A word is tried only against those that its first characters fit."""
 
-    def __init__(self, sources: Sequence[str]) -> None:
-        self._candidates = Memo(partial(_candidates, list(map(Expression, sources))))
+    def __init__(self, values: Mapping[str, T]) -> None:
+        """`values` has what each source stands for."""
+        everything = [(Expression(source), value) for source, value in values.items()]
+        self._candidates = Memo(self._narrowed, {"": everything})
 
-    def matching(self, word: str) -> list[str]:
-        """The sources of those that match all of a word."""
-        candidates = self._candidates[word[:1]] if len(word) <= LONGEST_TESTED else []
+    def matching(self, word: str) -> list[T]:
+        """The values of those that match all of a word."""
+        candidates = self._candidates[word[:_PREFIX]] if 0 < len(word) <= LONGEST_TESTED else []
         if len(word) > _SHORT_WORD:
-            return [expression.source for expression in candidates if expression.match(word)]
-        return [expression.source for expression in candidates if expression.match_short(word)]
+            return [value for expression, value in candidates if expression.match(word)]
+        return [value for expression, value in candidates if expression.match_short(word)]
 
-
-def _candidates(expressions: Sequence[Expression], character: str) -> list[Expression]:
-    return [
-        expression
-        for expression in expressions
-        if character and expression.may_start_with(character)
-    ]
+    def _narrowed(self, prefix: str) -> list[tuple[Expression, T]]:
+        return [pair for pair in self._candidates[prefix[:-1]] if pair[0].may_start_with(prefix)]
 
 
 def _backtracks_little(source: str) -> bool:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from patternner.kernels.engine import fold
 from patternner.lazy import regex
 from patternner.text.dictionary import LONGEST_WORD, dictionary
 from patternner.text.edits import Edit
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal
 
 _SOFT_HYPHEN = "\xad"
 _SIGNS = f"-‐‑¬⸗{_SOFT_HYPHEN}"

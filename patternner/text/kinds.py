@@ -15,19 +15,11 @@ from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
+from patternner.kernels.engine import collapse, fold, long_shape
 from patternner.text import english
 from patternner.text.dictionary import dictionary_status, lemmatiser
 from patternner.text.places import CHUNKS, DOCUMENT_CASES, RUN_LENGTHS, SENTENCE_CASES
-from patternner.text.spelling import (
-    NUMBER_KINDS,
-    collapse,
-    first_case,
-    fold,
-    long_shape,
-    normal,
-    normal_lower,
-    number_kind,
-)
+from patternner.text.spelling import NUMBER_KINDS, first_case, normal, normal_lower, number_kind
 from patternner.text.vocabulary import Item
 
 # Where a token gets its item of a kind. The first seven depend on the word alone.

@@ -12,27 +12,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress, count
 
+from patternner.kernels.engine import ALSO, IS_KNOWN, MARKS, NOT, ListRows
 from patternner.lazy import np
-from patternner.text.classes import other_spelling
-from patternner.text.spelling import collapse, long_shape, normal
+from patternner.text.spelling import normal
 
 WORDS, CHARACTERS, NAMES = "words", "characters", "names"
 """What a learned list holds. In Chinese, a token is a character and belongs to a word. A list of
 names is read like any list that a person writes."""
 SPELLINGS = "spellings"
 UNITS = (WORDS, CHARACTERS)
-SHAPE, ENDING, LONGEST_ENDING = "shape:", "&*", 4
-NOT, ALSO = MARKS = ("not:", "also:")
 KNOWN = "# A word that stands here is known, and so is not looked up by its ending."
 _FIRST_LINE = re.compile(
     rf"# Learned ({WORDS}|{CHARACTERS}|{NAMES}|{SPELLINGS}): each ([^\r\n]*)\."
 )
 _MARKED = re.compile(rf"\n[ \t]*(({NOT}|{ALSO})[^\r\n]*)")
-_KNOWN, _BARRED, _FIRST_LIST = "!", "-", ord("0")
-_MENTION = re.compile(f"({_BARRED}?)([^{_KNOWN}{_BARRED}])")
+_BARRED, _FIRST_LIST = "-", ord("0")
+_MENTION = re.compile(f"({_BARRED}?)([^{IS_KNOWN}{_BARRED}])")
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class WordTable:
     @classmethod
     @lru_cache(maxsize=len(UNITS))
     def _of(cls, texts: tuple[str, ...]) -> WordTable:
-        letters = [chr(_FIRST_LIST + n) + _KNOWN * knows_words(t) for n, t in enumerate(texts)]
+        letters = [chr(_FIRST_LIST + n) + IS_KNOWN * knows_words(t) for n, t in enumerate(texts)]
         rows = _rows_by_entry(texts, letters)
         for letter, text in zip(letters, texts, strict=True):
             for line, mark in _MARKED.findall(text):
@@ -61,20 +59,15 @@ class WordTable:
                 rows[entry] = _BARRED * (mark == NOT) + letter[0] + rows.get(entry, "")
         return cls(rows)
 
+    @cached_property
+    def finder(self) -> ListRows:
+        return ListRows(self.rows)
+
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and _KNOWN in self.rows.get(word, "")
+        return isinstance(word, str) and word in self.finder
 
     def lists_of(self, form: str) -> list[int]:
-        return lists_in_row(self.row_of(form))
-
-    def row_of(self, form: str) -> str:
-        """The rows of the entries that bear on a word, the most specific first."""
-        row = self.rows.get(escape_word(form), "")
-        return (
-            row
-            if _KNOWN in row
-            else row + "".join(map(self.rows.__getitem__, self._stand_ins(form)))
-        )
+        return lists_in_row(self.finder.row_of(form))
 
     def entries_for(self, form: str) -> Iterator[tuple[int, str]]:
         """Each of a word's lists, with the entry that puts it there."""
@@ -83,21 +76,11 @@ class WordTable:
 
     def entry_for(self, form: str, number: int) -> str | None:
         """The entry that puts a word in one list, if it is in that."""
-        letter, key = chr(_FIRST_LIST + number), escape_word(form)
-        keys = [key] if _KNOWN in self.rows.get(key, "") else [key, *self._stand_ins(form)]
-        for key in keys:
+        letter = chr(_FIRST_LIST + number)
+        for key in self.finder.keys_of(form):
             if (place := (row := self.rows.get(key, "")).find(letter)) >= 0:
                 return None if row[place - 1 : place] == _BARRED else key
         return None
-
-    def _stand_ins(self, form: str) -> Iterator[str]:
-        """The entries under which an unknown word is looked up, as far as the first known one."""
-        usual = other_spelling(self, escape_word(form))
-        for key in [usual] if usual else ending_keys(form):
-            if row := self.rows.get(key, ""):
-                yield key
-                if _KNOWN in row:
-                    return
 
 
 def _rows_by_entry(texts: Sequence[str], letters: Sequence[str]) -> dict[str, str]:
@@ -124,19 +107,7 @@ def lists_in_row(row: str) -> list[int]:
     if _BARRED in row:
         barred = {letter: bar for bar, letter in reversed(_MENTION.findall(row))}
         row = "".join(letter for letter, bar in barred.items() if not bar)
-    return [ord(letter) - _FIRST_LIST for letter in dict.fromkeys(row) if letter != _KNOWN]
-
-
-def ending_keys(form: str) -> list[str]:
-    """The entries that could stand for a word which no list has, the most specific first."""
-    shape = SHAPE + collapse(long_shape(form))
-    ending = form[max(len(form) - LONGEST_ENDING, 2) :]
-    keys = []
-    while ending:
-        if ending.isalpha():
-            keys.append(f"{shape}{ENDING}{ending}")
-        ending = ending[1:]
-    return [*keys, shape]
+    return [ord(letter) - _FIRST_LIST for letter in dict.fromkeys(row) if letter != IS_KNOWN]
 
 
 def first_line(unit: str, meaning: str) -> str:
@@ -184,8 +155,3 @@ def split_mark(line: str) -> tuple[str, str]:
     """One of MARKS or nothing, and the entry."""
     mark = line[: line.index(":") + 1] if line.startswith(MARKS) else ""
     return mark, line.removeprefix(mark)
-
-
-def escape_word(word: str) -> str:
-    """A word as an entry, which must not look like a comment, a shape or a marked line."""
-    return f"\\{word}" if word.startswith(("#", "\\", SHAPE, *MARKS)) else word

@@ -8,15 +8,23 @@ such as those of the tagger, the grammars and the book, and remembers words from
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import repeat
-from operator import add, itemgetter
+from operator import add
 from struct import Struct
 from typing import Any, NamedTuple
 
 from patternner.arrays.itemise import Share
 from patternner.arrays.ragged import Ragged
-from patternner.kernels.engine import ANY, END, NEXT_WORD, START, RowMap, items_of_words
+from patternner.kernels.engine import (
+    ANY,
+    END,
+    NEXT_WORD,
+    OUTLINE_WIDTH,
+    START,
+    RowMap,
+    items_of_words,
+)
 from patternner.lazy import np
 from patternner.text.casing import spellings_in
 from patternner.text.classes import ClassTable
@@ -43,15 +51,13 @@ from patternner.text.learned_lists import (
     unit_of,
 )
 from patternner.text.memo import BoundedCache, Memo
-from patternner.text.outline import OUTLINE_BYTES
 from patternner.text.simplified import by_compared_form
 from patternner.text.vocabulary import Vocabulary
 from patternner.text.words import Words, WordValues
 
 _WORD_KINDS = kinds_from(SPELLING, SEGMENT, AFFIX, EXPRESSION, CLASS_TABLE)
 _pack = Struct("i").pack
-
-Row = tuple[str, ...]
+_ItemsOfEach = Callable[[Iterable[str]], Iterable[bytes]]
 
 
 def affix(kind: str, length: int) -> slice:
@@ -75,42 +81,36 @@ class WordColumns:
         """`affixes` has the lengths of prefix and of suffix."""
         single = (SPELLING, SEGMENT, COLUMN)
         self._single = [kind for kind in kinds if kind_named(kind).source in single]
-        self.kinds, self.names = list(self._single), list(self._single)
-        # The further columns come in groups. Each is a function of a form, or of a Chinese word.
-        self._groups: list[tuple[str, Callable[[str], Row]]] = []
-        if lengths := [(kind, length) for kind in affixes for length in affixes[kind]]:
-            self._add_group("form", _affix_cutter(lengths), lengths)
+        self._affixes = [(kind, length) for kind in affixes for length in affixes[kind]]
+        self._classes = classes
+        self._classed: list[str] = []
+        """The kinds of value that are looked up in the class table: forms, and Chinese words."""
+        numbered = list(self._affixes)
         for source, prefix in (("form", ""), ("word", OF_SEGMENT)):
             if classes and any(prefix + kind in kinds for kind in classes.kinds):
-                columns = [(prefix + kind, rank) for kind, rank in classes.columns]
-                self._add_group(source, classes.cells, columns)
+                self._classed.append(source)
+                numbered += [(prefix + kind, rank) for kind, rank in classes.columns]
+        self.kinds = [*self._single, *(kind for kind, _ in numbered)]
+        self.names = [*self._single, *(f"{kind} {number}" for kind, number in numbered)]
 
-    def _add_group(
-        self, source: str, cells: Callable[[str], Row], columns: Sequence[tuple[str, int]]
-    ) -> None:
-        self._groups.append((source, cells))
-        self.kinds += [kind for kind, _ in columns]
-        self.names += [f"{kind} {number}" for kind, number in columns]
+    def columns(self, words: WordValues) -> list[list[str] | int]:
+        """Each word's value, or for an affix its length, which is negative for a suffix."""
+        columns: list[list[str] | int] = list(map(words.__getitem__, self._single))
+        columns += [length if kind == "prefix" else -length for kind, length in self._affixes]
+        for source in self._classed:
+            assert self._classes
+            by_column = zip(*map(self._classes.cells, words[source]), strict=True)
+            columns += list(map(list, by_column)) or [[]] * len(self._classes.kinds)
+        return columns
 
-    def rows(self, words: WordValues) -> Iterable[Row]:
-        rows: Iterable[Row] = [()] * len(words["form"])
-        if self._single:
-            rows = zip(*map(words.__getitem__, self._single), strict=True)
-        for source, cells in self._groups:
-            rows = map(add, rows, map(cells, words[source]))
-        return rows
-
-
-def _affix_cutter(lengths: Sequence[tuple[str, int]]) -> Callable[[str], Row]:
-    """Cuts all these affixes from a form in one call. A form has none that is longer than it."""
-    longest = max(length for _, length in lengths)
-
-    @cache
-    def for_size(size: int) -> Callable[[str], Row]:
-        parts = [affix(kind, length) if length <= size else slice(0) for kind, length in lengths]
-        return itemgetter(*parts) if len(parts) > 1 else lambda form: (form[parts[0]],)
-
-    return lambda form: for_size(min(len(form), longest))(form)
+    def values(self, words: WordValues) -> Iterator[list[str]]:
+        """The columns, with the affixes cut. A form has none that is longer than it."""
+        for kind, column in zip(self.kinds, self.columns(words), strict=True):
+            if isinstance(column, int):
+                length, part = abs(column), affix(kind, abs(column))
+                yield [form[part] if len(form) >= length else "" for form in words["form"]]
+            else:
+                yield column
 
 
 def number_items(
@@ -121,7 +121,7 @@ def number_items(
     class_kinds = kinds_from(CLASS_TABLE) if words.segments else TABLE_KINDS
     kinds = [*kinds, *filter(is_column, words.given), *class_kinds]
     table = WordColumns(kinds, vocabulary.affixes, classes)
-    columns = zip(*table.rows(words.by_kind), strict=True)
+    columns = table.values(words.by_kind)
     return dict(zip(table.names, map(vocabulary.numbers, table.kinds, columns), strict=True))
 
 
@@ -235,7 +235,7 @@ class Lexicon:
         if self.tables.known and not words.given:
             known = self.tables.known.get
             rows = [
-                row or known(form)[OUTLINE_BYTES:]
+                row or known(form)[4 * OUTLINE_WIDTH :]
                 for row, form in zip(rows, words.forms, strict=True)
             ]
         if not all(rows):
@@ -250,9 +250,10 @@ class Lexicon:
         """For each word, NEXT_WORD and the numbers of its items. Nothing is remembered. For plain
         words, `words` is `WordValues(language, {"form": forms})`."""
         columns, tables = self._columns
-        rows = items_of_words(self.tables.token, tables, columns.rows(words))
+        by_table = list(zip(tables, columns.columns(words), strict=True))
+        rows = items_of_words(self.tables.token, words["form"], by_table)
         for source, items_of in self._many_valued:
-            rows = list(map(add, rows, map(items_of, words[source])))
+            rows = list(map(add, rows, items_of(words[source])))
         return rows
 
     @cached_property
@@ -275,9 +276,9 @@ class Lexicon:
         return columns, [items.get(kind) or RowMap.of({}) for kind in columns.kinds]
 
     @cached_property
-    def _many_valued(self) -> list[tuple[str, Callable[[str], bytes]]]:
+    def _many_valued(self) -> list[tuple[str, _ItemsOfEach]]:
         """A word may match any number of expressions, and be in any number of learned lists. For
-        each such group, the kind of value that it reads, and what gives that value's items."""
+        each such group, the kind of value that it reads, and what gives those values' items."""
         groups = []
         if by_source := self._items.get("regex"):
             groups.append(("form", _expression_items(by_source)))
@@ -287,14 +288,14 @@ class Lexicon:
         return groups
 
 
-def _expression_items(by_source: RowMap) -> Callable[[str], bytes]:
-    matching = Expressions(list(by_source)).matching
-    return lambda form: b"".join(map(by_source.get, matching(form)))
+def _expression_items(by_source: RowMap) -> _ItemsOfEach:
+    matching = Expressions({source: by_source.get(source) for source in by_source}).matching
+    return lambda forms: map(b"".join, map(matching, forms))
 
 
-def _list_items(by_list: Sequence[bytes], table: WordTable) -> Callable[[str], bytes]:
+def _list_items(by_list: Sequence[bytes], table: WordTable) -> _ItemsOfEach:
     items_of = Memo[str, bytes](lambda row: b"".join(map(by_list.__getitem__, lists_in_row(row))))
-    return lambda form: items_of[table.row_of(form)]
+    return lambda forms: map(items_of.__getitem__, map(table.finder.row_of, forms))
 
 
 class WordItems:

@@ -11,7 +11,8 @@ from patternner.errors import InputError
 from patternner.files.decoding import decode
 from patternner.files.reading import reading
 from patternner.files.resources import PACKS
-from patternner.text.spelling import fold, normal
+from patternner.kernels.engine import fold
+from patternner.text.spelling import normal
 
 CONVENTIONS, TAGGER, VECTORS, LISTS = "language.toml", "tagger.npz", "vectors.npz", "lists"
 

@@ -1,13 +1,11 @@
 """The kernel that reads plain text, and what it asks of Python: the rows of words that are new."""
 
 from collections.abc import Iterable, Sequence
-from operator import add
 
 from patternner.kernels.engine import RowMap, TextReader
 from patternner.text.analysis import Analyser
 from patternner.text.casing import Respeller
 from patternner.text.lexicon import Lexicon, Tables
-from patternner.text.outline import outline
 from patternner.text.spelling import normal
 from patternner.text.words import WordValues
 
@@ -18,14 +16,13 @@ class WordRows:
 
     def of(self, spellings: Sequence[str]) -> list[bytes]:
         """Each word's outline and then its items."""
-        conventions = self._analyser.conventions
-        outlines = [outline(conventions.starters, conventions.short_dates, s) for s in spellings]
-        words = WordValues(self._analyser.language, {"form": list(map(normal, spellings))})
-        return list(map(add, outlines, self._lexicon.look_up(words)))
+        forms = list(map(normal, spellings))
+        items = self._lexicon.look_up(WordValues(self._analyser.language, {"form": forms}))
+        return self._analyser.splitter.outliner.before(forms, items)
 
     def table(self, spellings: Iterable[str]) -> RowMap:
         keys = list(dict.fromkeys(filter(None, spellings)))
-        edge = outline(frozenset(), frozenset(), "") + self._lexicon.tables.edge
+        (edge,) = self._analyser.splitter.outliner.before([""], [self._lexicon.tables.edge])
         return RowMap.of({"": edge, **dict(zip(keys, self.of(keys) if keys else (), strict=True))})
 
 

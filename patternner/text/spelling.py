@@ -1,11 +1,9 @@
-"""Functions of a word's spelling: its normal form, letter case, shape and kind of number."""
+"""Functions of a word's spelling: its normal form, letter case and kind of number."""
 
 import re
-import unicodedata
-from functools import lru_cache
-from itertools import pairwise
 
 from patternner.formats.unicode import normalise
+from patternner.kernels.engine import fold
 
 # Apostrophes, hyphens and fi have several spellings, and some characters only guide typesetting.
 _PLAIN = {
@@ -31,48 +29,9 @@ def normal(form: str) -> str:
     return composed.translate(_PLAIN) or form if _is_not_plain(composed) else composed
 
 
-def fold(form: str) -> str:
-    """Lower case. The Turkish İ would otherwise leave a stray dot."""
-    return form.replace("İ", "I").lower()
-
-
 def normal_lower(form: str) -> str:
     """The spelling under which a word is compared in any letter case."""
     return fold(normal(form))
-
-
-def has_letter(form: str) -> bool:
-    return form.isalpha() or any(map(str.isalpha, form))
-
-
-class _ShapeTable(dict[int, str]):
-    """For `str.translate`. It is filled as characters are met, since Unicode has so many."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        if character.isdigit():
-            self[code] = "d"
-        elif character.isalpha() or unicodedata.category(character)[0] == "M":
-            self[code] = "X" if character.isupper() else "x"
-        else:
-            self[code] = character
-        return self[code]
-
-
-_SHAPES = _ShapeTable()
-
-
-def long_shape(form: str) -> str:
-    """`McDo-42` is `XxXx-dd`."""
-    return form.translate(_SHAPES)
-
-
-@lru_cache(maxsize=1 << 14)
-def collapse(shape: str) -> str:
-    """`Xxxx-dd` is `Xx-d`."""
-    return "".join(
-        character for previous, character in pairwise("\0" + shape) if character != previous
-    )
 
 
 def first_case(shape: str) -> str:

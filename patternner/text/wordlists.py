@@ -20,13 +20,13 @@ from patternner.errors import InputError
 from patternner.files import cache
 from patternner.files.reading import read_text
 from patternner.files.resources import PACKS
-from patternner.kernels.engine import LONGEST_ENTRY, build_trie, number_strings
+from patternner.kernels.engine import LONGEST_ENTRY, build_trie, fold, number_strings
 from patternner.text.casing import USUAL_SPELLING
 from patternner.text.learned_lists import meaning_of, unit_of
 from patternner.text.markup import may_have_markup, plain
 from patternner.text.pack import LISTS
 from patternner.text.simplified import simplify
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal
 from patternner.text.tokens import Tokeniser
 from patternner.text.vocabulary import Vocabulary, item_rows
 from patternner.text.words import Words

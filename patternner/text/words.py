@@ -10,13 +10,13 @@ from copy import copy
 from functools import cache
 from itertools import count
 
-from patternner.kernels.engine import CAPITALISED, TRAITS
+from patternner.kernels.engine import CAPITALISED, TRAITS, fold, has_letter
 from patternner.lazy import np
 from patternner.text import chinese
 from patternner.text.batch import Batch
 from patternner.text.kinds import kind_named
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import fold, has_letter, normal
+from patternner.text.spelling import normal
 
 
 class WordValues(dict[str, list[str]]):

@@ -112,7 +112,7 @@ def test_no_expression_is_passed_over_for_a_word_that_it_matches():
         return part + ("" if part == "(?i)" else random.choice(["", "", "?", "*", "+?", "{2}"]))
 
     sources = ["".join(part() for _ in range(random.randint(1, 3))) for _ in range(300)]
-    expressions = Expressions(sources)
+    expressions = Expressions({source: source for source in sources})
     for word in words:
         assert expressions.matching(word) == [
             source for source in sources if regex.fullmatch(source, word)

@@ -5,13 +5,14 @@ import pytest
 
 from patternner.book.layout import in_order, rule_lines
 from patternner.errors import InputError, PatternnerError
+from patternner.kernels.engine import fold, has_letter
 from patternner.rules.compile import compile_rules
 from patternner.rules.lint import unknown_names
 from patternner.rules.parse import parse_rules
 from patternner.rules.rule import OUTSIDE, Both, Choice, Mark, Marker, Not, Repeat, Rule
 from patternner.rules.spell import rule_id, spell_line, spell_rule
 from patternner.text.places import RELATIVES
-from patternner.text.spelling import fold, has_letter, normal
+from patternner.text.spelling import normal
 from patternner.text.vocabulary import ANY, END, START, Item
 
 HOSTILE = [

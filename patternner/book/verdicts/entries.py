@@ -10,7 +10,8 @@ from patternner.book.folder.manifest import ENTRY_VERDICT_FILE
 from patternner.book.verdicts.common import NOTE, VerdictFiles
 from patternner.book.word_lists import PRIVATE, ListLine, list_text, sides
 from patternner.errors import InputError
-from patternner.text.learned_lists import ALSO, NOT, knows_words, unit_of
+from patternner.kernels.engine import ALSO, NOT
+from patternner.text.learned_lists import knows_words, unit_of
 from patternner.text.spelling import normal
 
 ADD, REMOVE = "add", "remove"

@@ -3,23 +3,22 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from patternner.kernels.engine import LONGEST_ENTRY
+from patternner.kernels.engine import (
+    ENDING,
+    LONGEST_ENDING,
+    LONGEST_ENTRY,
+    SHAPE,
+    escape_word,
+    short_shape,
+)
 from patternner.rules.grammar_warnings import tokens_apart
 from patternner.settings import Settings
 from patternner.text.analysis import Analyser
 from patternner.text.casing import USUAL_SPELLING
-from patternner.text.learned_lists import (
-    ENDING,
-    LONGEST_ENDING,
-    SHAPE,
-    WORDS,
-    escape_word,
-    is_learned,
-    unit_of,
-)
+from patternner.text.learned_lists import WORDS, is_learned, unit_of
 from patternner.text.pack import Pack
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import collapse, long_shape, normal
+from patternner.text.spelling import normal
 from patternner.text.tokens import Tokeniser
 
 
@@ -91,7 +90,7 @@ class EntryChecker:
 
 def _fault_of_ending(entry: str) -> str | None:
     shape, has_ending, ending = entry.removeprefix(SHAPE).partition(ENDING)
-    is_shape = shape and shape == collapse(long_shape(shape.replace("d", "0")))
+    is_shape = shape and shape == short_shape(shape.replace("d", "0"))
     is_ending = ending.isalpha() and len(ending) <= LONGEST_ENDING
     if is_shape and (is_ending or not has_ending):
         return None

@@ -13,7 +13,7 @@ from patternner.book.verdicts.entries import ADD, REMOVE, EntryVerdict, EntryVer
 from patternner.book.verdicts.entry_checker import EntryChecker
 from patternner.book.word_lists import NAME_LISTS, ListLine
 from patternner.errors import InputError
-from patternner.text.learned_lists import NOT
+from patternner.kernels.engine import NOT
 
 NumberedLines = dict[int, str]
 """Lines by their numbers in a file."""

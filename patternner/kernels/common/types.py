@@ -8,6 +8,7 @@ Int = cython.int
 Long = cython.longlong
 Bits = cython.ulonglong
 Float = cython.float
+Character = cython.Py_UCS4
 
 Bytes = cython.uchar[::1]
 Ints = cython.int[::1]

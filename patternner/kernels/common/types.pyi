@@ -6,6 +6,7 @@ Int: TypeAlias = int
 Long: TypeAlias = int
 Bits: TypeAlias = int
 Float: TypeAlias = float
+Character: TypeAlias = str
 
 Bytes: TypeAlias = Any
 Ints: TypeAlias = Any

@@ -18,10 +18,13 @@ if TYPE_CHECKING:  # type checkers read the sources of the compiled module
     from patternner.kernels.engine.lattice import *
     from patternner.kernels.engine.levels import *
     from patternner.kernels.engine.lines import *
+    from patternner.kernels.engine.list_rows import *
     from patternner.kernels.engine.marginals import *
     from patternner.kernels.engine.markup import *
     from patternner.kernels.engine.match import *
+    from patternner.kernels.engine.near import *
     from patternner.kernels.engine.outline import *
+    from patternner.kernels.engine.outliner import *
     from patternner.kernels.engine.page import *
     from patternner.kernels.engine.passes import *
     from patternner.kernels.engine.positions import *
@@ -29,8 +32,10 @@ if TYPE_CHECKING:  # type checkers read the sources of the compiled module
     from patternner.kernels.engine.rows import *
     from patternner.kernels.engine.score import *
     from patternner.kernels.engine.sentences import *
+    from patternner.kernels.engine.shares import *
     from patternner.kernels.engine.skipping import *
     from patternner.kernels.engine.spans import *
+    from patternner.kernels.engine.spelling import *
     from patternner.kernels.engine.strings import *
     from patternner.kernels.engine.tokens import *
     from patternner.kernels.engine.train import *

@@ -7,17 +7,9 @@ import cython
 
 from patternner.kernels.common.buffers import IntList, flat
 from patternner.kernels.common.types import Flag, Index, Ints
-from patternner.kernels.engine.outline import (
-    HAS_LOWER,
-    IN_RUN,
-    JOINS_RUN,
-    KEY,
-    KEY_HIGH,
-    OUTLINE_WIDTH,
-)
+from patternner.kernels.engine.outline import HAS_LOWER, IN_RUN, JOINS_RUN
 from patternner.kernels.engine.positions import Positions
 from patternner.kernels.engine.rows import Rows
-from patternner.kernels.engine.strings import table_size
 
 # A mention sees this many others on each side, within this many tokens. That keeps time linear,
 # and makes a file that does not mark its documents behave like one that does.
@@ -44,17 +36,19 @@ class DocumentContext:
     """For each of the CHAINS, the nearest position in the document with the same key, or -1."""
     related: Rows
     """The tokens to borrow from, as `position * RELATIVE_COUNT + relative`."""
-    scratch: IntList
+    last: IntList
+    """By key, -1 twice: room for its latest position, and its latest in a run."""
 
     def __init__(self) -> None:
         self.run_start, self.run_length, self.document = IntList(), IntList(), IntList()
-        self.keys, self.mentions, self.scratch = IntList(), IntList(), IntList()
+        self.mentions, self.last = IntList(), IntList()
         self.related = Rows()
 
     @cython.cfunc
     def read(self, batch: Positions) -> None:
         self._find_runs(batch)
-        self._find_keys(batch)
+        batch.keys.extend(batch.outlines, batch.word_count)
+        self.keys = batch.keys.firsts
         self._link_mentions(batch)
 
     @cython.cfunc
@@ -126,27 +120,10 @@ class DocumentContext:
             start = end
 
     @cython.cfunc
-    def _find_keys(self, batch: Positions) -> None:
-        holders = self.scratch
-        holders.fill(table_size(batch.word_count), -1)
-        self.keys.resize(batch.word_count)
-        for word in range(batch.word_count):
-            low = batch.outlines[word * OUTLINE_WIDTH + KEY]
-            high = batch.outlines[word * OUTLINE_WIDTH + KEY_HIGH]
-            slot = low & (holders.size - 1)
-            while holders.values[slot] >= 0 and (
-                batch.outlines[holders.values[slot] * OUTLINE_WIDTH + KEY] != low
-                or batch.outlines[holders.values[slot] * OUTLINE_WIDTH + KEY_HIGH] != high
-            ):
-                slot = (slot + 1) & (holders.size - 1)
-            if holders.values[slot] < 0:
-                holders.values[slot] = word
-            self.keys.values[word] = holders.values[slot]
-
-    @cython.cfunc
     def _link_mentions(self, batch: Positions) -> None:
-        last, mentions = self.scratch, self.mentions
-        last.fill(2 * batch.word_count, -1)
+        last, mentions = self.last, self.mentions
+        while last.size < 2 * batch.word_count:
+            last.append(-1)
         mentions.fill(CHAINS * batch.size, -1)
         self.document.resize(batch.size)
         document: Index = 0
@@ -165,6 +142,9 @@ class DocumentContext:
                     mentions.values[position * CHAINS + 2 * in_runs + EARLIER] = earlier
                     mentions.values[earlier * CHAINS + 2 * in_runs + LATER] = position
                 last.values[2 * key + in_runs] = position
+        for position in range(batch.size):
+            key = self.keys.values[batch.words[position]]
+            last.values[2 * key] = last.values[2 * key + 1] = -1
 
 
 @cython.final
@@ -176,7 +156,9 @@ class Borrower:
     """What each item becomes when it is borrowed from each relative, or -1."""
     is_lent: IntList
     lends_any: Flag
+    of_word: Rows
     lent: Rows
+    """Of those words' items, the few that are ever lent."""
     rows: Rows
 
     def __init__(self, links: Any) -> None:
@@ -189,8 +171,10 @@ class Borrower:
     @cython.cfunc
     def borrow(self, related: Rows, words: Ints, of_word: Rows) -> None:
         lent, rows = self.lent, self.rows
-        lent.clear()
-        for word in range(of_word.count):  # most items are never lent, so each word's are sifted
+        if of_word is not self.of_word:
+            self.of_word = of_word
+            lent.clear()
+        for word in range(lent.count, of_word.count):
             for i in range(of_word.offsets[word], of_word.offsets[word + 1]):
                 if self.is_lent.values[of_word.values[i]]:
                     lent.add(of_word.values[i])

@@ -12,13 +12,15 @@ from cython.cimports.libc.math import rint
 from patternner.kernels.common.buffers import IntList, flat, int_list
 from patternner.kernels.common.types import Flag, Index, Ints
 from patternner.kernels.engine.findings import FindingsReader
-from patternner.kernels.engine.itemise import Itemiser, take_share
+from patternner.kernels.engine.itemise import Itemiser
 from patternner.kernels.engine.items import BatchItems
 from patternner.kernels.engine.levels import InnerLevel, LevelDecoder, find_inner
+from patternner.kernels.engine.near import TagChooser
 from patternner.kernels.engine.passes import MUST, PassRunner
 from patternner.kernels.engine.positions import Positions
 from patternner.kernels.engine.reader import TextReader
-from patternner.kernels.engine.score import GapScorer, TagChooser
+from patternner.kernels.engine.score import GapScorer
+from patternner.kernels.engine.shares import WordShare
 from patternner.kernels.engine.spans import SpanList, SpanSums, any_within
 
 _UNSCORED, _SCORE_UNITS = -1.0, 10_000
@@ -66,8 +68,7 @@ class EntityKernel:
     """Entities share these objects, since there may be millions."""
     entity_class: Any
     tagger: TagChooser
-    tagger_first: Index
-    tagger_past: Index
+    tagger_share: WordShare
     tagged: BatchItems
     weighed: GrammarRunner
     unweighed: GrammarRunner
@@ -100,10 +101,10 @@ class EntityKernel:
         self.type_names, self.entity_class = list(plan.types), entity_class
         self.scores = [None] * (_SCORE_UNITS + 1)
         self.tagger, self.tagged = TagChooser(book.tagger, book.tag_count), BatchItems()
-        self.tagger_first, self.tagger_past = book.tagger_words
+        self.tagger_share = WordShare(*book.tagger_words)
         self.weighed, self.unweighed = map(GrammarRunner, plan.grammars)
         self.itemiser = Itemiser(reader.wanted, reader.words, reader.listed)
-        self.has_weights = self.itemiser.shares[0] < self.itemiser.shares[1]
+        self.has_weights = self.itemiser.share.first < self.itemiser.share.past
         self.outermost, self.learned = LevelDecoder(book.decoder), flat(book.learned, "i")
         self.findings = FindingsReader(book.from_findings, self.itemiser.context)
         self.itemiser.needs_context |= self.findings.states > 0
@@ -208,10 +209,10 @@ class EntityKernel:
     @cython.cfunc
     def _tag(self, listed: IntList) -> None:
         batch, items = self.batch, self.tagged
-        if self.tagger_first == self.tagger_past:
+        if self.tagger_share.first == self.tagger_share.past:
             self.tags.fill(batch.size, -1)
             return
-        take_share(listed, self.tagger_first, self.tagger_past, items.of_word)
+        items.of_word = self.tagger_share.of(listed)
         items.edges, items.words = batch.edges, batch.words
         items.size, items.sentence_count = batch.size, batch.sentence_count
         self.tagger.choose(items, self.tags)
@@ -257,7 +258,7 @@ class EntityKernel:
             level.scores.list_bonuses()
             level.viterbi.decode(level.scores, self.first_pass)
             self.findings.read(self.batch, self.first_pass)
-            self.second_scorer.score_again(level.windows, self.findings.rows, level.scores)
+            self.second_scorer.score_again(items, level.windows, self.findings.rows, level.scores)
             if self.levels:
                 items.extend(self.findings.rows)
         level.decode_around(self.taken, self.settled, self.barred.spans)

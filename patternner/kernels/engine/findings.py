@@ -27,17 +27,18 @@ class FindingsReader:
     found: SpanList
     entity: IntList
     """For each position, the number of the span that holds it, or -1."""
-    is_named: IntList
+    is_polled: IntList
+    """For each position, whether some entity may vote on it."""
     definition: IntList
     defined_state: IntList
-    """By key: whether an entity has the word; where and as what brackets last defined it."""
+    """By key: where brackets last defined the word, which is -1 between batches, and as what."""
     votes: IntList
     rows: Rows
 
     def __init__(self, items: Any, context: DocumentContext) -> None:
         self.items, self.context, self.rows = flat(items, "i"), context, Rows()
         self.states = len(self.items) // _FINDING_KINDS
-        self.entity, self.is_named, self.votes = IntList(), IntList(), IntList()
+        self.entity, self.is_polled, self.votes = IntList(), IntList(), IntList()
         self.definition, self.defined_state = IntList(), IntList()
 
     @cython.cfunc
@@ -45,13 +46,14 @@ class FindingsReader:
         """Fill `rows`. The context has read the batch, and `found` are in the order of the text."""
         self.found, keys = found, self.context.keys
         self.entity.fill(batch.size, -1)
-        self.is_named.fill(batch.word_count, False)
-        self.definition.fill(batch.word_count, -1)
+        self.is_polled.fill(batch.size, False)
+        while self.definition.size < batch.word_count:
+            self.definition.append(-1)
         self.defined_state.resize(batch.word_count)
         for i in range(found.size):
             for position in range(found.start[i], found.end[i]):
                 self.entity.values[position] = i
-                self.is_named.values[keys.values[batch.words[position]]] = True
+                self._mark_polled(position)
         self.rows.clear()
         next_entity: Index = 0
         for position in range(batch.size):
@@ -63,13 +65,26 @@ class FindingsReader:
                 before = self.entity.values[position - 2]
                 self.definition.values[key] = position
                 self.defined_state.values[key] = found.state[before] if before >= 0 else 0
-            if word and (is_capitalised or self.is_named.values[key]):
+            if word and (is_capitalised or self.is_polled.values[position]):
                 self._poll_mentions(position, is_capitalised)
             if word and self._is_near(self.definition.values[key], position):
                 self._add(_DEFINED, self.defined_state.values[key])
             if is_capitalised:
                 self._poll_entities(position, next_entity)
             self.rows.end_row()
+        for position in range(batch.size):
+            self.definition.values[keys.values[batch.words[position]]] = -1
+
+    @cython.cfunc
+    def _mark_polled(self, voter: Index) -> Index:
+        for chain in range(EARLIER, LATER + 1):
+            there = voter
+            for _ in range(VOTERS):
+                there = self.context.next_mention(there, chain, voter)
+                if there < 0:
+                    break
+                self.is_polled.values[there] = True
+        return 0
 
     @cython.cfunc
     def _is_in_brackets(self, batch: Positions, position: Index) -> Flag:

@@ -4,35 +4,18 @@ from typing import Any
 
 import cython
 
-from patternner.kernels.common.buffers import IntList, flat, int_list, zeros
+from patternner.kernels.common.buffers import IntList, flat, int_list
 from patternner.kernels.common.types import Flag, Index, Int, Ints
 from patternner.kernels.engine.context import Borrower, DocumentContext
 from patternner.kernels.engine.entries import EntryFinder
 from patternner.kernels.engine.items import BatchItems
 from patternner.kernels.engine.positions import Positions
 from patternner.kernels.engine.rows import Rows
+from patternner.kernels.engine.shares import WordShare
 from patternner.kernels.engine.spans import SpanMarks
 
-NEXT_WORD = -1
-"""In what a lexicon lists, this comes before each word's items."""
 _TAG, _CHUNK, _CHUNK_START, _CHUNK_END, _SENTENCE, _RUN, _DOC, _FIXED_KINDS = range(8)
 _LONGEST_RUN, _DOCUMENT_CASES = 5, 4
-
-
-@cython.cfunc
-def take_share(listed: IntList, first: Index, past: Index, rows: Rows) -> None:
-    """One vocabulary's items of each word. Its numbers in the lexicon go from `first` to `past`."""
-    rows.clear()
-    rows.reserve(0, listed.size + 1)
-    for i in range(1, listed.size):
-        number = listed.values[i]
-        if number == NEXT_WORD:
-            rows.end_row()
-        rows.values[rows.size] = number - first
-        rows.size += cython.cast(cython.size_t, number - first) < cython.cast(
-            cython.size_t, past - first
-        )
-    rows.end_row()
 
 
 @cython.final
@@ -54,7 +37,8 @@ class Itemiser:
     cases: IntList
     in_lists: Rows
     """Each word's items in the lists' own vocabulary."""
-    shares: Ints
+    share: WordShare
+    share_of_lists: WordShare
     columns: IntList
     """If it is not None, for each position the item or -1 of each kind before _DOC."""
     items: BatchItems
@@ -70,15 +54,13 @@ class Itemiser:
         self.needs_context = len(self.borrower.links) > 0
         self.entries = EntryFinder(wanted.trie, len(self.in_list) // 3)
         self.marks, self.cases, self.in_lists = SpanMarks(), IntList(), Rows()
-        self.items, self.shares = BatchItems(), zeros(4, "i")
-        self.shares[0], self.shares[1] = words
-        self.shares[2], self.shares[3] = listed
+        self.items = BatchItems()
+        self.share, self.share_of_lists = WordShare(*words), WordShare(*listed)
 
     @cython.cfunc
     def read(self, batch: Positions, listed: IntList, tags: IntList) -> None:
         """`listed` has the items that the lexicon gave."""
-        take_share(listed, self.shares[0], self.shares[1], self.items.of_word)
-        take_share(listed, self.shares[2], self.shares[3], self.in_lists)
+        self.items.of_word, self.in_lists = self.share.of(listed), self.share_of_lists.of(listed)
         self.in_context(batch, tags)
 
     @cython.cfunc

@@ -31,6 +31,9 @@ class PatternMatcher:
     bits: ItemBits
     candidates: BitSets
     """A bit for each fixed pattern whose anchor is in the window."""
+    hits: IntList
+    hit_starts: BitSets
+    """The fixed patterns that match in the window, and for each, where its matches start."""
     gaps: IntList
     fired: IntList
     """The slots that fell on gaps. The slots of one match stand together, in their own order."""
@@ -42,6 +45,7 @@ class PatternMatcher:
         self.tests, self.slots = Rows(automaton.tests), Rows(automaton.slots)
         self.bits = ItemBits(self.by_anchor.count)
         self.candidates = zeros(self.slots.count // 64 + 1, "Q")
+        self.hits, self.hit_starts = IntList(), zeros(self.slots.count, "Q")
         self.gaps, self.fired = IntList(), IntList()
         self.elastic = ElasticMatcher(automaton, self.slots, self.bits, self.gaps, self.fired)
 
@@ -51,6 +55,10 @@ class PatternMatcher:
         has any there has no others."""
         for window in range(self.start(windows)):
             self.advance(windows, window, more, hides)
+            for hit in range(self.hits.size):
+                self._fire(
+                    self.hits.values[hit], windows.bases.values[window], self.hit_starts[hit]
+                )
 
     @cython.cfunc
     def start(self, windows: Windows) -> Index:
@@ -61,11 +69,12 @@ class PatternMatcher:
 
     @cython.cfunc
     def advance(self, windows: Windows, window: Index, more: Rows | None, hides: Flag) -> None:
+        """Fill `hits`, and fire the elastic patterns whose sentences end in this window."""
         base = windows.bases.values[window]
         count, tokens = windows.bases.values[window + 1] - base, windows.tokens[window]
         self._load(windows, window, more, hides)
         self._derive()
-        self._match_fixed(base, count, tokens)
+        self._match_fixed(count, tokens)
         self.elastic.advance(base, count, tokens)
         self.bits.clear()
 
@@ -101,29 +110,35 @@ class PatternMatcher:
         return 0
 
     @cython.cfunc
-    def _match_fixed(self, base: Index, count: Index, tokens: Bits) -> Index:
+    def _match_fixed(self, count: Index, tokens: Bits) -> Index:
         """They are tried in their own order, whatever the order of the window's items."""
-        bits, by_anchor = self.bits, self.by_anchor
+        bits, by_anchor, self.hits.size = self.bits, self.by_anchor, 0
         for i in range(bits.count):
             for j in range(by_anchor.offsets[bits.held[i]], by_anchor.offsets[bits.held[i] + 1]):
                 self.candidates[by_anchor.values[j] >> 6] |= bit(by_anchor.values[j] & 63)
         for word in range(len(self.candidates)):
             patterns, self.candidates[word] = self.candidates[word], 0
             while patterns:
-                self._try(64 * word + lowest_bit(patterns), base, low_bits(count), tokens)
+                self._try(64 * word + lowest_bit(patterns), low_bits(count), tokens)
                 patterns &= patterns - 1
         return 0
 
     @cython.cfunc
-    def _try(self, pattern: Index, base: Index, starts: Bits, tokens: Bits) -> Index:
+    def _try(self, pattern: Index, starts: Bits, tokens: Bits) -> Index:
         first = self.tests.offsets[pattern]
         length = self.tests.offsets[pattern + 1] - first
         for step in range(length):
             starts &= self.bits.of_item[self.tests.values[first + step]] >> step
         for step in range(1, length - 1):  # only a pattern's ends may be on an edge
             starts &= tokens >> step
-        if not starts:
-            return 0
+        self.hit_starts[self.hits.size] = starts
+        self.hits.reserve(1)
+        self.hits.values[self.hits.size] = pattern
+        self.hits.size += starts != 0
+        return 0
+
+    @cython.cfunc
+    def _fire(self, pattern: Index, base: Index, starts: Bits) -> Index:
         first, past = self.slots.offsets[pattern], self.slots.offsets[pattern + 1]
         size, more = self.gaps.size, count_bits(starts) * (past - first) // 2
         self.gaps.resize(size + more)

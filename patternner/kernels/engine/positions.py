@@ -9,16 +9,51 @@ from patternner.kernels.common.types import Index, Int, Ints, Longs
 from patternner.kernels.engine.outline import (
     CAPITALISED,
     HAS_LOWER,
+    KEY,
+    KEY_HIGH,
     OUTLINE_WIDTH,
     ROLE,
     SHOWS_CASE,
     TRAITS,
 )
+from patternner.kernels.engine.strings import table_size
 
 UNCASED, UPPER_CASE, MIXED_CASE = range(3)
 """The letter case of a sentence."""
 FEWEST_WORDS = 3
 """A shorter line in one case may be a code or a label, which is read as it stands."""
+
+
+@cython.final
+@cython.cclass
+class WordKeys:
+    """For each of a growing list of words, the first that is the same in lower case."""
+
+    firsts: IntList
+    holders: IntList
+    """A hash table of those, with -1 in its empty slots."""
+
+    def __init__(self) -> None:
+        self.firsts, self.holders = IntList(), IntList()
+
+    @cython.cfunc
+    def extend(self, outlines: Ints, count: Index) -> None:
+        holders = self.holders
+        if holders.size < table_size(count):
+            holders.fill(table_size(2 * count), -1)
+            self.firsts.size = 0
+        for word in range(self.firsts.size, count):
+            low = outlines[word * OUTLINE_WIDTH + KEY]
+            high = outlines[word * OUTLINE_WIDTH + KEY_HIGH]
+            slot = low & (holders.size - 1)
+            while holders.values[slot] >= 0 and (
+                outlines[holders.values[slot] * OUTLINE_WIDTH + KEY] != low
+                or outlines[holders.values[slot] * OUTLINE_WIDTH + KEY_HIGH] != high
+            ):
+                slot = (slot + 1) & (holders.size - 1)
+            if holders.values[slot] < 0:
+                holders.values[slot] = word
+            self.firsts.append(holders.values[slot])
 
 
 @cython.final
@@ -36,8 +71,10 @@ class Positions:
     size: Index
     sentence_count: Index
     word_count: Index
+    keys: WordKeys
 
     def __init__(self, layout: Any = None) -> None:
+        self.keys = WordKeys()
         if layout is not None:
             self.edges, self.words = flat(layout.edges, "i"), flat(layout.words, "i")
             self.written, self.outlines = flat(layout.written, "i"), flat(layout.outlines, "i")
@@ -51,7 +88,7 @@ class Positions:
         """What a hand-written grammar sees."""
         seen: Positions = Positions.__new__(Positions)
         seen.edges, seen.words, seen.written = self.edges, self.written, self.written
-        seen.outlines, seen.origins = self.outlines, self.origins
+        seen.outlines, seen.origins, seen.keys = self.outlines, self.origins, self.keys
         seen.starts, seen.ends, seen.size = self.starts, self.ends, self.size
         seen.sentence_count, seen.word_count = self.sentence_count, self.word_count
         return seen

@@ -9,13 +9,14 @@ from patternner.kernels.common.types import Index, Int, Ints, Longs
 from patternner.kernels.engine.markup import shift_spans
 from patternner.kernels.engine.outline import OUTLINE_WIDTH
 from patternner.kernels.engine.page import Page
-from patternner.kernels.engine.positions import PositionLists, Positions
+from patternner.kernels.engine.positions import PositionLists, Positions, WordKeys
 from patternner.kernels.engine.sentences import SentenceSplitter
 from patternner.kernels.engine.strings import RowMap
 from patternner.kernels.engine.tokens import TokenRules, TokenScanner
 
 MOST_NEW_BYTES = 16_000_000
 """When the words that were met take more, which is about 100,000 of them, they are forgotten."""
+MOST_IN_USE = 40_000
 
 
 @cython.final
@@ -34,13 +35,14 @@ class TextReader:
     splitter: SentenceSplitter
     lists: PositionLists
     entries: IntList
-    """For each distinct word of the text, its number in the table."""
+    """For each word in use, its number in the table. Words stay in use from text to text, so that
+    what the kernels work out for them is kept."""
     numbers: IntList
-    """For each word of the table, its number in the text, or 0."""
+    """For each word of the table, its number among those in use, or 0."""
     token_words: IntList
     outlines: IntList
     listed: IntList
-    """The items of the text's distinct words, end to end."""
+    """The items of the words in use, end to end."""
     usual: IntList
     caseless: IntList
     positions: Positions
@@ -99,12 +101,13 @@ class TextReader:
 
     @cython.cfunc
     def _number_tokens(self) -> None:
-        for word in range(1, self.entries.size):
-            self.numbers.values[self.entries.values[word]] = 0
-        if _bytes_in(self.table) > _bytes_in(self.known) + MOST_NEW_BYTES:
+        is_full = _bytes_in(self.table) > _bytes_in(self.known) + MOST_NEW_BYTES
+        if is_full:
             self.table = self.known.copy()
-        self.entries.fill(1, 0)
-        self.outlines.size = self.listed.size = 0
+        if is_full or not 0 < self.entries.size <= MOST_IN_USE:
+            self.entries.fill(1, 0)
+            self.numbers.size = self.outlines.size = 0
+            self.listed, self.positions.keys = IntList(), WordKeys()
         scanner, keys, codes = self.scanner, self.table.keys, self.scanner.codes
         self.token_words.resize(scanner.starts.size)
         for token in range(scanner.starts.size):
@@ -114,7 +117,7 @@ class TextReader:
 
     @cython.cfunc
     def _number(self, entry: Index) -> Int:
-        """The number in this text of a word of the table."""
+        """Take a word of the table into use, unless it is."""
         while self.numbers.size <= entry:
             self.numbers.append(0)
         if not self.numbers.values[entry]:

@@ -9,11 +9,15 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.unicode import PyUnicode_AsUCS4, PyUnicode_DecodeUTF8
+from cython.cimports.libc.string import memcmp, memcpy
 
-from patternner.kernels.common.bits import noise_of
+from patternner.kernels.common.bits import bit, noise_of
 from patternner.kernels.common.buffers import IntList, enlarged, flat, trimmed, zeros
-from patternner.kernels.common.types import Bits, Bytes, Flag, Index, Int, Ints, Long
+from patternner.kernels.common.types import Bits, Bytes, Flag, Index, Ints, Long, Longs
 from patternner.kernels.engine.rows import Rows
+
+_LONGEST_PACKED = 9
+_HASH_START = 0x4BF29CE484222325
 
 
 @cython.cfunc
@@ -30,13 +34,23 @@ def read_codes(text: Any, codes: IntList) -> Index:
 
 
 @cython.cfunc
-def digest_of(codes: IntList, start: Index, end: Index) -> Long:
-    """A hash that, unlike Python's, is the same in every process."""
+def _hashed(digest: Bits, code: Index) -> Bits:
     prime: Bits = 0x100000001B3
-    digest: Bits = 0xCBF29CE484222325
-    for i in range(start, end):
-        digest = (digest ^ cython.cast(Bits, codes.values[i])) * prime
-    return noise_of(cython.cast(Long, digest))
+    return (digest ^ cython.cast(Bits, code)) * prime
+
+
+@cython.cfunc
+def _key_of(codes: cython.p_int, size: Index) -> Long:
+    """A short string of ASCII, as most words are, has a key of its own, which is positive. Any
+    other has a hash, which is negative. Unlike Python's, it is the same in every process."""
+    packed: Bits = 0
+    digest: Bits = _HASH_START
+    is_other = size > _LONGEST_PACKED
+    for i in range(size):
+        packed = packed << 7 | cython.cast(Bits, codes[i])
+        digest = _hashed(digest, codes[i])
+        is_other |= cython.cast(cython.uint, codes[i] - 1) >= 126
+    return cython.cast(Long, digest | bit(63) if is_other else packed + 1)
 
 
 @cython.final
@@ -46,24 +60,23 @@ class StringSet:
 
     data: Bytes
     bounds: Ints
-    digests: Ints
-    slots: Ints
-    """By digest, a string's number plus 1, or 0."""
+    room: Index
+    """How many fit."""
+    slot_keys: Longs
+    slot_numbers: Ints
+    """By slot, a string's key and its number. An empty slot has the key 0."""
     count: Index
     codes: IntList
-    key: Bytes
-    """The string that was last looked for."""
+    encoded: Bytes
 
     def __init__(self, arrays: Any = None) -> None:
         """From the `arrays` of another. Adding to this one leaves them as they are."""
-        self.codes, self.key = IntList(), zeros(64, "B")
+        self.codes, self.encoded = IntList(), zeros(64, "B")
         if arrays is None:
-            self.data, self.bounds = zeros(1, "B"), zeros(1, "i")
-            self.digests, self.slots = zeros(0, "i"), zeros(16, "i")
-        else:
-            self.data, self.bounds = flat(arrays[0], "B"), flat(arrays[1], "i")
-            self.digests, self.slots = flat(arrays[2], "i"), flat(arrays[3], "i")
-            self.count = len(self.digests)
+            arrays = zeros(1, "B"), zeros(1, "i"), zeros(1, "q"), zeros(1, "i")
+        self.data, self.bounds = flat(arrays[0], "B"), flat(arrays[1], "i")
+        self.slot_keys, self.slot_numbers = flat(arrays[2], "q"), flat(arrays[3], "i")
+        self.count = self.room = len(self.bounds) - 1
 
     @cython.cfunc
     def number_of(self, text: Any, adds: Flag) -> Index:
@@ -72,17 +85,16 @@ class StringSet:
     @cython.cfunc
     def number_in(self, codes: IntList, start: Index, end: Index, adds: Flag) -> Index:
         """The number of the string that some codes spell. A new one is added, or else is -1."""
-        size, digest = (
-            self._encode(codes, start, end),
-            cython.cast(Int, digest_of(codes, start, end)),
-        )
-        slot = digest & (len(self.slots) - 1)
-        while self.slots[slot]:
-            number: Index = self.slots[slot] - 1
-            if self.digests[number] == digest and self._is_key(number, size):
-                return number
-            slot = (slot + 1) & (len(self.slots) - 1)
-        return self._add_key(size, digest) if adds else -1
+        points, size = cython.address(codes.values[start]), end - start
+        key = _key_of(points, size)
+        slot = self._first_slot(key)
+        while self.slot_keys[slot]:
+            if self.slot_keys[slot] == key and (
+                key > 0 or self._is_spelled(self.slot_numbers[slot], points, size)
+            ):
+                return self.slot_numbers[slot]
+            slot = slot + 1 if slot + 1 < len(self.slot_keys) else 0
+        return self._add(key, points, size) if adds else -1
 
     @cython.cfunc
     def text(self, number: Index) -> Any:
@@ -92,27 +104,32 @@ class StringSet:
 
     @cython.cfunc
     def arrays(self) -> Any:
-        if self.count < len(self.digests):
-            self.digests = trimmed(self.digests, self.count)
-            self._rehash()
+        if self.count < self.room:
+            self._rehash(self.count)
         # One byte more, so that an empty last string has an address.
         data = trimmed(self.data, self.bounds[self.count] + 1)
         data[len(data) - 1] = 0
         return [
             data,
             trimmed(self.bounds, self.count + 1),
-            trimmed(self.digests, self.count),
-            trimmed(self.slots, len(self.slots)),
+            trimmed(self.slot_keys, len(self.slot_keys)),
+            trimmed(self.slot_numbers, len(self.slot_numbers)),
         ]
 
     @cython.cfunc
-    def _encode(self, codes: IntList, start: Index, end: Index) -> Index:
-        """Write the key. Returns its size."""
-        if len(self.key) <= 4 * (end - start):
-            self.key = zeros(8 * (end - start), "B")
-        key, points = cython.address(self.key[0]), cython.address(codes.values[0])
+    def _first_slot(self, key: Long) -> Index:
+        factor: Bits = 0x1E3779B97F4A7C15
+        noise = cython.cast(Bits, key ^ key >> 31) * factor
+        return (noise >> 32) * cython.cast(Bits, len(self.slot_keys)) >> 32
+
+    @cython.cfunc
+    def _encode(self, points: cython.p_int, count: Index) -> Index:
+        """Fill `encoded`. Returns how many bytes that took."""
+        if len(self.encoded) <= 4 * count:
+            self.encoded = zeros(8 * count, "B")
+        key = cython.address(self.encoded[0])
         size: Index = 0
-        for i in range(start, end):
+        for i in range(count):
             code = points[i]
             if code < 0x80:
                 key[size] = code
@@ -126,50 +143,41 @@ class StringSet:
         return size
 
     @cython.cfunc
-    def _is_key(self, number: Index, size: Index) -> Flag:
-        start = self.bounds[number]
-        if self.bounds[number + 1] - start != size:
-            return False
-        differences = 0
-        for i in range(size):
-            differences |= self.data[start + i] ^ self.key[i]
-        return differences == 0
+    def _is_spelled(self, number: Index, points: cython.p_int, count: Index) -> Flag:
+        start, size = self.bounds[number], self._encode(points, count)
+        return self.bounds[number + 1] - start == size and not memcmp(
+            cython.address(self.data[start]), cython.address(self.encoded[0]), size
+        )
 
     @cython.cfunc
-    def _add_key(self, size: Index, digest: Int) -> Index:
-        number, start = self.count, self.bounds[self.count]
-        if start + size >= len(self.data) or number == len(self.digests):
-            self._grow(start + size + 1)
-        for i in range(size):
-            self.data[start + i] = self.key[i]
-        self.bounds[number + 1], self.digests[number] = start + size, digest
+    def _add(self, key: Long, points: cython.p_int, count: Index) -> Index:
+        number, start, size = self.count, self.bounds[self.count], self._encode(points, count)
+        # The first time, all that was given is full, and so is copied.
+        if start + size >= len(self.data) or number == self.room:
+            self.data = enlarged(self.data, max(start + size, len(self.data) // 2) + 1)
+        if number == self.room:
+            self.bounds = enlarged(self.bounds, number + 2)
+            self._rehash(2 * number + 2)
+        memcpy(cython.address(self.data[start]), cython.address(self.encoded[0]), size)
+        self.bounds[number + 1] = start + size
         self.count += 1
-        self._place(number)
+        return self._place(key, number)
+
+    @cython.cfunc
+    def _rehash(self, room: Index) -> None:
+        keys, numbers, slots = self.slot_keys, self.slot_numbers, 1 + room + room * 2 // 3
+        self.room, self.slot_keys, self.slot_numbers = room, zeros(slots, "q"), zeros(slots, "i")
+        for slot in range(len(keys)):
+            if keys[slot]:
+                self._place(keys[slot], numbers[slot])
+
+    @cython.cfunc
+    def _place(self, key: Long, number: Index) -> Index:
+        slot = self._first_slot(key)
+        while self.slot_keys[slot]:
+            slot = slot + 1 if slot + 1 < len(self.slot_keys) else 0
+        self.slot_keys[slot], self.slot_numbers[slot] = key, number
         return number
-
-    @cython.cfunc
-    def _grow(self, size: Index) -> None:
-        """Copy whatever is full. The first time, that is all of it."""
-        if size >= len(self.data) or self.count == len(self.digests):
-            self.data = enlarged(self.data, max(size, len(self.data) // 2 + 1))
-        if self.count == len(self.digests):
-            self.bounds = enlarged(self.bounds, self.count + 2)
-            self.digests = enlarged(self.digests, self.count + 1)
-            self._rehash()
-
-    @cython.cfunc
-    def _rehash(self) -> None:
-        self.slots = zeros(table_size(len(self.digests)), "i")
-        for number in range(self.count):
-            self._place(number)
-
-    @cython.cfunc
-    def _place(self, number: Index) -> Index:
-        slot = self.digests[number] & (len(self.slots) - 1)
-        while self.slots[slot]:
-            slot = (slot + 1) & (len(self.slots) - 1)
-        self.slots[slot] = number + 1
-        return slot
 
 
 @cython.cfunc
@@ -256,7 +264,7 @@ class RowMap:
     @cython.cfunc
     def copy(self) -> Any:
         """One that can be added to. This one must never have been."""
-        keys = [self.keys.data, self.keys.bounds, self.keys.digests, self.keys.slots]
+        keys = [self.keys.data, self.keys.bounds, self.keys.slot_keys, self.keys.slot_numbers]
         rows = [self.rows.offsets, self.rows.values]
         return RowMap([[memoryview(part) for part in keys], *[memoryview(part) for part in rows]])
 
@@ -285,22 +293,35 @@ class RowMap:
         return self.keys.count
 
 
-def items_of_words(start: bytes, tables: list, rows: Any) -> list:
-    """For each word, `start` and then what the tables have for its cells. Each of the `rows` has a
-    string for each table, or an empty one."""
+def items_of_words(start: bytes, forms: list, columns: list) -> list:
+    """For each word, `start` and then what some tables have for it. A column is a RowMap, and
+    either each word's value or the empty string; or the length of the affix that is its value,
+    which is negative for a suffix."""
     table: RowMap
-    cells: tuple
-    values, found = IntList(), []
-    for cells in rows:
-        values.size = 0
-        for column in range(len(tables)):
-            table = tables[column]
-            number = table.keys.number_of(cells[column], False) if cells[column] else -1
+    cells: list
+    codes, numbers, lengths, items = IntList(), IntList(), IntList(), IntList()
+    for _, values in columns:
+        lengths.append(values if isinstance(values, int) else 0)
+    found = []
+    for word in range(len(forms)):
+        size, items.size, numbers.size = read_codes(forms[word], codes), 0, 0
+        for column in range(len(columns)):
+            table, values = columns[column]
+            length, number = lengths.values[column], cython.cast(Index, -1)
+            if not length:
+                cells = values
+                number = table.keys.number_of(cells[word], False) if cells[word] else -1
+            elif abs(length) <= size:
+                first = size + length if length < 0 else 0
+                number = table.keys.number_in(codes, first, first + abs(length), False)
+            numbers.append(number)
+        for column in range(len(columns)):  # apart, so that the waits for memory overlap
+            table, number = columns[column][0], numbers.values[column]
             if number >= 0:
-                first, past = table.rows.offsets[number], table.rows.offsets[number + 1]
-                values.extend(table.rows.values, first, past)
-        items = cython.cast(cython.p_char, cython.address(values.values[0]))
-        found.append(start + items[: 4 * values.size])
+                rows = table.rows
+                items.extend(rows.values, rows.offsets[number], rows.offsets[number + 1])
+        as_bytes = cython.cast(cython.p_char, cython.address(items.values[0]))
+        found.append(start + as_bytes[: 4 * items.size])
     return found
 
 
@@ -316,6 +337,11 @@ def number_strings(text: Any, starts: Any, ends: Any) -> Any:
     return [strings.text(number) for number in range(strings.count)], numbers.array()
 
 
+@cython.ccall
 def text_digest(text: Any) -> Long:
-    codes = IntList()
-    return digest_of(codes, 0, read_codes(text, codes))
+    """A hash that is the same in every process."""
+    digest: Bits = _HASH_START
+    spelled: str = str(text)
+    for character in spelled:
+        digest = _hashed(digest, ord(character))
+    return noise_of(cython.cast(Long, digest))

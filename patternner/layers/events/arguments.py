@@ -10,6 +10,7 @@ import numpy as np
 from patternner.arrays.ragged import ints
 from patternner.arrays.spans import Spans, painted
 from patternner.document import Argument, Document
+from patternner.kernels.engine import fold
 from patternner.layers.context import LayerContext
 from patternner.layers.findings import Finding, arguments_of, triggers_of
 from patternner.layers.frames import (
@@ -29,7 +30,7 @@ from patternner.rules.layers import ARGUMENTS, TRIGGER
 from patternner.text.batch import Batch
 from patternner.text.kinds import COUNTS, DISTANCES, SIDES
 from patternner.text.simplified import compared_form
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal
 
 REACH = 120
 """How many tokens from its trigger an argument may end."""

@@ -12,7 +12,7 @@ import numpy as np
 from patternner.arrays.joint import Terms
 from patternner.arrays.ragged import ints, ranges
 from patternner.arrays.spans import Spans, same_extent
-from patternner.kernels.engine import NONE, scrambled
+from patternner.kernels.engine import NONE, fold, long_shape, scrambled
 from patternner.layers.context import LayerContext
 from patternner.layers.entities.find import Draft
 from patternner.layers.joint.dependencies import COORDINATED, UNCONNECTED, connectors
@@ -20,7 +20,6 @@ from patternner.layers.joint.proposals import Proposals, index_pairs
 from patternner.rules.joint import AGREEMENT, CASE_RUNS, CASES, EDGE, LENGTHS, SIDES, Key, canonical
 from patternner.text.analysis import Analysis
 from patternner.text.places import TAGS
-from patternner.text.spelling import fold, long_shape
 
 FORBIDDEN: Key = ("",)
 """Feature 0: two relations of one pair that cannot both hold."""

@@ -6,8 +6,9 @@ from itertools import product
 
 from patternner.document import Document, Entity
 from patternner.formats.tables.facts import Fact
+from patternner.kernels.engine import fold
 from patternner.rules.paths import Edge, path_item
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal
 from patternner.text.vocabulary import Item
 
 MOST_NEIGHBOURS = 100

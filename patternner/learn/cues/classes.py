@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from patternner.kernels.engine import fold
 from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.text.classes import ClassTable, spelling_in
 from patternner.text.kinds import GUESSES
-from patternner.text.spelling import fold
 from patternner.text.vectors import Vectors
 from patternner.text.vocabulary import Item
 

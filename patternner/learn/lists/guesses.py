@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence, Set
 import numpy as np
 
 from patternner.arrays.ragged import ints
-from patternner.text.learned_lists import LONGEST_ENDING, ending_keys
+from patternner.kernels.engine import LONGEST_ENDING, ending_keys
 from patternner.text.vectors import Vectors
 
 _CHUNK = 2048

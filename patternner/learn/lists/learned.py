@@ -10,6 +10,7 @@ from patternner.arrays.ragged import ints
 from patternner.arrays.spans import Spans
 from patternner.book.word_lists import list_text
 from patternner.errors import PatternnerError
+from patternner.kernels.engine import ENDING, SHAPE
 from patternner.layers.gold import LayerGold
 from patternner.learn.corpus import Corpus
 from patternner.learn.evidence import Evidence
@@ -20,15 +21,7 @@ from patternner.learn.lists.roles import lists_for
 from patternner.learn.lists.words import CorpusWords, ListEntries, WordListLearner
 from patternner.settings import Progress
 from patternner.text.casing import USUAL_SPELLING
-from patternner.text.learned_lists import (
-    CHARACTERS,
-    ENDING,
-    SHAPE,
-    SPELLINGS,
-    UNITS,
-    WORDS,
-    first_line,
-)
+from patternner.text.learned_lists import CHARACTERS, SPELLINGS, UNITS, WORDS, first_line
 from patternner.text.wordlists import entries
 
 FOLDS = 5

@@ -12,6 +12,7 @@ import numpy as np
 
 from patternner.arrays.items import Pairs
 from patternner.arrays.spans import Spans
+from patternner.kernels.engine import NOT, escape_word, other_spelling
 from patternner.learn.lists.guesses import Endings, Features, ridge
 from patternner.learn.lists.roles import (
     ROLES,
@@ -22,8 +23,6 @@ from patternner.learn.lists.roles import (
     counts_inside,
     members,
 )
-from patternner.text.classes import other_spelling
-from patternner.text.learned_lists import NOT, escape_word
 from patternner.text.vectors import Vectors
 from patternner.text.vocabulary import PARTS, Item, Vocabulary
 

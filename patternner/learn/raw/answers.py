@@ -8,9 +8,9 @@ import numpy as np
 from patternner.arrays.ragged import ints
 from patternner.arrays.spans import Spans
 from patternner.document import Entity, outermost
+from patternner.kernels.engine import fold
 from patternner.learn.raw.text import RawText, name_key
 from patternner.learn.training_set import first_copies
-from patternner.text.spelling import fold
 
 
 def seed_mentions(text: RawText, seeds: Mapping[str, int]) -> tuple[Spans, set[str]]:

@@ -4,10 +4,10 @@ import numpy as np
 
 from patternner.arrays.ragged import ints, ranges
 from patternner.arrays.spans import Spans
+from patternner.kernels.engine import fold
 from patternner.learn.raw.phrases import heads_come_last
 from patternner.learn.raw.text import RawText
 from patternner.learn.raw.word_vectors import normalised, sums
-from patternner.text.spelling import fold
 
 
 class CandidateNames:

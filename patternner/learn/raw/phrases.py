@@ -7,10 +7,10 @@ import numpy as np
 
 from patternner.arrays.ragged import ints
 from patternner.arrays.spans import Spans, overlapping
+from patternner.kernels.engine import fold
 from patternner.learn.raw.text import RawText
 from patternner.text.dictionary import dictionary
 from patternner.text.german import GERMAN
-from patternner.text.spelling import fold
 
 LONGEST = 8
 USUAL = 0.25

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from patternner.kernels.engine import fold
 from patternner.learn.raw.text import RawText
-from patternner.text.spelling import fold
 
 
 def definitions(text: RawText) -> Iterator[tuple[int, int]]:

@@ -11,12 +11,12 @@ import numpy as np
 
 from patternner.arrays.spans import Spans
 from patternner.document import Document, Entity
-from patternner.kernels.engine import MIXED_CASE, sentence_cases
+from patternner.kernels.engine import MIXED_CASE, fold, sentence_cases
 from patternner.learn.raw.word_vectors import word_vectors
 from patternner.text.analysis import Analyser
 from patternner.text.dictionary import dictionary, dictionary_status
 from patternner.text.places import TAGS
-from patternner.text.spelling import fold, normal
+from patternner.text.spelling import normal
 from patternner.text.vectors import Vectors
 from patternner.text.wordlists import entries, pack_lists
 

@@ -5,8 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from patternner.text.classes import other_spelling
-from patternner.text.spelling import collapse, fold, long_shape
+from patternner.kernels.engine import fold, other_spelling, short_shape
 from patternner.text.vectors import Vectors
 
 WIDTH = 128
@@ -29,7 +28,7 @@ def word_vectors(words: Sequence[str], counts: np.ndarray, pack: Vectors | None)
     def hashed(keys: Iterable[str]) -> np.ndarray:
         return random[[crc32(key.encode(errors="replace")) % _RANDOM_VECTORS for key in keys]]
 
-    shapes = [collapse(long_shape(word)) for word in words]
+    shapes = [short_shape(word) for word in words]
     endings = [
         shape[:2] + fold(word[-3:]) * word.isalpha()
         for shape, word in zip(shapes, words, strict=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from patternner.errors import PatternnerError
+from patternner.kernels.engine import fold
 from patternner.review.concordances.search import Concordance, Hits
 from patternner.review.page.word_search import searchable
 from patternner.review.verdicts import Review
 from patternner.rules.rule import OUTSIDE, Choice, Mark, Marker, Pattern, Rule
 from patternner.rules.spell import spell, spell_marker
-from patternner.text.spelling import fold
 from patternner.text.vocabulary import END, START, Item
 
 _WORD_KINDS = ("form", "lower", "lemma")
