@@ -6,7 +6,7 @@ Offsets count code points, and ends are exclusive.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate
 from operator import attrgetter, itemgetter
@@ -245,6 +245,19 @@ class Document:
 
 _FIELDS_AFTER_ENTITIES = attrgetter(*(member.name for member in fields(Document)[2:]))
 _START, _END = itemgetter(0), itemgetter(1)
+
+
+def batches(documents: Iterable[Document], characters: int = 1_000_000) -> Iterator[list[Document]]:
+    """The documents, in lists of about so many characters."""
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 20  # empty texts must fill a batch too
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def overlap_test(spans: Iterable[Span | Entity]) -> Callable[[int, int], bool]:

@@ -16,7 +16,7 @@ from patternner.book.compiled.annotator import Annotator
 from patternner.book.compiled.stored import StoredBook
 from patternner.book.compiled.variant import Variant
 from patternner.book.folder.manifest import MANIFEST
-from patternner.document import Document
+from patternner.document import Document, batches
 from patternner.errors import Failure, PatternnerError
 from patternner.files.resources import BOOKS, PACKS
 from patternner.settings import Settings, renames_in_turn
@@ -35,7 +35,6 @@ if TYPE_CHECKING:  # imported on first use, so that annotating starts sooner
     from patternner.rules.rule import Rule
 
 # Large enough that each distinct word is looked at seldom, small enough to keep memory flat.
-BATCH_CHARACTERS = 1_000_000
 LANGUAGE_CHECKS = 20
 _COMPILED = {"_compiler", "annotator", "explainer"}
 """The cached properties that depend on the rules, and not on the verdicts."""
@@ -344,19 +343,6 @@ def shipped_languages() -> list[str]:
 def warn_of(messages: Iterable[str]) -> None:
     for message in messages:
         warnings.warn(message, stacklevel=3)
-
-
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """The documents, in lists of about BATCH_CHARACTERS."""
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 20  # empty texts must fill a batch too
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _annotate_in_pool(

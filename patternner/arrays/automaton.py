@@ -2,8 +2,8 @@
 
 A pattern is a run of *steps*. A *slot* is a place in a pattern where a marker can stand: before
 one of its steps, or after the last. The matcher reports at which gaps each slot falls. A *fixed*
-pattern takes one token at each step and is only a row of items. The others are *elastic*, and share
-an automaton.
+pattern takes one token at each step and is only a row of items. So is one with a single `item+`.
+The others are *elastic*, and share an automaton.
 """
 
 from __future__ import annotations
@@ -35,7 +35,8 @@ class Graph(NamedTuple):
     final_pattern: np.ndarray
     """With `final_state`: the pairs of a state and a pattern that may end in it."""
     tests: Ragged
-    """For each fixed pattern, its items. An elastic one has none."""
+    """For each pattern that is a row, its items, one of which may be `repeated`. An elastic one has
+    none."""
 
 
 class Clauses(NamedTuple):
@@ -51,8 +52,10 @@ class Clauses(NamedTuple):
 class Automaton(NamedTuple):
     clauses: Clauses
     by_anchor: Ragged
-    """For each item, the fixed patterns to try where it holds."""
+    """For each item, the rows of tests to try where it holds."""
     tests: Ragged
+    loops: np.ndarray
+    """For each pattern, the one of its `tests` that repeats, or -1."""
     slots: Ragged
     """For each pattern, pairs of a slot and the step that it stands before."""
     moves: Ragged
@@ -86,11 +89,13 @@ def trie(steps: np.ndarray) -> Graph:
     """The graph of plain patterns. The elastic ones share their prefixes.
 
     `steps` is (patterns, longest): an item, a `repeated` item, SKIP_STEP, or NO_STEP at the end.
+    No sentence's edge has an item that is repeated.
     """
     lengths = (steps != NO_STEP).sum(axis=1)
-    is_fixed = (steps.min(axis=1) >= NO_STEP) & (lengths <= LONGEST_FIXED)
-    tests = Ragged(offsets_of(lengths * is_fixed), ints(steps[is_fixed[:, None] & (steps >= 0)]))
-    patterns, steps = np.flatnonzero(~is_fixed), steps[~is_fixed]
+    is_row = ((steps < NO_STEP).sum(axis=1) <= 1) & (lengths <= LONGEST_FIXED)
+    is_row &= (steps != SKIP_STEP).all(axis=1)
+    tests = Ragged(offsets_of(lengths * is_row), ints(steps[is_row[:, None] & (steps != NO_STEP)]))
+    patterns, steps = np.flatnonzero(~is_row), steps[~is_row]
     state = np.full(len(steps), ROOT, np.int64)
     moves = [np.empty((3, 0), np.int64)]
     loops = []
@@ -121,19 +126,27 @@ def index(
     graph: Graph, slots: Slots, item_count: int, clauses: Clauses | None = None, first_slot: int = 0
 ) -> Automaton:
     """Arrange a graph for matching. Its slots are numbered from `first_slot` on."""
-    tests, state_count = graph.tests, len(graph.step)
+    (offsets, written), state_count = graph.tests, len(graph.step)
+    tests, rows = Ragged(offsets, np.maximum(written, repeated(written))), graph.tests.row_numbers()
+    steps, loops = (
+        np.arange(len(written)) - offsets[rows],
+        np.full(len(tests.lengths), -1, np.int32),
+    )
+    loops[rows[written < 0]] = steps[written < 0]
     uses = np.bincount(tests.values, minlength=item_count)
     is_tested = uses + np.bincount(ints(graph.item), minlength=item_count) > 0
     # A pattern waits for the item that the fewest others test, which is likely its rarest.
     uses[ANY] = len(tests.values) + 1
     fixed = np.flatnonzero(tests.lengths)
     ranks = uses[tests.values] * item_count + tests.values
+    ranks[(loops[rows] >= 0) & (steps > loops[rows])] = ranks.max(initial=0)  # maybe a window later
     anchors = np.minimum.reduceat(ranks, tests.offsets[fixed]) % item_count
     numbers = first_slot + np.arange(len(slots.step))
     return Automaton(
         _only(clauses, is_tested),
         group(anchors, fixed, item_count),
         tests,
+        loops,
         _pairs(slots.pattern, numbers, slots.step, len(tests.lengths)),
         _pairs(graph.source, graph.item, graph.target, state_count),
         group(graph.final_state, graph.final_pattern, state_count),

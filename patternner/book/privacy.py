@@ -7,7 +7,7 @@ of its kind says that it quotes nothing, or it quotes a spelling that mostly ord
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress, pairwise, product
 
 import numpy as np
@@ -53,6 +53,7 @@ class Privacy:
         self._ordinary = set(self._keys) - self.secrets
         self._private_forms = set(compress(self._words.forms, in_any_case & ~as_spelled))
         self._public: dict[tuple[str, int], set[str]] = {}
+        self._quoted_in = cache(self._quoted)
 
     def is_secret(self, words: str) -> bool:
         """Whether a word, or one of several, is private. In lower case it stands for any case.
@@ -92,14 +93,17 @@ class Privacy:
 
     def quotes(self, rule: Rule) -> bool:
         """Whether a rule has a private test, or spells a name with tests that are each harmless."""
-        quoted = [list(quotations([step])) for step in rule.steps]
-        if any(self.is_private(item) for items in quoted for item in items):
-            return True
-        return any(
-            (fold(first.value), fold(second.value)) in self._private_pairs
-            for neighbours in pairwise(quoted)
-            for first, second in product(*neighbours)
+        quoted = list(map(self._quoted_in, rule.steps))
+        return None in quoted or any(
+            not self._private_pairs.isdisjoint(product(first, second))
+            for first, second in pairwise(quoted)
+            if first and second
         )
+
+    def _quoted(self, step: Pattern) -> list[str] | None:
+        """In lower case, the values that a step quotes; None if one is private."""
+        items = list(quotations([step]))
+        return None if any(map(self.is_private, items)) else [fold(item.value) for item in items]
 
     def _public_values(self, kind: str, length: int) -> set[str]:
         """The values of a kind that mostly ordinary words have. `length` is that of an affix."""

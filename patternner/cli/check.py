@@ -77,13 +77,13 @@ def _check_book(folder: Path, language: str | None) -> int:
 def _check_grammar(
     paths: list[Path], corpus: list[Path], model: Path | None, reader: InputReader
 ) -> None:
+    from patternner.document import batches
     from patternner.review.checks.grammar_examples import failed_examples
     from patternner.review.checks.idle_rules import (
         idle_entity_rules,
         idle_later_rules,
         idle_rules_after_book,
     )
-    from patternner.rulebook import batches
     from patternner.rules.grammar_files import declared_language, read_grammar
 
     book = open_book(model, reader.language, paths) if model else None

@@ -65,7 +65,7 @@ def _with_tokens(
     documents: Iterator["Document"], reader: InputReader, *, cut: bool
 ) -> Iterator["Document"]:
     """Split the documents that come without tokens, for a format that needs them."""
-    from patternner.rulebook import batches
+    from patternner.document import batches
     from patternner.text.analysis import Analyser
 
     if not (first := next(documents, None)):

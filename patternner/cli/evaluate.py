@@ -95,9 +95,7 @@ def evaluate(
     With none of them named, this scores the book that ships for the language. With --grammar and
     either --model or --folds, it sets the grammar, the mined rules and their hybrid side by side.
     """
-    from patternner import coupling
     from patternner.cli.reports.scores import print_coupling, print_report
-    from patternner.learn.folds import held_out_predictions
     from patternner.scoring import compare
     from patternner.text.pack import pack_language
 
@@ -137,20 +135,25 @@ def evaluate(
     if predicted:
         documents, found = _read_predictions(documents, predicted, reader, types)
     elif folds is not None:
+        from patternner.coupling import couple_by_folds
+        from patternner.learn.folds import held_out_predictions
+
         mining: dict[str, Any] = vars(settings) | {"lexicons": lexicons or ()}
         mining |= {"template": template, "facts": known, "pack": pack}
         mining["language"], _ = reader.settle_language(documents)
         with stages() as progress:
             mining["progress"] = progress
             if grammars:
-                coupled = coupling.couple_by_folds(documents, folds, grammars, **mining)
+                coupled = couple_by_folds(documents, folds, grammars, **mining)
             else:
                 documents, found = held_out_predictions(documents, folds, **mining)
     else:
         book = book or open_book(None, reader.settle_language(documents)[0], grammars, types)
         book = book.with_facts(known, fact_score=fact_score)
         if is_coupled:
-            coupled = coupling.couple(documents, book)
+            from patternner.coupling import couple
+
+            coupled = couple(documents, book)
         else:
             documents = [document.renamed(types) for document in documents]
             book = book.for_given_entities() if given_entities else book

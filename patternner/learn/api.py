@@ -119,7 +119,9 @@ def mine(
         types = {entity.type for document in documents for entity in document.entities}
         refuse_stale_verdicts(earlier.contents, chosen, types | set(names.values()))
     method = _method_for(documents, chosen)
-    pipeline = MiningInputs(analyser, replace(chosen, joint=False), lists, grammar)
+    pipeline = MiningInputs(
+        analyser, replace(chosen, joint=False), lists, grammar, only_for=documents
+    )
 
     def first_book(part: Sequence[Document]) -> Book:
         return method(part, pipeline, silently)
@@ -127,11 +129,20 @@ def mine(
     documents = with_later_mentions(documents, language, first_mentions)
     documents = complete_annotation(documents, analyser.splitter, first_book, progress)
     if texts:
-        from patternner.learn.raw.training import first_book_settings, with_labelled_text
+        from patternner.learn.raw.training import (
+            first_book_settings,
+            raw_passages,
+            with_labelled_text,
+        )
 
-        pipeline = replace(pipeline, settings=first_book_settings(pipeline.settings))
+        to_label = [passage.document for passage in raw_passages(texts)]
+        pipeline = replace(
+            pipeline, settings=first_book_settings(pipeline.settings), only_for=to_label
+        )
         labelling_book = partial(mine_book, inputs=pipeline, progress=silently)
-        documents = with_labelled_text(documents, texts, names, analyser, labelling_book, progress)
+        documents = with_labelled_text(
+            documents, to_label, names, analyser, labelling_book, progress
+        )
     earlier_book = earlier.contents if earlier else None
     inputs = MiningInputs(analyser, chosen, lists, grammar, earlier_book, known)
     book = RuleBook(method(documents, inputs, progress))

@@ -61,9 +61,10 @@ def _ids(corpus: Corpus) -> str:
 
 def _filed_rules(corpus: Corpus, sections: Mapping[Section, Learned]) -> Iterator[Rule]:
     """Each rule with its section and its file. With `--no-names`, none that quotes the corpus."""
+    stays_unsaved = corpus.inputs.only_for is not None and corpus.inputs.settings.names
     for (layer, level), learned in sections.items():
         for rule in in_order(learned.rules):
-            if not corpus.privacy.quotes(rule):
+            if stays_unsaved or not corpus.privacy.quotes(rule):
                 file = CUES if rule.support is None else MINED
                 yield rule._replace(layer=layer, level=level, file=file)
             elif corpus.inputs.settings.names:

@@ -44,6 +44,9 @@ class MiningInputs:
     earlier: Book | None = None
     """Its verdicts hold in the new book."""
     facts: Sequence[Fact] = ()
+    only_for: Sequence[Document] | None = None
+    """If the book is a step of mining, the only texts that it will read. Its lists and classes then
+    leave out the pack's other words, which are most of the work on a small corpus."""
 
 
 class Corpus:
@@ -105,8 +108,13 @@ class Corpus:
     @cached_property
     def vectors(self) -> Vectors | None:
         """The word vectors of the language's pack, if it has any."""
-        path = self.inputs.analyser.pack.vectors_path(self.inputs.analyser.language)
-        return Vectors.load(path) if path else None
+        analyser, texts, words = self.inputs.analyser, self.inputs.only_for, self.analysis.words
+        if not (path := analyser.pack.vectors_path(analyser.language)):
+            return None
+        if texts is None or words.segments:
+            return Vectors.load(path)
+        forms = analyser.splitter.split([text.with_entities(()) for text in texts]).forms
+        return Vectors.load(path).only_for([*words.forms, *forms])
 
     def states_in(self, gold: LayerGold) -> np.ndarray:
         """For each position, the state of a layer's outermost span that holds it, or 0."""

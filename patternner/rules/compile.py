@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
-from itertools import filterfalse
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +91,8 @@ def compile_rules(
     columns = {section: _columns(by_section[section], section, mined) for section in sections}
     waiting = list(filter(tests_findings, by_section[OUTERMOST]))
     if waiting:
-        by_section[OUTERMOST] = list(filterfalse(tests_findings, by_section[OUTERMOST]))
+        later = set(map(id, waiting))
+        by_section[OUTERMOST] = [rule for rule in by_section[OUTERMOST] if id(rule) not in later]
     builders = [
         _LevelBuilder(by_section[section], columns[section], conditions, section)
         for section in sections
@@ -126,6 +127,7 @@ class _LevelBuilder:
     ) -> None:
         self._linked, self._number = section.spec.is_link, conditions.number
         self._with_words = conditions.with_words
+        self._prepared = cache(self._prepare)  # a cue has a line for each marker
         self._columns = columns
         self._graph = GraphBuilder(conditions.number)
         self._patterns: dict[tuple[Pattern, ...], int] = {}
@@ -142,7 +144,7 @@ class _LevelBuilder:
                 raise InputError(str(error), rule.file, rule.line) from None
 
     def _add(self, rule: Rule) -> None:
-        steps, width = self._with_words(rule.steps), len(self._intercepts)
+        (steps, link), width = self._prepared(rule.steps), len(self._intercepts)
         for step, column, weight in weights_of(rule, self._columns):
             if rule.whole:
                 # A pair of slots to itself, so that each firing of one is followed by the other's.
@@ -152,14 +154,20 @@ class _LevelBuilder:
                 self._by_span.append((slot, column, weight))
             elif not steps:
                 self._intercepts[column] += weight
-            elif self._linked and rule.level == 1 and _is_plain(steps):
-                numbers = [SKIP_STEP if part == SKIP else self._number(part) for part in steps]
-                self.plain_links.append((numbers, column, weight))
+            elif link and rule.level == 1:
+                self.plain_links.append((link, column, weight))
             elif not self._linked and (lone := _lone_test(steps, step)) is not None:
                 place = (lone - step + NEAR_BEFORE) * width + column
                 self._near.append((self._number(steps[lone]), place, weight))
             else:
                 self._by_slot.append((self._slot(self._pattern(steps), step), column, weight))
+
+    def _prepare(self, written: tuple[Pattern, ...]) -> tuple[tuple[Pattern, ...], list[int]]:
+        """The steps as they are matched and, if they make a plain link, their numbers."""
+        steps = self._with_words(written)
+        if not (self._linked and _is_plain(steps)):
+            return steps, []
+        return steps, [SKIP_STEP if part == SKIP else self._number(part) for part in steps]
 
     def _pattern(self, steps: tuple[Pattern, ...]) -> int:
         if (pattern := self._patterns.get(steps)) is None:

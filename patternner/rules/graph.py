@@ -9,7 +9,7 @@ from patternner.arrays.automaton import SKIP_STEP, Graph, repeated, trie
 from patternner.arrays.ragged import group
 from patternner.errors import PatternnerError
 from patternner.kernels.engine import NO_STEP, ROOT
-from patternner.rules.rule import SKIP, Choice, Pattern, Repeat, Whole, is_test
+from patternner.rules.rule import SKIP, Choice, Pattern, Repeat, Whole, is_test, kinds_in
 
 MOST_STATES = 5_000
 MOST_MOVES = 200_000
@@ -71,7 +71,9 @@ class GraphBuilder:
             return self._number(step)
         if step == SKIP:
             return SKIP_STEP
-        if isinstance(step, Repeat) and step == Repeat(step.pattern) and is_test(step.pattern):
+        if not isinstance(step, Repeat) or not kinds_in([step]).isdisjoint(("start", "end")):
+            return NO_STEP
+        if step == Repeat(step.pattern) and is_test(step.pattern):
             return int(repeated(self._number(step.pattern)))
         return NO_STEP
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Mapping
+from math import inf, prod
 from typing import Generic, TypeVar
 
 from patternner.errors import PatternnerError
@@ -18,9 +19,13 @@ _SECONDS, _SECONDS_PER_WORD = 2.0, 1e-4
 _SHORT_WORD, _PREFIX = 32, 2
 LONGEST_TESTED = 2_000
 """In characters. Even a sound expression may take quadratic time, so a longer word matches none."""
-_REPEATED_GROUP_OR_RECURSION = re.compile(r"\)\s*[*+{]|\(\?[\dR&P+-]|\\g")
-_ONE_CHARACTER = re.compile(r"\\[pP]\{\w+\}|\\[\Wdsw]")
-_FIXED_GROUP, _SHORT_RANGE = re.compile(r"\([^()|*+?{\[\]\\]+\)"), re.compile(r"\{\d(,\d)?\}")
+_MOST_WAYS = 1_200_000
+_PIECES = re.compile(
+    r"(?P<one>\\[pP]\{\w+\}|\\[\WbBdDsSwW]|\[\^?(?:\\.|[^][\\])+\]|[^\\[(){|*+?])"
+    r"|(?P<repeat>(?:[*+?]|\{(?P<least>\d\d?)(?:,(?P<most>\d\d?))?\})[?+]?)"
+    r"|\(\?i\)|(?P<open>\((?:\?:|(?![?*])))|(?P<close>\))|(?P<option>\|)|(?P<unknown>.)",
+    re.DOTALL,
+)
 # All that may look at more than the characters which it takes, and so at a word's next ones.
 _LOOKS_AROUND = re.compile(r"\(\?(?!:|i\))|\(\*|\\[^dDsSwWpP\W]|\$|[*+?}]\+|(?<![pP])\{[^\d,]|<")
 
@@ -32,7 +37,7 @@ class Expression:
         self.source, self._matches = source, regex.compile(source).fullmatch
         self._seconds, self._looks_around = _SECONDS, bool(_LOOKS_AROUND.search(source))
         # Watching the clock costs ten times as much as a match, so a short word may be spared it.
-        self.match_short = self._matches if _backtracks_little(source) else self.match
+        self.match_short = self._matches if ways_through(source) <= _MOST_WAYS else self.match
 
     def may_start_with(self, prefix: str) -> bool:
         return self._looks_around or self._matches(prefix, partial=True) is not None
@@ -71,12 +76,27 @@ class Expressions(Generic[T]):
         return [pair for pair in self._candidates[prefix[:-1]] if pair[0].may_start_with(prefix)]
 
 
-def _backtracks_little(source: str) -> bool:
-    """Whether it has too few choices to backtrack for long in a short word."""
-    bare = _ONE_CHARACTER.sub("x", source)
-    bare = _FIXED_GROUP.sub("x", bare)
-    if _REPEATED_GROUP_OR_RECURSION.search(bare):
-        return False
-    bare, short_ranges = _SHORT_RANGE.subn("", bare)
-    repeats, options = sum(map(bare.count, "*+{")), sum(map(bare.count, "?("))
-    return 3 * repeats + 2 * short_ranges + options <= 12
+def ways_through(source: str) -> float:
+    """A bound on the ways in which a valid expression can be tried on a short word. It is infinite
+    for any but the common syntax."""
+    groups = [[[1.0]]]  # for each open group and each of its options, the ways through each part
+    for piece in _PIECES.finditer(source):
+        parts = groups[-1][-1]
+        match piece.lastgroup:
+            case "one":
+                parts.append(1.0)
+            case "repeat":
+                least = int(piece["least"] or piece[0][0] == "+")
+                most = int(piece["most"] or piece["least"] or 0)
+                most = {"?": 1, "*": _SHORT_WORD, "+": _SHORT_WORD}.get(piece[0][0], most)
+                parts[-1] = sum(prod([parts[-1]] * count) for count in range(least, most + 1))
+            case "open":
+                groups.append([[1.0]])
+            case "close":
+                options = groups.pop()
+                groups[-1][-1].append(sum(map(prod, options)))
+            case "option":
+                groups[-1].append([1.0])
+            case "unknown":
+                return inf
+    return sum(map(prod, groups[0]))

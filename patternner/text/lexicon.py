@@ -23,7 +23,7 @@ from patternner.kernels.engine import (
     OUTLINE_WIDTH,
     START,
     RowMap,
-    items_of_words,
+    WordItemFinder,
 )
 from patternner.lazy import np
 from patternner.text.casing import spellings_in
@@ -249,9 +249,8 @@ class Lexicon:
     def look_up(self, words: WordValues) -> list[bytes]:
         """For each word, NEXT_WORD and the numbers of its items. Nothing is remembered. For plain
         words, `words` is `WordValues(language, {"form": forms})`."""
-        columns, tables = self._columns
-        by_table = list(zip(tables, columns.columns(words), strict=True))
-        rows = items_of_words(self.tables.token, words["form"], by_table)
+        columns, finder = self._columns
+        rows = finder.of(words["form"], columns.columns(words))
         for source, items_of in self._many_valued:
             rows = list(map(add, rows, items_of(words[source])))
         return rows
@@ -269,11 +268,12 @@ class Lexicon:
         return items
 
     @cached_property
-    def _columns(self) -> tuple[WordColumns, list[RowMap]]:
-        """The columns that hold any of the items, and the table for each."""
+    def _columns(self) -> tuple[WordColumns, WordItemFinder]:
+        """The columns that hold any of the items, and what looks them up."""
         items, classes = self._items, self.tables.classes
         columns = WordColumns(items, self.tables.affixes, ClassTable(*classes) if classes else None)
-        return columns, [items.get(kind) or RowMap.of({}) for kind in columns.kinds]
+        tables = [items.get(kind) or RowMap.of({}) for kind in columns.kinds]
+        return columns, WordItemFinder(self.tables.token, tables)
 
     @cached_property
     def _many_valued(self) -> list[tuple[str, _ItemsOfEach]]:

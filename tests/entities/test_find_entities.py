@@ -160,7 +160,7 @@ def test_results_do_not_depend_on_batching(sample, paper_book, monkeypatch):
         assert any(document.entities for document in together)
         assert together == [book(text) for text in texts]
         with monkeypatch.context() as patch:
-            patch.setattr("patternner.rulebook.BATCH_CHARACTERS", 3000)
+            patch.setattr("patternner.layers.entities.find._BATCH_CHARACTERS", 3000)
             assert together == list(book.pipe(texts))
 
 

@@ -160,6 +160,8 @@ class Record:
     def whole_number(self, item: dict[str, Any], *keys: str) -> int:
         """The number under the first key, or else under the last."""
         value = item.get(keys[0], item.get(keys[-1]))
+        if type(value) is int and value >= 0:
+            return value
         # Tables turn 3 into 3.0 or "3".
         if isinstance(value, list | dict) or not _WHOLE_NUMBER.fullmatch(str(value)):
             raise self.error(f'"{keys[0]}" is {_show(value)}. Give a whole number, 0 or more.')

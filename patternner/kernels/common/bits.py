@@ -35,6 +35,13 @@ def lowest_bit(bits: Bits) -> Index:
 
 
 @cython.cfunc
+def highest_bit(bits: Bits) -> Index:
+    for power in range(6):
+        bits |= bits >> (1 << power)
+    return count_bits(bits) - 1
+
+
+@cython.cfunc
 def noise_of(number: Long) -> Long:
     """Bits that look random and depend on the number alone."""
     first: Bits = 0x1E3779B97F4A7C15

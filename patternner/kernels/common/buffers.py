@@ -5,6 +5,7 @@ without it.
 """
 
 from array import array as packed
+from mmap import ACCESS_COPY, mmap
 from typing import Any
 
 import cython
@@ -12,6 +13,8 @@ from cython.cimports.cpython.bytearray import PyByteArray_FromStringAndSize
 from cython.cimports.libc.string import memcpy
 
 from patternner.kernels.common.types import Index, Int, Ints
+
+_LARGE = 500_000
 
 
 @cython.cfunc
@@ -55,7 +58,11 @@ def trimmed(view: Any, count: Index) -> Any:
 def enlarged(view: Any, count: Index) -> Any:
     """The same numbers with room for at least `count`, and as many again. The rest is not set."""
     old: Any = memoryview(view)
-    buffer: Any = memoryview(PyByteArray_FromStringAndSize(cython.NULL, 2 * count * old.itemsize))
+    size: Index = 2 * count * old.itemsize
+    if size < _LARGE:
+        buffer: Any = memoryview(PyByteArray_FromStringAndSize(cython.NULL, size))
+    else:  # malloc would keep the memory of each size that a buffer has outgrown
+        buffer = memoryview(mmap(-1, size, access=ACCESS_COPY))
     buffer[: old.nbytes] = old.cast("B")
     return buffer.cast(old.format)
 

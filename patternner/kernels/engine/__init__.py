@@ -29,6 +29,7 @@ if TYPE_CHECKING:  # type checkers read the sources of the compiled module
     from patternner.kernels.engine.passes import *
     from patternner.kernels.engine.positions import *
     from patternner.kernels.engine.reader import *
+    from patternner.kernels.engine.repeats import *
     from patternner.kernels.engine.rows import *
     from patternner.kernels.engine.score import *
     from patternner.kernels.engine.sentences import *
@@ -40,5 +41,6 @@ if TYPE_CHECKING:  # type checkers read the sources of the compiled module
     from patternner.kernels.engine.tokens import *
     from patternner.kernels.engine.train import *
     from patternner.kernels.engine.viterbi import *
+    from patternner.kernels.engine.word_items import *
 else:
     from patternner.kernels._engine import *

@@ -154,6 +154,15 @@ class EntityKernel:
             )
         return by_document
 
+    def sentence_places(self) -> Any:
+        """For each edge of the last batch, its position and its offset."""
+        edges: list[int] = []
+        offsets: list[int] = []
+        for sentence in range(self.batch.sentence_count + 1):
+            edges.append(self.batch.edges[sentence])
+            offsets.append(self.batch.starts[self.batch.edges[sentence]])
+        return edges, offsets
+
     def workings(self) -> Any:
         """The fields of `Workings`, for the last batch."""
         items, decoded, in_lists = self.itemiser.items, None, self.itemiser.entries.arrays()

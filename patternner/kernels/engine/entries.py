@@ -69,12 +69,15 @@ class EntryFinder:
     """For each list, the number of the last that was found."""
     paths: IntList
     """The state and the position of each way through the trie that is still to be followed."""
+    listed: Rows
+    openers: IntList
+    """For each of those words, a bit for each of its two keys that some entry starts with."""
 
     def __init__(self, trie: Any, list_count: Index) -> None:
         self.moves, self.finals = flat(trie.moves, "i"), Rows(trie.finals)
         self.owner, self.line = flat(trie.owner, "i"), flat(trie.line, "i")
         self.list_count, self.found = list_count, SpanList()
-        self.latest, self.paths = IntList(), IntList()
+        self.latest, self.paths, self.openers = IntList(), IntList(), IntList()
 
     @cython.cfunc
     def find(self, batch: Positions, cases: IntList, listed: Rows) -> None:
@@ -82,7 +85,14 @@ class EntryFinder:
         paths, finals, slots = self.paths, self.finals, len(self.moves) // _MOVE_CELLS
         self.found.size = 0
         self.latest.fill(self.list_count, -1)
-        for start in range(batch.size if len(self.owner) else 0):
+        if not len(self.owner):
+            return
+        self._note_openers(listed)
+        for start in range(batch.size):
+            keys_there = 3 if cases.values[start] == UNCASED else 1
+            keys_there |= 2 * (batch.traits(start) & CAPITALISED > 0)
+            if not self.openers.values[batch.words[start]] & keys_there:
+                continue
             state: Index = ROOT
             position = start
             while True:
@@ -103,6 +113,18 @@ class EntryFinder:
                 state, position = paths.values[paths.size], paths.values[paths.size + 1]
                 for i in range(finals.offsets[state], finals.offsets[state + 1]):
                     self._offer(finals.values[i], start, position)
+
+    @cython.cfunc
+    def _note_openers(self, listed: Rows) -> None:
+        moves, slots = cython.address(self.moves[0]), len(self.moves) // _MOVE_CELLS
+        if listed is not self.listed:
+            self.listed, self.openers.size = listed, 0
+        for word in range(self.openers.size, listed.count):
+            item, keys = listed.values[listed.offsets[word + 1] - 1], 0
+            for capital in range(2 * (item > END)):
+                row = _move_of(moves, slots, ROOT, 2 * item + capital)
+                keys |= (moves[row + _TO] != ROOT) << capital
+            self.openers.append(keys)
 
     @cython.cfunc
     def _offer(self, entry: Index, start: Index, end: Index) -> Index:

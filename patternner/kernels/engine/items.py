@@ -60,9 +60,11 @@ class ItemBits:
     held: Ints
     count: Index
     """The items that hold anywhere in it, and how many they are."""
+    chosen: Ints
 
     def __init__(self, item_count: Index) -> None:
         self.of_item, self.held = zeros(item_count, "Q"), zeros(item_count + 1, "i")
+        self.chosen = zeros(item_count + 1, "i")
 
     @cython.cfunc
     def add(self, item: Index, places: Bits) -> Index:
@@ -75,9 +77,40 @@ class ItemBits:
 
     @cython.cfunc
     def add_row(self, rows: Rows, row: Index, places: Bits) -> Index:
+        of_item, held = cython.address(self.of_item[0]), cython.address(self.held[0])
+        count, known = self.count, len(self.of_item)
         for i in range(rows.offsets[row], rows.offsets[row + 1]):
-            self.add(rows.values[i], places)
+            item = rows.values[i]
+            if item < known:
+                held[count] = item
+                count += of_item[item] == 0
+                of_item[item] |= places
+        self.count = count
         return 0
+
+    @cython.cfunc
+    def add_all(self, items: Ints, places: BitSets, first: Index, past: Index, mask: Bits) -> Index:
+        """Some items, at those of their places that the mask has."""
+        of_item, held = cython.address(self.of_item[0]), cython.address(self.held[0])
+        count = self.count
+        for i in range(first, past):
+            item, shown = items[i], places[i] & mask
+            if item < len(self.of_item):
+                held[count] = item
+                count += (of_item[item] == 0) & (shown != 0)
+                of_item[item] |= shown
+        self.count = count
+        return 0
+
+    @cython.cfunc
+    def choose(self, rows: Rows) -> Index:
+        """List in `chosen` the items that hold and have anything in their rows. Returns how many.
+        Few do, so a branch on each would often be mispredicted."""
+        count: Index = 0
+        for i in range(self.count if rows.size else 0):
+            item = self.chosen[count] = self.held[i]
+            count += item < rows.count and rows.offsets[item] < rows.offsets[item + 1]
+        return count
 
     @cython.cfunc
     def clear(self) -> Index:

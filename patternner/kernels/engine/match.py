@@ -1,7 +1,8 @@
 """Find every pattern in one pass, in time linear in the text.
 
 In a window, each item's places are the bits of one word. A test that combines items, and a pattern
-of a fixed length, are then tried at all the places at once. Other patterns follow an automaton.
+of a fixed length or with one repeat, are then tried at all the places at once. Other patterns
+follow an automaton.
 """
 
 from typing import Any
@@ -13,6 +14,7 @@ from patternner.kernels.common.buffers import IntList, flat, zeros
 from patternner.kernels.common.types import Bits, BitSets, Flag, Index, Ints
 from patternner.kernels.engine.elastic import ElasticMatcher
 from patternner.kernels.engine.items import WINDOW, BatchItems, ItemBits, Windows
+from patternner.kernels.engine.repeats import RepeatMatcher
 from patternner.kernels.engine.rows import Rows
 
 
@@ -28,9 +30,10 @@ class PatternMatcher:
     tests: Rows
     slots: Rows
     elastic: ElasticMatcher
+    repeats: RepeatMatcher
     bits: ItemBits
     candidates: BitSets
-    """A bit for each fixed pattern whose anchor is in the window."""
+    """A bit for each row of tests that is to be tried in the window."""
     hits: IntList
     hit_starts: BitSets
     """The fixed patterns that match in the window, and for each, where its matches start."""
@@ -48,6 +51,9 @@ class PatternMatcher:
         self.hits, self.hit_starts = IntList(), zeros(self.slots.count, "Q")
         self.gaps, self.fired = IntList(), IntList()
         self.elastic = ElasticMatcher(automaton, self.slots, self.bits, self.gaps, self.fired)
+        self.repeats = RepeatMatcher(
+            automaton.loops, self.tests, self.slots, self.bits, self.gaps, self.fired
+        )
 
     @cython.cfunc
     def run(self, windows: Windows, more: Rows | None, hides: Flag) -> None:
@@ -69,12 +75,12 @@ class PatternMatcher:
 
     @cython.cfunc
     def advance(self, windows: Windows, window: Index, more: Rows | None, hides: Flag) -> None:
-        """Fill `hits`, and fire the elastic patterns whose sentences end in this window."""
+        """Fill `hits`, and fire the other patterns' matches that are settled in this window."""
         base = windows.bases.values[window]
         count, tokens = windows.bases.values[window + 1] - base, windows.tokens[window]
         self._load(windows, window, more, hides)
         self._derive()
-        self._match_fixed(count, tokens)
+        self._match_rows(base, count, tokens)
         self.elastic.advance(base, count, tokens)
         self.bits.clear()
 
@@ -82,24 +88,21 @@ class PatternMatcher:
     def _load(self, windows: Windows, window: Index, more: Rows | None, hides: Flag) -> Index:
         base = windows.bases.values[window]
         shown = low_bits(WINDOW)
-        if more is not None:
-            for position in range(base, min(base + WINDOW, more.count)):
+        past = min(base + WINDOW, more.count) if more is not None else 0
+        if more is not None and base < past and more.offsets[base] < more.offsets[past]:
+            for position in range(base, past):
                 if more.offsets[position] < more.offsets[position + 1]:
                     self.bits.add_row(more, position, bit(position - base))
                     shown ^= bit(position - base) if hides else 0
-        for i in range(windows.items.offsets[window], windows.items.offsets[window + 1]):
-            if windows.places[i] & shown:
-                self.bits.add(windows.items.values[i], windows.places[i] & shown)
-        return 0
+        first, past = windows.items.offsets[window], windows.items.offsets[window + 1]
+        return self.bits.add_all(windows.items.values, windows.places, first, past, shown)
 
     @cython.cfunc
     def _derive(self) -> Index:
         """Add the items that the clauses give."""
         bits, by_trigger, literals = self.bits, self.by_trigger, self.literals
-        for i in range(bits.count if len(self.results) else 0):
-            trigger = bits.held[i]
-            if trigger >= by_trigger.count:
-                continue
+        for i in range(bits.choose(by_trigger)):
+            trigger = bits.chosen[i]
             for j in range(by_trigger.offsets[trigger], by_trigger.offsets[trigger + 1]):
                 clause, places = by_trigger.values[j], bits.of_item[trigger]
                 for k in range(literals.offsets[clause], literals.offsets[clause + 1]):
@@ -110,16 +113,21 @@ class PatternMatcher:
         return 0
 
     @cython.cfunc
-    def _match_fixed(self, count: Index, tokens: Bits) -> Index:
+    def _match_rows(self, base: Index, count: Index, tokens: Bits) -> Index:
         """They are tried in their own order, whatever the order of the window's items."""
         bits, by_anchor, self.hits.size = self.bits, self.by_anchor, 0
-        for i in range(bits.count):
-            for j in range(by_anchor.offsets[bits.held[i]], by_anchor.offsets[bits.held[i] + 1]):
+        for i in range(bits.choose(by_anchor)):
+            anchor = bits.chosen[i]
+            for j in range(by_anchor.offsets[anchor], by_anchor.offsets[anchor + 1]):
                 self.candidates[by_anchor.values[j] >> 6] |= bit(by_anchor.values[j] & 63)
         for word in range(len(self.candidates)):
             patterns, self.candidates[word] = self.candidates[word], 0
             while patterns:
-                self._try(64 * word + lowest_bit(patterns), low_bits(count), tokens)
+                pattern = 64 * word + lowest_bit(patterns)
+                if self.repeats.loops[pattern] < 0:
+                    self._try(pattern, low_bits(count), tokens)
+                elif self.repeats.advance(pattern, base, count, tokens):
+                    self.candidates[word] |= bit(pattern & 63)
                 patterns &= patterns - 1
         return 0
 

@@ -165,14 +165,17 @@ class PassRunner:
 
     @cython.cfunc
     def _hide_entities(self, size: Index) -> None:
-        spans = self.proposals
-        self.seen.clear()
+        spans, seen, owners = self.proposals, self.seen, cython.address(self.owners.values[0])
+        seen.clear()
+        seen.reserve(size, 0)
+        offsets = cython.address(seen.offsets[1])
         for position in range(size):
-            owner = self.owners.values[position]
+            owner = owners[position]
             if owner >= 0:
                 place = (position == spans.start[owner]) + 2 * (position == spans.end[owner] - 1)
-                self.seen.add_row(self.inside, INSIDE_ROWS * spans.state[owner] + place)
-            self.seen.end_row()
+                seen.add_row(self.inside, INSIDE_ROWS * spans.state[owner] + place)
+            offsets[position] = seen.size
+        seen.count = size
 
     @cython.cfunc
     def _list_entities(self) -> None:

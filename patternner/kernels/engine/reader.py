@@ -11,11 +11,11 @@ from patternner.kernels.engine.outline import OUTLINE_WIDTH
 from patternner.kernels.engine.page import Page
 from patternner.kernels.engine.positions import PositionLists, Positions, WordKeys
 from patternner.kernels.engine.sentences import SentenceSplitter
-from patternner.kernels.engine.strings import RowMap
+from patternner.kernels.engine.strings import RowMap, empty_row_map
 from patternner.kernels.engine.tokens import TokenRules, TokenScanner
 
-MOST_NEW_BYTES = 16_000_000
-"""When the words that were met take more, which is about 100,000 of them, they are forgotten."""
+MOST_NEW_BYTES = 14_000_000
+"""When the words that were met take more, which is about 70,000 of them, they are forgotten."""
 MOST_IN_USE = 40_000
 
 
@@ -25,9 +25,9 @@ class TextReader:
     """Reads one text after another. If it raises an error, it must not be used again."""
 
     known: RowMap
-    table: RowMap
-    """By spelling, a word's outline and then its items: those known beforehand, and with those
-    met since. The empty string comes first, and stands for an edge."""
+    met: RowMap
+    """By spelling, a word's outline and then its items: those known beforehand, and those met
+    since. They are numbered as one table, whose first string is empty and stands for an edge."""
     describe: Any
     respell: Any
     scanner: TokenScanner
@@ -52,7 +52,8 @@ class TextReader:
     def __init__(self, rules: TokenRules, known: RowMap, describe: Any, respell: Any) -> None:
         """`describe` gives the table's rows for a list of spellings. `respell`, unless it is None,
         gives a sentence's words in their usual letter case."""
-        self.known, self.table, self.describe, self.respell = known, known.copy(), describe, respell
+        self.known, self.met = known, empty_row_map()
+        self.describe, self.respell = describe, respell
         self.scanner, self.page, self.lists = TokenScanner(rules), Page(), PositionLists()
         self.splitter, self.positions = SentenceSplitter(self.page), Positions()
         self.entries, self.numbers, self.token_words = IntList(), IntList(), IntList()
@@ -90,30 +91,39 @@ class TextReader:
             self._respell()
         positions.word_count = self.entries.size
 
-    def sentence_places(self) -> Any:
-        """For each edge of the last text, its position and its offset."""
-        edges: list[int] = []
-        offsets: list[int] = []
-        for sentence in range(self.lists.edges.size):
-            edges.append(self.lists.edges.values[sentence])
-            offsets.append(self.lists.starts.values[self.lists.edges.values[sentence]])
-        return edges, offsets
-
     @cython.cfunc
     def _number_tokens(self) -> None:
-        is_full = _bytes_in(self.table) > _bytes_in(self.known) + MOST_NEW_BYTES
+        is_full = (
+            self.met.keys.bounds[self.met.keys.count] + 4 * self.met.rows.size > MOST_NEW_BYTES
+        )
         if is_full:
-            self.table = self.known.copy()
+            self.met = empty_row_map()
         if is_full or not 0 < self.entries.size <= MOST_IN_USE:
             self.entries.fill(1, 0)
             self.numbers.size = self.outlines.size = 0
             self.listed, self.positions.keys = IntList(), WordKeys()
-        scanner, keys, codes = self.scanner, self.table.keys, self.scanner.codes
-        self.token_words.resize(scanner.starts.size)
-        for token in range(scanner.starts.size):
-            start, end = scanner.starts.values[token], scanner.ends.values[token]
-            self.token_words.values[token] = self._number(keys.number_in(codes, start, end, True))
+        scanner, words = self.scanner, self.token_words
+        self.known.keys.find_all(scanner.codes, scanner.starts, scanner.ends, words)
+        for token in range(words.size):
+            entry: Index = words.values[token]
+            if entry < 0:
+                start, end = scanner.starts.values[token], scanner.ends.values[token]
+                entry = self.met.keys.number_in(scanner.codes, start, end, True)
+                entry += self.known.keys.count
+            words.values[token] = self._number(entry)
         self._list_words()
+
+    @cython.cfunc
+    def _entry_of(self, spelling: Any) -> Index:
+        entry = self.known.keys.number_of(spelling, False)
+        if entry >= 0:
+            return entry
+        return self.known.keys.count + self.met.keys.number_of(spelling, True)
+
+    @cython.cfunc
+    def _spelling_of(self, entry: Index) -> Any:
+        count = self.known.keys.count
+        return self.known.keys.text(entry) if entry < count else self.met.keys.text(entry - count)
 
     @cython.cfunc
     def _number(self, entry: Index) -> Int:
@@ -128,13 +138,15 @@ class TextReader:
     @cython.cfunc
     def _list_words(self) -> None:
         """List the outlines and the items of the words that were numbered since the last time."""
-        table, rows = self.table, self.table.rows
+        table, rows = self.met, self.met.rows
         if rows.count < table.keys.count:
             spellings = [table.keys.text(entry) for entry in range(rows.count, table.keys.count)]
             for row in self.describe(spellings):
                 table.add_row(row)
         for word in range(self.outlines.size // OUTLINE_WIDTH, self.entries.size):
-            entry = self.entries.values[word]
+            entry, rows = self.entries.values[word], self.known.rows
+            if entry >= rows.count:
+                entry, rows = entry - rows.count, table.rows
             first_item = rows.offsets[entry] + OUTLINE_WIDTH
             self.outlines.extend(rows.values, rows.offsets[entry], first_item)
             self.listed.extend(rows.values, first_item, rows.offsets[entry + 1])
@@ -142,7 +154,7 @@ class TextReader:
     @cython.cfunc
     def _respell(self) -> None:
         """Give the words of the sentences that have only one case their usual spellings."""
-        positions, keys, usual = self.positions, self.table.keys, self.usual
+        positions, usual = self.positions, self.usual
         positions.list_caseless(self.caseless)
         if not self.caseless.size:
             return
@@ -153,14 +165,9 @@ class TextReader:
             first, past = positions.edges[sentence] + 1, positions.edges[sentence + 1]
             written = []
             for position in range(first, past):
-                written.append(keys.text(self.entries.values[positions.written[position]]))
+                written.append(self._spelling_of(self.entries.values[positions.written[position]]))
             forms = self.respell(written)
             for position in range(first, past):
-                usual.values[position] = self._number(keys.number_of(forms[position - first], True))
+                usual.values[position] = self._number(self._entry_of(forms[position - first]))
         self._list_words()
         positions.words, positions.outlines = usual.values, self.outlines.values
-
-
-@cython.cfunc
-def _bytes_in(table: RowMap) -> Index:
-    return table.keys.bounds[table.keys.count] + 4 * table.rows.size

@@ -17,6 +17,7 @@ from patternner.kernels.common.types import Bits, Bytes, Flag, Index, Ints, Long
 from patternner.kernels.engine.rows import Rows
 
 _LONGEST_PACKED = 9
+_AT_ONCE = 32
 _HASH_START = 0x4BF29CE484222325
 
 
@@ -68,6 +69,8 @@ class StringSet:
     count: Index
     codes: IntList
     encoded: Bytes
+    keys: cython.longlong[_AT_ONCE]
+    read_ahead: Long
 
     def __init__(self, arrays: Any = None) -> None:
         """From the `arrays` of another. Adding to this one leaves them as they are."""
@@ -87,6 +90,29 @@ class StringSet:
         """The number of the string that some codes spell. A new one is added, or else is -1."""
         points, size = cython.address(codes.values[start]), end - start
         key = _key_of(points, size)
+        number = self._find(key, points, size)
+        return self._add(key, points, size) if adds and number < 0 else number
+
+    @cython.cfunc
+    def find_all(self, codes: IntList, starts: IntList, ends: IntList, numbers: IntList) -> None:
+        """The number of the string that each of some spans spells, or -1."""
+        points, total = cython.address(codes.values[0]), cython.cast(Long, 0)
+        numbers.resize(starts.size)
+        for first in range(0, starts.size, _AT_ONCE):
+            count = min(starts.size - first, _AT_ONCE)
+            lows, highs = cython.address(starts.values[first]), cython.address(ends.values[first])
+            for i in range(count):
+                self.keys[i] = _key_of(points + lows[i], highs[i] - lows[i])
+            for i in range(count):  # with no branch between them, the waits for memory overlap
+                slot = self._first_slot(self.keys[i])
+                total += self.slot_keys[slot] + self.slot_numbers[slot]
+            for i in range(count):
+                size = highs[i] - lows[i]
+                numbers.values[first + i] = self._find(self.keys[i], points + lows[i], size)
+        self.read_ahead = total  # or the C compiler would leave those reads out
+
+    @cython.cfunc
+    def _find(self, key: Long, points: cython.p_int, size: Index) -> Index:
         slot = self._first_slot(key)
         while self.slot_keys[slot]:
             if self.slot_keys[slot] == key and (
@@ -94,7 +120,7 @@ class StringSet:
             ):
                 return self.slot_numbers[slot]
             slot = slot + 1 if slot + 1 < len(self.slot_keys) else 0
-        return self._add(key, points, size) if adds else -1
+        return -1
 
     @cython.cfunc
     def text(self, number: Index) -> Any:
@@ -251,7 +277,7 @@ class RowMap:
 
     @staticmethod
     def of(mapping: Any) -> Any:
-        table = RowMap([None, zeros(1, "q"), zeros(0, "i")])
+        table = empty_row_map()
         for key, row in mapping.items():
             table.keys.number_of(key, True)
             table.add_row(row)
@@ -260,13 +286,6 @@ class RowMap:
     def arrays(self) -> Any:
         offsets = trimmed(self.rows.offsets, self.rows.count + 1)
         return [self.keys.arrays(), offsets, trimmed(self.rows.values, self.rows.size)]
-
-    @cython.cfunc
-    def copy(self) -> Any:
-        """One that can be added to. This one must never have been."""
-        keys = [self.keys.data, self.keys.bounds, self.keys.slot_keys, self.keys.slot_numbers]
-        rows = [self.rows.offsets, self.rows.values]
-        return RowMap([[memoryview(part) for part in keys], *[memoryview(part) for part in rows]])
 
     @cython.cfunc
     def add_row(self, row: bytes) -> Index:
@@ -293,36 +312,9 @@ class RowMap:
         return self.keys.count
 
 
-def items_of_words(start: bytes, forms: list, columns: list) -> list:
-    """For each word, `start` and then what some tables have for it. A column is a RowMap, and
-    either each word's value or the empty string; or the length of the affix that is its value,
-    which is negative for a suffix."""
-    table: RowMap
-    cells: list
-    codes, numbers, lengths, items = IntList(), IntList(), IntList(), IntList()
-    for _, values in columns:
-        lengths.append(values if isinstance(values, int) else 0)
-    found = []
-    for word in range(len(forms)):
-        size, items.size, numbers.size = read_codes(forms[word], codes), 0, 0
-        for column in range(len(columns)):
-            table, values = columns[column]
-            length, number = lengths.values[column], cython.cast(Index, -1)
-            if not length:
-                cells = values
-                number = table.keys.number_of(cells[word], False) if cells[word] else -1
-            elif abs(length) <= size:
-                first = size + length if length < 0 else 0
-                number = table.keys.number_in(codes, first, first + abs(length), False)
-            numbers.append(number)
-        for column in range(len(columns)):  # apart, so that the waits for memory overlap
-            table, number = columns[column][0], numbers.values[column]
-            if number >= 0:
-                rows = table.rows
-                items.extend(rows.values, rows.offsets[number], rows.offsets[number + 1])
-        as_bytes = cython.cast(cython.p_char, cython.address(items.values[0]))
-        found.append(start + as_bytes[: 4 * items.size])
-    return found
+@cython.cfunc
+def empty_row_map() -> RowMap:
+    return RowMap([None, zeros(1, "q"), zeros(0, "i")])
 
 
 def number_strings(text: Any, starts: Any, ends: Any) -> Any:

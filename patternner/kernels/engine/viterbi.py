@@ -44,6 +44,10 @@ class Viterbi:
     apart: Doubles
     apart_since: Ints
     """By node: the best of the ways followed apart that close there, and of those that go on."""
+    reach: Index
+    """The last gap for which those are set."""
+    bonus: Index
+    """The next one."""
 
     def __init__(self, ways: Transitions) -> None:
         self.ways, self.since, self.started = ways, zeros(ways.types, "i"), zeros(0, "i")
@@ -54,6 +58,7 @@ class Viterbi:
     def decode(self, scores: ScoreSheet, found: SpanList) -> None:
         found.size = 0
         types = self.ways.types
+        self.bonus = 0
         for sentence in range(scores.sentence_count if types else 0):
             first = scores.edges[sentence] + 1
             gaps = scores.edges[sentence + 1] + 1 - first
@@ -72,29 +77,32 @@ class Viterbi:
     def _search(self, scores: ScoreSheet, first: Index, gaps: Index) -> Index:
         """The node at which the best sequence's last span closes, or -1."""
         ways, types, bonuses = self.ways, self.ways.types, scores.bonuses
-        bonus = bonuses.first_from(first)
-        for cell in range(2 * gaps * types):
-            self.apart[cell] = -INFINITY
+        best, since = cython.address(self.best[0]), cython.address(self.since[0])
+        closing, opened = cython.address(self.closing[0]), cython.address(self.opened[0])
+        while self.bonus < bonuses.size and bonuses.start[self.bonus] < first:
+            self.bonus += 1
+        bonus, self.reach = self.bonus, -1
         for t in range(types):
-            self.best[t], self.since[t] = -INFINITY, 0
+            best[t], since[t] = -INFINITY, 0
         # Outside any span: before the first, if the lattice tells that apart, and otherwise.
         unstarted: float = 0.0 if ways.has_start else -INFINITY
         outside: float = -INFINITY if ways.has_start else 0.0
         last: Index = -1
         for gap in range(gaps):
             row, node = cython.address(scores.values[(first + gap) * scores.width]), gap * types
+            started, parents = (
+                cython.address(self.started[node]),
+                cython.address(self.parents[node]),
+            )
+            for t in range(types):
+                closing[t], started[t] = best[t], since[t]
+                best[t] += row[1 + t]
+            if gap <= self.reach:
+                self._merge_apart(node)
             closed: float = -INFINITY
             closer: Index = -1
             for t in range(types):
-                score, start, cell = self.best[t], self.since[t], 2 * (node + t)
-                self.best[t] = score + row[1 + t]
-                if self.apart[cell + _CLOSES] > score:
-                    score, start = self.apart[cell + _CLOSES], self.apart_since[cell + _CLOSES]
-                if self.apart[cell + _GOES_ON] > self.best[t]:
-                    self.best[t] = self.apart[cell + _GOES_ON]
-                    self.since[t] = self.apart_since[cell + _GOES_ON]
-                self.closing[t], self.started[node + t] = score, start
-                score += row[1 + 2 * types + t]
+                score: float = closing[t] + row[1 + 2 * types + t]
                 closer = node + t if score > closed else closer
                 closed = max(closed, score)
             source, parent = outside if ways.reopens else -INFINITY, last
@@ -104,7 +112,7 @@ class Viterbi:
             if score > source:
                 source, parent = score, -1
             for t in range(types):
-                self.opened[t], self.parents[node + t] = source + row[1 + types + t], parent
+                opened[t], parents[t] = source + row[1 + types + t], parent
             self._take_pairs(row, node)
             unstarted, outside = unstarted + row[0], outside + row[0]
             if closed > outside:
@@ -112,9 +120,22 @@ class Viterbi:
             while bonus < bonuses.size and bonuses.start[bonus] == first + gap:
                 bonus = self._follow_apart(scores, bonus, first, gap)
             for t in range(types):
-                self.since[t] = gap if self.opened[t] > self.best[t] else self.since[t]
-                self.best[t] = max(self.best[t], self.opened[t])
+                since[t] += (opened[t] > best[t]) * (gap - since[t])  # no branch to mispredict
+                best[t] = max(best[t], opened[t])
+        self.bonus = bonus
         return last if outside > unstarted else -1
+
+    @cython.cfunc
+    def _merge_apart(self, node: Index) -> Index:
+        for t in range(self.ways.types):
+            cell = 2 * (node + t)
+            if self.apart[cell + _CLOSES] > self.closing[t]:
+                self.closing[t] = self.apart[cell + _CLOSES]
+                self.started[node + t] = self.apart_since[cell + _CLOSES]
+            if self.apart[cell + _GOES_ON] > self.best[t]:
+                self.best[t] = self.apart[cell + _GOES_ON]
+                self.since[t] = self.apart_since[cell + _GOES_ON]
+        return 0
 
     @cython.cfunc
     def _take_pairs(self, row: cython.p_float, node: Index) -> Index:
@@ -134,7 +155,11 @@ class Viterbi:
         bonuses = scores.bonuses
         state, past = bonuses.state[bonus], bonuses.past_group(bonus)
         score, self.opened[state - 1] = self.opened[state - 1], -INFINITY
-        for end in range(gap + 1, bonuses.end[past - 1] - first + 1):
+        last, cells = bonuses.end[past - 1] - first, 2 * self.ways.types
+        for cell in range((max(self.reach, gap) + 1) * cells, (last + 1) * cells):
+            self.apart[cell] = -INFINITY
+        self.reach = max(self.reach, last)
+        for end in range(gap + 1, last + 1):
             closing, cell = score, 2 * (end * self.ways.types + state - 1)
             if bonuses.end[bonus] == first + end:
                 closing, bonus = score + bonuses.value[bonus], bonus + 1

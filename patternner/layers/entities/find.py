@@ -5,15 +5,18 @@ One kernel call chooses the outermost entities of a batch. Python objects are ma
 
 from __future__ import annotations
 
+from array import array
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby, repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from patternner.arrays.entities import EntityPlan, Workings
 from patternner.arrays.nesting import Inner, inner_levels
 from patternner.arrays.spans import Spans
-from patternner.document import Document, Entity
+from patternner.document import Document, Entity, batches
 from patternner.files.serialisation import Deferred
 from patternner.kernels.engine import EntityKernel, TextReader
 from patternner.lazy import np
@@ -28,6 +31,11 @@ if TYPE_CHECKING:
 
 EXCERPT_CHARACTERS = 450_000
 """A longer text is read in overlapping excerpts of this size, so that memory stays flat."""
+_BATCH_CHARACTERS = 100_000
+"""Shorter texts are read so many at a time, whose arrays then stay in the processor's cache."""
+_LONG_ENOUGH_TO_FORGET = 10
+"""After so many excerpts, meeting a text's words again costs little beside reading it."""
+_Kernels = tuple[EntityKernel, TextReader]
 _TEXT, _ENTITIES, _TOKENS = attrgetter("text"), attrgetter("entities"), attrgetter("tokens")
 
 
@@ -53,7 +61,7 @@ class EntityFinder:
         self._plan, self._lexicon, self.analyser = plan, lexicon, analyser
         self._has_ids = any(ids.lists for ids in plan.views.ids)
         self._reads_forms = analyser.needs_only_forms and not self._has_ids
-        self._idle: list[tuple[EntityKernel, TextReader]] = []
+        self._idle: list[_Kernels] = []
         self.extend: Callable[[Document, Iterable[Entity]], Document] = Document.extended
         """Adds what was found to a document. Verdicts on names, and ids, come in here."""
         self.after_book: AfterBook | None = None
@@ -66,20 +74,16 @@ class EntityFinder:
         """Entities that the documents already have stay, and no new one overlaps them."""
         if self.after_book:
             return self.finish(self.draft(documents), min_score)
-        if sum(map(len, map(_TEXT, documents))) <= 2 * EXCERPT_CHARACTERS:
-            found = self._find(documents, min_score)
-            return list(map(self.extend, documents, found))
-        short = [document for document in documents if len(document.text) <= EXCERPT_CHARACTERS]
-        rest = iter(self._find(short, min_score) if short else ())
-        return [
-            self.extend(
-                document,
-                next(rest)
-                if len(document.text) <= EXCERPT_CHARACTERS
-                else self._by_excerpts(document, min_score),
-            )
-            for document in documents
-        ]
+        if len(documents) == 1 and len(documents[0].text) <= EXCERPT_CHARACTERS:
+            return self._annotate_at_once(documents, min_score)
+        annotated = list[Document]()
+        for is_long, group in groupby(documents, lambda own: len(own.text) > EXCERPT_CHARACTERS):
+            if is_long:
+                annotated += (self.extend(own, self._by_excerpts(own, min_score)) for own in group)
+            else:
+                for some in batches(group, _BATCH_CHARACTERS):
+                    annotated += self._annotate_at_once(some, min_score)
+        return annotated
 
     def draft(self, documents: Sequence[Document]) -> Draft:
         """The first half of `annotate`, for whatever needs more than the entities."""
@@ -111,14 +115,19 @@ class EntityFinder:
 
     def by_book(self, draft: Draft, min_score: float) -> list[Document]:
         """The documents as the passes after the book get them."""
-        return list(map(self.extend, draft.documents, self._entities(draft, min_score)))
+        found = [
+            [entity for entity in entities if entity.score is None or entity.score >= min_score]
+            for entities in draft.entities
+        ]
+        found = self._with_ids(found, draft.workings, draft.analysis)
+        return list(map(self.extend, draft.documents, found))
 
     def inner_levels(self, draft: Draft) -> Iterator[Inner]:
         decoders, workings = [self.plan.book.decoder, *self.plan.inner], draft.workings
         items, barred = workings.decoded.items, workings.ruling.barred
         return inner_levels(decoders, items, draft.found, draft.probabilities, barred)
 
-    def _take_kernels(self) -> tuple[EntityKernel, TextReader]:
+    def _take_kernels(self) -> _Kernels:
         """They keep their memory from call to call, so each thread needs its own. The caller puts
         them back among the idle ones, unless they raised an error."""
         try:
@@ -135,69 +144,56 @@ class EntityFinder:
     def _analyse(self, documents: Sequence[Document]) -> Analysis:
         return self.analyser.analyse(documents).in_usual_case(self._lexicon.spellings)
 
-    def _is_plain(self, documents: Sequence[Document]) -> bool:
-        """Whether the kernel can go from their texts to their entities by itself."""
-        return self._reads_forms and not (
-            any(map(_TOKENS, documents)) or any(map(_ENTITIES, documents))
-        )
-
-    def _find(self, documents: Sequence[Document], min_score: float) -> list[list[Entity]]:
-        """The new entities of each document."""
-        if not self._is_plain(documents):
-            return self._find_analysed(documents, self._analyse(documents), min_score)
-        kernels = kernel, _ = self._read(documents)
-        found = kernel.entities(min_score)
+    def _annotate_at_once(self, documents: Sequence[Document], min_score: float) -> list[Document]:
+        kernels = self._take_kernels()
+        found = self._find(kernels, documents, min_score)
         self._idle.append(kernels)
-        return found
+        return list(map(self.extend, documents, found))
 
-    def _read(self, documents: Sequence[Document]) -> tuple[EntityKernel, TextReader]:
-        kernels = kernel, reader = self._take_kernels()
-        if len(documents) == 1 and not may_have_markup(documents[0].text):
+    def _find(
+        self, kernels: _Kernels, documents: Sequence[Document], min_score: float, origin: int = 0
+    ) -> list[list[Entity]]:
+        """The new entities of each document, with `origin` added to their offsets."""
+        kernel, reader = kernels
+        if not self._reads_forms or any(map(_TOKENS, documents)) or any(map(_ENTITIES, documents)):
+            analysis = self._analyse(documents)
+            self._run(kernel, documents, analysis)
+            if self._has_ids:
+                workings = Workings.of(kernel.workings(), analysis.layout)
+                return self._with_ids(
+                    kernel.entities(min_score, origin), workings, analysis, origin
+                )
+        elif len(documents) == 1 and not may_have_markup(documents[0].text):
             kernel.read(reader, documents[0].text, None, None)
         else:
             plain, origins = joined(list(map(_TEXT, documents)), self.analyser.language)
             kernel.read(reader, plain.text, origins, plain if plain.edits else None)
-        return kernels
+        return kernel.entities(min_score, origin)
 
-    def _find_analysed(
-        self, documents: Sequence[Document], analysis: Analysis, min_score: float
-    ) -> list[list[Entity]]:
-        if self._has_ids:
-            return self._entities(self._draft(documents, analysis), min_score)
-        with self._kernel() as kernel:
-            self._run(kernel, documents, analysis)
-            return kernel.entities(min_score)
-
-    def _by_excerpts(self, document: Document, min_score: float) -> list[Entity]:
-        document, found = document.without_automatic(), list[Entity]()
+    def _by_excerpts(self, document: Document, min_score: float) -> Iterator[Entity]:
+        """The entities are kept as columns until the kernels have gone, so that the memory of the
+        two does not add up."""
+        document, kernels = document.without_automatic(), self._take_kernels()
+        parts = deque[tuple[Sequence[Any], ...]]()
         start, done, size, length = 0, 0, EXCERPT_CHARACTERS, len(document.text)
         while done < length:
-            part = document.excerpt(start, start + size)
-            entities, places = self._find_in_excerpt(part, min_score, start)
-            sure, again = sure_part(*places) if start + size < length else (size, size)
+            (found,) = self._find(
+                kernels, [document.excerpt(start, start + size)], min_score, start
+            )
+            is_last = start + size >= length
+            sure, again = (size, size) if is_last else sure_part(*kernels[0].sentence_places())
             if 2 * again < size:  # its sentences are so long that most would be read again
                 size *= 2
                 continue
-            found += (entity for entity in entities if done <= entity[0] < start + sure)
+            if kept := [entity for entity in found if done <= entity[0] < start + sure]:
+                starts, ends, *others = zip(*kept, strict=True)
+                parts.append((array("q", starts), array("q", ends), *others))
             start, done = start + again, start + sure
-        return found
-
-    def _find_in_excerpt(
-        self, part: Document, min_score: float, origin: int
-    ) -> tuple[list[Entity], tuple[list[int], list[int]]]:
-        """Its entities, with their offsets in the whole text; and what `sure_part` takes."""
-        if self._is_plain([part]):
-            kernels = kernel, reader = self._read([part])
-            found, places = kernel.entities(min_score, origin)[0], reader.sentence_places()
+        if length < _LONG_ENOUGH_TO_FORGET * EXCERPT_CHARACTERS:
             self._idle.append(kernels)
-            return found, places
-        analysis = self._analyse([part])
-        found = [
-            entity._replace(start=origin + entity.start, end=origin + entity.end)
-            for entity in self._find_analysed([part], analysis, min_score)[0]
-        ]
-        edges = analysis.batch.edges
-        return found, (edges.tolist(), analysis.batch.starts[edges].tolist())
+        del kernels
+        while parts:
+            yield from map(tuple.__new__, repeat(Entity), zip(*parts.popleft(), strict=True))
 
     def _draft(self, documents: Sequence[Document], analysis: Analysis) -> Draft:
         with self._kernel() as kernel:
@@ -229,30 +225,26 @@ class EntityFinder:
         types = [numbers.get(entity.type, 0) for in_document in entities for entity in in_document]
         return Spans(*analysis.batch.locate(entities), np.array(types))
 
-    def _entities(self, draft: Draft, min_score: float) -> list[list[Entity]]:
-        """The draft's entities that score enough, with any ids from word lists."""
-        refs = self._refs(draft)
-        return [
-            [
-                entity._replace(ref=refs.get((number, *entity[:3]))) if refs else entity
-                for entity in entities
-                if entity.score is None or entity.score >= min_score
-            ]
-            for number, entities in enumerate(draft.entities)
-        ]
-
-    def _refs(self, draft: Draft) -> dict[tuple[object, ...], str]:
-        """The ids from word lists, by their entities' documents, offsets and types."""
-        plan, workings, refs = self.plan, draft.workings, dict[tuple[object, ...], str]()
+    def _with_ids(
+        self, found: list[list[Entity]], workings: Workings, analysis: Analysis, origin: int = 0
+    ) -> list[list[Entity]]:
+        """Each document's entities, with any ids from word lists."""
+        plan, refs = self.plan, dict[tuple[object, ...], str]()
         for ids, part, findings, entries in zip(
             plan.ids, plan.grammars, workings.findings, workings.entries, strict=True
         ):
             if ids.lists:
                 types = np.array(plan.types)[part.types[findings.entities.state]]
-                keys = _rows(*draft.analysis.batch.offsets(findings.entities), types)
+                numbers, starts, ends = analysis.batch.offsets(findings.entities)
+                keys = _rows(numbers, origin + starts, origin + ends, types)
                 pairs = zip(keys, ids.for_entities(findings, entries), strict=True)
                 refs |= {key: ref for key, ref in pairs if ref}
-        return refs
+        if not refs:
+            return found
+        return [
+            [entity._replace(ref=refs.get((number, *entity[:3]))) for entity in entities]
+            for number, entities in enumerate(found)
+        ]
 
 
 def _rows(*columns: np.ndarray) -> Iterator[tuple[int, ...]]:

@@ -70,7 +70,7 @@ class InducedClasses:
             )
             np.add.at(totals[-1].counts, inverse, counts[rows >= 0])
         self._counts = totals[0].counts.sum(axis=1)
-        self._columns = [_frequencies(len(vectors.words))]
+        self._columns = [_frequencies(vectors.ranks)]
         if len(self._seen):
             self._columns += self._classify(totals, _secret_spellings(secret, forms, spellings))
 
@@ -95,7 +95,7 @@ class InducedClasses:
         seen, random = self._vectors.unit(self._seen), np.random.default_rng(0)
         # Lots are drawn for the pack's words, not the corpus's, so that a corrected corpus starts
         # from nearly the same centres and keeps most of its classes, and so of its rules.
-        lots = {size: random.random(len(self._vectors.words))[self._seen] for size in SIZES}
+        lots = {size: self._vectors.lots(random)[self._seen] for size in SIZES}
         centres = [
             _cluster(seen, seen[np.argsort(lots[size])[:size]])
             for size in SIZES
@@ -139,7 +139,7 @@ class InducedClasses:
         """
         words = self._vectors.words
         favour = [0 if words[row].lower() in secret else 0.08 for row in self._seen.tolist()]
-        typical = closeness - 0.06 * np.log(np.arange(len(words)) + 500)
+        typical = closeness - 0.06 * np.log(self._vectors.ranks + 500)
         typical[self._seen] += favour * np.log1p(self._counts)
         order = np.argsort(classes - typical / 8)
         bounds = np.searchsorted(classes[order], np.arange(classes.max() + 2))
@@ -249,6 +249,6 @@ def _guesses(shares: np.ndarray, types: list[str]) -> list[Column]:
     return [*columns, Column(GUESSES[0], types, runner_up)]
 
 
-def _frequencies(count: int) -> Column:
-    bands = np.searchsorted(list(_FREQUENCY_BANDS.values()), np.arange(count))
+def _frequencies(ranks: np.ndarray) -> Column:
+    bands = np.searchsorted(list(_FREQUENCY_BANDS.values()), ranks)
     return Column("frequency", list(_FREQUENCY_BANDS), bands)

@@ -1,6 +1,7 @@
 """The fitted weights of rules and cues, as the lines of a book."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -58,10 +59,13 @@ def _cues(corpus: TrainingSet, cues: Cues, fit: Fit) -> list[Rule]:
     row, column = row[order], column[order]
     markers, cue = corpus.columns.markers, fit.cues[row]
     weights = _rounded(fit.cue_weights[row, column])
-    cells = cues.steps[cue].tolist(), cues.slot[cue].tolist(), column.tolist(), weights
+    distinct, number = np.unique(cue, return_inverse=True)
+    patterns = [tuple(_pattern(corpus, steps)) for steps in cues.steps[distinct].tolist()]
+    marks = cache(lambda slot, marker: (Mark(slot, markers[marker]),))
+    cells = number.tolist(), cues.slot[cue].tolist(), column.tolist(), weights
     return [
-        Rule(tuple(_pattern(corpus, steps)), (Mark(slot, markers[marker]),), weight)
-        for steps, slot, marker, weight in zip(*cells, strict=True)
+        Rule(patterns[pattern], marks(slot, marker), weight)
+        for pattern, slot, marker, weight in zip(*cells, strict=True)
         if weight
     ]
 

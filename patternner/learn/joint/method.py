@@ -35,7 +35,8 @@ def mine_with_joint_search(
     max_rules = settings.max_rules and settings.max_rules - room
     pipeline = replace(settings, joint=False, max_rules=max_rules)
     parts = learn_parts(corpus, pipeline, progress)
-    mine = partial(mine_book, inputs=replace(inputs, settings=pipeline), progress=silently)
+    for_folds = replace(inputs, settings=pipeline, only_for=documents)
+    mine = partial(mine_book, inputs=for_folds, progress=silently)
     folds = list(held_out_folds(documents, FOLDS, mine, progress))
     earlier = inputs.earlier.verdicts.values() if inputs.earlier else ()
     verdicts = [verdict for verdict in earlier if verdict.rule.is_joint]

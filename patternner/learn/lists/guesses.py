@@ -25,18 +25,25 @@ class Features:
     ) -> None:
         """`seen` are the corpus's words, as rows of the pack, and each is a centre with a chance
         that grows with its share of `named` places."""
-        self.vectors, self._lists = vectors, lists
+        self.vectors, row_of = vectors, vectors.rows
+        self._is_capital = np.array([word[0].isupper() for word in vectors.words], np.float32)
+        self._is_listed = np.zeros((len(vectors.words), len(lists)), np.bool_)
+        for column, entries in enumerate(lists):
+            self._is_listed[[row_of[word] for word in row_of.keys() & entries], column] = True
         # Lots are drawn for the pack's words, so that a corrected corpus keeps most of its centres.
-        lots = np.random.default_rng(0).random(len(vectors.words))[seen] / (named + 0.03)
+        lots = vectors.lots(np.random.default_rng(0))[seen] / (named + 0.03)
         self._centres = vectors.unit(seen[np.argsort(lots)[:CENTRES]]).T.copy()
 
     def of(self, rows: np.ndarray) -> np.ndarray:
-        words, unit = [self.vectors.words[row] for row in rows.tolist()], self.vectors.unit(rows)
-        capital = np.array([word[0].isupper() for word in words], np.float32)[:, None]
-        rarity = np.log((rows[:, None] + 300) / 20_000, dtype=np.float32) / 4
-        listed = np.array([[word in entries for word in words] for entries in self._lists], "f").T
-        closeness = 2 * np.exp(_SHARPNESS * (unit @ self._centres - 1))
-        marks = capital, 1 - capital, rarity, rarity * capital, listed.reshape(len(rows), -1) / 2
+        unit, capital = self.vectors.unit(rows), self._is_capital[rows, None]
+        rarity = np.log((self.vectors.ranks[rows, None] + 300) / 20_000, dtype=np.float32) / 4
+        closeness = unit @ self._centres
+        closeness -= 1
+        closeness *= _SHARPNESS
+        np.exp(closeness, out=closeness)
+        closeness *= 2
+        listed = self._is_listed[rows] * np.float32(0.5)
+        marks = capital, 1 - capital, rarity, rarity * capital, listed
         return np.hstack([unit, unit * capital, closeness, *marks])
 
     def of_all(self) -> Iterator[np.ndarray]:

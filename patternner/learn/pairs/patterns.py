@@ -5,7 +5,6 @@ steps, or on a new step inside one of its skips.
 """
 
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,9 @@ from patternner.kernels.mining import (
     matching_pairs,
     narrowing_totals,
 )
+
+_CHEAPER = 100
+"""Marking a pair takes so many times less than walking its frame."""
 
 
 class PairStep(NamedTuple):
@@ -62,8 +64,8 @@ class PairMatcher:
         self._tests, self._edges, self._bits = tests, edges, np.zeros(test_count, np.int32)
         by_pair = distinct(Ragged(tests.offsets[edges], tests.values), test_count)
         self._with_test = group(by_pair.values, by_pair.row_numbers(), test_count)
-        self._counts = self._with_test.lengths
-        self.pairs = cache(self._pairs)
+        self._pairs: dict[Steps, np.ndarray] = {}
+        self._is_marked = np.zeros(len(edges), np.bool_)
 
     def totals(self, steps: Steps, pairs: np.ndarray, values: np.ndarray) -> np.ndarray:
         """(steps + 1, WAYS, tests, columns): for each way to narrow a pattern, the sum of the
@@ -71,11 +73,25 @@ class PairMatcher:
         pattern = self._encoded(steps)
         return narrowing_totals(self._tests, self._edges, self._bits, pattern, pairs, values)
 
-    def _pairs(self, steps: Steps) -> np.ndarray:
+    def pairs(self, steps: Steps) -> np.ndarray:
         """The pairs that match, in order."""
-        rarest = min((test for step in steps for test in step.tests), key=self._counts.__getitem__)
-        pairs, pattern = self._with_test.row(rarest), self._encoded(steps)
-        return pairs[matching_pairs(self._tests, self._edges, self._bits, pattern, pairs)]
+        if (pairs := self._pairs.get(steps)) is None:
+            pairs, pattern = self._possible(steps), self._encoded(steps)
+            pairs = pairs[matching_pairs(self._tests, self._edges, self._bits, pattern, pairs)]
+            self._pairs[steps] = pairs
+        return pairs
+
+    def _possible(self, steps: Steps) -> np.ndarray:
+        """The pairs that have every test, and match each wider pattern that has been tried."""
+        sets = [self._with_test.row(test) for step in steps for test in step.tests]
+        sets += [self._pairs[wider] for _, wider in generalisations(steps) if wider in self._pairs]
+        pairs, *others = sorted(sets, key=len)
+        for other in others:
+            if len(other) < _CHEAPER * len(pairs):
+                self._is_marked[other] = True
+                pairs = pairs[self._is_marked[pairs]]
+                self._is_marked[other] = False
+        return pairs
 
     def _encoded(self, steps: Steps) -> np.ndarray:
         """Gives each of the pattern's tests a bit. Returns each step's bits, and if it skips."""

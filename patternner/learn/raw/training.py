@@ -64,14 +64,13 @@ def with_labelled_text(
     mine: Callable[[Sequence[Document]], Book],
     progress: Progress,
 ) -> list[Document]:
-    """The raw documents with labels, and then the annotated ones."""
+    """The documents of `raw_passages` with labels, and then the annotated ones."""
     if any(document.relations or document.events for document in annotated):
         raise PatternnerError(
             "raw text teaches only entities, and this corpus has relations or events. Mine it "
             "without the raw text."
         )
-    raw, findings = [passage.document for passage in raw_passages(raw)], []
-    most_mined = FROM_SEEDS.characters
+    findings, most_mined = list[Document](), FROM_SEEDS.characters
     if are_enough(annotated):
         most_mined = FROM_SENTENCES.characters
         progress("Mining the annotated text")
