@@ -1,13 +1,18 @@
-"""What it gains to say that a type was not annotated in some documents."""
+"""What it gains to know that a type, or a stretch of the text, was not annotated."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from benchmarks.corpora.catalogue import WINER_SAMPLE
+from benchmarks import crf_analysed
+from benchmarks.corpora.catalogue import CORPORA, WINER_SAMPLE
 from benchmarks.output import percent, progress, table
 from benchmarks.run import Run
-from patternner import Document, evaluate, mine
+from patternner import Document, compare, evaluate, mine
+from patternner.learn.partial import without_passages
+from patternner.learn.unannotated import marked, unannotated_stretches
+from patternner.text.analysis import Analyser
 
+PATCHY = "newseye-de"
 TYPES = ("Location", "Person", "Organization")
 HEADER = ("Type removed", "Not marked", "Those documents discarded", "Marked as unannotated")
 
@@ -21,6 +26,28 @@ def report(run: Run) -> Iterator[str]:
         f"{percent(run.mined(WINER_SAMPLE).outcome.f1())}."
     )
     yield table(HEADER, ([name, *_row(train, gold, name)] for name in TYPES))
+    yield (
+        f"Long stretches of {PATCHY} were never annotated, in the file that is learned from and in "
+        "the one that is scored, and nothing marks them. `mine` finds them and leaves them out. "
+        "The second column scores only outside the stretches that the same test finds in the gold."
+    )
+    yield table(("System", "F1", "F1 where the gold is annotated"), _patchy_rows(run))
+
+
+def _patchy_rows(run: Run) -> Iterator[list[str]]:
+    (train, gold), analyser = run.documents(PATCHY), Analyser(CORPORA[PATCHY].language)
+    cleaned = without_passages(marked(train, unannotated_stretches(train)), analyser.splitter)
+    crf_analysed.train(cleaned, analyser, None, model := run.scratch / "patchy.crfsuite")
+    as_it_is = mine(train, language=analyser.language, first_mentions=False)
+    systems = {
+        "patternner": run.mined(PATCHY).outcome.predicted,
+        "patternner, `--all-mentions`": as_it_is.predict(gold),
+        "CRFsuite": run.crf(PATCHY).outcome.predicted,
+        "CRFsuite, without those stretches": crf_analysed.predict(gold, analyser, None, model),
+    }
+    golds = gold, marked(gold, unannotated_stretches(gold))
+    for name, found in systems.items():
+        yield [name, *(percent(compare(each, found).overall.f1) for each in golds)]
 
 
 def _row(train: list[Document], gold: list[Document], name: str) -> Iterator[str]:

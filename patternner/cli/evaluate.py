@@ -1,6 +1,7 @@
 """patternner evaluate"""
 
 import shlex
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -130,6 +131,7 @@ def evaluate(
     reader = InputReader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
     _require_annotation(documents, given_entities=given_entities)
+    _warn_of_unannotated_stretches(documents)
     training = list(reader.documents([baseline])) if baseline else None
     known, coupled = reader.facts(facts), None
     if predicted:
@@ -227,6 +229,17 @@ def _read_predictions(
     reader.types.update(entity.type for document in found for entity in document.entities)
     gold, found = pair_documents(gold, list(map(course.predictions, found)))
     return [d.renamed(types) for d in gold], [d.renamed(types) for d in found]
+
+
+def _warn_of_unannotated_stretches(gold: Sequence["Document"]) -> None:
+    from patternner.learn.unannotated import describe, unannotated_stretches
+
+    if stretches := unannotated_stretches(gold):
+        warnings.warn(
+            f"{describe(stretches, gold)} What is found there counts as wrong, unless you mark it "
+            "as unannotated.",
+            stacklevel=1,
+        )
 
 
 def _require_annotation(gold: Sequence["Document"], *, given_entities: bool) -> None:

@@ -60,7 +60,8 @@ def mine(
         bool | None,
         Option(
             "--first-mentions/--all-mentions",
-            help="Whether the corpus tags a name only the first time. By default, as detected.",
+            help="Whether the corpus tags a name only the first time, or everywhere and to its "
+            "end. By default, as detected.",
         ),
     ] = None,
     preset: options.Preset = Settings.preset,

@@ -21,6 +21,7 @@ from patternner.learn.corpus import MiningInputs
 from patternner.learn.first_mentions import with_later_mentions
 from patternner.learn.mine import mine_book
 from patternner.learn.partial import complete_annotation
+from patternner.learn.unannotated import without_unannotated_stretches
 from patternner.rulebook import RuleBook, warn_of
 from patternner.rules.grammar_files import declared_language, read_grammar
 from patternner.rules.template import Template
@@ -76,7 +77,8 @@ def mine(
     `raw` text is labelled from the corpus and from `seeds`, and then learned from too. With seeds
     and no `raw`, the corpus's documents that have no entity are the raw text. With neither seeds
     nor annotation, the word lists and the grammars are the seeds. `first_mentions` says whether
-    the corpus tags a name only once; by default that is detected.
+    the corpus tags a name only once; by default that is detected. Unless it is false, long
+    stretches that nobody seems to have annotated are left out.
     """
     if earlier and not earlier.contents.settings.names:
         settings.setdefault("names", False)
@@ -127,6 +129,8 @@ def mine(
         return method(part, pipeline, silently)
 
     documents = with_later_mentions(documents, language, first_mentions)
+    if first_mentions is not False and chosen.preset != "paper":
+        documents = without_unannotated_stretches(documents)
     documents = complete_annotation(documents, analyser.splitter, first_book, progress)
     if texts:
         from patternner.learn.raw.training import (

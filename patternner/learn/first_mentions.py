@@ -6,14 +6,14 @@ Left as they are, the later mentions would be learned as "no entity".
 import random
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby, islice
 from operator import itemgetter
 from statistics import mean
 
 from patternner.document import Document, Entity, outermost, overlap_test
 from patternner.names.matching import kind_of
-from patternner.names.spelling import NameSearch, spell_name
+from patternner.names.spelling import NameSearch, exact_places, spell_name
 
 FEWEST_NAMES = 8
 """So many names must recur in their documents for a habit to show."""
@@ -66,7 +66,7 @@ def tags_first_mentions_only(documents: Sequence[Document]) -> bool:
         for _, name in group:
             # Inside a longer name, it shows no habit.
             places = (
-                p for p in _places(document.text, name) if p in entities or not is_covered(*p)
+                p for p in exact_places(document.text, name) if p in entities or not is_covered(*p)
             )
             if len(tagged := [place in entities for place in islice(places, _PLACES)]) > 1:
                 recurring.append(tagged)
@@ -75,17 +75,6 @@ def tags_first_mentions_only(documents: Sequence[Document]) -> bool:
         and mean(tagged[0] for tagged in recurring) >= FIRST_TAGGED
         and mean(mean(tagged[1:]) for tagged in recurring) <= LATER_TAGGED
     )
-
-
-def _places(text: str, name: str) -> Iterator[tuple[int, int]]:
-    """Where a text has a name, but not inside a word of a script with letter case."""
-    start = text.find(name)
-    while start >= 0:
-        end = start + len(name)
-        around = text[max(start - 1, 0) : start] + text[end : end + 1]
-        if around.lower() == around.upper() and not any(map(str.isdigit, around)):
-            yield start, end
-        start = text.find(name, end)
 
 
 def _names(documents: Sequence[Document], language: str) -> dict[str, str]:

@@ -25,7 +25,7 @@ def complete_annotation(
     progress: Progress,
 ) -> list[Document]:
     """The documents, such that whatever is not an entity in them can be learned as none."""
-    known = _without_passages(documents, splitter)
+    known = without_passages(documents, splitter)
     filled = list(known)
     for numbers, types in _types_by_lack(known).items():
         lacking = set(numbers)
@@ -37,7 +37,7 @@ def complete_annotation(
         guesses = finder.annotate([known[number].with_entities(()) for number in numbers])
         for number, guess in zip(numbers, guesses, strict=True):
             filled[number] = _fill_in(filled[number], guess.entities, types)
-    return _without_passages(filled, splitter)
+    return without_passages(filled, splitter)
 
 
 def _types_by_lack(documents: Sequence[Document]) -> dict[tuple[int, ...], list[str]]:
@@ -77,7 +77,7 @@ def _crossing(entities: Sequence[Entity]) -> set[Entity]:
     return set(entities).difference(*nesting_levels(entities))
 
 
-def _without_passages(documents: Sequence[Document], splitter: Splitter) -> list[Document]:
+def without_passages(documents: Sequence[Document], splitter: Splitter) -> list[Document]:
     partial = [document for document in documents if document.unannotated_passages]
     split = iter(splitter.split(partial, around_entities=True).tokens() if partial else ())
     return [

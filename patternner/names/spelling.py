@@ -46,6 +46,17 @@ class NameSearch:
                     yield Span(*found.span()), name
 
 
+def exact_places(text: str, name: str) -> Iterator[tuple[int, int]]:
+    """Where a text has a name as it is typed, but not inside a word of a script with case."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        around = text[max(start - 1, 0) : start] + text[end : end + 1]
+        if around.lower() == around.upper() and not any(map(str.isdigit, around)):
+            yield start, end
+        start = text.find(name, end)
+
+
 @lru_cache(maxsize=100_000)
 def _pattern(name: str) -> re.Pattern[str]:
     return re.compile("".join(map(_any_spelling, name)))

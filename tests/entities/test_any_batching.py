@@ -14,7 +14,7 @@ from patternner.document import Document
 from patternner.formats.standoff import jsonl
 from patternner.layers.entities import find as find_entities
 from patternner.text import memo
-from patternner.text.expressions import Expressions
+from patternner.text.expressions import Expressions, ways_through
 from patternner.text.itemise import itemise
 from tests.examples import hand_made
 
@@ -111,7 +111,8 @@ def test_no_expression_is_passed_over_for_a_word_that_it_matches():
         part = random.choice(parts)
         return part + ("" if part == "(?i)" else random.choice(["", "", "?", "*", "+?", "{2}"]))
 
-    sources = ["".join(part() for _ in range(random.randint(1, 3))) for _ in range(300)]
+    drawn = ("".join(part() for _ in range(random.randint(1, 3))) for _ in range(300))
+    sources = list(dict.fromkeys(drawn))
     expressions = Expressions({source: source for source in sources})
     for word in words:
         assert expressions.matching(word) == [
@@ -126,3 +127,23 @@ def test_many_entities_are_written_as_few_would_be(book, long, monkeypatch):
     monkeypatch.setattr(jsonl, "_CHARACTERS_AT_A_TIME", 100)
     assert jsonl.dump(document, None, print) == whole
     assert len(json.loads(whole)["entities"]) == len(document.entities)
+
+
+@pytest.mark.parametrize(
+    ("source", "ways"),
+    [
+        (r"\d{4}", 1),
+        ("(a|bc)d?", 4),
+        (r"\p{Lu}+[a-z]*", 32 * 33),
+        ("(a|b){1,3}", 2 + 4 + 8),
+        (r"(a)\1", float("inf")),
+        ("(?=a)a", float("inf")),
+    ],
+)
+def test_the_ways_through_an_expression_are_counted(source, ways):
+    assert ways_through(source) == ways
+
+
+@pytest.mark.parametrize("source", ["(a+)+b", "(a|aa)+b", "(a*){9}b", ".*.*.*.*.*.*x"])
+def test_an_expression_that_may_run_long_has_many_ways(source):
+    assert ways_through(source) > 10**9

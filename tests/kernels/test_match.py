@@ -156,6 +156,39 @@ def test_a_fixed_pattern_is_found_wherever_the_windows_are_cut(seed):
         assert scores == expected, spell_rule(rule)
 
 
+def first_start_and_last_end(before, repeated, after, text):
+    """For each run of the repeated test that has a match: where the repeat starts and ends."""
+    for run in re.finditer(f"{repeated}+", text):
+        starts = [i for i in range(*run.span()) if re.search(f"{before}$", text[:i])]
+        ends = [i + 1 for i in range(*run.span()) if re.match(after, text[i + 1 :])]
+        if starts and ends and starts[0] < ends[-1]:
+            yield starts[0], ends[-1]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_repeat_is_found_wherever_the_windows_are_cut(seed):
+    random, rules = Random(seed), []
+    for number in range(12):
+        before, after = (random.choices([*LEMMAS, ANY], k=random.randrange(4)) for _ in range(2))
+        marks = (Mark(len(before) + side, Marker("open", f"t{number}")) for side in (0, 1))
+        rules.append(Rule((*before, Repeat(random.choice(LEMMAS)), *after), tuple(marks), 1.0))
+    lengths = [1, 2, 3, 7, 55, 64, 130]
+    sentences = [
+        "".join(random.choice("01234567") * random.choice(lengths) for _ in range(6))
+        for _ in range(4)
+    ]
+    for rule, scores in zip(rules, compiled_scores(rules, sentences), strict=True):
+        at, expected = rule.marks[0].step, []
+        before, after = ("".join(map(as_regex, s)) for s in (rule.steps[:at], rule.steps[at + 1 :]))
+        for sentence in sentences:
+            runs = first_start_and_last_end(
+                before, as_regex(rule.steps[at].pattern), after, sentence
+            )
+            gaps = [gap for run in runs for gap in run]
+            expected += [gaps.count(gap) for gap in range(len(sentence) + 1)]
+        assert scores == expected, spell_rule(rule)
+
+
 def scores_of(line, *sentences):
     return compiled_scores(list(parse_rules(f"{line} +1", "test")), sentences)[0]
 
