@@ -131,7 +131,7 @@ def evaluate(
     reader = InputReader(from_, encoding, columns, book.language if book else language)
     documents = list(reader.documents(gold))
     _require_annotation(documents, given_entities=given_entities)
-    _warn_of_unannotated_stretches(documents)
+    _warn_of_doubtful_gold(documents)
     training = list(reader.documents([baseline])) if baseline else None
     known, coupled = reader.facts(facts), None
     if predicted:
@@ -231,9 +231,15 @@ def _read_predictions(
     return [d.renamed(types) for d in gold], [d.renamed(types) for d in found]
 
 
-def _warn_of_unannotated_stretches(gold: Sequence["Document"]) -> None:
+def _warn_of_doubtful_gold(gold: Sequence["Document"]) -> None:
     from patternner.learn.unannotated import describe, unannotated_stretches
 
+    if automatic := sum(len(document.automatic) for document in gold):
+        warnings.warn(
+            f"patternner itself added {automatic:,} of the gold's tags. Unless someone has checked "
+            "them, these scores are too high.",
+            stacklevel=1,
+        )
     if stretches := unannotated_stretches(gold):
         warnings.warn(
             f"{describe(stretches, gold)} What is found there counts as wrong, unless you mark it "

@@ -158,7 +158,7 @@ class InputReader:
         self.fail(error)
 
     def skip(self, note: "Note") -> None:
-        self.outcome.skipped.append(str(note))
+        self.outcome.skipped.append(note)
 
     def chosen_columns(self) -> tuple[int, int] | str | None:
         """What --columns gives: the token's column and the tag's, or else a name."""

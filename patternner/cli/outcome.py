@@ -8,9 +8,12 @@ from pathlib import Path
 
 from patternner.cli.console import say
 from patternner.errors import PatternnerError
+from patternner.formats.notes import Note
 
 _MOST_FAILURES = 20
 """So many are named again at the end. Each was named with its cause when it happened."""
+_MOST_ALIKE = 3
+"""Of more skipped files with one suffix, only the first is named."""
 
 _outcomes = ContextVar[list["InputOutcome"]]("outcomes")
 
@@ -22,7 +25,7 @@ class InputOutcome:
     paths: Sequence[Path | str]
     done: int = 0
     failed: int = 0
-    skipped: list[str] = field(default_factory=list)
+    skipped: list[Note] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     is_finished: bool = False
     remark: str = ""
@@ -35,7 +38,7 @@ class InputOutcome:
         self.failures.append(error.subject)
 
     def lines(self, *, is_labelled: bool, is_counted: bool) -> Iterator[str]:
-        yield from (f"Skipped {name}" for name in self.skipped)
+        yield from _skipped_lines(self.skipped)
         if not is_counted or (self.done + self.failed < 2 and not self.skipped):
             return
         if self.failures:
@@ -45,6 +48,16 @@ class InputOutcome:
         label = f" of {', '.join(map(str, self.paths[:3]))}" if is_labelled else ""
         counts = f"{self.done:,} done, {len(self.skipped):,} skipped, {self.failed:,} failed"
         yield f"Documents{label}: {counts}. {self.remark}".rstrip()
+
+
+def _skipped_lines(notes: Sequence[Note]) -> Iterator[str]:
+    alike: dict[tuple[str, str], list[Note]] = {}
+    for note in notes:
+        alike.setdefault((Path(str(note.path)).suffix.lower(), note.what), []).append(note)
+    for group in alike.values():
+        if len(group) > _MOST_ALIKE:
+            group = [group[0]._replace(path=f"{group[0].path} and {len(group) - 1:,} like it")]
+        yield from (f"Skipped {note}" for note in group)
 
 
 def report_outcomes(status: int = 0) -> None:

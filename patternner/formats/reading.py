@@ -28,7 +28,10 @@ _LEFT_BY_TAGGING_IN_PLACE = ".patternner-added", "_patternner.runs"
 _ABOUT_THE_CORPUS = re.compile(
     r"(?:readme|licen[cs]e|copying|changelog|citation)(?:\.\w+)?|.*\.(?:md|rst|conf)"
     r"|thumbs\.db|desktop\.ini|__MACOSX|.*~|_SUCCESS|_(?:common_)?metadata|.*\.runs"
-    r"|dataset_info\.json|typesystem\.xml",
+    r"|dataset_info\.json|typesystem\.xml|makefile"
+    # What an edition keeps beside its texts: schemas, styles, scripts, facsimiles and recordings.
+    r"|.*\.(?:rng|rnc|xsd|dtd|sch|odd|xslt?|xq[lmy]?|xpr|css|js|py|sh|bat|ipynb|bak"
+    r"|jpe?g|jp2|png|gif|tiff?|svg|webp|bmp|ico|mp[34]|wav|flac|ogg|ttf|otf|woff2?)",
     re.IGNORECASE,
 )
 

@@ -10,7 +10,8 @@ from patternner.errors import PatternnerError
 from patternner.text.dictionary import dictionary, has_dictionary, known_shares
 from patternner.text.function_words import FUNCTION_WORDS, NAMES, PARTICLES
 
-_CANDIDATES = ("en", "fr", "pt")
+_CANDIDATES, _RARER_CANDIDATES = ("en", "fr", "pt"), ("de", "es", "nl")
+"""Dictionaries are slow to open, so of the rarer ones only the likeliest is tried."""
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,4})*")
 _HAN, _KANA = "[\u4e00-\u9fff]", "[\u3040-\u30ff]"  # slow to compile, and seldom needed
 _DOCUMENTS, _CHARACTERS = 50, 20_000
@@ -46,8 +47,10 @@ def detect_language(documents: Iterable[Document]) -> str:
         return "ja"
     if 3 * len(re.findall(_HAN, sample)) > letters and not kana:
         return "zh"
-    shares = known_shares(sample, _CANDIDATES)
-    (second, _), (share, best) = sorted((shares.get(code, 0), code) for code in _CANDIDATES)[-2:]
+    likeliest = _by_function_words(Counter(_WORD.findall(sample.lower())))
+    codes = (*_CANDIDATES, likeliest) if likeliest in _RARER_CANDIDATES else _CANDIDATES
+    shares = known_shares(sample, codes)
+    (second, _), (share, best) = sorted((shares.get(code, 0), code) for code in codes)[-2:]
     if share < 0.7 or share - second < 0.1:
         raise PatternnerError(
             "the text's language is unclear. Name it, such as --lang en or --lang de."
@@ -86,10 +89,17 @@ def _other_language(sample: str, language: str) -> str | None:
     def count(function_words: Iterable[str]) -> int:
         return sum(map(counts.__getitem__, function_words))
 
-    likeliest = max(FUNCTION_WORDS, key=lambda code: count(FUNCTION_WORDS[code] & counts.keys()))
+    likeliest = _by_function_words(counts)
     foreign = FUNCTION_WORDS[likeliest] & counts.keys() - native - PARTICLES
     least = max(len(words) / 12, 4 * count(native - FUNCTION_WORDS[likeliest]))
     return NAMES[likeliest] if len(foreign) >= _FEWEST_WORDS and count(foreign) >= least else None
+
+
+def _by_function_words(counts: Counter[str]) -> str:
+    return max(
+        FUNCTION_WORDS,
+        key=lambda code: sum(counts[word] for word in FUNCTION_WORDS[code] & counts.keys()),
+    )
 
 
 def language_warning(documents: Iterable[Document], language: str) -> str | None:

@@ -99,5 +99,5 @@ def test_in_place_tags_a_file_once_under_all_of_its_names(run):
     Path("a.xml").write_text("<doc><p>Soon, Mia Dunn flew to Bern.</p></doc>")
     Path("b.xml").hardlink_to("a.xml")
     ran = run("annotate a.xml b.xml --model book --in-place")
-    assert ran.status == 0 and "Added tags to 1 file" in ran.err
+    assert ran.status == 0 and "Changed the tags of 1 file" in ran.err
     assert Path("a.xml").samefile("b.xml") and ">Mia Dunn</" in Path("b.xml").read_text()

@@ -40,7 +40,7 @@ def test_in_place_says_what_it_changed(run):
     Path("new.xml").write_text("<doc><p>Soon, Mia Dunn flew to Bern.</p></doc>")
     command = "annotate new.xml --model book --in-place"
     assert [run(command).err, run(command).err] == [
-        "Added tags to 1 file.\n",
+        "Changed the tags of 1 file.\n",
         "No file got a new tag.\n",
     ]
 

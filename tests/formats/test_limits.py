@@ -57,3 +57,11 @@ def test_a_document_past_a_limit_is_named_and_the_rest_are_read(load, monkeypatc
     assert [document.text for document in loaded.documents] == ["Hi"]
     assert "'a-1' has 301 characters" in errors[0].cause
     assert "'a-2' has entities nested more than 100" in errors[1].cause
+
+
+def test_what_an_edition_keeps_beside_its_texts_is_not_read(load, save, tmp_path):
+    save("edition/letter.txt", "Dear Ada")
+    save("edition/schema/tei.rng", "<grammar><a>See <name>Ada</name>.</a></grammar>")
+    save("edition/page 1.JPG", b"\xff\xd8\xff\xe0" + bytes(range(256)))
+    save("edition/build.sh", "echo Oslo")
+    assert [document.id for document in load(tmp_path / "edition").documents] == ["letter"]

@@ -151,3 +151,10 @@ def test_a_file_tagged_in_place_can_be_traced_to_its_book(run, others, status):
     record = json.loads(Path("corpus/_patternner.runs").read_text())
     assert record["book"]["fingerprint"] == patternner.load("book").fingerprint
     assert record["sha256"] == {"a.xml": hashlib.sha256(path.read_bytes()).hexdigest()}
+
+
+def test_many_skipped_files_of_one_kind_take_one_line(run):
+    for page in range(9):
+        Path(f"corpus/page{page}.jpg").touch()
+    ran = run("check corpus")
+    assert ran.err.count("Skipped") == 1 and "page0.jpg and 8 like it: " in ran.err

@@ -17,6 +17,9 @@ from tests.examples import tagged
     [
         ("The children walked home through the rain with their neighbour.", "en"),
         ("Les enfants sont rentrés à la maison sous la pluie avec leur voisin.", "fr"),
+        ("Die Kinder gingen mit ihrem Nachbarn durch den strömenden Regen nach Hause.", "de"),
+        ("Los niños volvieron a casa bajo la lluvia con su vecino y el perro.", "es"),
+        ("De kinderen liepen met hun buurman door de regen naar het huis.", "nl"),
         ("孩子们冒着雨和邻居一起回家。", "zh"),
     ],
 )
@@ -24,7 +27,7 @@ def test_the_language_is_detected(text, language):
     assert detect_language([Document(text)]) == language
 
 
-@pytest.mark.parametrize("text", ["", "12 34", "Die Kinder gingen durch strömenden Regen heim."])
+@pytest.mark.parametrize("text", ["", "12 34", "Børnene gik hjem gennem regnen med naboen."])
 def test_an_unclear_language_is_asked_for(text):
     with pytest.raises(PatternnerError, match="--lang"):
         detect_language([Document(text)])
