@@ -22,9 +22,14 @@ NOT_AN_ENTITY = "-"
 Seeds: TypeAlias = Mapping[str, str] | Path | str
 """The type of each name, or the path of a file of them."""
 
+_Answer: TypeAlias = tuple[int, str, str]
+"""A line's number, its name and its type."""
+
 _DASHES = frozenset("-‐‑–—−")
 _NAME = re.compile(r"#? ?(names?|seeds?|entity|term|nom|nome|nombre|naam|名称)", re.IGNORECASE)
-_TYPE = re.compile(r"types?|typ|label|tag|kind|class|category|tipo|类型", re.IGNORECASE)
+_TYPE = re.compile(
+    r"types?|typ|label|tag|kind|class|[ck]at[eé]gor(y|ie|[ií]a)|tipo|soort|类型", re.IGNORECASE
+)
 
 
 def seeds_of(seeds: Seeds | None, language: str | None) -> dict[str, str]:
@@ -110,7 +115,7 @@ def _header(cells: list[str]) -> tuple[int, int] | None:
 def _typed_names(rows: list[TableRow], source: Source) -> dict[str, str]:
     seeds: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    for line, name, type in _answers(rows, source):
+    for line, name, type in _without_other_header(list(_answers(rows, source)), source):
         usual = spellings.setdefault(type.casefold(), type)
         if usual != type:
             source.note("repair", "type read in its first spelling", f"{type!r} as {usual!r}", line)
@@ -119,7 +124,24 @@ def _typed_names(rows: list[TableRow], source: Source) -> dict[str, str]:
     return seeds
 
 
-def _answers(rows: list[TableRow], source: Source) -> Iterator[tuple[int, str, str]]:
+def _without_other_header(answers: list[_Answer], source: Source) -> list[_Answer]:
+    """Headings may be in any language, so a first row is suspect if no other has its type."""
+    others = {type for _, _, type in answers[1:]} - _DASHES
+    if not others:
+        return answers
+    line, name, type = answers[0]
+    if type in _DASHES or type.casefold() in map(str.casefold, others):
+        return answers
+    if _NAME.fullmatch(name):
+        source.note("repair", "row read as a header", f"{name!r}, {type!r}", line)
+        return answers[1:]
+    if _TYPE.fullmatch(type) or (type.istitle() and not any(map(str.istitle, others))):
+        detail = f"{name!r}, {type!r}. A header should say name and type"
+        source.note("doubt", "row read as a seed, though it looks like a header", detail, line)
+    return answers
+
+
+def _answers(rows: list[TableRow], source: Source) -> Iterator[_Answer]:
     """Each line with its name and type. A header may come anywhere, since sheets get appended."""
     columns, has_begun = None, False
     for line, row in rows:

@@ -16,6 +16,8 @@ PLAIN = "Zoë Quill\tpers\nOslo\tloc\nLima\tloc\nMonday\t-\n"
         "# first try\n" + PLAIN.replace("\t", " \t\t"),
         PLAIN.replace("\t", ";"),
         "name,type\n" + PLAIN.replace("\t", ","),
+        "Naam;Aard\n" + PLAIN.replace("\t", ";"),
+        "Name\tKategorie\n" + PLAIN,
         PLAIN.replace("-", "–").replace("Lima\tloc", "Lima\tLOC"),
         "Oslo\tpers\n" + PLAIN + "name\ttype\tmentions\nBern\t\t3\n",
         "type\tname\npers\tZoë Quill\nloc\tOslo\nloc\tLima\n'-\tMonday\n",
@@ -31,6 +33,13 @@ def test_what_is_written_is_read_back_and_runs_no_formula(tmp_path):
     assert read_seeds(path) == seeds
     assert b"\n'=1+1\t" in path.read_bytes()
     assert seeds_bytes(SEEDS).decode() == PLAIN
+
+
+def test_a_first_row_that_may_be_a_header_is_kept_and_pointed_out(write):
+    notes = []
+    seeds = read_seeds(write("Navn\tArt\n" + PLAIN, "seeds.tsv"), report=notes.append)
+    assert seeds == {"Navn": "Art"} | SEEDS
+    assert [note.line for note in notes if "header" in note.what] == [1]
 
 
 def test_an_empty_file_has_no_seeds(write):
