@@ -1,11 +1,13 @@
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import patternner
+from patternner.document import batches
 from patternner.formats.source import ReadOptions
 from patternner.formats.table import format_named
 from patternner.runs.job import JobSpec
@@ -95,7 +97,7 @@ def test_the_share_done_rises_to_the_whole(many):
 
 
 def test_pipe_gives_the_same_with_two_jobs(staff_book, monkeypatch):
-    monkeypatch.setattr("patternner.rulebook.BATCH_CHARACTERS", 100)
+    monkeypatch.setattr("patternner.rulebook.batches", partial(batches, characters=100))
     texts = [f"Soon, Mia Dunn flew to Bern {number}." for number in range(20)]
     alone = list(staff_book.pipe(texts))
     assert list(staff_book.pipe(texts, jobs=2)) == alone
