@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from patternner.cli.console import say
 from patternner.errors import PatternnerError
-from patternner.formats.notes import Note
+
+if TYPE_CHECKING:
+    from patternner.formats import Note
 
 _MOST_FAILURES = 20
 """So many are named again at the end. Each was named with its cause when it happened."""
@@ -25,7 +28,7 @@ class InputOutcome:
     paths: Sequence[Path | str]
     done: int = 0
     failed: int = 0
-    skipped: list[Note] = field(default_factory=list)
+    skipped: list["Note"] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     is_finished: bool = False
     remark: str = ""
@@ -50,7 +53,7 @@ class InputOutcome:
         yield f"Documents{label}: {counts}. {self.remark}".rstrip()
 
 
-def _skipped_lines(notes: Sequence[Note]) -> Iterator[str]:
+def _skipped_lines(notes: Sequence["Note"]) -> Iterator[str]:
     alike: dict[tuple[str, str], list[Note]] = {}
     for note in notes:
         alike.setdefault((Path(str(note.path)).suffix.lower(), note.what), []).append(note)
