@@ -58,7 +58,6 @@ def report(run: Run) -> Iterator[str]:
     yield f"The book is the default one from {learners.corpus}, unless a row names another."
     jobs = _commands(run, learners.book)
     yield table(["Command", *sizes], ([name, *cells(job)] for name, job in jobs.items()))
-    yield table(["Command without a corpus", "Seconds"], _short_commands(run, learners.book))
 
 
 def _input(run: Run, documents: list[Document]) -> Input:
@@ -139,18 +138,6 @@ def _commands(run: Run, book: Path) -> dict[str, Callable[[Input], Sequence[obje
         "`rules export`": lambda own: ("rules", "export", own.corpus, *model, *sheet),
         "`rules diff`": lambda own: ("rules", "diff", book, reviewed, own.corpus),
     }
-
-
-def _short_commands(run: Run, book: Path) -> Iterator[list[str]]:
-    model = ("--model", shutil.copytree(book, run.scratch / "judged"))
-    jobs = {
-        "`explain`, one sentence": ("explain", "Ada Quill flew to Oslo.", *model),
-        "`check`, a book": ("check", book),
-        "`rules list`": ("rules", "list", *model),
-        "`rules reject`": ("rules", "reject", _first_rule(book), *model),
-    }
-    for name, arguments in jobs.items():
-        yield [name, f"{time_command(*arguments).seconds:.2f}"]
 
 
 def _first_rule(book: Path) -> str:
