@@ -153,7 +153,11 @@ def annotate(
         raise
     _conclude(run, reader, output.name, out, written)
     if in_place:
-        say(f"Changed the tags of {count(changed, 'file')}." if changed else "No file got a new tag.")
+        say(
+            f"Changed the tags of {count(changed, 'file')}."
+            if changed
+            else "No file got a new tag."
+        )
     else:
         _report_given_entities(run)
     registered = {entry.type for entry in spec.register}
