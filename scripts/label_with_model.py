@@ -2,7 +2,7 @@
 
     python scripts/label_with_model.py TEXT... --out labelled.jsonl [--model NAME] [--lang en]
 
-This needs PyTorch and transformers (the `vectors` extra), and downloads the model.
+This needs PyTorch and transformers (the `packs` extra), and downloads the model.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """A neural tagger labels raw text, and a book is mined from its labels: F1 kept, speed gained.
 
-This needs the `vectors` extra, and downloads the model.
+This needs the `packs` extra, and downloads the model.
 """
 
 import time
