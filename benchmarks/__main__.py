@@ -28,6 +28,7 @@ SECTIONS = (
     "partial",
     "first_mentions",
     "effort",
+    "raw_beside",
     "raw_round",
     "linking",
     "matcher",
