@@ -63,14 +63,16 @@ def terms_of(
     draft, analysis = context.draft, context.draft.analysis
     spans = proposals.segments.mentions.spans
     connector = connectors(analysis, draft.documents, spans, *proposals.near)
-    numbers, rows, features, values = {FORBIDDEN: 0}, [], [], []
+    numbers, rows = {FORBIDDEN: 0}, [np.full((0, 3), NONE)]
+    features, values = [ints([])], [np.zeros(0)]
     for group in (
         *_of_one_segment(proposals, draft, context.finder.plan.lists),
         *_of_two_segments(proposals, connector, analysis),
         *_of_links(proposals, context.plan.mutual),
         *_of_links_that_meet(proposals, connector, analysis),
     ):
-        count = len(group.parts[0])
+        if not (count := len(group.parts[0])):
+            continue  # as most are for a single sentence, where NumPy's overhead is all the cost
         features.append(group.features(numbers))
         values.append(np.full(count, group.value, float))
         rows.append(np.full((count, 3), NONE))
