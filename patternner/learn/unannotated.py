@@ -103,7 +103,7 @@ def _between_entities(documents: Sequence[Document]) -> Iterator[Stretch]:
         if document.unannotated_types:
             continue
         at = 0
-        spans = (span[:2] for span in (*document.entities, *document.unannotated_passages))
+        spans = [*(Span(e.start, e.end) for e in document.entities), *document.unannotated_passages]
         for start, end in sorted(spans):
             if start >= at:
                 yield [*stretch, Piece(number, at, start)]
@@ -113,15 +113,16 @@ def _between_entities(documents: Sequence[Document]) -> Iterator[Stretch]:
 
 
 def _telling_test(documents: Sequence[Document], long: Sequence[Stretch]) -> Callable[[str], bool]:
-    marks, texts, entities, at = _by_document(long), [], list[Span](), 0
+    marks, pieces, entities, origin = _by_document(long), list[str](), list[Span](), 0
     for number, document in enumerate(documents):
-        text = document.text
-        for start, end, *_ in (*marks[number], *document.unannotated_passages):
-            text = text[:start] + "\n" * (end - start) + text[end:]
-        texts.append(text)
-        entities += (Span(at + entity.start, at + entity.end) for entity in document.entities)
-        at += len(text) + 1
-    annotated, is_tagged = "\n".join(texts), overlap_test(entities)
+        at = 0
+        for start, end in sorted([*marks[number], *document.unannotated_passages]):
+            pieces += document.text[at:start], "\n" * (end - max(start, at))
+            at = max(at, end)
+        pieces += document.text[at:], "\n"
+        entities += (Span(origin + own.start, origin + own.end) for own in document.entities)
+        origin += len(document.text) + 1
+    annotated, is_tagged = "".join(pieces), overlap_test(entities)
 
     @cache
     def is_telling(name: str) -> bool:
