@@ -121,4 +121,3 @@ CORPORA = {
 }
 RAW_ONLY = {"europeana-fr": Corpus("europeana-fr", "fr", "enp_FR.bnf.bio", reader=_pages)}
 """Only for starting from raw text."""
-UNTUNED = ("ajmc-en", "newseye-de")

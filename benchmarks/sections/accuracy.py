@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from statistics import median
 
-from benchmarks.corpora.catalogue import CORPORA, UNTUNED
+from benchmarks.corpora.catalogue import CORPORA
 from benchmarks.output import percent, table
 from benchmarks.reasons import reason_counts
 from benchmarks.run import Outcome, Run
@@ -24,7 +24,8 @@ def report(run: Run) -> Iterator[str]:
         "F1. CRFsuite has patternner's tokens, lemmas and predicted tags, and in the second of its "
         "columns the word classes of `--preset cues` too. It finds no nested entities. *Rules* are "
         "those of the outermost level. *Reasons* is the median number of rules that speak for an "
-        f"entity, over the first {EXPLAINED} found. Nothing was tuned on {' or '.join(UNTUNED)}."
+        f"entity, over the first {EXPLAINED} found. Nothing was tuned on ajmc-en. The test for "
+        "unannotated stretches was made with the training file of newseye-de in view."
     )
     rows = []
     for corpus in CORPORA:
