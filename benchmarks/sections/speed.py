@@ -193,7 +193,7 @@ def _other_jobs(run: Run, learners: workload.Learners, spacy: Usage) -> Iterator
     ours("annotate", _one_sentence(run, "en"), "--model", linked, *out)
     relating = peer(whole) / ours("annotate", whole, "--model", linked, *out)
     rules = time_module("patternner", "rules", "list", *model).output.splitlines()
-    judged = shutil.copytree(learners.book, run.scratch / "reviewed")
+    judged = shutil.copytree(learners.book, run.scratch / "judged")
     rejections = [
         time_module("patternner", "rules", "reject", line.split()[0], "--model", judged, repeats=1)
         for line in [line for line in rules if line[:1].isalnum()][:REPEATS]
