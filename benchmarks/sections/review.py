@@ -27,6 +27,7 @@ from patternner.review.concordances.search import Concordance
 from patternner.review.page.api.rules import LINES
 from patternner.review.teaching.estimate import FEWEST_ENTITIES, f1_interval, sentence_counts
 from patternner.text.analysis import Analyser
+from patternner.text.casing import spellings_in
 
 PROPN = {"POS": "PROPN"}
 # Each rule, and the same as spaCy writes it.
@@ -83,6 +84,7 @@ def _concordances(run: Run, review: Review) -> Iterator[str]:
     documents, vocab = run.documents(WINER)[0], blank("fr").vocab
     concordance = Concordance(review.book.contents, documents)
     analysis = Analyser("fr").analyse(documents, around_entities=True)
+    analysis = analysis.in_usual_case(spellings_in(review.book.contents.lists))  # as rules see it
     sentences = list(spacy_sentences(vocab, analysis).values())
     yield (
         f"A book of {len(review.book.rules):,} lines, and {np.count_nonzero(analysis.words.at):,} "
