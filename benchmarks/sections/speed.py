@@ -64,7 +64,7 @@ def report(run: Run) -> Iterator[str]:
         f"{CALLS:,} sentences that neither system has met. spaCy is en_core_web_sm with only "
         f"`ner`, and starts in {spacy.seconds:.2f} s. The shipped books run their grammars too. "
         f"Ten times the text is {10 * growing:,} synthetic tokens against {growing:,}. A figure "
-        "in bold misses its target."
+        "in bold misses its target, before rounding."
     )
     yield table(["Job", "Target", *books], _targets(list(books.values()), spacy))
     systems = {name: own.figures for name, own in books.items()}
