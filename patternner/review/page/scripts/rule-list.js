@@ -9,13 +9,20 @@ const list = $("#list");
 const query = $("#query");
 let total = 0;
 let searches = 0;
+let saves = 0;
 let lastQuery;
 
 const rowOf = (key) => $(`[data-key="${key}"]`, list);
 const shownKeys = () => all(".row", list).map((row) => row.dataset.key).join(" ");
-const fetchRows = (shown) => ask("rules", { ...valuesOf(query), shown });
 export const hasSearched = () => searches > 0;
 export const selectedRow = () => $("[aria-selected]", list);
+
+// Rows that were on their way while a change was saved may lack it.
+async function fetchRows(shown) {
+  const before = saves;
+  const answer = await ask("rules", { ...valuesOf(query), shown });
+  return saves === before ? answer : fetchRows(shown);
+}
 
 function select(row) {
   selectedRow()?.removeAttribute("aria-selected");
@@ -59,7 +66,8 @@ function replaceRows(rows) {
   for (const [key, html] of Object.entries(rows)) {
     if (rowOf(key)) rowOf(key).outerHTML = html;
   }
-  if (!before?.isConnected) select(candidates.map(rowOf).find(Boolean) ?? list.firstElementChild);
+  if (!before || before.isConnected) return;
+  select(candidates.map(rowOf).find(Boolean) ?? list.firstElementChild);
 }
 
 export function openRule(words) {
@@ -72,6 +80,7 @@ export function openRule(words) {
 
 // A row changes only once its verdict is on disk.
 on("saved", ({ request, answer: { rows, key } }) => {
+  saves += 1;
   replaceRows(rows);
   if (!key || ["verdict", "note"].includes(request.path)) return;
   if (!rowOf(key)) list.insertAdjacentHTML("afterbegin", rows[key]);
