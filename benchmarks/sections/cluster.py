@@ -57,6 +57,8 @@ def write_shards(corpus: Sequence[synthetic.Tagged], wanted: int, folder: Path) 
 def measure(scratch: Path, book: Path, corpus: Corpus) -> Iterator[str]:
     annotate = ("patternner", "annotate", "--model", book)
     alone, paired = scratch / "one-job.jsonl", scratch / "two-jobs.jsonl"
+    # The first use compiles the book, which would count in one shard's peak memory.
+    time_module(*annotate, corpus.shards[0], "--out", alone, repeats=1)
     tenth = time_module(*annotate, corpus.shards[0], "--out", alone)
     one = time_module(*annotate, *corpus.shards, "--out", alone)
     two = time_module(*annotate, *corpus.shards, "--out", paired, "--jobs", 2)
